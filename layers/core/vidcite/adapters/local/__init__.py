@@ -1,0 +1,1 @@
+"""The laptop home: a folder and SQLite."""

@@ -1,0 +1,1 @@
+"""From moments to cited answers, and what is kept of them."""

@@ -1,0 +1,52 @@
+"""Every setting, read from VIDCITE_* variables."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import platformdirs
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from vidcite.domain.errors import InvalidInputError
+
+_Names = Annotated[
+    tuple[str, ...],
+    NoDecode,
+    BeforeValidator(lambda value: value.replace(",", " ").split() if isinstance(value, str) else value),
+]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="VIDCITE_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("vidcite"))
+    backend: Literal["local", "aws"] = "local"
+
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    whisper_model: str = "base"
+    language: str | None = None
+    caption_languages: _Names = ("en",)
+    max_keyframes: int = Field(default=300, ge=0, le=5000)
+    describe_frames: int = Field(default=0, ge=0)
+
+    answerer: Literal["auto", "extractive", "anthropic", "bedrock"] = "auto"
+    claude_model: str | None = None
+    claude_timeout: float = Field(default=60, gt=0)
+    anthropic_api_key: SecretStr | None = Field(default=None, validation_alias="ANTHROPIC_API_KEY")
+
+    youtube_proxy: SecretStr | None = None
+    youtube_timeout: float = Field(default=20, gt=0)
+
+    link_seconds: int = Field(default=3600, ge=1, le=7 * 86400)
+    cache_seconds: int = Field(default=3600, ge=0)
+    clip_days: float = Field(default=7, ge=0)
+    rate_limit: int = Field(default=120, ge=1)
+    public_url: str | None = None
+
+
+def read_settings(**overrides: Any) -> Settings:
+    try:
+        return Settings(**overrides)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InvalidInputError(f"VIDCITE_{str(first['loc'][0]).upper()} can't be used: {first['msg']}.") from None

@@ -1,0 +1,49 @@
+"""The exception tree. Each message is one line that names the cause and the remedy."""
+
+
+class VidciteError(Exception):
+    """Base of every error that vidcite raises on purpose."""
+
+
+class InvalidInputError(VidciteError):
+    """A file, link, question or setting can't be used as given."""
+
+
+class LimitExceededError(InvalidInputError):
+    """The input is past a stated limit."""
+
+
+class NotFoundError(VidciteError):
+    """No such source, conversation, key or stored object."""
+
+
+class ConflictError(VidciteError):
+    """The library's state doesn't allow this now, as when the index was built by another model."""
+
+
+class AccessDeniedError(VidciteError):
+    """The key or link doesn't allow this."""
+
+
+class UnauthenticatedError(AccessDeniedError):
+    """A key is needed, and none or an unknown one was given."""
+
+
+class RateLimitedError(VidciteError):
+    """The key has made too many requests."""
+
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class UnavailableError(VidciteError):
+    """A model or an outside service can't be had."""
+
+
+class TransientError(UnavailableError):
+    """The same call may succeed later. Step Functions retries on this class's name."""
+
+
+class StorageError(VidciteError):
+    """The library can't be read or written: a full disk, or a format newer than this release."""

@@ -1,0 +1,131 @@
+"""Evidence: what a source says and shows. Every quote, time and page in a citation comes from here."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pydantic import BaseModel, ConfigDict
+
+
+class ChunkModality(StrEnum):
+    TRANSCRIPT = "transcript"
+    FRAME = "frame"
+    AUDIO = "audio"
+    VIDEO = "video"
+    DOCUMENT = "document"
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    start_time: float
+    end_time: float
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    """A caption or a stretch of recognised speech, as its maker cut it. `words` only if it timed them."""
+
+    text: str
+    start_time: float
+    end_time: float
+    speaker: str | None = None
+    words: tuple[Word, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Captions:
+    """What a caption file, YouTube or speech recognition gives."""
+
+    cues: tuple[Cue, ...] = ()
+    language: str | None = None
+    title: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """A spoken sentence."""
+
+    text: str
+    start_time: float
+    end_time: float
+    speaker: str | None = None
+    words: tuple[Word, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Keyframe:
+    """One showing of a picture. `text` was read from it; `description` is a model's and is never quoted."""
+
+    start_time: float
+    end_time: float
+    text: str = ""
+    description: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A written sentence or heading. The offsets count characters in its page's text."""
+
+    text: str
+    page: int
+    page_label: str
+    start_index: int
+    end_index: int
+    heading_level: int | None = None
+
+
+Piece = Sentence | Keyframe | Passage
+
+
+class Chapter(BaseModel):
+    """A titled stretch of a recording, or of a document's pages, where both times are 0."""
+
+    model_config = ConfigDict(frozen=True)
+
+    title: str
+    start_time: float = 0
+    end_time: float = 0
+    page: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """All of one version of a source, each kind in source order. `chapters` are the file's own."""
+
+    sentences: tuple[Sentence, ...] = ()
+    keyframes: tuple[Keyframe, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    chapters: tuple[Chapter, ...] = ()
+    duration: float | None = None
+    language: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    """Sentences with their word times, as stored and as served."""
+
+    sentences: tuple[Sentence, ...] = ()
+    language: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class MediaInfo:
+    """What probing a recording finds. Cover art is not video."""
+
+    duration: float
+    has_video: bool
+    has_audio: bool
+    has_captions: bool
+    playable: bool
+    media_type: str
+    chapters: tuple[Chapter, ...] = ()
+    recorded_at: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentInfo:
+    """What probing a document finds. Markdown and plain text are one page."""
+
+    page_count: int
+    media_type: str
+    chapters: tuple[Chapter, ...] = ()

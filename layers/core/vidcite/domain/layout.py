@@ -1,0 +1,78 @@
+"""Where things lie in the blob store. The laptop's folder and the S3 bucket have the same layout."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from uuid import UUID
+
+from vidcite.domain.errors import InvalidInputError
+from vidcite.domain.time import to_milliseconds
+
+LIBRARY_PATTERN = r"^[a-z0-9][a-z0-9_-]{0,62}$"
+UPLOADS = "uploads/"
+CLIPS = "clips/"
+
+
+def check_library(name: str) -> str:
+    if not re.fullmatch(LIBRARY_PATTERN, name):
+        raise InvalidInputError(
+            f"{name!r} can't name a library. Use up to 63 lower-case letters, digits, hyphens and underscores."
+        )
+    return name
+
+
+def version_of(original: str, captions: str = "") -> str:
+    """A version names the original and the captions apart, so corrected captions reuse the original's frames."""
+    return "-".join(hashlib.sha256(part.encode()).hexdigest()[:12] for part in (original, captions))
+
+
+def upload_key(library: str, name: str) -> str:
+    return f"{UPLOADS}{library}/{name}"
+
+
+def source_folder(library: str, source_id: UUID) -> str:
+    return f"sources/{library}/{source_id}/"
+
+
+def clips_folder(library: str, source_id: UUID) -> str:
+    return f"{CLIPS}{library}/{source_id}/"
+
+
+@dataclass(frozen=True, slots=True)
+class VersionRef:
+    """One version of one source, and the keys of its blobs."""
+
+    library: str
+    source_id: UUID
+    version: str
+
+    @property
+    def original_folder(self) -> str:
+        """Holds the original and all that depends on it alone."""
+        return f"{source_folder(self.library, self.source_id)}{self.version.partition('-')[0]}/"
+
+    @property
+    def folder(self) -> str:
+        """Holds all that depends on the captions too."""
+        return f"{source_folder(self.library, self.source_id)}{self.version}/"
+
+    @property
+    def transcript_key(self) -> str:
+        return f"{self.folder}transcript.json"
+
+    @property
+    def analysis_key(self) -> str:
+        return f"{self.folder}analysis.npz"
+
+    @property
+    def clips_folder(self) -> str:
+        return f"{clips_folder(self.library, self.source_id)}{self.version}/"
+
+    def frame_key(self, start_time: float) -> str:
+        return f"{self.original_folder}frames/{to_milliseconds(start_time)}.jpg"
+
+    def thumbnail_key(self, start_time: float) -> str:
+        return f"{self.original_folder}thumbnails/{to_milliseconds(start_time)}.jpg"
+
+    def page_thumbnail_key(self, page: int) -> str:
+        return f"{self.original_folder}pages/{page}.jpg"

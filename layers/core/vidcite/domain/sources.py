@@ -1,0 +1,129 @@
+"""A source as users see it and as the catalog keeps it, and the job that makes a version of it."""
+
+from datetime import UTC, date, datetime
+from enum import StrEnum
+from typing import Literal
+from uuid import UUID
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from vidcite.domain.layout import VersionRef
+from vidcite.domain.limits import MAX_CHOSEN_SOURCES, MAX_TAGS
+
+
+class SourceKind(StrEnum):
+    VIDEO = "video"
+    AUDIO = "audio"
+    TRANSCRIPT = "transcript"
+    YOUTUBE = "youtube"
+    DOCUMENT = "document"
+
+
+class SourceStatus(StrEnum):
+    PROCESSING = "processing"
+    READY = "ready"
+    FAILED = "failed"
+
+
+class Source(BaseModel):
+    """A recording, transcript or document in a library.
+
+    A source stays `ready` while a new version is made, and if that fails: `stage` and `error` tell of the new one.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    id: UUID
+    title: str
+    kind: SourceKind
+    status: SourceStatus
+    error: str | None = None
+    stage: str | None = Field(default=None, description="What is being done to it now.")
+    progress: float | None = Field(default=None, description="How far that stage is, from 0 to 1.")
+    notices: tuple[str, ...] = ()
+    file_name: str | None = None
+    version: str | None = None
+    added_at: datetime
+    recorded_at: datetime | None = None
+    tags: tuple[str, ...] = ()
+    language: str | None = None
+    duration: float | None = None
+    page_count: int | None = None
+    youtube_url: str | None = None
+    media_type: str | None = None
+    playable: bool = Field(default=False, description="Whether browsers play `media_url`. If not, play clips.")
+    media_url: str | None = None
+    thumbnail_url: str | None = None
+
+
+class IngestJob(BaseModel):
+    """The making of one version. It is all that the ingest steps hand each other."""
+
+    model_config = ConfigDict(frozen=True)
+
+    library: str
+    source_id: UUID
+    version: str
+    attempt: UUID
+    original_key: str | None = None
+    captions_key: str | None = None
+    original_upload: str | None = None
+    captions_upload: str | None = None
+    youtube_url: str | None = None
+    file_name: str | None = None
+    title: str | None = None
+    attended: bool = False
+    """A command is running the job and reports on it, so a source with no version yet is not listed."""
+
+    @property
+    def ref(self) -> VersionRef:
+        return VersionRef(self.library, self.source_id, self.version)
+
+
+class SourceRecord(Source):
+    """A source in the catalog. Replacing this one record is the switch between versions."""
+
+    library: str
+    origin: str
+    """Where it came from: `file:<path>`, `upload:<name>` or `youtube:<id>`."""
+    original_key: str | None = None
+    has_audio: bool = False
+    keyframe_times: tuple[float, ...] = ()
+    pending: IngestJob | None = None
+    updated_at: datetime
+
+    @property
+    def ref(self) -> VersionRef:
+        """The version that answers. Only a ready source has one."""
+        assert self.version is not None
+        return VersionRef(self.library, self.id, self.version)
+
+    @property
+    def listed(self) -> bool:
+        return self.version is not None or not (self.pending and self.pending.attended)
+
+
+class Scope(BaseModel):
+    """Which of a library's sources to use. With nothing set, all of them."""
+
+    source_ids: list[UUID] | None = Field(default=None, max_length=MAX_CHOSEN_SOURCES)
+    tags: list[str] | None = Field(default=None, max_length=MAX_TAGS, description="Sources with any of these tags.")
+    recorded_from: date | None = Field(default=None, description="On or after this day (UTC).")
+    recorded_to: date | None = Field(default=None, description="On or before this day (UTC).")
+
+    @property
+    def is_everything(self) -> bool:
+        return not (self.source_ids or self.tags or self.recorded_from or self.recorded_to)
+
+    def admits(self, source: Source) -> bool:
+        """A source with no date of recording counts by the day that it was added."""
+        day = (source.recorded_at or source.added_at).astimezone(UTC).date()
+        wanted = {tag.casefold() for tag in self.tags or ()}
+        return (
+            (not self.source_ids or source.id in self.source_ids)
+            and (not wanted or any(tag.casefold() in wanted for tag in source.tags))
+            and (self.recorded_from or date.min) <= day <= (self.recorded_to or date.max)
+        )
+
+
+ClipKind = Literal["video", "audio", "frame"]

@@ -1,0 +1,1 @@
+"""Reading and cutting recordings with PyAV."""

@@ -1,0 +1,1 @@
+"""Mind maps of a source, each node tied to its evidence."""

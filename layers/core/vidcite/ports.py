@@ -1,0 +1,190 @@
+"""What the core needs from its home. Each port has a laptop adapter and an AWS one, or one that serves both."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, Protocol, TypeAlias
+from uuid import UUID
+
+from vidcite.domain.evidence import Captions
+from vidcite.domain.layout import VersionRef
+from vidcite.domain.moments import Hit
+from vidcite.domain.sources import IngestJob
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Vectors: TypeAlias = "NDArray[np.float32]"
+Samples: TypeAlias = "NDArray[np.float32]"
+
+Progress = Callable[[str, float], None]
+"""Told the name of a stage and how far it is, from 0 to 1."""
+
+Metric = Callable[[str, float], None]
+"""Told the name of a measure and one value of it."""
+
+
+def ignore(name: str, value: float) -> None:
+    """The progress or metric that nobody watches."""
+
+
+@dataclass(frozen=True, slots=True)
+class BlobInfo:
+    key: str
+    size: int
+    modified_at: datetime
+    etag: str
+    """Changes when the content does."""
+
+
+class Blobs(Protocol):
+    """Bytes under keys. A write is whole or absent; reading a missing key raises NotFoundError."""
+
+    def put(self, key: str, data: bytes) -> None: ...
+
+    def put_file(self, key: str, path: Path) -> None: ...
+
+    def copy(self, source_key: str, key: str) -> None: ...
+
+    def get(self, key: str) -> bytes: ...
+
+    def open(self, key: str) -> BinaryIO:
+        """A seekable reader that never holds the whole blob."""
+
+    def info(self, key: str) -> BlobInfo | None: ...
+
+    def list(self, prefix: str) -> Iterator[BlobInfo]:
+        """Every blob whose key starts with `prefix`, which need not end at a slash."""
+
+    def delete(self, keys: Iterable[str]) -> None:
+        """A missing key is no error."""
+
+    def link(self, key: str, media_type: str, seconds: int, file_name: str | None = None) -> str:
+        """A signed, expiring link that supports Range; absolute, or relative to the app's root. Does no I/O."""
+
+    def start_upload(self, key: str, part_sizes: Sequence[int], seconds: int) -> tuple[str, Sequence[str]]:
+        """The upload's id, and for each part a link that takes a PUT of exactly that size."""
+
+    def finish_upload(self, key: str, upload_id: str, part_sizes: Sequence[int]) -> None:
+        """Joins the parts. InvalidInputError if one is missing or of another size; NotFoundError for the id."""
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    key: str
+    body: str
+    revision: str
+    """Differs after every write of the key, also after a delete."""
+
+
+class Catalog(Protocol):
+    """JSON records of any size, ordered by key within a partition. Reads are consistent and skip expired records.
+
+    `expires_at` is in seconds since the epoch.
+    """
+
+    def get(self, partition: str, key: str) -> Record | None: ...
+
+    def put(self, partition: str, bodies: Mapping[str, str], expires_at: float | None = None) -> None: ...
+
+    def swap(self, partition: str, key: str, body: str | None, revision: str | None) -> bool:
+        """Writes `body`, or deletes for None, only if the record is still at `revision` (None: absent)."""
+
+    def scan(
+        self, partition: str, prefix: str = "", *, after: str | None = None, backwards: bool = False
+    ) -> Iterator[Record]:
+        """Lazily, in the order of the keys' UTF-8 bytes, from just past the key `after` in that direction."""
+
+    def delete(self, partition: str, keys: Iterable[str]) -> None: ...
+
+    def increment(self, partition: str, key: str, expires_at: float | None = None) -> int:
+        """Adds one to a counter, atomically. `get` and `scan` give its value as the body."""
+
+    def purge_expired(self) -> int:
+        """Deletes the expired records of every partition, and counts them."""
+
+
+class Index(Protocol):
+    """Keyword and vector search over chunks. Terms come ready-made, so both homes match the same words."""
+
+    def model(self, library: str) -> str | None:
+        """The embedding model that the library's index was made for."""
+
+    def reset(self, library: str, model: str, dimensions: int) -> None:
+        """Empties the library's index and records its model."""
+
+    def ensure(self, library: str, model: str, dimensions: int) -> str:
+        """Makes the library's index if it has none, safely beside other writers, and gives its model."""
+
+    def add(self, ref: VersionRef, chunk_ids: Sequence[UUID], terms: Sequence[Sequence[str]], vectors: Vectors) -> None:
+        """Idempotent, and returns only once `search` finds the chunks."""
+
+    def remove(self, library: str, source_id: UUID, keep: Collection[str] = ()) -> None:
+        """Drops a source's chunks, except those of the versions in `keep`."""
+
+    def search(
+        self, library: str, terms: Sequence[str], vector: Vectors, source_ids: Collection[UUID] | None, limit: int
+    ) -> tuple[Sequence[Hit], Sequence[Hit]]:
+        """The best chunks by any of the terms, and the best by vector, each best first."""
+
+
+class Embedder(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def dimensions(self) -> int: ...
+
+    @property
+    def multilingual(self) -> bool: ...
+
+    def embed(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
+        """One row of length 1 for each text."""
+
+
+class Sound(Protocol):
+    """A recording's sound."""
+
+    @property
+    def duration(self) -> float: ...
+
+    def blocks(self) -> Iterator[Samples]:
+        """16 kHz mono from the player's time 0 on, with gaps filled by silence, a few seconds at a time."""
+
+
+class Speech(Protocol):
+    def transcribe(self, sound: Sound, job: IngestJob, progress: Progress) -> Captions | None:
+        """None while a service is still at work: call again later. Silence gives no cues."""
+
+
+class PictureReader(Protocol):
+    def read(self, picture: bytes, *, page: bool = False) -> Sequence["TextLine"]:
+        """The lines of text in a JPEG or PNG, in any order. A `page` is dense print, and is read at full size."""
+
+
+@dataclass(frozen=True, slots=True)
+class TextLine:
+    text: str
+    corners: tuple[tuple[float, float], ...]
+    """Clockwise from the top left, as shares of the picture's width and height."""
+
+
+class PictureDescriber(Protocol):
+    def describe(self, picture: bytes) -> str:
+        """A sentence or two on what a JPEG shows. Raises UnavailableError."""
+
+
+class YouTube(Protocol):
+    def captions(self, video_id: str) -> Captions: ...
+
+
+class Runner(Protocol):
+    """Does work that outlasts a request."""
+
+    def ingest(self, job: IngestJob) -> None:
+        """Runs the ingest steps. Starting the same attempt twice runs it once."""
+
+    def draw_map(self, ref: VersionRef, depth: int, max_branches: int) -> None:
+        """Has `Maps.draw` called with these arguments."""

@@ -1,0 +1,1 @@
+"""Typed records kept in the catalog."""

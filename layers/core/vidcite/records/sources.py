@@ -1,0 +1,107 @@
+"""Sources in the catalog: finding them, and changing one atomically."""
+
+import unicodedata
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from typing import TypeVar
+from uuid import UUID, uuid4
+
+from vidcite.domain.errors import ConflictError, InvalidInputError, NotFoundError
+from vidcite.domain.sources import Scope, Source, SourceRecord
+from vidcite.ports import Catalog
+
+S = TypeVar("S", bound=Source)
+
+_LIBRARIES = "libraries"
+_SHORTEST_ID_PREFIX = 8
+
+
+def _partition(library: str) -> str:
+    return f"{library}/sources"
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+class SourceRecords:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+
+    def find(self, library: str, source_id: UUID) -> SourceRecord | None:
+        record = self._catalog.get(_partition(library), str(source_id))
+        return SourceRecord.model_validate_json(record.body) if record else None
+
+    def get(self, library: str, source_id: UUID) -> SourceRecord:
+        source = self.find(library, source_id)
+        if source is None or not source.listed:
+            raise NotFoundError(f"The library has no source {source_id}. List the sources to see their ids.")
+        return source
+
+    def ready(self, library: str, source_id: UUID) -> SourceRecord:
+        return require_ready(self.get(library, source_id))
+
+    def all(self, library: str, after: str | None = None) -> Iterator[SourceRecord]:
+        """In order of id, including those that are not listed."""
+        for record in self._catalog.scan(_partition(library), after=after):
+            yield SourceRecord.model_validate_json(record.body)
+
+    def within(self, library: str, scope: Scope) -> list[SourceRecord] | None:
+        """The ready sources in the scope, or None for the whole library."""
+        if scope.is_everything:
+            return None
+        chosen = [self.get(library, each) for each in dict.fromkeys(scope.source_ids or ())]
+        if chosen and not any(source.version for source in chosen):
+            require_ready(chosen[0])
+        return [source for source in chosen or self.all(library) if source.version and scope.admits(source)]
+
+    def named(self, library: str, name: str) -> SourceRecord:
+        return pick_by_name(list(self.all(library)), name)
+
+    def change(
+        self, library: str, source_id: UUID, edit: Callable[[SourceRecord | None], SourceRecord | None]
+    ) -> SourceRecord | None:
+        """Stores what `edit` makes of the source (None: no source), calling it again if another writer came first."""
+        while True:
+            stored = self._catalog.get(_partition(library), str(source_id))
+            before = SourceRecord.model_validate_json(stored.body) if stored else None
+            after = edit(before)
+            if after is before:
+                return after
+            if after and not before and self._catalog.get(_LIBRARIES, library) is None:
+                self.touch(library)
+            body = after.model_copy(update={"updated_at": datetime.now(UTC)}).model_dump_json() if after else None
+            if self._catalog.swap(_partition(library), str(source_id), body, stored.revision if stored else None):
+                return after
+
+    def content_version(self, library: str) -> str:
+        """Changes whenever an answer might."""
+        record = self._catalog.get(_LIBRARIES, library)
+        return record.body if record else ""
+
+    def touch(self, library: str) -> None:
+        self._catalog.put(_LIBRARIES, {library: f'"{uuid4()}"'})
+
+    def libraries(self) -> list[str]:
+        return [record.key for record in self._catalog.scan(_LIBRARIES)]
+
+
+def require_ready(source: SourceRecord) -> SourceRecord:
+    if source.version is None:
+        why = f"failed: {source.error}" if source.error else "is still being processed. Try again when it is ready."
+        raise ConflictError(f"{source.title!r} {why}")
+    return source
+
+
+def pick_by_name(sources: list[S], name: str) -> S:
+    """The source with this id, title or file name; the start of an id will do."""
+    wanted = _folded(name.strip())
+    matches = [s for s in sources if wanted in {str(s.id), _folded(s.title), _folded(s.file_name or s.title)}]
+    if not matches and len(wanted) >= _SHORTEST_ID_PREFIX:
+        matches = [s for s in sources if str(s.id).startswith(wanted)]
+    if not matches:
+        raise NotFoundError(f"The library has no source named {name!r}. `vidcite list` shows what it holds.")
+    if len(matches) > 1:
+        listing = ", ".join(f"{s.id} ({s.file_name or s.title})" for s in matches)
+        raise InvalidInputError(f"{name!r} names {len(matches)} sources. Use one of their ids: {listing}")
+    return matches[0]
