@@ -1,0 +1,36 @@
+"""Chunks in the catalog, from which the index is built."""
+
+from collections.abc import Collection, Iterable
+from uuid import UUID
+
+from pydantic import TypeAdapter
+
+from vidcite.domain.layout import VersionRef
+from vidcite.domain.moments import Chunk
+from vidcite.ports import Catalog
+
+_CHUNK = TypeAdapter(Chunk)
+
+
+def _partition(library: str, source_id: UUID) -> str:
+    return f"{library}/chunks/{source_id}"
+
+
+class ChunkRecords:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+
+    def put(self, ref: VersionRef, chunks: Iterable[Chunk]) -> None:
+        bodies = {f"{ref.version}/{at:07}": _CHUNK.dump_json(chunk).decode() for at, chunk in enumerate(chunks)}
+        self._catalog.put(_partition(ref.library, ref.source_id), bodies)
+
+    def of(self, ref: VersionRef) -> list[Chunk]:
+        """In the order in which they were put."""
+        records = self._catalog.scan(_partition(ref.library, ref.source_id), f"{ref.version}/")
+        return [_CHUNK.validate_json(record.body) for record in records]
+
+    def delete(self, library: str, source_id: UUID, keep: Collection[str] = ()) -> None:
+        """Deletes a source's chunks, except those of the versions in `keep`."""
+        partition = _partition(library, source_id)
+        keys = [record.key for record in self._catalog.scan(partition) if record.key.partition("/")[0] not in keep]
+        self._catalog.delete(partition, keys)
