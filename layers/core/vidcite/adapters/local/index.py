@@ -1,0 +1,235 @@
+"""The laptop's Index: for each library, one SQLite file and one file of vectors.
+
+SQLite's locks guard both files. It runs with a rollback journal, so a commit waits for every search in progress.
+Vectors are written to free slots before the commit that claims them, and erased after the commit that frees them:
+wherever a writer is killed, every claimed slot holds its vector.
+"""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+from uuid import UUID
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vidcite.adapters.local import postings
+from vidcite.adapters.local.slots import Runs, VectorFile
+from vidcite.domain.errors import ConflictError, StorageError
+from vidcite.domain.layout import VersionRef, check_library
+from vidcite.domain.moments import Hit
+from vidcite.ports import Vectors
+
+FORMAT = 1
+
+_SCHEMA = (
+    # `revision` changes with the vector file; `unerased` is set while removed chunks may still lie in either file.
+    "CREATE TABLE library (model TEXT, dimensions INTEGER, revision BLOB, unerased INTEGER, chunks INTEGER, "
+    "length INTEGER)",
+    # An extent is the chunks of one `add`, in neighbouring slots.
+    "CREATE TABLE extents (first INTEGER PRIMARY KEY, stop INTEGER, source TEXT, version TEXT)",
+    "CREATE INDEX extents_by_source ON extents (source)",
+    "CREATE TABLE contents (first INTEGER PRIMARY KEY, chunk_ids BLOB, entries BLOB)",
+    *postings.SCHEMA,
+)
+_TABLES = ("library", "extents", "contents", "postings", "terms")
+_LOCK_SECONDS = 120  # Far longer than any one write, so that only a stuck process runs it out.
+_ID_BYTES = 16
+_REINDEX = "Run `vidcite reindex`."
+
+
+class _DamagedError(StorageError):
+    pass
+
+
+class _Library(NamedTuple):
+    model: str
+    dimensions: int
+    revision: bytes
+    unerased: bool
+
+
+class LocalIndex:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._mapped: dict[str, tuple[bytes, Vectors]] = {}
+
+    def model(self, library: str) -> str | None:
+        if not self._path(library).exists():
+            return None
+        with self._transaction(library) as (_, state):
+            return state.model if state else None
+
+    def ensure(self, library: str, model: str, dimensions: int) -> str:
+        if existing := self.model(library):
+            return existing
+        with self._transaction(library, write=True) as (db, state):
+            if state is None:
+                _create(db, model, dimensions)
+            return state.model if state else model
+
+    def reset(self, library: str, model: str, dimensions: int) -> None:
+        try:
+            with self._transaction(library, write=True) as (db, _):
+                _create(db, model, dimensions)
+        except _DamagedError:
+            self._path(library).unlink(missing_ok=True)
+            self.ensure(library, model, dimensions)
+        self._erase(library)
+
+    def add(self, ref: VersionRef, chunk_ids: Sequence[UUID], terms: Sequence[Sequence[str]], vectors: Vectors) -> None:
+        if not chunk_ids:
+            return
+        entries = postings.entries(terms)
+        with self._transaction(ref.library, write=True) as (db, state):
+            state = _fitting(state, vectors)
+            rows = {chunk_id.bytes: row for row, chunk_id in enumerate(chunk_ids)}
+            for (stored,) in db.execute(
+                "SELECT chunk_ids FROM extents JOIN contents USING (first) WHERE source = ? AND version = ?",
+                (str(ref.source_id), ref.version),
+            ):
+                for at in range(0, len(stored), _ID_BYTES):
+                    rows.pop(stored[at : at + _ID_BYTES], None)
+            if not rows:
+                return
+            first = _runs(db).room_for(len(rows))
+            entries = [entries[row] for row in rows.values()]
+            self._vector_file(ref.library, state).write(first, vectors[list(rows.values())])
+            postings.insert(db, first, entries)
+            packed = zlib.compress(json.dumps(entries).encode())
+            db.execute("INSERT INTO contents VALUES (?, ?, ?)", (first, b"".join(rows), packed))
+            db.execute(
+                "INSERT INTO extents VALUES (?, ?, ?, ?)", (first, first + len(rows), str(ref.source_id), ref.version)
+            )
+            db.execute("UPDATE library SET revision = randomblob(16)")
+
+    def remove(self, library: str, source_id: UUID, keep: Collection[str] = ()) -> None:
+        if not self._path(library).exists():
+            return
+        with self._transaction(library, write=True) as (db, state):
+            if state is None:
+                return
+            for first, packed in db.execute(
+                "SELECT first, entries FROM extents JOIN contents USING (first) "
+                "WHERE source = ? AND version NOT IN (SELECT value FROM json_each(?)) ORDER BY first",
+                (str(source_id), json.dumps(list(keep))),
+            ).fetchall():
+                postings.delete(db, first, json.loads(zlib.decompress(packed)))
+                db.execute("DELETE FROM extents WHERE first = ?", (first,))
+                db.execute("DELETE FROM contents WHERE first = ?", (first,))
+                db.execute("UPDATE library SET unerased = 1")
+        self._erase(library)
+
+    def search(
+        self, library: str, terms: Sequence[str], vector: Vectors, source_ids: Collection[UUID] | None, limit: int
+    ) -> tuple[Sequence[Hit], Sequence[Hit]]:
+        if limit < 1 or not self._path(library).exists():
+            return [], []
+        with self._transaction(library) as (db, state):
+            if state is None or not (runs := _runs(db, source_ids)).size:
+                return [], []
+            matrix = self._matrix(library, _fitting(state, vector))
+            if len(matrix) < runs.stop:
+                raise _DamagedError(f"The index of library {library!r} has lost vectors. {_REINDEX}")
+            query = vector.astype(np.float32).ravel()
+            cosines = np.concatenate([matrix[first:stop] @ query for first, stop in runs.spans])
+            bm25 = postings.bm25(db, terms, runs)
+            return (
+                _best(db, runs, bm25, np.flatnonzero(bm25), limit),
+                _best(db, runs, cosines, np.arange(runs.size), limit),
+            )
+
+    def _erase(self, library: str) -> None:
+        """Wipes what removed chunks left behind, also after an `add` or `remove` that was interrupted."""
+        with self._transaction(library, write=True) as (db, state):
+            if state is None:
+                return
+            runs, vectors = _runs(db), self._vector_file(library, state)
+            if state.unerased or len(vectors.map()) > runs.stop:
+                self._mapped.pop(library, None)
+                vectors.erase_all_but(runs)
+                postings.erase_deleted(db)
+                db.execute("UPDATE library SET unerased = 0, revision = randomblob(16)")
+
+    def _matrix(self, library: str, state: _Library) -> Vectors:
+        """Kept between searches, because faulting the pages in again takes about as long as the scan."""
+        mapped = self._mapped.get(library)
+        if mapped is None or mapped[0] != state.revision:
+            mapped = self._mapped[library] = state.revision, self._vector_file(library, state).map()
+        return mapped[1]
+
+    def _path(self, library: str) -> Path:
+        return self._folder / f"{check_library(library)}.sqlite"
+
+    def _vector_file(self, library: str, state: _Library) -> VectorFile:
+        return VectorFile(self._path(library).with_suffix(".vectors"), state.dimensions)
+
+    @contextmanager
+    def _transaction(self, library: str, write: bool = False) -> Iterator[tuple[sqlite3.Connection, _Library | None]]:
+        """A connection of its own, so that threads share nothing; and the library's state, if it has an index."""
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self._path(library), _LOCK_SECONDS, isolation_level=None)) as db:
+                db.execute("PRAGMA secure_delete = ON")
+                if write and not db.execute("PRAGMA page_count").fetchone()[0]:
+                    db.execute("PRAGMA auto_vacuum = FULL")
+                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                yield db, _state(db)
+                db.execute("COMMIT")
+        except (sqlite3.DatabaseError, OSError) as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise _DamagedError(f"The index of library {library!r} is damaged. {_REINDEX}") from error
+            raise StorageError(
+                f"The index in {self._folder} can't be used: {error}. Check the disk's free space and permissions."
+            ) from error
+
+
+def _state(db: sqlite3.Connection) -> _Library | None:
+    (found,) = db.execute("PRAGMA user_version").fetchone()
+    if found > FORMAT:
+        raise StorageError(f"The index has format {found}, and this release reads up to {FORMAT}. Upgrade vidcite.")
+    if not found:
+        return None
+    return _Library(*db.execute("SELECT model, dimensions, revision, unerased FROM library").fetchone())
+
+
+def _create(db: sqlite3.Connection, model: str, dimensions: int) -> None:
+    had_one = db.execute("PRAGMA user_version").fetchone()[0]
+    for statement in (*(f"DROP TABLE {table}" for table in _TABLES if had_one), *_SCHEMA):
+        db.execute(statement)
+    db.execute("INSERT INTO library VALUES (?, ?, randomblob(16), 1, 0, 0)", (model, dimensions))
+    db.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _fitting(state: _Library | None, vectors: Vectors) -> _Library:
+    if state is None or state.dimensions != vectors.shape[-1]:
+        raise ConflictError(f"The library has no index for this embedding model. {_REINDEX}")
+    return state
+
+
+def _runs(db: sqlite3.Connection, source_ids: Collection[UUID] | None = None) -> Runs:
+    if source_ids is None:
+        return Runs(db.execute("SELECT first, stop FROM extents ORDER BY first"))
+    query = "SELECT first, stop FROM extents WHERE source IN (SELECT value FROM json_each(?)) ORDER BY +first"
+    return Runs(db.execute(query, (json.dumps([str(each) for each in source_ids]),)))
+
+
+def _best(
+    db: sqlite3.Connection, runs: Runs, scores: NDArray[np.floating[Any]], positions: NDArray[np.int64], limit: int
+) -> list[Hit]:
+    if len(positions) > limit:
+        positions = np.sort(positions[np.argpartition(-scores[positions], limit)[:limit]])
+    positions = positions[np.argsort(-scores[positions], kind="stable")]
+    hits = []
+    for slot, score in zip(runs.slots(positions).tolist(), scores[positions].tolist(), strict=True):
+        chunk_id, source, version = db.execute(
+            "SELECT substr(chunk_ids, (:slot - first) * :size + 1, :size), source, version "
+            "FROM extents JOIN contents USING (first) WHERE first <= :slot ORDER BY first DESC LIMIT 1",
+            {"slot": slot, "size": _ID_BYTES},
+        ).fetchone()
+        hits.append(Hit(UUID(bytes=chunk_id), UUID(source), version, score))
+    return hits
