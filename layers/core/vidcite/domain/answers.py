@@ -1,0 +1,125 @@
+"""An answer, the events that stream it, and what is asked of whoever writes it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from vidcite.domain.citations import Citation
+from vidcite.domain.moments import Moment
+
+NOT_IN_SOURCES = "The sources don't tell."
+EXTRACTIVE = "extractive"
+"""Stands for the model when code chose the answer's words."""
+
+Band = Literal["high", "medium", "low"]
+
+
+class Claim(BaseModel):
+    """A range of the answer, counted in code points, and what stands behind it. Markers lie outside it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    start_index: int
+    end_index: int
+    citations: list[int] = Field(description="The `n` of each `[n]` that supports it. Empty for an uncited claim.")
+    unsupported_numbers: list[str] = Field(default_factory=list, description="Its numbers that the cited text lacks.")
+
+
+class RetrievedDoc(BaseModel):
+    """A moment that search found, cited or not."""
+
+    model_config = ConfigDict(frozen=True)
+
+    title: str
+    source: str = Field(description="The source's id.")
+    score: float
+
+
+class QueryResponse(BaseModel):
+    """An answer. `[n]` in its text is `citations[n - 1]`."""
+
+    model_config = ConfigDict(frozen=True)
+
+    answer: str
+    citations: list[Citation]
+    confidence: float = Field(ge=0, le=1)
+    processing_time_ms: float = Field(ge=0)
+    used_fallback: bool = Field(default=False, description="The sources hold no answer, and the answer says so.")
+    claims: list[Claim] = Field(default_factory=list)
+    model: str = Field(default=EXTRACTIVE, description="What wrote the answer.")
+    notice: str | None = Field(default=None, description="Why Claude didn't write it. The answer says so too.")
+    citation_errors: int = Field(default=0, description="Pointers that were dropped, and citations left without links.")
+    cached: bool = False
+    retrieved_docs_count: int = 0
+    retrieved_docs_top3: list[RetrievedDoc] = Field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class TextEvent:
+    """The texts of a stream join to exactly the answer."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class CitationEvent:
+    """Citations come in the order of their numbers, each once."""
+
+    number: int
+    citation: Citation
+
+
+@dataclass(frozen=True, slots=True)
+class AnswerEvent:
+    """The last event of a stream."""
+
+    response: QueryResponse
+
+
+StreamEvent = TextEvent | CitationEvent | AnswerEvent
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """An earlier question of a conversation, and its answer."""
+
+    question: str
+    answer: str
+
+
+@dataclass(frozen=True, slots=True)
+class Pointer:
+    """The pieces `first` to `stop` (exclusive) of one of the moments that an answerer was given. Not yet checked."""
+
+    moment: int
+    first: int
+    stop: int
+
+
+@dataclass(frozen=True, slots=True)
+class Support:
+    """Ends a claim: the evidence for all the text since the last one."""
+
+    pointers: tuple[Pointer, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Author:
+    """The model that is writing, by its own account."""
+
+    model: str
+
+
+Writing = str | Support | Author
+
+
+class Answerer(Protocol):
+    """Writes text and points at evidence. Times, quotes, titles and markers are looked up by code."""
+
+    @property
+    def model(self) -> str: ...
+
+    def answer(self, question: str, moments: Sequence[Moment], history: Sequence[Turn]) -> Iterator[Writing]:
+        """Raises UnavailableError, at any point, if it can't finish."""

@@ -1,0 +1,85 @@
+"""Conversations and their messages, as stored and as served."""
+
+import secrets
+import time
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from vidcite.domain.answers import Band, Claim, RetrievedDoc
+from vidcite.domain.citations import Citation
+
+
+def time_ordered_id() -> UUID:
+    """A version 7 UUID with a fraction of a millisecond (RFC 9562), so that records lie in the order they were made."""
+    milliseconds, nanoseconds = divmod(time.time_ns(), 10**6)
+    stamp = milliseconds << 16 | 7 << 12 | nanoseconds * 4096 // 10**6
+    return UUID(int=stamp << 64 | 2 << 62 | secrets.randbits(61))
+
+
+class Conversation(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    id: UUID
+    title: str = Field(description="The start of its first question.")
+    key_id: str = Field(description="The key that made it.")
+    created_at: datetime
+    updated_at: datetime
+    message_count: int = 0
+    citation_count: int = 0
+    needs_human: bool = Field(default=False, description="True once any of its answers has needed a person.")
+
+
+class MessageMetadata(BaseModel):
+    """How an answer came about."""
+
+    model_config = ConfigDict(frozen=True)
+
+    model: str
+    latency_ms: int
+    confidence: Band | None
+    retrieved_sources_count: int
+    retrieved_docs_top3: list[RetrievedDoc]
+    resolved_by_ai: bool = Field(description="It answers with a citation, and needs no person.")
+    used_fallback: bool
+    needs_human: bool
+    marked_wrong: bool = False
+    notice: str | None = None
+    error: str | None = None
+
+
+class Message(BaseModel):
+    """A question, or an answer. Only an answer has citations, claims and metadata."""
+
+    model_config = ConfigDict(frozen=True)
+
+    id: UUID
+    role: Literal["user", "assistant"]
+    content: str
+    created_at: datetime
+    citations: list[Citation] = Field(default_factory=list)
+    claims: list[Claim] = Field(default_factory=list)
+    metadata: MessageMetadata | None = None
+
+
+class MetaEvent(BaseModel):
+    """The last event of a chat, sent once everything is stored."""
+
+    model_config = ConfigDict(frozen=True)
+
+    conversation_id: UUID
+    message_id: UUID
+    model: str
+    latency_ms: int
+    retrieved_docs_count: int
+    retrieved_docs_top3: list[RetrievedDoc]
+    used_fallback: bool
+    needs_human: bool
+    citations: list[Citation]
+    claims: list[Claim]
+    confidence: Band | None
+    confidence_score: float
+    notice: str | None
+    error: str | None
