@@ -1,0 +1,56 @@
+"""YouTube's links: reading a video's id from one, and making one that opens a given second."""
+
+import re
+from urllib.parse import SplitResult, parse_qs, parse_qsl, urlencode, urlsplit
+
+from vidcite.domain.errors import InvalidInputError
+
+_HOST = re.compile(r"(?:(?:www|m|music)\.)?(?:youtube\.com|youtube-nocookie\.com|youtu\.be)")
+# Both excluded names have the length of an id, and stand where one does in an embed link.
+_VIDEO_ID = re.compile(r"(?!videoseries|live_stream)[A-Za-z0-9_-]{11}")
+_TIME_PARAMETERS = frozenset({"t", "start", "end", "time_continue"})
+
+
+def parse_video_id(url: str) -> str:
+    """The id in a watch, youtu.be, shorts, live or embed link, which may lack its `https://`."""
+    link = _split(url)
+    if link is None or link.scheme not in ("http", "https") or not _HOST.fullmatch(link.netloc.lower()):
+        raise InvalidInputError(
+            f"{url[:200]!r} is not a YouTube link, and no other link is fetched. Download the file and add that."
+        )
+    match link.path.strip("/").split("/"):
+        case [video_id] if link.netloc.lower().endswith("youtu.be"):
+            video_id = video_id.partition("&")[0]
+        case ["watch"]:
+            video_id = parse_qs(link.query).get("v", [""])[0].partition("?")[0]
+        case ["shorts" | "live" | "embed" | "v" | "watch", video_id]:
+            pass
+        case _:
+            video_id = ""
+    if not _VIDEO_ID.fullmatch(video_id):
+        raise InvalidInputError(
+            f"{url[:200]!r} doesn't name one YouTube video. Open the video and copy the link under Share."
+        )
+    return video_id
+
+
+def watch_url(video_id: str) -> str:
+    return f"https://www.youtube.com/watch?v={video_id}"
+
+
+def url_at(url: str, seconds: float) -> str:
+    """The link with this time in place of any that it had, also in a fragment."""
+    link = _split(url)
+    if link is None:
+        raise InvalidInputError(f"{url[:200]!r} is not a link. Give the video's address on YouTube.")
+    kept = [(name, value) for name, value in parse_qsl(link.query) if name not in _TIME_PARAMETERS]
+    name = "start" if link.path.startswith("/embed/") else "t"  # The embedded player ignores `t`.
+    return link._replace(query=urlencode([*kept, (name, str(int(seconds)))]), fragment="").geturl()
+
+
+def _split(url: str) -> SplitResult | None:
+    url = url.strip().replace("&amp;", "&")
+    try:
+        return urlsplit(url if re.match(r"[A-Za-z]+://", url) else f"https://{url.removeprefix('//')}")
+    except ValueError:
+        return None

@@ -1,0 +1,64 @@
+"""Reading a caption file or transcript of any format, which is recognised by its content."""
+
+import re
+from dataclasses import replace
+
+from vidcite.domain.errors import InvalidInputError, LimitExceededError
+from vidcite.domain.evidence import Captions
+from vidcite.domain.limits import MAX_CAPTION_BYTES
+from vidcite.ingest.captions.json_formats import read_json
+from vidcite.ingest.captions.marked_text import read_marked_text
+from vidcite.ingest.captions.subtitles import SUBSTATION, is_subrip, read_subrip, read_substation
+from vidcite.ingest.captions.tidying import tidy
+from vidcite.ingest.captions.webvtt import SIGNATURE, read_webvtt
+from vidcite.ingest.captions.xml_formats import read_xml
+from vidcite.ingest.writing import decode
+
+__all__ = ["NotCaptionsError", "read_captions"]
+
+_JSON = re.compile(r'(?:\[\s*)*+(?:\{\s*(?:["}]|\Z)|\]\s*\Z)|(?:\[\s*){3}')
+_XML = re.compile(
+    r"(?:<!--.{0,2000}?-->\s*)?<(?:\?xml|!DOCTYPE (?!html)|(?:\w+:)?tt[\s>]|transcript\b|timedtext\b)", re.S
+)
+
+
+class NotCaptionsError(InvalidInputError):
+    """Readable text that is no transcript at all, so it may be a document."""
+
+
+def read_captions(data: bytes) -> Captions:
+    """The cues in order of start, as clean text. Only a speech recogniser's result may have none."""
+    if len(data) > MAX_CAPTION_BYTES:
+        raise LimitExceededError(f"The captions are larger than {MAX_CAPTION_BYTES >> 20} MB. Split the file.")
+    text = decode(data)
+    if not text.strip():
+        raise InvalidInputError("The file is empty. Check that it was saved or downloaded in full.")
+    try:
+        if _JSON.match(text.lstrip()):
+            return read_json(text)
+        captions = _read_text(text)
+    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        # A field is missing or of the wrong kind, which can happen at any depth of any of the formats.
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise InvalidInputError(f"The captions are damaged ({cause[:120]}). Export them again.") from None
+    if not captions.cues:
+        raise InvalidInputError("The captions hold no words with a readable time. Export them again.")
+    return captions
+
+
+def _read_text(text: str) -> Captions:
+    if _XML.match(text.lstrip()):
+        return read_xml(text)
+    if SIGNATURE.match(text):
+        captions = read_webvtt(text)
+    elif SUBSTATION.match(text.lstrip()):
+        captions = read_substation(text)
+    elif is_subrip(text):
+        captions = read_subrip(text)
+    elif (cues := read_marked_text(text)) is not None:
+        captions = Captions(tuple(cues))
+    else:
+        raise NotCaptionsError(
+            "The file is not a transcript with times. Give WebVTT, SRT or text with marks such as [01:30]."
+        )
+    return replace(captions, cues=tidy(captions.cues))

@@ -1,0 +1,89 @@
+"""SRT, SBV and SubStation (ASS, SSA), which pysubs2 reads."""
+
+import re
+from itertools import islice
+
+from vidcite.domain.errors import InvalidInputError
+from vidcite.domain.evidence import Captions, Cue
+from vidcite.ingest.captions.markup import decode_entities, strip_overrides, strip_tags
+from vidcite.ingest.captions.times import checked, seconds_of
+
+SUBSTATION = re.compile(r"(?:\s*;.*\n){0,20}\s*\[(?:Script Info|V4\+? Styles|Events)\]", re.IGNORECASE)
+
+_TIME = r"-?[0-9]{1,20}(?::[0-9]{1,2}){1,2}(?:[.,:][0-9]{1,9})?"
+_TIMING = re.compile(rf"({_TIME})(?: ?(?:-{{1,3}} ?>|[–—]>|→) ?|,)({_TIME})(?: [A-Za-z]\w*:\S+)*")
+_DAMAGED_TIMING = re.compile(r"\S{0,12}:\S{0,12} ?-->|--> ?\S{0,12}:\S{0,12}$")
+_CUT_OFF = re.compile(r"\n\n[0-9]+(?:\n[0-9:,. >-]*)?\Z")
+_VOICE = re.compile(r"<v ([^<>]{1,200})>")
+_BRACES = re.compile(r"\{[^{}]*\}")
+_DRAWING = re.compile(r"\\p[1-9]")
+_LONG_HOURS = re.compile(r"^Dialogue:[^,\n]*,(?:[^,\n]*,)? *([0-9]{3,}:[0-9]+:[0-9]+)", re.MULTILINE)
+
+
+def is_subrip(text: str) -> bool:
+    """True if timings open the file or fill it, but not for an article that shows a few."""
+    lines = list(islice(filter(None, map(_squeeze, text[:20_000].split("\n"))), 200))
+    timings = [at for at, line in enumerate(lines) if _TIMING.fullmatch(line)]
+    if len(lines) > 1 and lines[0].isdigit() and "-->" in lines[1] and not lines[1].startswith("["):
+        return True
+    if not timings or any(line.startswith("```") for line in lines[: timings[0]]):
+        return False
+    return timings[0] <= 1 or (len(timings) > 1 and 6 * len(timings) >= len(lines) and timings[0] <= 8)
+
+
+def read_subrip(text: str) -> Captions:
+    """SRT, and SBV, which differs only in its timing line."""
+    import pysubs2
+
+    # pysubs2 takes a timing that it doesn't know for speech and wraps hours at 100, so each is checked and respelt.
+    lines = [""]
+    for number, line in enumerate(map(_squeeze, text.split("\n")), 1):
+        if timing := _TIMING.fullmatch(line):
+            lines.append(" --> ".join(map(_respell, timing.groups())))
+        elif "-->" in line and (_DAMAGED_TIMING.match(line) or (lines[-1].isdigit() and not lines[-2])):
+            raise InvalidInputError(
+                f"Line {number} has a time that can't be read: {line[:60]!r}. "
+                "Write it like 00:01:02,500 --> 00:01:05,000."
+            )
+        elif line or lines[-1]:
+            lines.append(line)
+    # It also drops a number that ends a cue, as the next cue's. The last cue is given one to lose.
+    tidy = _CUT_OFF.sub("", "\n".join(lines).rstrip()) + "\n\n0"
+    cues = []
+    for event in pysubs2.SSAFile.from_string(tidy, "srt", keep_html_tags=True):
+        voice = _VOICE.match(event.text)
+        said = decode_entities(strip_tags(strip_overrides(event.text))).replace("[br]", "\n")
+        cues.append(Cue(said, event.start / 1000, event.end / 1000, voice[1] if voice else None))
+    return Captions(tuple(cues))
+
+
+def read_substation(text: str) -> Captions:
+    import pysubs2
+
+    if hours := _LONG_HOURS.search(text):
+        checked(seconds_of(hours[1]))
+    # Styles say nothing about the words, and a slip in one would stop pysubs2.
+    dialogue = "\n".join(line for line in text.split("\n") if line.lstrip().startswith("Dialogue:"))
+    events = pysubs2.SSAFile.from_string(dialogue, "ssa" if "Marked=" in dialogue[:30] else "ass")
+    cues = (
+        Cue(_spoken(event.text), event.start / 1000, event.end / 1000, event.name.strip() or None)
+        for event in events
+        if not _DRAWING.search(event.text)
+    )
+    return Captions(tuple(dict.fromkeys(cues)))  # Outlines and shadows are drawn by repeating a line in layers.
+
+
+def _spoken(text: str) -> str:
+    return decode_entities(strip_tags(strip_overrides(_BRACES.sub("", text)).replace("\\n", "\n"), known_only=True))
+
+
+def _squeeze(line: str) -> str:
+    return " ".join(line.replace("\ufeff", "").split())
+
+
+def _respell(time: str) -> str:
+    if time.count(":") == 3:
+        time = ".".join(time.rsplit(":", 1))
+    seconds = checked(-seconds_of(time[1:]) if time.startswith("-") else seconds_of(time))
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds // 1000:02},{milliseconds % 1000:03}"

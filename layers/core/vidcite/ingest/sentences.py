@@ -1,0 +1,98 @@
+"""Sentences with word times, from cues that their maker cut by width, by time or by sense."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import mean, pstdev
+
+from vidcite.domain.evidence import Cue, Sentence, Word
+from vidcite.ingest.cuts import MAX_SECONDS, MAX_WORDS, best_cuts, find_hidden_pauses
+from vidcite.ingest.timing import Spoken, speaking_time, time_words
+from vidcite.ingest.voices import Turn, separate_voices
+from vidcite.ingest.writing import UNSPACED, has_stop, sentence_ends
+
+LONG_SILENCE = 3.0  # Seconds. Speakers who stop to draw or think mid-sentence seldom take longer.
+_WORDS_PER_STOP = 60  # Three times an ordinary sentence: with fewer stops than that, speech counts as unpunctuated.
+
+
+def make_sentences(cues: Sequence[Cue], duration: float | None) -> list[Sentence]:
+    """In order of start, each with its words, and none past `duration`. Words and punctuation stay as they are."""
+    limit = float("inf") if duration is None else duration
+    heard = sorted((cue for cue in cues if cue.text.strip() and cue.start_time < limit), key=lambda cue: cue.start_time)
+    sentences = [sentence for speaker, turns in separate_voices(heard) for sentence in _of_voice(speaker, turns, limit)]
+    return sorted(sentences, key=lambda sentence: sentence.start_time)
+
+
+def _of_voice(speaker: str | None, turns: Sequence[Turn], limit: float) -> Iterator[Sentence]:
+    cues = [cue for turn in turns for cue in turn]
+    timed = [_time_turn(turn) for turn in turns]
+    every_cue = [words for turn in timed for words in turn]
+    texts = [word.text for words in every_cue for word in words]
+    ends = set(sentence_ends(texts))
+    punctuated = len(ends) * _WORDS_PER_STOP >= len(texts)
+    by_sense = _cut_by_sense(cues)
+
+    _note_pauses([word for words in every_cue for word in words], punctuated)
+    if not (punctuated or by_sense or any(cue.words for cue in cues)) and len(cues) >= 5:
+        find_hidden_pauses(every_cue)
+
+    for run in _runs(timed, ends):
+        if by_sense and not punctuated:
+            cuts = best_cuts(run, cue_odds=24, eagerness=-10)
+        elif not punctuated or len(run) > 2 * MAX_WORDS:
+            cuts = best_cuts(run, cue_odds=0, eagerness=0)
+        elif len(run) > MAX_WORDS or run[-1].end - run[0].start > MAX_SECONDS:
+            cuts = best_cuts(run, cue_odds=2, eagerness=-10)
+        else:
+            cuts = [len(run)]
+        for start, end in pairwise([0, *cuts]):
+            if words := [word for word in run[start:end] if word.start < limit]:
+                yield _sentence(words, speaker, limit)
+
+
+def _time_turn(turn: Turn) -> list[list[Spoken]]:
+    timed = []
+    for cue, following in zip(turn, [*turn[1:], None], strict=True):
+        end = cue.end_time
+        if following and following.start_time < end and not has_stop(cue.text):
+            end = following.start_time
+        if end - cue.start_time > MAX_SECONDS:  # Left on show long after it was said.
+            end = min(end, cue.start_time + max(MAX_SECONDS, 2 * speaking_time(cue.text)))
+        timed.append(time_words(cue, end))
+    return timed
+
+
+def _cut_by_sense(cues: Sequence[Cue]) -> bool:
+    """Cues that are cut to fit a screen are short and much alike in length. Sentences are neither."""
+    lengths = [len(cue.text) for cue in cues]
+    return mean(lengths) > 45 and pstdev(lengths) > 0.3 * mean(lengths) and max(lengths) < 8 * MAX_WORDS
+
+
+def _note_pauses(words: Sequence[Spoken], punctuated: bool) -> None:
+    for before, after in pairwise(words):
+        after.pause = max(0, after.start - before.end)
+        if after.opens_cue and punctuated and UNSPACED.match(before.text[-1]) and UNSPACED.match(after.text):
+            after.spaced = False
+
+
+def _runs(turns: Sequence[Sequence[list[Spoken]]], ends: set[int]) -> Iterator[list[Spoken]]:
+    """The stretches between sure cuts: a stop, a long silence, or a change of speaker."""
+    position = 0
+    for turn in turns:
+        run: list[Spoken] = []
+        for word in (word for words in turn for word in words):
+            if run and (position in ends or word.start - run[-1].end >= LONG_SILENCE or word.text == ">>"):
+                yield run
+                run = []
+            run.append(word)
+            position += 1
+        yield run
+
+
+def _sentence(spoken: Sequence[Spoken], speaker: str | None, limit: float) -> Sentence:
+    limit = min(limit, spoken[-1].start + MAX_SECONDS)
+    words, clock = [], 0.0
+    for word in spoken:
+        clock = min(max(clock, round(word.start, 3)), limit)
+        words.append(Word(word.text, clock, min(max(clock, round(word.end, 3)), limit)))
+    text = "".join(f" {word.text}" if word.spaced else word.text for word in spoken).lstrip()
+    return Sentence(text, words[0].start_time, max(word.end_time for word in words), speaker, tuple(words))

@@ -1,0 +1,64 @@
+"""Writing sentences as JSON, WebVTT, SRT or marked text, each of which can be added again."""
+
+import html
+import json
+from collections.abc import Sequence
+from typing import Literal
+
+from vidcite.domain.evidence import Sentence
+from vidcite.domain.time import format_clock, to_milliseconds
+from vidcite.ingest.captions.markup import guard
+from vidcite.ingest.captions.speakers import join_labels
+
+TranscriptFormat = Literal["json", "vtt", "srt", "txt"]
+
+
+def write_transcript(sentences: Sequence[Sentence], format: TranscriptFormat) -> str:
+    return {"json": _json, "vtt": _webvtt, "srt": _subrip, "txt": _marked_text}[format](sentences)
+
+
+def _json(sentences: Sequence[Sentence]) -> str:
+    written = [
+        {
+            "text": sentence.text,
+            "start_time": sentence.start_time,
+            "end_time": sentence.end_time,
+            "speaker": sentence.speaker,
+            "words": [{"text": w.text, "start_time": w.start_time, "end_time": w.end_time} for w in sentence.words],
+        }
+        for sentence in sentences
+    ]
+    return json.dumps({"sentences": written}, ensure_ascii=False) + "\n"
+
+
+def _webvtt(sentences: Sequence[Sentence]) -> str:
+    texts = [sentence.text for sentence in sentences]
+    if not any(sentence.speaker for sentence in sentences):
+        texts = join_labels([(None, text) for text in texts])
+    blocks = ["WEBVTT\n"]
+    for sentence, text in zip(sentences, texts, strict=True):
+        voice = f"<v {html.escape(sentence.speaker, quote=False)}>" if sentence.speaker else ""
+        blocks.append(f"{_timing(sentence, '.')}\n{voice}{html.escape(text, quote=False)}\n")
+    return "\n".join(blocks)
+
+
+def _subrip(sentences: Sequence[Sentence]) -> str:
+    numbered = enumerate(zip(sentences, _labelled(sentences), strict=True), 1)
+    return "\n".join(f"{number}\n{_timing(sentence, ',')}\n{text}\n" for number, (sentence, text) in numbered)
+
+
+def _marked_text(sentences: Sequence[Sentence]) -> str:
+    lines = zip(sentences, _labelled(sentences), strict=True)
+    return "".join(f"[{format_clock(sentence.start_time)}] {text}\n" for sentence, text in lines)
+
+
+def _labelled(sentences: Sequence[Sentence]) -> list[str]:
+    return join_labels([(s.speaker and guard(s.speaker), guard(s.text)) for s in sentences])
+
+
+def _timing(sentence: Sentence, point: str) -> str:
+    def clock(seconds: float) -> str:
+        minutes, milliseconds = divmod(to_milliseconds(seconds), 60_000)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds // 1000:02}{point}{milliseconds % 1000:03}"
+
+    return f"{clock(sentence.start_time)} --> {clock(sentence.end_time)}"
