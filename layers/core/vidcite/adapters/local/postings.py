@@ -28,9 +28,7 @@ _FREQUENCIES = (1, 2, 3, 4, 6, 10)  # Rounded down to one of these; BM25 has all
 _LENGTH_BITS = 10
 _MAX_LENGTH = 2**_LENGTH_BITS - 1
 _MAX_QUERY_TERMS = 64  # The rarest. A question of ordinary length has a tenth as many.
-_MAX_POSTINGS = (
-    60_000  # As costly as half a vector scan of 1,000 hours. Terms beyond are the commonest, and weigh least.
-)
+_MAX_POSTINGS = 40_000  # As costly as half a vector scan of 1,000 hours. The terms left out are the commonest.
 _MAX_SEEKS = 8  # With more runs than this, reading straight through a list is quicker than seeking to each.
 
 Entry = tuple[int, str]

@@ -1,0 +1,71 @@
+"""A mind map, and what a model may propose for one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from vidcite.domain.citations import Citation
+from vidcite.domain.errors import InvalidInputError
+
+DEFAULT_DEPTH = 2
+DEFAULT_BRANCHES = 8
+MAX_DEPTH = 4
+MAX_BRANCHES = 20
+MAX_LABEL_WORDS = 5
+MAX_QUOTE_CHARS = 200
+
+
+class MindmapNode(BaseModel):
+    """A topic of one source. Its children are distinct and in source order."""
+
+    model_config = ConfigDict(frozen=True)
+
+    id: str
+    label: str = Field(description="Up to five words.")
+    content: str = Field(description="One sentence.")
+    source_quote: str = Field(max_length=MAX_QUOTE_CHARS, description="The stored words, verbatim.")
+    source_location: str = Field(description="Where the quote starts: whole seconds, or the page.")
+    citation: Citation | None = Field(
+        default=None,
+        description="Spans the quote; its `moment` spans the whole topic. Only a source with no text has none.",
+    )
+    children: tuple["MindmapNode", ...] = ()
+
+    def walk(self) -> Iterator["MindmapNode"]:
+        """This node and all below it, each before its children."""
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+def check_shape(depth: int, max_branches: int) -> None:
+    if not 1 <= depth <= MAX_DEPTH:
+        raise InvalidInputError(f"A map can't have depth {depth}. Choose from 1 to {MAX_DEPTH}.")
+    if not 1 <= max_branches <= MAX_BRANCHES:
+        raise InvalidInputError(f"A node can't have up to {max_branches} branches. Choose from 1 to {MAX_BRANCHES}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """A node as a model wrote it. Nothing in it is trusted: `quote` is looked up, and `mark` only picks a repeat."""
+
+    label: str
+    content: str
+    quote: str
+    mark: str
+    children: tuple["Proposal", ...] = ()
+
+
+class Outliner(Protocol):
+    """A model that reads marked paragraphs. Each method is one call, and raises UnavailableError."""
+
+    @property
+    def model(self) -> str: ...
+
+    def outline(self, title: str, text: str, depth: int, max_branches: int) -> Proposal:
+        """The root, with branches to `depth`."""
+
+    def requote(self, title: str, text: str, nodes: Sequence[Proposal]) -> dict[int, tuple[str, str]]:
+        """Another quote and mark for nodes whose quote was not in the text, by their position in `nodes`."""
