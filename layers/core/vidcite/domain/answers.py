@@ -7,6 +7,7 @@ from typing import Literal, Protocol
 from pydantic import BaseModel, ConfigDict, Field
 
 from vidcite.domain.citations import Citation
+from vidcite.domain.evidence import Keyframe, Piece, Sentence
 from vidcite.domain.moments import Moment
 
 NOT_IN_SOURCES = "The sources don't tell."
@@ -123,3 +124,12 @@ class Answerer(Protocol):
 
     def answer(self, question: str, moments: Sequence[Moment], history: Sequence[Turn]) -> Iterator[Writing]:
         """Raises UnavailableError, at any point, if it can't finish."""
+
+
+def wording(piece: Piece) -> str:
+    """A piece as an answerer reads it: with who says it, or with whether it was read or described."""
+    if isinstance(piece, Keyframe):
+        if piece.text:
+            return f"On screen: {piece.text}"
+        return f"A model's description of the picture: {piece.description}"
+    return f"{piece.speaker}: {piece.text}" if isinstance(piece, Sentence) and piece.speaker else piece.text

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from vidcite.domain.evidence import ChunkModality
 from vidcite.domain.time import TimestampRange
+from vidcite.domain.youtube import url_at
 
 OMISSION = " … "
 MERGE_GAP_SECONDS = 5.0
@@ -53,7 +54,7 @@ class SourceCitation(_Citation):
         return self.timestamp_range.format_display()
 
     def youtube_url_with_timestamp(self, base_url: str) -> str:
-        return f"{base_url}{'&' if '?' in base_url else '?'}{self.timestamp_range.to_youtube_url_param()}"
+        return url_at(base_url, self.timestamp_range.start_time)
 
 
 class DocumentCitation(_Citation):

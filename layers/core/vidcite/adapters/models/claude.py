@@ -1,0 +1,75 @@
+"""The connection to Claude, by API key or through Bedrock. Every failure leaves here as UnavailableError."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Literal
+
+from vidcite.domain.errors import UnavailableError, VidciteError
+
+if TYPE_CHECKING:
+    from anthropic import Anthropic, AnthropicBedrock
+    from anthropic.types import OutputConfigParam
+
+DEFAULT_MODELS = {"anthropic": "claude-sonnet-5-6", "bedrock": "global.anthropic.claude-sonnet-5-6"}
+
+_UNFINISHED = {
+    None: "Claude's reply was cut off.",
+    "refusal": "Claude refused to reply.",
+    "max_tokens": "Claude's reply reached its length limit.",
+}
+
+
+class Claude:
+    """`api_key` is called once, on first use. The SDK takes seconds to import, so that waits too."""
+
+    def __init__(
+        self,
+        provider: Literal["anthropic", "bedrock"],
+        model: str | None,
+        timeout: float,
+        api_key: Callable[[], str | None],
+    ) -> None:
+        self.model = model or DEFAULT_MODELS[provider]
+        self._provider = provider
+        self._timeout = timeout
+        self._api_key = api_key
+        self._client: Anthropic | AnthropicBedrock | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def client(self) -> "Anthropic | AnthropicBedrock":
+        with self._lock:
+            if self._client is None:
+                from anthropic import Anthropic, AnthropicBedrock
+
+                if self._provider == "bedrock":
+                    self._client = AnthropicBedrock(timeout=self._timeout)
+                elif key := self._api_key():
+                    self._client = Anthropic(api_key=key, timeout=self._timeout)
+                else:
+                    raise UnavailableError("Claude has no key. Set ANTHROPIC_API_KEY.")
+            return self._client
+
+    @property
+    def low_effort(self) -> "OutputConfigParam":
+        """Little thinking before the first word. Some models reject the option, so only the default gets it."""
+        return {"effort": "low"} if self.model in DEFAULT_MODELS.values() else {}
+
+    @contextmanager
+    def calling(self) -> "Iterator[Anthropic | AnthropicBedrock]":
+        """A client for one request, which with its retries and its stream is given up on at the time-out."""
+        from vidcite.adapters.models.claude_failures import Deadline, describe_failure
+
+        try:
+            yield self.client.with_options(middleware=[Deadline(self._timeout)])
+        except VidciteError:
+            raise
+        except Exception as error:  # Beside its own errors, the SDK lets through those of botocore and of json.
+            raise UnavailableError(describe_failure(error, self.model)) from error
+
+
+def require_finished(stop_reason: str | None) -> None:
+    """The SDK raises for none of these, nor for a stream that closes early."""
+    if stop_reason not in ("end_turn", "stop_sequence"):
+        raise UnavailableError(_UNFINISHED.get(stop_reason, "Claude stopped before it had finished."))

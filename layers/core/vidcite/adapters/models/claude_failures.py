@@ -1,0 +1,80 @@
+"""When to give up on a request to Claude, and how to say why. Importing this loads the SDK."""
+
+import logging
+import time
+from collections.abc import Iterator
+from typing import Any, cast
+
+import httpx2
+from anthropic import APIConnectionError, APIRequest, APIResponse, APIStatusError, APITimeoutError, CallNext
+
+from vidcite.domain.errors import UnavailableError
+
+logger = logging.getLogger(__name__)
+
+_LONGEST_RETRY_WAIT = 2.0  # Seconds. Past this, whoever asked is better served by the extractive answer.
+_TIMED_OUT = "Claude timed out."
+
+
+class Deadline:
+    """SDK middleware. Left alone, the SDK obeys any Retry-After, retries a time-out and waits while pings come."""
+
+    def __init__(self, seconds: float) -> None:
+        self._end = time.monotonic() + seconds
+
+    def __call__(self, request: APIRequest, call_next: CallNext) -> APIResponse[Any]:
+        _require_time_left(self._end)
+        response = call_next(request)
+        raw = response.http_response
+        raw.stream = _Bounded(cast(httpx2.SyncByteStream, raw.stream), self._end)
+        if raw.is_error and not _is_short(raw.headers.get("retry-after", "0")):
+            raw.headers["x-should-retry"] = "false"
+        return response
+
+
+class _Bounded(httpx2.SyncByteStream):
+    def __init__(self, body: httpx2.SyncByteStream, end: float) -> None:
+        self._body = body
+        self._end = end
+
+    def __iter__(self) -> Iterator[bytes]:
+        for block in self._body:
+            _require_time_left(self._end)
+            yield block
+
+    def close(self) -> None:
+        self._body.close()
+
+
+def _require_time_left(end: float) -> None:
+    if time.monotonic() >= end:
+        raise UnavailableError(_TIMED_OUT)
+
+
+def _is_short(retry_after: str) -> bool:
+    try:
+        return float(retry_after) <= _LONGEST_RETRY_WAIT
+    except ValueError:  # A date.
+        return False
+
+
+def describe_failure(error: Exception, model: str) -> str:
+    """One line for whoever asked. The service's own words can name an account, so only the log gets them."""
+    logger.info("Claude failed: %r", error)
+    if isinstance(error, APITimeoutError):
+        return _TIMED_OUT
+    if isinstance(error, APIConnectionError):
+        return "The connection to Claude failed or was cut off."
+    if not isinstance(error, APIStatusError):
+        return f"Claude couldn't be used ({type(error).__name__}). Check its address, region and credentials."
+    # An error in the middle of a stream has status 200, and on Bedrock an AWS code for its type.
+    kind, status = str(error.type).lower(), error.status_code
+    if status in (503, 529) or kind in ("overloaded_error", "serviceunavailableexception"):
+        return "Claude is overloaded."
+    if status == 429 or kind in ("rate_limit_error", "throttlingexception"):
+        return "Claude's rate limit was reached."
+    if status in (401, 403):
+        return "Claude didn't accept the credentials. Check the API key, or the account's access to the model."
+    if status == 404:
+        return f"Claude has no model {model!r}. Check VIDCITE_CLAUDE_MODEL."
+    return f"Claude failed with status {status}." if status >= 400 else "Claude failed in the middle of its reply."

@@ -1,0 +1,127 @@
+"""Asking: from a question to a stream of text and citations, through the cache, search and an answerer."""
+
+import re
+import time
+from collections.abc import Iterator, Sequence
+
+from vidcite.answers.cache import AnswerCache
+from vidcite.answers.citing import cite_moment
+from vidcite.answers.links import Linker
+from vidcite.answers.retrieval import Retrieved, retrieve
+from vidcite.answers.writing import Step, write_answer
+from vidcite.domain.answers import (
+    EXTRACTIVE,
+    Answerer,
+    AnswerEvent,
+    CitationEvent,
+    QueryResponse,
+    StreamEvent,
+    TextEvent,
+    Turn,
+)
+from vidcite.domain.citations import Citation
+from vidcite.domain.errors import InvalidInputError, LimitExceededError
+from vidcite.domain.limits import MAX_QUESTION_CHARS, MAX_RESULTS
+from vidcite.domain.moments import Moment
+from vidcite.domain.sources import Scope, SourceRecord
+from vidcite.ports import Metric, ignore
+from vidcite.records.sources import SourceRecords
+from vidcite.search.finder import Finder
+
+_NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff\u200b]")
+
+
+def check_question(question: str) -> str:
+    """The question as it is searched and stored."""
+    if len(question) > MAX_QUESTION_CHARS:
+        raise LimitExceededError(f"The question has {len(question):,} characters. Keep it to {MAX_QUESTION_CHARS:,}.")
+    if not (checked := _NOT_TEXT.sub("", question).strip()):
+        raise InvalidInputError("The question is empty. Write what you want to know.")
+    return checked
+
+
+class Asker:
+    def __init__(
+        self,
+        finder: Finder,
+        sources: SourceRecords,
+        cache: AnswerCache,
+        linker: Linker,
+        claude: Answerer | None = None,
+        metric: Metric = ignore,
+    ) -> None:
+        self._finder = finder
+        self._sources = sources
+        self._cache = cache
+        self._linker = linker
+        self._claude = claude
+        self._metric = metric
+        self.model = claude.model if claude else EXTRACTIVE
+
+    def search(self, library: str, query: str, scope: Scope, limit: int, base_url: str) -> list[Citation]:
+        """The moments that match, best first. It never declines."""
+        if not 1 <= limit <= MAX_RESULTS:
+            raise InvalidInputError(f"A search can't give {limit} results. Ask for 1 to {MAX_RESULTS}.")
+        moments = self._finder.search(library, check_question(query), self._sources.within(library, scope), limit)
+        return self._linker.attach(library, [cite_moment(moment) for moment in moments], base_url)
+
+    def stream(
+        self, library: str, question: str, scope: Scope, base_url: str, history: Sequence[Turn] = ()
+    ) -> Iterator[StreamEvent]:
+        """Bad input raises here and now. The work is done as the events are read."""
+        question, within = check_question(question), self._sources.within(library, scope)
+        return self._events(library, self._steps(library, question, within, history, live=True), base_url)
+
+    def ask(self, library: str, question: str, scope: Scope, base_url: str) -> QueryResponse:
+        question, within = check_question(question), self._sources.within(library, scope)
+        return self._response(library, self._steps(library, question, within, (), live=False), base_url)
+
+    def answer_from(self, library: str, question: str, moments: Sequence[Moment], base_url: str) -> QueryResponse:
+        """An answer from all of these moments, with no search."""
+        steps = write_answer(question, Retrieved(moments, whole=True), (), self._claude, live=False)
+        return self._response(library, steps, base_url)
+
+    def _steps(
+        self, library: str, question: str, within: Sequence[SourceRecord] | None, history: Sequence[Turn], live: bool
+    ) -> Iterator[Step]:
+        key = None if history else self._cache.key(library, question, within, self.model)
+        if key and (kept := self._cache.get(library, key)):
+            yield from (kept.answer, kept.citations, kept.model_copy(update={"cached": True}))
+            return
+        retrieved = retrieve(self._finder, library, question, within, history)
+        for step in write_answer(question, retrieved, history, self._claude, live):
+            if key and isinstance(step, QueryResponse) and not (step.notice or step.citation_errors):
+                self._cache.put(library, key, step)
+            yield step
+
+    def _events(self, library: str, steps: Iterator[Step], base_url: str) -> Iterator[StreamEvent]:
+        """Links are made only after the text before them has gone out."""
+        started = time.perf_counter()
+        linked: list[Citation] = []
+        for step in steps:
+            if isinstance(step, QueryResponse):
+                yield AnswerEvent(self._completed(step, linked, started))
+            elif isinstance(step, str):
+                if step:
+                    yield TextEvent(step)
+            elif step:
+                for citation in self._linker.attach(library, step, base_url):
+                    linked.append(citation)
+                    yield CitationEvent(len(linked), citation)
+
+    def _response(self, library: str, steps: Iterator[Step], base_url: str) -> QueryResponse:
+        started = time.perf_counter()
+        *_, response = steps
+        assert isinstance(response, QueryResponse)
+        return self._completed(response, self._linker.attach(library, response.citations, base_url), started)
+
+    def _completed(self, response: QueryResponse, linked: list[Citation], started: float) -> QueryResponse:
+        unlinked = sum(1 for each in linked if each.source_state == "current" and not each.source_urls)
+        errors = response.citation_errors + unlinked
+        milliseconds = round((time.perf_counter() - started) * 1000)
+        self._metric("CitationsPerAnswer", len(linked))
+        self._metric("CitationErrors", errors)
+        self._metric("AnswerLatency", milliseconds)
+        return response.model_copy(
+            update={"citations": linked, "citation_errors": errors, "processing_time_ms": milliseconds}
+        )

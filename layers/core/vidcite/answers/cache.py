@@ -1,0 +1,65 @@
+"""Answers kept for a while, without their links, under everything that they depend on."""
+
+import hashlib
+import json
+import logging
+import time
+import unicodedata
+from collections.abc import Sequence
+
+from pydantic import BaseModel, ValidationError
+
+from vidcite.domain.answers import QueryResponse
+from vidcite.domain.citations import without_links
+from vidcite.domain.errors import VidciteError
+from vidcite.domain.sources import SourceRecord
+from vidcite.ports import Catalog
+from vidcite.records.sources import SourceRecords
+
+logger = logging.getLogger(__name__)
+
+
+class _Entry(BaseModel):
+    response: QueryResponse
+    created_at: float
+    expires_at: float
+
+
+def normalise(question: str) -> str:
+    """Without case, spacing or closing punctuation. Accents and symbols can change the meaning, and stay."""
+    return " ".join(unicodedata.normalize("NFC", question).casefold().split()).rstrip(" ?!.？！。")
+
+
+class AnswerCache:
+    def __init__(self, catalog: Catalog, sources: SourceRecords, seconds: float) -> None:
+        self._catalog = catalog
+        self._sources = sources
+        self._seconds = seconds
+
+    def key(self, library: str, question: str, within: Sequence[SourceRecord] | None, model: str) -> str:
+        """Take it before searching: an answer that a change overtakes is then stored where nobody will look."""
+        chosen = None if within is None else sorted(f"{source.id} {source.version}" for source in within)
+        parts = [normalise(question), library, chosen, model, self._sources.content_version(library)]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+    def get(self, library: str, key: str) -> QueryResponse | None:
+        record = self._catalog.get(_partition(library), key) if self._seconds else None
+        try:
+            return _Entry.model_validate_json(record.body).response if record else None
+        except ValidationError:  # Written by another release.
+            return None
+
+    def put(self, library: str, key: str, response: QueryResponse) -> None:
+        if not self._seconds:
+            return
+        now = time.time()
+        bare = response.model_copy(update={"citations": without_links(response.citations)})
+        entry = _Entry(response=bare, created_at=now, expires_at=now + self._seconds)
+        try:
+            self._catalog.put(_partition(library), {key: entry.model_dump_json()}, entry.expires_at)
+        except VidciteError as error:
+            logger.warning("The answer was not cached: %s", error)
+
+
+def _partition(library: str) -> str:
+    return f"{library}/cache"

@@ -1,0 +1,179 @@
+"""A turn of a conversation: streams the answer, stores it, and says when a person is needed."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import pairwise
+from uuid import UUID
+
+from vidcite.answers.analytics import Analytics
+from vidcite.answers.asker import Asker, check_question
+from vidcite.answers.conversations import Conversations
+from vidcite.domain.access import Caller
+from vidcite.domain.answers import (
+    AnswerEvent,
+    CitationEvent,
+    QueryResponse,
+    StreamEvent,
+    TextEvent,
+    Turn,
+)
+from vidcite.domain.citations import Citation
+from vidcite.domain.conversations import Message, MessageMetadata, MetaEvent, time_ordered_id
+from vidcite.domain.errors import VidciteError
+from vidcite.domain.sources import Scope
+from vidcite.search.relevance import band
+
+logger = logging.getLogger(__name__)
+
+ChatEvent = TextEvent | CitationEvent | MetaEvent
+
+HANDED_OVER = "This conversation is now marked as needing a person, and the library's admins can see it."
+_HISTORY_MESSAGES = 8  # Four turns: a subject, and a few follow-ups on it.
+
+_PERSON = (
+    r"(?:(?:an?|the|some|your) )?(?:(?:real|actual|live|human|support) )*"
+    r"(?:human(?: being)?|person|agent|operator|representative|someone|somebody|support|staff)"
+)
+_ENDING = r"(?:,? (?:please|now|instead|real|right now|here))*(?: about [^.?!]*)?\s*(?:[.?!,]+|$)"
+# A request, and not a question on the subject such as "How should I talk to a person who is grieving?"
+_ASKS_FOR_A_PERSON = re.compile(
+    r"(?:^|(?<=[.?!,] ))(?:(?:please|just|no|ok|okay),? )*"
+    r"(?:(?:(?:can|could|may|how do|how can) i|i(?: want| need| would like|['’]d like| demand)(?: to)?|let me"
+    r"|(?:can|could|would) you|is there)(?: please| just| rather)? )?"
+    r"(?:(?:talk|speak|chat) (?:to|with) |(?:connect|transfer|put) me (?:through )?(?:to|with) |escalate (?:this )?to "
+    rf"|(?:get|give)(?: me)? |contact |reach |help from )?{_PERSON}(?: (?:to help(?: me)?|i can (?:talk|speak) to))?"
+    rf"{_ENDING}",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """Read `events` to its end even if nobody is listening: that is what stores the answer."""
+
+    conversation_id: UUID
+    message_id: UUID
+    events: Iterator[ChatEvent]
+
+
+class Chat:
+    def __init__(self, asker: Asker, conversations: Conversations, analytics: Analytics) -> None:
+        self._asker = asker
+        self._conversations = conversations
+        self._analytics = analytics
+
+    def send(self, caller: Caller, question: str, scope: Scope, conversation_id: UUID | None, base_url: str) -> Reply:
+        """Starts or continues a conversation. Bad input raises before anything is stored."""
+        library, question = caller.library, check_question(question)
+        earlier: list[Message] = []
+        if conversation_id:
+            self._conversations.get(caller, conversation_id)
+            earlier = self._conversations.latest(library, conversation_id, _HISTORY_MESSAGES)
+
+        rest = _ASKS_FOR_A_PERSON.sub("", question)
+        if rest.strip():
+            answer = self._asker.stream(library, rest, scope, base_url, _turns(earlier))
+        else:
+            answer = iter((TextEvent(HANDED_OVER), AnswerEvent(_plain(HANDED_OVER, []))))
+
+        conversation_id = conversation_id or self._conversations.start(caller, question).id
+        asked = Message(id=time_ordered_id(), role="user", content=question, created_at=datetime.now(UTC))
+        self._conversations.append(library, conversation_id, asked)
+        events = self._completed(library, conversation_id, asked, answer, earlier, wants_person=rest != question)
+        return Reply(conversation_id, _answer_id(asked), events)
+
+    def _completed(
+        self,
+        library: str,
+        conversation_id: UUID,
+        asked: Message,
+        answer: Iterator[StreamEvent],
+        earlier: Sequence[Message],
+        wants_person: bool,
+    ) -> Iterator[ChatEvent]:
+        text, citations, response, error = "", [], None, None
+        try:
+            for event in answer:
+                if isinstance(event, AnswerEvent):
+                    response = event.response
+                    continue
+                if isinstance(event, TextEvent):
+                    text += event.text
+                else:
+                    citations.append(event.citation)
+                yield event
+        except Exception as failure:  # The status is sent by now, so `meta` has to carry every failure.
+            error = _described(failure)
+
+        response = response or _plain(text, citations).model_copy(update={"model": self._asker.model})
+        last = next((each.metadata for each in reversed(earlier) if each.metadata), None)
+        needs_human = wants_person or bool(response.used_fallback and last and last.used_fallback)
+        message = _answer_message(asked, response, needs_human, error)
+        try:
+            self._analytics.record(library, asked.content, response, message, conversation_id)
+            self._conversations.append(library, conversation_id, message)
+        except Exception as failure:
+            error = f"The answer was not saved. {_described(failure)}"
+        assert message.metadata is not None
+        yield MetaEvent(
+            conversation_id=conversation_id,
+            message_id=message.id,
+            retrieved_docs_count=response.retrieved_docs_count,
+            citations=response.citations,
+            claims=response.claims,
+            confidence_score=response.confidence,
+            **{**dict(message.metadata), "error": error},
+        )
+
+
+def _answer_id(asked: Message) -> UUID:
+    """The very next id, so that an answer stays with its question when two are asked at once."""
+    return UUID(int=asked.id.int + 1)
+
+
+def _answer_message(asked: Message, response: QueryResponse, needs_human: bool, error: str | None) -> Message:
+    now = datetime.now(UTC)
+    return Message(
+        id=_answer_id(asked),
+        role="assistant",
+        content=response.answer,
+        created_at=now,
+        citations=response.citations,
+        claims=response.claims,
+        metadata=MessageMetadata(
+            model=response.model,
+            latency_ms=round((now - asked.created_at).total_seconds() * 1000),
+            confidence=band(response.confidence) if response.citations else None,
+            retrieved_sources_count=response.retrieved_docs_count,
+            retrieved_docs_top3=response.retrieved_docs_top3,
+            resolved_by_ai=bool(response.citations) and not (needs_human or error),
+            used_fallback=response.used_fallback,
+            needs_human=needs_human,
+            notice=response.notice,
+            error=error,
+        ),
+    )
+
+
+def _turns(messages: Sequence[Message]) -> list[Turn]:
+    """The questions that got a reply from the sources. One that was declined still sets the subject."""
+    return [
+        Turn(question.content, answer.content)
+        for question, answer in pairwise(messages)
+        if question.role == "user" and answer.role == "assistant" and answer.content not in ("", HANDED_OVER)
+    ]
+
+
+def _plain(text: str, citations: list[Citation]) -> QueryResponse:
+    return QueryResponse(answer=text, citations=citations, confidence=0, processing_time_ms=0)
+
+
+def _described(failure: Exception) -> str:
+    if isinstance(failure, VidciteError):
+        logger.warning("A chat failed: %s", failure)
+        return str(failure)
+    logger.error("A chat failed.", exc_info=failure)
+    return "Something went wrong on the server. Try again; its log has the details."

@@ -1,0 +1,114 @@
+"""Finds the moments for a question, in the context of its conversation, and picks those that an answerer gets."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from vidcite.domain.answers import Turn, wording
+from vidcite.domain.evidence import Passage
+from vidcite.domain.moments import Moment
+from vidcite.domain.sources import SourceRecord
+from vidcite.search.finder import Finder
+from vidcite.search.relevance import ANSWERABLE
+from vidcite.search.terms import terms
+
+_MOMENTS = 8  # Enough for Claude to compare sources, at a few thousand tokens.
+_RIVAL_MARGIN = 0.05  # A second moment is quoted only if search can hardly tell it from the first.
+_FEW_SENTENCES = 3
+_SHORT_QUESTION = 2  # Terms. "How heavy is it?" has one; "How long does it take to boil an egg?" has four.
+
+_REFERS_BACK = re.compile(
+    r"\b(?:it|its|they|them|their|he|him|his|she|her|those|these|that|this|ones|(?:the \w+|which) one)\b"
+    r"(?! (?:video|recording|lecture|talk|meeting|document|paper|tutorial|podcast|course)s?\b)",
+    re.IGNORECASE,
+)
+# Words that ask for more without saying of what.
+_PROMPTING = frozenset(
+    terms(
+        "again continue detail details elaborate else exactly example examples expand explain further go happen "
+        "happened important matter mean meaning more next ok okay one please really reason say simply sure tell "
+        "thanks true"
+    )
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Retrieved:
+    moments: Sequence[Moment]
+    """Best first, unless `whole`."""
+    whole: bool = False
+    """The moments make up one answer together, as in an overview, and are not rivals."""
+
+    @property
+    def answerable(self) -> bool:
+        return any(self.whole or moment.relevance >= ANSWERABLE for moment in self.moments)
+
+    def in_order_of_time(self) -> list[Moment]:
+        """Source by source, the best source first."""
+        sources = list(dict.fromkeys(moment.source.id for moment in self.moments))
+        return sorted(self.moments, key=lambda moment: (sources.index(moment.source.id), _start(moment)))
+
+    def to_quote(self) -> Sequence[Moment]:
+        if self.whole:
+            return self.moments
+        best, *others = [moment for moment in self.moments if moment.relevance >= ANSWERABLE]
+        rivals = [moment for moment in others[:1] if moment.relevance >= best.relevance - _RIVAL_MARGIN]
+        return [best, *rivals]
+
+
+def retrieve(
+    finder: Finder, library: str, question: str, within: Sequence[SourceRecord] | None, history: Sequence[Turn]
+) -> Retrieved:
+    if (overview := finder.overview(library, question, within)) is not None:
+        return Retrieved(overview, whole=True)
+    if not history:
+        return Retrieved(finder.search(library, question, within, _MOMENTS))
+
+    own, subject = _own_terms(question), _subject(history)
+    if not own and (overview := finder.overview(library, subject, within)) is not None:
+        return Retrieved([_moved_on(moment, history) for moment in overview], whole=True)
+    if _leans_on_context(question):
+        moments = finder.search(library, f"{subject} {question}", within, _MOMENTS)
+        return Retrieved(moments if own else [_moved_on(moment, history) for moment in moments])
+
+    alone = Retrieved(finder.search(library, question, within, _MOMENTS))
+    if alone.answerable and not _REFERS_BACK.search(question):
+        return alone
+    # The old subject always finds its own moment, which counts only if it also has the new question's words.
+    in_context = Retrieved(finder.search(library, f"{subject} {question}", within, _MOMENTS))
+    coverage = _coverage(own, in_context)
+    return in_context if coverage > 0.5 and coverage >= _coverage(own, alone) else alone
+
+
+def _own_terms(question: str) -> set[str]:
+    return set(terms(question)) - _PROMPTING
+
+
+def _leans_on_context(question: str) -> bool:
+    own = _own_terms(question)
+    return not own or (len(own) <= _SHORT_QUESTION and bool(_REFERS_BACK.search(question)))
+
+
+def _subject(history: Sequence[Turn]) -> str:
+    """The last question that stood on its own, and those since."""
+    standing = [at for at, turn in enumerate(history) if not _leans_on_context(turn.question)]
+    return " ".join(turn.question for turn in history[max(standing, default=0) :])
+
+
+def _coverage(own: set[str], retrieved: Retrieved) -> float:
+    if not retrieved.answerable:
+        return 0.0
+    return len(own.intersection(terms(" ".join(map(wording, retrieved.moments[0].pieces))))) / len(own)
+
+
+def _moved_on(moment: Moment, history: Sequence[Turn]) -> Moment:
+    """For "tell me more": the key sentences that weren't quoted yet, or else the ones that follow them."""
+    said = " ".join(turn.answer for turn in history)
+    fresh = [at for at, piece in enumerate(moment.pieces) if piece.text not in said]
+    key = [at for at in moment.key if at in fresh] or [at for at in fresh if at > min(moment.key, default=0)]
+    return replace(moment, key=tuple(key[:_FEW_SENTENCES]) or moment.key)
+
+
+def _start(moment: Moment) -> tuple[float, float]:
+    first = moment.pieces[0]
+    return (first.page, first.start_index) if isinstance(first, Passage) else (first.start_time, 0)
