@@ -21,6 +21,7 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("vidcite"))
     backend: Literal["local", "aws"] = "local"
+    stack: str | None = None
 
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     whisper_model: str = "base"

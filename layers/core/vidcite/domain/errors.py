@@ -1,5 +1,11 @@
 """The exception tree. Each message is one line that names the cause and the remedy."""
 
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+M = TypeVar("M", bound=BaseModel)
+
 
 class VidciteError(Exception):
     """Base of every error that vidcite raises on purpose."""
@@ -47,3 +53,12 @@ class TransientError(UnavailableError):
 
 class StorageError(VidciteError):
     """The library can't be read or written: a full disk, or a format newer than this release."""
+
+
+def validated(model: type[M], **fields: object) -> M:
+    """A model made of a user's values, or an InvalidInputError that names the first bad one."""
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InvalidInputError(f"The {first['loc'][0]} can't be used: {first['msg']}.") from None

@@ -11,6 +11,12 @@ from vidcite.domain.time import to_milliseconds
 LIBRARY_PATTERN = r"^[a-z0-9][a-z0-9_-]{0,62}$"
 UPLOADS = "uploads/"
 CLIPS = "clips/"
+PARTS = "parts/"
+
+# Paths of the signed links that the app serves itself.
+FILES_PATH = "/v1/files/"
+PARTS_PATH = "/v1/parts/"
+SPANS_PATH = "/v1/spans/"
 
 
 def check_library(name: str) -> str:
@@ -57,6 +63,10 @@ class VersionRef:
         return f"{source_folder(self.library, self.source_id)}{self.version}/"
 
     @property
+    def captions_key(self) -> str:
+        return f"{self.folder}captions"
+
+    @property
     def transcript_key(self) -> str:
         return f"{self.folder}transcript.json"
 
@@ -67,6 +77,11 @@ class VersionRef:
     @property
     def clips_folder(self) -> str:
         return f"{clips_folder(self.library, self.source_id)}{self.version}/"
+
+    def original_key(self, file_name: str) -> str:
+        """Keeps a plain extension, so that a desktop player opens the file."""
+        extension = re.search(r"\.[a-z0-9]{1,8}$", file_name.lower())
+        return f"{self.original_folder}original{extension[0] if extension else ''}"
 
     def frame_key(self, start_time: float) -> str:
         return f"{self.original_folder}frames/{to_milliseconds(start_time)}.jpg"

@@ -2,13 +2,14 @@
 
 from datetime import UTC, date, datetime
 from enum import StrEnum
-from typing import Literal
-from uuid import UUID
+from typing import Annotated, Literal
+from uuid import NAMESPACE_URL, UUID, uuid4, uuid5
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
 
 from vidcite.domain.layout import VersionRef
-from vidcite.domain.limits import MAX_CHOSEN_SOURCES, MAX_TAGS
+from vidcite.domain.limits import MAX_CHOSEN_SOURCES, MAX_NAME_CHARS, MAX_TAGS
+from vidcite.domain.youtube import parse_video_id, watch_url
 
 
 class SourceKind(StrEnum):
@@ -64,20 +65,22 @@ class IngestJob(BaseModel):
     library: str
     source_id: UUID
     version: str
-    attempt: UUID
-    original_key: str | None = None
-    captions_key: str | None = None
-    original_upload: str | None = None
-    captions_upload: str | None = None
-    youtube_url: str | None = None
+    attempt: UUID = Field(default_factory=uuid4)
     file_name: str | None = None
-    title: str | None = None
+    """None for a YouTube video, which has captions only."""
+    captions_name: str | None = None
+    uploaded: bool = False
+    """The two names are those of uploads, which the first step copies in."""
     attended: bool = False
     """A command is running the job and reports on it, so a source with no version yet is not listed."""
 
     @property
     def ref(self) -> VersionRef:
         return VersionRef(self.library, self.source_id, self.version)
+
+    @property
+    def original_key(self) -> str:
+        return self.ref.original_key(self.file_name or "")
 
 
 class SourceRecord(Source):
@@ -127,3 +130,40 @@ class Scope(BaseModel):
 
 
 ClipKind = Literal["video", "audio", "frame"]
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_CHARS)]
+
+
+class Details(BaseModel):
+    """What a user says about a source. What is left out stays as it is."""
+
+    title: Name | None = None
+    tags: tuple[Name, ...] | None = Field(default=None, max_length=MAX_TAGS)
+    recorded_at: datetime | None = Field(default=None, description="UTC unless it has an offset.")
+    youtube_url: str | None = Field(default=None, description="The recording's page on YouTube.")
+
+    @field_validator("recorded_at")
+    @classmethod
+    def _in_utc(cls, moment: datetime | None) -> datetime | None:
+        if moment and not 1000 <= moment.year < 9999:
+            raise ValueError("the year must be between 1000 and 9998")
+        return moment and moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+
+    def changes(self) -> dict[str, object]:
+        given = {name: value for name in Details.model_fields if (value := getattr(self, name)) is not None}
+        return given | ({"youtube_url": watch_url(parse_video_id(self.youtube_url))} if self.youtube_url else {})
+
+
+def source_id_for(library: str, origin: str) -> UUID:
+    return uuid5(NAMESPACE_URL, f"vidcite:{library}:{origin}")
+
+
+class UploadPart(BaseModel):
+    number: int
+    size: int
+    url: str = Field(description="Takes a PUT of the file's next `size` bytes, with no key.")
+
+
+class Upload(BaseModel):
+    upload_id: str
+    parts: list[UploadPart]

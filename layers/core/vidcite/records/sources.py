@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import TypeVar
 from uuid import UUID, uuid4
@@ -56,6 +57,9 @@ class SourceRecords:
         return [source for source in chosen or self.all(library) if source.version and scope.admits(source)]
 
     def named(self, library: str, name: str) -> SourceRecord:
+        with suppress(ValueError):
+            if source := self.find(library, UUID(name)):
+                return source
         return pick_by_name(list(self.all(library)), name)
 
     def change(

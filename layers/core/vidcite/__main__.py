@@ -1,0 +1,5 @@
+"""`python -m vidcite`."""
+
+from vidcite.cli import main
+
+main()

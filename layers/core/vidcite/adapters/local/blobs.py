@@ -1,0 +1,151 @@
+"""Blobs as files in a folder, with links that the app itself serves."""
+
+import filecmp
+import os
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO
+from uuid import NAMESPACE_URL, uuid4, uuid5
+
+from vidcite.adapters.local.database import storage_errors
+from vidcite.domain.errors import InvalidInputError, NotFoundError
+from vidcite.domain.layout import FILES_PATH, PARTS, PARTS_PATH
+from vidcite.domain.signing import Signer
+from vidcite.ports import BlobInfo
+
+_UNFINISHED = ".unfinished-"
+
+
+class FolderBlobs:
+    def __init__(self, root: Path, signer: Signer) -> None:
+        self._root = root
+        self._signer = signer
+
+    def path(self, key: str) -> Path:
+        path = self._root / key
+        if ".." in path.parts[len(self._root.parts) :] or not path.is_relative_to(self._root):
+            raise NotFoundError(f"Nothing is stored as {key!r}.")
+        return path
+
+    def put(self, key: str, data: bytes) -> None:
+        with self.writer(key) as file:
+            file.write(data)
+
+    def put_file(self, key: str, path: Path) -> None:
+        with self.writer(key) as file, path.open("rb") as source:
+            shutil.copyfileobj(source, file, 2**20)
+
+    def refer(self, key: str, path: Path) -> None:
+        """Stores a pointer to a file that stays where it is."""
+        with self._replacing(key) as draft:
+            draft.symlink_to(path.resolve())
+
+    def copy(self, source_key: str, key: str) -> None:
+        self.open(source_key).close()
+        with self._replacing(key) as draft:
+            draft.hardlink_to(self.path(source_key))  # No blob is ever changed in place, so two may share a file.
+
+    def get(self, key: str) -> bytes:
+        with self.open(key) as file:
+            return file.read()
+
+    def open(self, key: str) -> BinaryIO:
+        path = self.path(key)
+        with storage_errors(self._root):
+            try:
+                return path.open("rb")
+            except FileNotFoundError:
+                if path.is_symlink():
+                    raise NotFoundError(
+                        f"The linked file {path.readlink()} is gone. Put it back, or add it again from where it is."
+                    ) from None
+                raise NotFoundError("This is no longer stored: its source was removed or replaced.") from None
+
+    def info(self, key: str) -> BlobInfo | None:
+        return _info(key, self.path(key).stat)
+
+    def list(self, prefix: str) -> Iterator[BlobInfo]:
+        """Also gives broken pointers and what a killed writer left, so that they can be deleted."""
+        for folder, folders, names in os.walk(self.path(prefix.rpartition("/")[0])):
+            keys = {name: (Path(folder) / name).relative_to(self._root).as_posix() for name in folders + names}
+            folders[:] = sorted(name for name in folders if keys[name].startswith(prefix))
+            for name in sorted(names):
+                if keys[name].startswith(prefix) and (found := _info(keys[name], (Path(folder) / name).lstat)):
+                    yield found
+
+    def delete(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            with storage_errors(self._root):
+                self.path(key).unlink(missing_ok=True)
+            with suppress(OSError):  # Stops at the first folder that isn't empty.
+                for folder in Path(key).parents[:-3]:  # The top two levels are shared with other writers.
+                    (self._root / folder).rmdir()
+
+    def link(self, key: str, media_type: str, seconds: int, file_name: str | None = None) -> str:
+        return self._signer.sign(
+            FILES_PATH + key, seconds, {"type": media_type} | ({"name": file_name} if file_name else {})
+        )
+
+    def start_upload(self, key: str, part_sizes: Sequence[int], seconds: int) -> tuple[str, Sequence[str]]:
+        upload_id = uuid4().hex
+        folder = _parts_folder(key, upload_id)
+        self.put(f"{PARTS}{folder}started", b"")
+        return upload_id, [
+            self._signer.sign(f"{PARTS_PATH}{folder}{number}", seconds, {"size": str(size)})
+            for number, size in enumerate(part_sizes, 1)
+        ]
+
+    def finish_upload(self, key: str, upload_id: str, part_sizes: Sequence[int]) -> None:
+        folder = PARTS + _parts_folder(key, upload_id)
+        stored = {blob.key: blob.size for blob in self.list(folder)}
+        if not stored:
+            raise NotFoundError("There is no such upload: it is finished or has expired. Start it again.")
+        for number, size in enumerate(part_sizes, 1):
+            if stored.get(f"{folder}{number}") != size:
+                raise InvalidInputError(f"Part {number} of the upload is missing or incomplete. Send it again.")
+        with self.writer(f"{folder}whole") as whole:
+            for number in range(1, len(part_sizes) + 1):
+                with self.open(f"{folder}{number}") as part:
+                    shutil.copyfileobj(part, whole, 2**20)
+        # The same content keeps its file, and so its etag, as on S3.
+        if not (self.info(key) and filecmp.cmp(self.path(key), self.path(f"{folder}whole"), shallow=False)):
+            self.copy(f"{folder}whole", key)
+        self.delete([*stored, f"{folder}whole"])
+
+    @contextmanager
+    def writer(self, key: str) -> Iterator[BinaryIO]:
+        """A file that becomes the blob if the block ends without an error."""
+        with self._replacing(key) as draft, draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+
+    @contextmanager
+    def _replacing(self, key: str) -> Iterator[Path]:
+        path = self.path(key)
+        draft = path.with_name(f"{_UNFINISHED}{uuid4().hex}")
+        with storage_errors(self._root):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                yield draft
+                draft.replace(path)
+            finally:
+                draft.unlink(missing_ok=True)
+
+
+def _parts_folder(key: str, upload_id: str) -> str:
+    """Depends on the key too, so that an upload can be finished only under the name that it was started for."""
+    return f"all/{uuid5(NAMESPACE_URL, f'{upload_id} {key}')}/"
+
+
+def _info(key: str, stat: Callable[[], os.stat_result]) -> BlobInfo | None:
+    try:
+        found = stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return BlobInfo(
+        key, found.st_size, datetime.fromtimestamp(found.st_mtime, UTC), f"{found.st_size}-{found.st_mtime_ns}"
+    )

@@ -1,0 +1,75 @@
+"""Puts the app together."""
+
+import mimetypes
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter, FastAPI
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel, Field
+
+from vidcite.api.dependencies import LIBRARY_PREFIX, KeyHolder
+from vidcite.api.guards import Guard
+from vidcite.api.problems import PROBLEM_JSON, Problem, handle_errors
+from vidcite.api.routes.files import files_router
+from vidcite.bootstrap import Core, LocalCore
+from vidcite.domain.access import Role
+
+_WEB = Path(__file__).parent.parent / "web"
+_PROBLEMS: dict[int | str, dict[str, Any]] = {
+    statuses: {"description": meaning, "content": {PROBLEM_JSON: {"schema": Problem.model_json_schema()}}}
+    for statuses, meaning in {"4XX": "The request was refused.", "5XX": "The server could not do it."}.items()
+}
+
+service = APIRouter(tags=["service"])
+
+
+class Identity(BaseModel):
+    library: str | None = Field(description="The key's library. Null on a laptop without keys, which opens any.")
+    role: Role
+    key_id: str | None
+
+
+@service.get("/healthz")
+async def health() -> dict[str, str]:
+    return {"status": "ok"}
+
+
+@service.get("/v1/me")
+async def who_is_calling(holder: KeyHolder) -> Identity:
+    if holder is None:
+        return Identity(library=None, role=Role.ADMIN, key_id=None)
+    return Identity(library=holder.library, role=holder.role, key_id=holder.key_id)
+
+
+@service.get("/", include_in_schema=False)
+async def web_app() -> FileResponse:
+    return FileResponse(_WEB / "index.html")
+
+
+def create_app(core: Core) -> FastAPI:
+    # The interactive docs are off: they load scripts from other hosts.
+    app = FastAPI(
+        title="vidcite",
+        version="1",
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        responses=_PROBLEMS,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.core = core
+    handle_errors(app)
+    app.add_middleware(Guard, core=core)
+    app.include_router(service)
+    for name in ("sources", "maps", "asking", "conversations", "admin"):
+        if find_spec(f"vidcite.api.routes.{name}"):
+            app.include_router(import_module(f"vidcite.api.routes.{name}").router, prefix=LIBRARY_PREFIX)
+    if isinstance(core, LocalCore):
+        app.include_router(files_router(core))
+    mimetypes.add_type("text/javascript", ".js")  # Windows may map it otherwise, and browsers then refuse modules.
+    app.mount("/web", StaticFiles(directory=_WEB))
+    return app

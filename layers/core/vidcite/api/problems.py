@@ -1,0 +1,71 @@
+"""Errors as `application/problem+json` (RFC 9457). The one place that maps an error to a status."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from vidcite.domain import errors
+
+PROBLEM_JSON = "application/problem+json"
+_STATUSES: dict[type, int] = {
+    errors.InvalidInputError: 422,
+    errors.LimitExceededError: 413,
+    errors.NotFoundError: 404,
+    errors.ConflictError: 409,
+    errors.AccessDeniedError: 403,
+    errors.UnauthenticatedError: 401,
+    errors.RateLimitedError: 429,
+    errors.UnavailableError: 424,  # The remedy is a setting or a download; the same request would fail again.
+    errors.TransientError: 503,
+    errors.StorageError: 507,
+    errors.VidciteError: 500,
+}
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+
+
+def status_of(error: errors.VidciteError) -> int:
+    return next(_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES)
+
+
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    text = detail.encode(errors="replace").decode()  # It may repeat a request's lone surrogate.
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=text)
+    return Response(body.model_dump_json(), status, headers, PROBLEM_JSON)
+
+
+def problem_for(error: errors.VidciteError) -> Response:
+    headers = {}
+    if isinstance(error, errors.RateLimitedError):
+        headers["Retry-After"] = str(error.retry_after)
+    if isinstance(error, errors.UnauthenticatedError):
+        headers["WWW-Authenticate"] = "ApiKey"
+    return problem(status_of(error), str(error), headers)
+
+
+def handle_errors(app: FastAPI) -> None:
+    @app.exception_handler(errors.VidciteError)
+    async def known(request: Request, error: errors.VidciteError) -> Response:
+        return problem_for(error)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        return problem(422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}. /openapi.json describes the request.")
+
+    @app.exception_handler(HTTPException)
+    async def refused(request: Request, error: HTTPException) -> Response:
+        return problem(error.status_code, str(error.detail), error.headers)
+
+    @app.exception_handler(Exception)
+    async def unexpected(request: Request, error: Exception) -> Response:
+        return problem(500, "Something went wrong on the server. Its log has the cause.")

@@ -1,0 +1,248 @@
+"""The parts of the product, wired to each other. Each is built, and its libraries imported, on first use."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from vidcite.bootstrap.parts import part
+from vidcite.bootstrap.settings import Settings
+from vidcite.domain.signing import Signer
+from vidcite.ports import Blobs, Catalog, Embedder, Index, PictureDescriber, PictureReader, Runner, Speech, YouTube
+from vidcite.records.keys import Keys
+from vidcite.records.sources import SourceRecords
+
+if TYPE_CHECKING:
+    from vidcite.adapters.models.claude import Claude
+    from vidcite.answers.analytics import Analytics
+    from vidcite.answers.asker import Asker
+    from vidcite.answers.cache import AnswerCache
+    from vidcite.answers.chat import Chat
+    from vidcite.answers.conversations import Conversations
+    from vidcite.answers.exports import Exports
+    from vidcite.answers.links import Linker
+    from vidcite.answers.spans import Spans
+    from vidcite.ingest.intake import Intake
+    from vidcite.ingest.steps import Steps
+    from vidcite.ingest.upkeep import Upkeep
+    from vidcite.ingest.versions import Versions
+    from vidcite.ingest.youtube import YouTubeIntake
+    from vidcite.mindmap.maps import Maps
+    from vidcite.search.analysis import Analyses
+    from vidcite.search.finder import Finder
+    from vidcite.search.indexing import Indexer
+
+
+class Core(ABC):
+    """A home subclasses this, and gives the ports."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @part
+    @abstractmethod
+    def blobs(self) -> Blobs: ...
+
+    @part
+    @abstractmethod
+    def catalog(self) -> Catalog: ...
+
+    @part
+    @abstractmethod
+    def index(self) -> Index: ...
+
+    @part
+    @abstractmethod
+    def embedder(self) -> Embedder: ...
+
+    @part
+    @abstractmethod
+    def speech(self) -> Speech: ...
+
+    @part
+    @abstractmethod
+    def reader(self) -> PictureReader: ...
+
+    @part
+    @abstractmethod
+    def runner(self) -> Runner: ...
+
+    @abstractmethod
+    def link_secret(self) -> str: ...
+
+    def spans_url(self) -> str | None:
+        """Where spans are served, if not by the app."""
+        return None
+
+    def link_origins(self) -> Sequence[str]:
+        """The origins of links other than the app's own, for the web app's content security policy."""
+        return ()
+
+    def claude_key(self) -> str | None:
+        return self.settings.anthropic_api_key and self.settings.anthropic_api_key.get_secret_value()
+
+    def metric(self, name: str, value: float) -> None:  # noqa: B027 - a home need not keep metrics
+        """Records one value of a measure."""
+
+    @part
+    def signer(self) -> Signer:
+        return Signer(self.link_secret)
+
+    @part
+    def sources(self) -> SourceRecords:
+        return SourceRecords(self.catalog)
+
+    @part
+    def keys(self) -> Keys:
+        return Keys(self.catalog, self.settings.rate_limit)
+
+    @part
+    def claude(self) -> Claude | None:
+        settings = self.settings
+        provider = settings.answerer
+        if provider == "auto":
+            provider = "anthropic" if settings.anthropic_api_key else "extractive"
+        if provider == "extractive":
+            return None
+        from vidcite.adapters.models.claude import Claude
+
+        return Claude(provider, settings.claude_model, settings.claude_timeout, self.claude_key)
+
+    @part
+    def describer(self) -> PictureDescriber | None:
+        from vidcite.adapters.models.claude_describer import ClaudeDescriber
+
+        return self.claude and ClaudeDescriber(self.claude)
+
+    @part
+    def youtube(self) -> YouTube:
+        from vidcite.adapters.models.youtube import YouTubeCaptions
+
+        proxy = self.settings.youtube_proxy and self.settings.youtube_proxy.get_secret_value()
+        return YouTubeCaptions(self.settings.caption_languages, proxy, self.settings.youtube_timeout)
+
+    @part
+    def indexer(self) -> Indexer:
+        from vidcite.search.indexing import Indexer
+
+        return Indexer(self.blobs, self.catalog, self.index, self.embedder)
+
+    @part
+    def versions(self) -> Versions:
+        from vidcite.ingest.versions import Versions
+
+        return Versions(self.sources, self.blobs, self.indexer, lambda library: self.cache.clear(library))
+
+    @part
+    def steps(self) -> Steps:
+        from vidcite.ingest.steps import Steps
+
+        return Steps(
+            self.blobs,
+            self.versions,
+            self.indexer,
+            speech=lambda: self.speech,
+            reader=lambda: self.reader,
+            describer=lambda: self.describer,
+            languages=self.settings.caption_languages,
+            max_keyframes=self.settings.max_keyframes,
+            max_descriptions=self.settings.describe_frames,
+        )
+
+    @part
+    def youtube_intake(self) -> YouTubeIntake:
+        from vidcite.ingest.youtube import YouTubeIntake
+
+        return YouTubeIntake(lambda: self.youtube, self.versions, self.blobs)
+
+    @part
+    def intake(self) -> Intake:
+        from vidcite.ingest.intake import Intake
+
+        languages = self.settings.caption_languages
+        return Intake(self.sources, self.blobs, self.versions, self.youtube_intake, self.runner, languages)
+
+    @part
+    def upkeep(self) -> Upkeep:
+        from vidcite.ingest.upkeep import Upkeep
+
+        return Upkeep(self.catalog, self.blobs, self.sources, self.settings.clip_days)
+
+    @part
+    def analyses(self) -> Analyses:
+        from vidcite.search.analysis import Analyses
+
+        return Analyses(self.blobs, self.embedder)
+
+    @part
+    def finder(self) -> Finder:
+        from vidcite.search.finder import Finder
+
+        return Finder(self.analyses, self.sources, self.index, self.embedder)
+
+    @part
+    def linker(self) -> Linker:
+        from vidcite.answers.links import Linker
+
+        return Linker(self.sources, self.blobs, self.signer, self.settings.link_seconds, self.spans_url())
+
+    @part
+    def spans(self) -> Spans:
+        from vidcite.answers.spans import Spans
+
+        return Spans(self.sources, self.blobs, self.signer)
+
+    @part
+    def cache(self) -> AnswerCache:
+        from vidcite.answers.cache import AnswerCache
+
+        return AnswerCache(self.catalog, self.sources, self.settings.cache_seconds)
+
+    @part
+    def asker(self) -> Asker:
+        from vidcite.adapters.models.claude_answerer import ClaudeAnswerer
+        from vidcite.answers.asker import Asker
+
+        answerer = self.claude and ClaudeAnswerer(self.claude)
+        return Asker(self.finder, self.sources, self.cache, self.linker, answerer, self.metric)
+
+    @part
+    def analytics(self) -> Analytics:
+        from vidcite.answers.analytics import Analytics
+
+        return Analytics(self.catalog)
+
+    @part
+    def conversations(self) -> Conversations:
+        from vidcite.answers.conversations import Conversations
+
+        return Conversations(self.catalog, self.linker, self.analytics)
+
+    @part
+    def chat(self) -> Chat:
+        from vidcite.answers.chat import Chat
+
+        return Chat(self.asker, self.conversations, self.analytics)
+
+    @part
+    def exports(self) -> Exports:
+        from vidcite.answers.exports import Exports
+
+        return Exports(self.sources)
+
+    @part
+    def maps(self) -> Maps:
+        from vidcite.adapters.models.claude_outliner import ClaudeOutliner
+        from vidcite.mindmap.maps import Maps
+
+        outliner = self.claude and ClaudeOutliner(self.claude)
+        stores = self.analyses, self.sources, self.blobs, self.catalog
+        return Maps(*stores, self.embedder, self.asker, self.linker, outliner, self.runner)
+
+    def reindex(self, library: str, progress: Callable[[str, float], None]) -> int:
+        """Rebuilds the library's index with the current model, and counts its sources."""
+        refs = [source.ref for source in self.sources.all(library) if source.version]
+        self.indexer.rebuild(library, refs, progress)
+        self.sources.touch(library)
+        return len(refs)

@@ -1,0 +1,99 @@
+"""The laptop home: everything under one folder."""
+
+from __future__ import annotations
+
+import secrets
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
+from uuid import UUID
+
+from vidcite.adapters.local.blobs import FolderBlobs
+from vidcite.adapters.local.catalog import SqliteCatalog
+from vidcite.adapters.local.presence import announced, served_at
+from vidcite.adapters.local.runner import ThreadRunner, source_lock
+from vidcite.adapters.models.embedder import OnnxEmbedder
+from vidcite.bootstrap.core import Core
+from vidcite.bootstrap.parts import part
+from vidcite.bootstrap.settings import Settings
+from vidcite.domain.sources import IngestJob
+from vidcite.ports import Catalog, Embedder, Index, PictureReader, Runner, Speech
+
+if TYPE_CHECKING:
+    from vidcite.ingest.adding import Adding
+
+DEFAULT_PORT = 8000
+
+
+class LocalCore(Core):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.home = settings.home.expanduser().absolute()
+
+    @part
+    def blobs(self) -> FolderBlobs:
+        return FolderBlobs(self.home / "blobs", self.signer)
+
+    @part
+    def catalog(self) -> Catalog:
+        return SqliteCatalog(self.home / "catalog.sqlite")
+
+    @part
+    def index(self) -> Index:
+        from vidcite.adapters.local.index import LocalIndex
+
+        return LocalIndex(self.home / "index")
+
+    @part
+    def embedder(self) -> Embedder:
+        return OnnxEmbedder(self.settings.embedding_model)
+
+    @part
+    def speech(self) -> Speech:
+        from vidcite.adapters.models.whisper import WhisperSpeech
+
+        return WhisperSpeech(self.settings.whisper_model, self.settings.language)
+
+    @part
+    def reader(self) -> PictureReader:
+        from vidcite.adapters.models.ocr import RapidOcrReader
+
+        return RapidOcrReader()
+
+    @part
+    def runner(self) -> Runner:
+        return ThreadRunner(self._ingest, lambda ref, depth, branches: self.maps.draw(ref, depth, branches))
+
+    @part
+    def adding(self) -> Adding:
+        from vidcite.ingest.adding import Adding
+
+        return Adding(self.sources, self.steps, self.youtube_intake, self.blobs.refer, self.lock)
+
+    @part
+    def _secret(self) -> str:
+        while (record := self.catalog.get("settings", "link-secret")) is None:
+            self.catalog.swap("settings", "link-secret", f'"{secrets.token_hex(32)}"', None)
+        return record.body
+
+    def link_secret(self) -> str:
+        return self._secret
+
+    def lock(self, source_id: UUID) -> AbstractContextManager[object]:
+        return source_lock(self.home / "locks", source_id)
+
+    def announced(self, url: str) -> AbstractContextManager[None]:
+        return announced(self.home, url)
+
+    def served_at(self) -> str | None:
+        """The address of the server that is running over this home."""
+        return self.settings.public_url or served_at(self.home)
+
+    def base_url(self) -> str:
+        """Where links made outside a request point. They work whenever `vidcite serve` runs there."""
+        return self.served_at() or f"http://127.0.0.1:{DEFAULT_PORT}/"
+
+    def _ingest(self, job: IngestJob) -> None:
+        from vidcite.ingest.pipeline import run_unattended
+
+        with self.lock(job.source_id):
+            run_unattended(self.steps, job)

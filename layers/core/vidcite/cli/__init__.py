@@ -1,0 +1,50 @@
+"""The command line."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from importlib.metadata import version
+from importlib.util import find_spec
+from typing import Annotated
+
+from typer import Exit, Option, Typer
+
+from vidcite.cli import operating, sources
+from vidcite.cli.terminal import out, print_error
+from vidcite.domain.errors import VidciteError
+
+app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.add_typer(sources.commands)
+for name in ("asking", "maps"):
+    if find_spec(f"vidcite.cli.{name}"):
+        app.add_typer(import_module(f"vidcite.cli.{name}").commands)
+app.add_typer(operating.commands)
+app.add_typer(operating.keys, name="keys")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        out.print(f"vidcite {version('vidcite')}")
+        raise Exit
+
+
+@app.callback()
+def _root(
+    _version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Ask a question of your videos. Every claim in the answer opens the seconds that support it."""
+
+
+def main() -> None:
+    for name in ("HF_HUB_DISABLE_TELEMETRY", "ORT_DISABLE_TELEMETRY"):
+        os.environ.setdefault(name, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        app(prog_name="vidcite")
+    except VidciteError as error:
+        print_error(str(error))
+        sys.exit(1)

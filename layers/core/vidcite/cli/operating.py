@@ -1,0 +1,88 @@
+"""Commands for whoever runs the product: serve, keys and reindex."""
+
+from typing import Annotated
+
+from rich.table import Table
+from typer import Argument, Option, Typer
+
+from vidcite.bootstrap import LocalCore, open_core
+from vidcite.bootstrap.local import DEFAULT_PORT
+from vidcite.bootstrap.settings import read_settings
+from vidcite.cli import options
+from vidcite.cli.terminal import err, out, plain, print_json, progress_bars
+from vidcite.domain.access import Role
+
+commands = Typer()
+keys = Typer(help="Make, list and revoke access keys.", no_args_is_help=True)
+
+
+@commands.command()
+def serve(
+    host: Annotated[str, Option(help="Anything but loopback needs a key to exist.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535)] = DEFAULT_PORT,
+    library: options.Library = "default",
+    as_json: options.AsJson = False,
+) -> None:
+    """Serve the web app and the HTTP API, for every library."""
+    from vidcite.api.server import LocalServer
+
+    server = LocalServer(LocalCore(read_settings()), host, port)
+    url = server.url if library == "default" else f"{server.url}?library={library}"
+    print_json({"url": url}) if as_json else out.print(f"vidcite is at {url} (Ctrl+C stops it)")
+    out.file.flush()
+    server.run()
+
+
+@commands.command()
+def reindex(library: options.Library = "default", stack: options.Stack = None, as_json: options.AsJson = False) -> None:
+    """Rebuild the search index, as after a change of embedding model."""
+    core = open_core(stack=stack)
+    with progress_bars() as watch:
+        count = core.reindex(library, watch(library))
+    if as_json:
+        print_json({"sources": count, "model": core.embedder.name})
+    else:
+        out.print(plain(f"Indexed {count} source{'s' * (count != 1)} with {core.embedder.name}"))
+
+
+@keys.command()
+def create(
+    role: Annotated[
+        Role, Option(help="ask reads and asks; write adds and removes too; admin sees every conversation.")
+    ],
+    name: Annotated[str | None, Option(help="A note on whom it is for.")] = None,
+    library: options.Library = "default",
+    stack: options.Stack = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Make a key for one library. From the first key on, the server asks everyone for one."""
+    key, secret = open_core(stack=stack).keys.create(library, role, name)
+    if as_json:
+        print_json({**dict(key), "key": secret})
+    else:
+        err.print(f"Key {key.id}, with the role {role} in the library {library}. It is shown only now:")
+        out.print(secret)
+
+
+@keys.command("list")
+def list_keys(
+    library: options.Library = "default", stack: options.Stack = None, as_json: options.AsJson = False
+) -> None:
+    """List a library's keys."""
+    found = open_core(stack=stack).keys.of(library)
+    table = Table("Id", "Role", "Made", "Name", box=None, pad_edge=False)
+    for key in found:
+        table.add_row(key.id, key.role, f"{key.created_at:%Y-%m-%d}", plain(key.name or ""))
+    print_json({"keys": found}) if as_json else out.print(table if found else "No keys.")
+
+
+@keys.command()
+def revoke(
+    key_id: Annotated[str, Argument(metavar="ID")],
+    library: options.Library = "default",
+    stack: options.Stack = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Revoke a key. It stops working at once."""
+    open_core(stack=stack).keys.revoke(library, key_id)
+    print_json({"revoked": key_id}) if as_json else out.print(f"Revoked {key_id}")

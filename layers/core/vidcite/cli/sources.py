@@ -1,0 +1,203 @@
+"""Commands that add, list and remove sources, and take a transcript or a clip from one."""
+
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+from rich.console import Console
+from rich.table import Table
+from typer import Argument, Exit, Option, Typer
+
+from vidcite.cli import options
+from vidcite.cli.homes import LocalHome, TranscriptFormat, Watch, open_home, scope_of
+from vidcite.cli.terminal import err, out, plain, print_error, print_json, print_text, progress_bars
+from vidcite.domain.errors import InvalidInputError, validated
+from vidcite.domain.sources import ClipKind, Details, Source
+from vidcite.domain.time import format_clock, parse_clock
+from vidcite.ingest.requests import AddRequest, Outcome
+
+commands = Typer()
+
+_CLIP_KINDS: dict[str, ClipKind] = {".mp4": "video", ".mp3": "audio", ".jpg": "frame", ".jpeg": "frame"}
+
+
+@commands.command()
+def add(
+    inputs: Annotated[list[str], Argument(metavar="PATH_OR_URL...", help="Files, folders and YouTube links.")],
+    captions: Annotated[Path | None, Option(help="Use this caption file instead of recognising speech.")] = None,
+    title: Annotated[str | None, Option(help="Default: the file's name without its extension.")] = None,
+    tags: Annotated[list[str] | None, Option("--tag", help="Default: the file's folders. Repeatable.")] = None,
+    recorded_at: Annotated[datetime | None, Option(help="Default: the date in the file, if it has one.")] = None,
+    youtube_url: Annotated[str | None, Option(help="The file's page on YouTube, for citations to link to.")] = None,
+    link: Annotated[bool, Option("--link", help="Refer to the file instead of copying it.")] = False,
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Add recordings, transcripts, documents and YouTube videos."""
+    details = validated(Details, title=title, tags=tags, recorded_at=recorded_at, youtube_url=youtube_url)
+    home = open_home(library, url, key)
+    _report(lambda watch: home.add(AddRequest(inputs, details, captions, link), watch), as_json)
+
+
+@commands.command()
+def retry(
+    names: Annotated[list[str] | None, Argument(metavar="[SOURCE]...", help="Default: all of them.")] = None,
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Process again the sources that failed or were interrupted."""
+    home = open_home(library, url, key)
+    _report(lambda watch: home.retry(names or (), watch), as_json)
+
+
+@commands.command("list")
+def list_sources(
+    tags: options.Tags = None,
+    start: options.RecordedFrom = None,
+    end: options.RecordedTo = None,
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """List the sources."""
+    home = open_home(library, url, key)
+    sources = sorted(home.sources(scope_of(home, None, tags, start, end)), key=lambda source: source.added_at)
+    if as_json:
+        return print_json({"sources": sources})
+    if not sources:
+        return out.print("No sources. Add some with `vidcite add`.")
+    table = Table("Id", "Title", "Kind", "Length", "Date", "Tags", "Status", box=None, pad_edge=False)
+    for source in sources:
+        day = f"{source.recorded_at or source.added_at:%Y-%m-%d}"
+        cells = (
+            str(source.id)[:8],
+            source.title,
+            source.kind,
+            _length(source),
+            day,
+            ", ".join(source.tags),
+            source.status,
+        )
+        table.add_row(*map(plain, cells))
+    for column in table.columns:
+        column.overflow, column.no_wrap = "fold", column.header not in {"Title", "Tags"}
+    out.print(table, soft_wrap=False) if out.is_terminal else Console(width=10_000).print(table)
+    for source in sources:
+        if source.error:
+            out.print(plain(f"{source.title}: {source.error}", "red"))
+    return None
+
+
+@commands.command()
+def remove(
+    names: Annotated[list[str], Argument(metavar="SOURCE...", help="Id, title or file name.")],
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Delete sources and everything derived from them. Your own files are left alone."""
+    home = open_home(library, url, key)
+    sources = {source.id: source for source in map(home.named, names)}
+    for source in sources.values():
+        home.remove(source)
+        if not as_json:
+            out.print(plain(f"Removed {source.title}"))
+    if as_json:
+        print_json({"removed": list(sources)})
+
+
+@commands.command()
+def transcript(
+    name: options.SourceName,
+    format: Annotated[TranscriptFormat, Option(help="Each can be added again.")] = "txt",
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Print a source's transcript."""
+    home = open_home(library, url, key)
+    print_text(home.transcript(home.named(name), "json" if as_json else format))
+
+
+@commands.command()
+def clip(
+    name: options.SourceName,
+    start: Annotated[str, Argument(help="Seconds, MM:SS or H:MM:SS.")],
+    end: Annotated[str | None, Argument(help="Not needed for a frame.")] = None,
+    kind: Annotated[ClipKind | None, Option(help="Default: by --output's extension, else video or audio.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Default: named after the source and span.")] = None,
+    library: options.Library = "default",
+    as_json: options.AsJson = False,
+) -> None:
+    """Save a span of a recording as MP4 or MP3, or one frame as JPEG."""
+    from vidcite.answers.clips import cite_span
+    from vidcite.answers.spans import EXTENSIONS, SpanFile
+
+    home = LocalHome(library)
+    core, source = home.core, home.ready(name)
+    kind = kind or (_CLIP_KINDS.get(output.suffix.lower()) if output else None) or (None if end else "frame")
+    citation = cite_span(core.analyses, source, parse_clock(start), parse_clock(end or start), kind)
+    span, extension = citation.timestamp_range, EXTENSIONS[citation.modality]
+    made = core.spans.make(SpanFile(source.ref, span.start_time, span.end_time, extension))
+    stem = re.sub(r"\W+", "-", source.title).strip("-")[:60] or "clip"
+    output = output or Path(f"{stem}-{span.start_time:g}-{span.end_time:g}.{extension}")
+    try:
+        shutil.copyfile(core.blobs.path(made.key), output)
+    except OSError as error:
+        raise InvalidInputError(
+            f"{output} can't be written: {error.strerror}. Choose another with --output."
+        ) from error
+    if as_json:
+        print_json({**dict(core.linker.attach(library, [citation], core.base_url())[0]), "path": output.absolute()})
+    else:
+        out.print(plain(f"Saved {citation.place} of {source.title} as {output}"))
+
+
+def _length(source: Source) -> str:
+    if source.page_count:
+        return f"{source.page_count} page{'s' * (source.page_count > 1)}"
+    return format_clock(source.duration) if source.duration else ""
+
+
+def _report(work: Callable[[Watch], Iterator[Outcome]], as_json: bool) -> None:
+    outcomes = []
+    with progress_bars() as watch:
+        for outcome in work(watch):
+            outcomes.append(outcome)
+            _tell(outcome, quietly=as_json)
+    failed = [{"name": each.name, "error": str(each.error)} for each in outcomes if each.action == "failed"]
+    if as_json:
+        sources = [{**dict(each.source), "action": each.action} for each in outcomes if each.source]
+        print_json({"sources": sources, "failed": failed})
+    elif not outcomes:
+        out.print("Nothing to do.")
+    if failed:
+        raise Exit(1)
+
+
+def _tell(outcome: Outcome, *, quietly: bool) -> None:
+    source = outcome.source
+    if outcome.action == "failed":
+        print_error(f"{outcome.name}: {outcome.error}")
+    elif source is None:
+        err.print(plain(f"Skipped {outcome.name}: it is not a transcript.", "dim"))
+    else:
+        if not quietly:
+            verb = {"added": "Added", "updated": "Updated"}.get(outcome.action, "Already in the library:")
+            facts = ", ".join(filter(None, (source.kind, _length(source), f"id {str(source.id)[:8]}")))
+            # While bars are drawn, only their own console can print above them.
+            (err if out.is_terminal and err.is_terminal else out).print(
+                plain(f"{verb} ", "green") + plain(source.title, "bold") + plain(f" ({facts})", "dim")
+            )
+        for notice in source.notices:
+            err.print(plain("note: ", "yellow") + plain(f"{source.title}: {notice}"))

@@ -1,0 +1,61 @@
+"""Writing to the terminal. Users' text is never read as markup, and never moves the cursor."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from pydantic_core import to_jsonable_python
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.text import Text
+
+from vidcite import ports
+
+out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(_CONTROLS.sub("", text), style)
+
+
+def print_json(value: object) -> None:
+    sys.stdout.write(json.dumps(to_jsonable_python(value), indent=2) + "\n")
+
+
+def print_text(text: str) -> None:
+    """A file's content, exact when it is piped."""
+    if sys.stdout.isatty():
+        out.print(plain(text), end="")
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode())
+
+
+def print_error(message: str) -> None:
+    err.print(plain("error: ", "bold red") + plain(" ".join(message.split())))
+
+
+@contextmanager
+def progress_bars() -> Iterator[Callable[[str], ports.Progress]]:
+    """Gives the progress for a named piece of work: a bar for each of its stages, until the next piece begins."""
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=err, transient=True, redirect_stdout=False, disable=not err.is_terminal) as bars:
+
+        def watch(name: str) -> ports.Progress:
+            for task in bars.task_ids:
+                bars.remove_task(task)
+            tasks: dict[str, TaskID] = {}
+
+            def advance(stage: str, done: float) -> None:
+                if stage not in tasks:
+                    tasks[stage] = bars.add_task(f"{plain(name).plain[:40]}: {stage}", total=1)
+                bars.update(tasks[stage], completed=done)
+
+            return advance
+
+        yield watch

@@ -1,0 +1,68 @@
+"""What a file's name suggests: whether to look at it, and which recording's captions it may be."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import PurePosixPath
+
+from vidcite.domain.errors import InvalidInputError
+from vidcite.domain.limits import MAX_CAPTION_BYTES
+
+VIDEO = frozenset(".mp4 .m4v .mov .mkv .webm .avi .wmv .flv .mpg .mpeg .ts .mts .m2ts .ogv .3gp .mxf .vob".split())
+AUDIO = frozenset(".mp3 .m4a .m4b .aac .wav .flac .ogg .oga .opus .wma .aiff .aif .amr .ac3 .mka .weba .caf".split())
+RECORDINGS = VIDEO | AUDIO
+CAPTIONS = frozenset(".vtt .srt .sbv .ass .ssa .ttml .dfxp .json3 .srv1 .srv2 .srv3".split())
+MAYBE_CAPTIONS = frozenset({".txt", ".json", ".xml"})
+TEXTS = frozenset({".md", ".markdown", ".txt", ".text", ".rst"})
+SOURCES = RECORDINGS | CAPTIONS | MAYBE_CAPTIONS | TEXTS | {".pdf"}
+
+# What follows a recording's stem: a language such as `.en` or `.pt-BR`, its extension, or a word that Zoom,
+# yt-dlp or a media server adds.
+_QUALIFIERS = re.compile(r"(\.([a-z]{2,3}([-_][a-z0-9]+)*|transcript|captions|subtitles|forced|default|auto))*")
+
+
+def extension(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
+
+
+def stem(name: str) -> str:
+    return name[: len(name) - len(extension(name))]
+
+
+def may_caption(name: str, recording: str) -> bool:
+    """Whether `name` is named as `recording`'s captions are: `x.vtt`, `x.en.vtt` or `x.mp4.vtt` for `x.mp4`."""
+    return (
+        extension(recording) in RECORDINGS
+        and extension(name) in CAPTIONS | MAYBE_CAPTIONS
+        and any(
+            stem(name).startswith(start) and _QUALIFIERS.fullmatch(stem(name)[len(start) :].lower())
+            for start in (stem(recording), recording)
+        )
+    )
+
+
+def captions_of(
+    recording: str, names: Iterable[str], languages: Sequence[str], read: Callable[[str, int], bytes]
+) -> list[str]:
+    """Those of `names` that are the recording's captions, the one to use first.
+
+    `x.txt` may as well be notes and `x.json` metadata, so `read(name, most_bytes)` lets their content decide.
+    """
+
+    def rank(name: str) -> tuple[int, bool, str]:
+        spoken = re.split(r"[._-]", stem(name)[len(stem(recording)) :].lower())
+        preferred = [place for place, language in enumerate(languages) if language.lower().split("-")[0] in spoken]
+        place = -1 if stem(name) == stem(recording) else min(preferred, default=len(languages))
+        return place, extension(name) not in CAPTIONS, name
+
+    named = [name for name in names if may_caption(name, recording)]
+    return sorted((n for n in named if extension(n) in CAPTIONS or _are_captions(read(n, MAX_CAPTION_BYTES))), key=rank)
+
+
+def _are_captions(data: bytes) -> bool:
+    from vidcite.ingest.captions import read_captions
+
+    try:
+        read_captions(data)
+    except InvalidInputError:
+        return False
+    return True

@@ -1,0 +1,37 @@
+"""The periodic tidying that both homes do."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from vidcite.domain.layout import CLIPS, PARTS
+from vidcite.domain.sources import SourceRecord
+from vidcite.ports import Blobs, Catalog
+from vidcite.records.sources import SourceRecords
+
+
+@dataclass(frozen=True)
+class Upkeep:
+    catalog: Catalog
+    blobs: Blobs
+    sources: SourceRecords
+    clip_days: float
+
+    def purge(self) -> dict[str, int]:
+        """Deletes expired records and old clips, and counts them."""
+        return {"records": self.catalog.purge_expired(), "clips": self._delete_older(CLIPS, self.clip_days)}
+
+    def purge_parts(self) -> int:
+        """Deletes the parts of uploads that were never finished. S3 does this by a lifecycle rule."""
+        return self._delete_older(PARTS, 1)
+
+    def unfinished(self) -> Iterator[SourceRecord]:
+        """The sources of every library that wait for, or are in, background processing."""
+        for library in self.sources.libraries():
+            yield from (s for s in self.sources.all(library) if s.pending and not s.pending.attended and not s.error)
+
+    def _delete_older(self, prefix: str, days: float) -> int:
+        oldest = datetime.now(UTC) - timedelta(days=days)
+        keys = [blob.key for blob in self.blobs.list(prefix) if blob.modified_at < oldest]
+        self.blobs.delete(keys)
+        return len(keys)

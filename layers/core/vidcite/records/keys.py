@@ -1,0 +1,74 @@
+"""Access keys, stored hashed, and each key's rate limit."""
+
+import hashlib
+import hmac
+import math
+import re
+import secrets
+import time
+from datetime import UTC, datetime
+
+from pydantic import BaseModel
+
+from vidcite.domain.access import Caller, Role
+from vidcite.domain.errors import NotFoundError, RateLimitedError, UnauthenticatedError
+from vidcite.ports import Catalog
+
+_KEYS = "keys"
+_FORM = re.compile(r"vc_([0-9a-f]{12})_[0-9a-f]{48}")
+_WINDOW_SECONDS = 60
+
+
+class Key(BaseModel):
+    id: str
+    library: str
+    role: Role
+    name: str | None = None
+    created_at: datetime
+
+
+class _StoredKey(Key):
+    sha256: str  # A key is 192 random bits, so a slow hash would add nothing.
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+class Keys:
+    def __init__(self, catalog: Catalog, requests_per_minute: int) -> None:
+        self._catalog = catalog
+        self._limit = requests_per_minute
+
+    def create(self, library: str, role: Role, name: str | None = None) -> tuple[Key, str]:
+        """The key's record and its secret, which can't be had again."""
+        key = Key(id=secrets.token_hex(6), library=library, role=role, name=name, created_at=datetime.now(UTC))
+        secret = f"vc_{key.id}_{secrets.token_hex(24)}"
+        self._catalog.put(_KEYS, {key.id: _StoredKey(**dict(key), sha256=_digest(secret)).model_dump_json()})
+        return key, secret
+
+    def of(self, library: str) -> list[Key]:
+        keys = (Key.model_validate_json(record.body) for record in self._catalog.scan(_KEYS))
+        return sorted((key for key in keys if key.library == library), key=lambda key: key.created_at)
+
+    def revoke(self, library: str, key_id: str) -> None:
+        if all(key.id != key_id for key in self.of(library)):
+            raise NotFoundError(f"The library {library!r} has no key with that id. `vidcite keys list` shows the ids.")
+        self._catalog.delete(_KEYS, [key_id])
+
+    def exist(self) -> bool:
+        return next(self._catalog.scan(_KEYS), None) is not None
+
+    def admit(self, secret: str) -> Caller:
+        """Who holds this key. Counts one request against its limit."""
+        form = _FORM.fullmatch(secret.strip())
+        record = self._catalog.get(_KEYS, form[1]) if form else None
+        key = _StoredKey.model_validate_json(record.body) if record else None
+        if key is None or not hmac.compare_digest(key.sha256, _digest(secret.strip())):
+            raise UnauthenticatedError("This key is unknown or revoked. Make one with `vidcite keys create`.")
+        now = time.time()
+        ends = (int(now) // _WINDOW_SECONDS + 1) * _WINDOW_SECONDS
+        if self._catalog.increment(f"rate/{key.id}", str(ends), ends + _WINDOW_SECONDS) > self._limit:
+            wait = math.ceil(ends - now)
+            raise RateLimitedError(f"This key may make {self._limit} requests a minute. Try again in {wait} s.", wait)
+        return Caller(key.library, key.role, key.id)
