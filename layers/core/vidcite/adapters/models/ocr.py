@@ -1,0 +1,55 @@
+"""Reading the text in a picture with RapidOCR, whose models come with its package."""
+
+import io
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+from vidcite.ports import TextLine
+
+# Lines are found on a copy of this size, then read from the picture itself. Finding costs by the pixel.
+_FRAME_SIDE = 800
+_PAGE_SIDE = 1600
+# Print scores above 0.9; what is read into foliage, faces and icons scores lower.
+_MIN_SCORE = 0.7
+
+
+class RapidOcrReader:
+    def __init__(self) -> None:
+        self._engines: dict[bool, Any] = {}
+        self._lock = threading.Lock()
+
+    def read(self, picture: bytes, *, page: bool = False) -> Sequence[TextLine]:
+        from PIL import Image
+
+        image = Image.open(io.BytesIO(picture)).convert("RGB")
+        with self._lock:
+            if page not in self._engines:
+                self._engines[page] = _engine(page)
+            found = self._engines[page](image)
+        if not getattr(found, "txts", None):  # With no text, the result is of another class.
+            return []
+        return [
+            TextLine(text.strip(), tuple((float(x) / image.width, float(y) / image.height) for x, y in box))
+            for text, box in zip(found.txts, found.boxes, strict=True)
+        ]
+
+
+def _engine(page: bool) -> Any:
+    from rapidocr import RapidOCR
+
+    return RapidOCR(
+        params={
+            "Global.log_level": "critical",
+            "Global.text_score": _MIN_SCORE,
+            "Global.use_cls": False,
+            "Global.use_vertical_padding": False,
+            "Global.max_side_len": 4000,
+            "Det.limit_type": "max",
+            "Det.limit_side_len": _PAGE_SIDE if page else _FRAME_SIDE,
+            # A batch is padded to its longest line, which costs more on a CPU than batching saves.
+            "Rec.rec_batch_num": 1,
+            # Frames are read while speech recognition has the other cores.
+            "EngineConfig.onnxruntime.intra_op_num_threads": -1 if page else 1,
+        }
+    )

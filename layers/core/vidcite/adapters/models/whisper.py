@@ -1,0 +1,155 @@
+"""Speech recognition on this computer, with faster-whisper."""
+
+import os
+import re
+import threading
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any
+
+from vidcite.domain.errors import InvalidInputError, UnavailableError
+from vidcite.domain.evidence import Captions, Cue, Word
+from vidcite.domain.sources import IngestJob
+from vidcite.ports import Progress, Sound
+
+if TYPE_CHECKING:
+    from vidcite.adapters.models.whisper_windows import Window
+
+STAGE = "transcribing"
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+# Windows side by side scale better than threads within one, which also stall whenever frames take a core from them.
+_WORKERS = min(_CORES, 4)
+_THREADS_EACH = max(1, min(_CORES // _WORKERS - 1, 4))
+DECODING = {
+    "beam_size": 2,
+    "temperature": (0.0, 0.4, 0.8),
+    "best_of": 2,
+    "word_timestamps": True,
+    "without_timestamps": True,
+    "condition_on_previous_text": False,  # With it, a window's error spreads, and whole sentences are dropped.
+}
+# The language is detected anew for each window until one with this many seconds of voice is this sure.
+_SURE_SECONDS, _SURE_PROBABILITY = 8, 0.8
+# Whisper's last word ends up to this long before the voice does. More voice than that is worth another pass.
+_TAIL_SECONDS = 0.7
+# Whisper's word starts are off by up to this much after a pause.
+_ONSET_SECONDS = 0.35
+_CUE_PAUSE_SECONDS = 0.5
+_UNSPACED_LANGUAGES = {"zh", "yue", "ja", "th", "lo", "my"}
+_CLAUSE_END = re.compile(r"[.,;:?!…。，？！、]\W*$")
+
+
+class WhisperSpeech:
+    """`model` is a size, a hub name or a folder. With no `language`, it is detected."""
+
+    def __init__(self, model: str, language: str | None) -> None:
+        self._name = model
+        self._language = re.split("[-_]", language.lower())[0] if language else None
+        self._model: Any = None
+        self._lock = threading.Lock()
+
+    def transcribe(self, sound: Sound, job: IngestJob, progress: Progress) -> Captions:
+        from vidcite.adapters.models.whisper_windows import windows
+
+        language, settled = self._language, self._language is not None
+        working: deque[tuple[float, Future[list[Cue]]]] = deque()
+        cues: list[Cue] = []
+
+        def report(seconds: float) -> None:
+            progress(STAGE, min(working[0][0] if working else seconds, sound.duration) / sound.duration)
+
+        report(0)
+        with ThreadPoolExecutor(_WORKERS) as pool:
+            for window in windows(sound.blocks(), report):
+                model = self._load()
+                if not settled or language is None:
+                    language, settled = _detect_language(model, window)
+                working.append((window.real_time(0), pool.submit(_hear, model, window, language)))
+                while len(working) > _WORKERS:
+                    cues += working.popleft()[1].result()
+                    report(sound.duration)
+            while working:
+                cues += working.popleft()[1].result()
+                report(sound.duration)
+        report(sound.duration)
+        return Captions(tuple(cues), language if cues else None)
+
+    def _load(self) -> Any:
+        from faster_whisper import WhisperModel
+
+        from vidcite.adapters.models.whisper_model import SETTING, whisper_folder
+
+        with self._lock:
+            if self._model is None:
+                folder = whisper_folder(self._name)
+                try:
+                    self._model = WhisperModel(
+                        str(folder), "cpu", compute_type="int8", cpu_threads=_THREADS_EACH, num_workers=_WORKERS
+                    )
+                except (RuntimeError, ValueError) as error:
+                    raise UnavailableError(
+                        f"The speech model in {folder} can't be loaded. Delete that folder, or change {SETTING}."
+                    ) from error
+        if self._language and self._language not in self._model.supported_languages:
+            raise InvalidInputError(
+                f"The speech model {self._name!r} doesn't know the language {self._language!r}. "
+                "Set VIDCITE_LANGUAGE to a code such as en or fr, or unset it."
+            )
+        return self._model
+
+
+def _detect_language(model: Any, window: "Window") -> tuple[str, bool]:
+    if not model.model.is_multilingual:
+        return "en", True
+    language, probability, _ = model.detect_language(window.samples)
+    voice = sum(end - start for start, end in window.phrases)
+    return language, probability >= _SURE_PROBABILITY and voice >= _SURE_SECONDS
+
+
+def _hear(model: Any, window: "Window", language: str) -> list[Cue]:
+    """Words keep their leading space until they are joined, since only some scripts have one."""
+    words: list[Word] = []
+    for segment in model.transcribe(window.samples, language=language, **DECODING)[0]:
+        for word in segment.words:
+            start, end = float(word.start), float(word.end)
+            # "1,000" and "well-known" arrive in pieces.
+            if words and not word.word.startswith(" ") and language not in _UNSPACED_LANGUAGES:
+                words[-1] = Word(words[-1].text + word.word, words[-1].start_time, end)
+            elif word.word.strip():
+                words.append(Word(word.word, start, end))
+        # Left to go on, faster-whisper listens to the silence after the last word, and may hear "Thank you" in it.
+        if words and words[-1].end_time > window.phrases[-1][1] - _TAIL_SECONDS:
+            break
+    timed = [
+        Word(word.text, round(window.real_time(word.start_time), 3), round(window.real_time(word.end_time), 3))
+        for word in _snapped(words, window.phrases)
+    ]
+    return [cue for cue in _cues(timed) if any(letter.isalnum() for letter in cue.text)]
+
+
+def _snapped(words: Sequence[Word], phrases: Sequence[tuple[float, float]]) -> Iterator[Word]:
+    """Moves each word inside one phrase. Whisper stretches the word that follows a pause back over that pause."""
+    current, floor = -1, 0.0
+    for word in words:
+        overlaps = {
+            number: min(word.end_time, end) - max(word.start_time, start)
+            for number, (start, end) in enumerate(phrases)
+            if number >= current
+        }
+        chosen = max(overlaps, key=overlaps.__getitem__)
+        if not _CLAUSE_END.search(word.text):
+            chosen = max((number for number, overlap in overlaps.items() if overlap > 0), default=chosen)
+        onset, offset = phrases[chosen]
+        opens = chosen > current and word.start_time < onset + _ONSET_SECONDS
+        start = min(max(floor, onset if opens else max(word.start_time, onset)), offset)
+        current, floor = chosen, max(start, min(max(word.end_time, start + 0.02), offset))
+        yield Word(word.text, start, floor)
+
+
+def _cues(words: Sequence[Word]) -> Iterator[Cue]:
+    starts = [i for i in range(len(words)) if not i or words[i].start_time - words[i - 1].end_time > _CUE_PAUSE_SECONDS]
+    for first, stop in zip(starts, [*starts[1:], len(words)], strict=False):
+        run = words[first:stop]
+        stripped = tuple(Word(word.text.strip(), word.start_time, word.end_time) for word in run)
+        yield Cue("".join(word.text for word in run).strip(), run[0].start_time, run[-1].end_time, words=stripped)

@@ -1,0 +1,113 @@
+"""Cutting sound into the windows that Whisper hears: voice only, ended in a pause, and mapped back to real time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vidcite.ports import Samples
+
+_RATE = 16_000
+_STEP = 512  # Samples for each score of the voice detector.
+_STEP_SECONDS = _STEP / _RATE
+_STEPS = np.dtype([("samples", np.float32, _STEP), ("voice", np.float32), ("index", np.int64)])
+# Silero's own thresholds: voice begins at the first, and goes on while above the second.
+_VOICE, _FADING_VOICE = 0.5, 0.35
+
+
+def _steps(seconds: float) -> int:
+    return round(seconds / _STEP_SECONDS)
+
+
+# Sound this near to voice is kept: the detector misses soft beginnings and ends.
+_MARGIN = _steps(0.6)
+_BATCH = _steps(60)
+# Whisper hears 30 s at once and costs the same for less, so a window ends in the best pause of its last third.
+_SHORTEST_WINDOW, _LONGEST_WINDOW = _steps(20), _steps(29.5)
+# Less voice than this in a window is a click or a note, for which Whisper would invent a phrase.
+_LEAST_VOICE = _steps(0.2)
+# Shorter gaps lie inside words, before a stop consonant.
+_PAUSE = _steps(0.2)
+
+
+@dataclass(frozen=True)
+class Window:
+    steps: NDArray[Any]
+
+    @property
+    def samples(self) -> Samples:
+        return self.steps["samples"].reshape(-1)
+
+    @cached_property
+    def phrases(self) -> list[tuple[float, float]]:
+        """The stretches of unbroken voice, in the window's own seconds."""
+        voiced = np.flatnonzero(self.steps["voice"] >= _FADING_VOICE)
+        runs = np.split(voiced, np.flatnonzero(np.diff(self.steps["index"][voiced]) > _PAUSE) + 1)
+        return [(float(run[0] * _STEP_SECONDS), float((run[-1] + 1) * _STEP_SECONDS)) for run in runs]
+
+    def real_time(self, seconds: float) -> float:
+        step = min(int(seconds / _STEP_SECONDS), len(self.steps) - 1)
+        return float((self.steps["index"][step] - step) * _STEP_SECONDS + seconds)
+
+
+def windows(blocks: Iterable[Samples], heard: Callable[[float], None]) -> Iterator[Window]:
+    """`heard` is told how many seconds have been gone through. About two minutes of sound are held at most."""
+    held = np.empty(0, _STEPS)
+
+    def ready(steps: NDArray[Any]) -> Iterator[Window]:
+        if np.count_nonzero(steps["voice"] >= _VOICE) >= _LEAST_VOICE:
+            yield Window(steps.copy())
+
+    for kept, seconds in _near_voice(blocks):
+        held = np.concatenate([held, kept])
+        while len(held) > _LONGEST_WINDOW:
+            cut = _best_pause(held[:_LONGEST_WINDOW])
+            yield from ready(held[:cut])
+            held = held[cut:]
+        heard(seconds)
+    yield from ready(held)
+
+
+def _near_voice(blocks: Iterable[Samples]) -> Iterator[tuple[NDArray[Any], float]]:
+    from faster_whisper.vad import get_vad_model
+
+    for steps, own in _batches(blocks):
+        if steps["samples"].any():
+            steps["voice"] = get_vad_model()(steps["samples"].flatten()).reshape(-1)
+        near = _smooth(steps["voice"] >= _VOICE, 2 * _MARGIN + 1) > 0
+        yield steps[own][near[own]], float(steps["index"][own][-1] * _STEP_SECONDS)
+
+
+def _batches(blocks: Iterable[Samples]) -> Iterator[tuple[NDArray[Any], slice]]:
+    """Numbered steps that overlap their neighbours by a margin, and the slice of them that is this batch's own."""
+    held = np.empty(0, np.float32)
+    first = lead = 0
+
+    def numbered(samples: Samples) -> NDArray[Any]:
+        steps = np.zeros(-(-len(samples) // _STEP), _STEPS)
+        steps["samples"] = np.pad(np.nan_to_num(samples), (0, -len(samples) % _STEP)).reshape(-1, _STEP)
+        steps["index"] = first + np.arange(len(steps))
+        return steps
+
+    for block in blocks:
+        held = np.concatenate([held, block])
+        while len(held) >= (_BATCH + _MARGIN) * _STEP:
+            yield numbered(held[: (_BATCH + _MARGIN) * _STEP]), slice(lead, _BATCH)
+            held, first, lead = held[(_BATCH - _MARGIN) * _STEP :], first + _BATCH - _MARGIN, _MARGIN
+    if len(held):
+        yield numbered(held), slice(lead, None)
+
+
+def _best_pause(steps: NDArray[Any]) -> int:
+    """The middle of the longest pause. If the voice never stops, the quietest moment, which lies between words."""
+    loudness = np.abs(steps["samples"]).mean(axis=1)
+    cost = _smooth(steps["voice"], _steps(0.6)) + _smooth(loudness / (loudness.max() or 1), _steps(0.1))
+    return _SHORTEST_WINDOW + int(np.argmin(cost[_SHORTEST_WINDOW:-_PAUSE]))
+
+
+def _smooth(values: NDArray[Any], width: int) -> NDArray[Any]:
+    padded = np.pad(values, (width // 2, (width - 1) // 2), mode="edge")
+    return np.convolve(padded, np.full(width, 1 / width), mode="valid")

@@ -1,0 +1,134 @@
+"""Cutting a span out of a recording, as an MP4, an MP3 or a JPEG that any browser shows."""
+
+import errno
+import heapq
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import chain, repeat
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import av
+import numpy as np
+from av.container import OutputContainer
+from av.video.frame import PictureType
+from av.video.reformatter import VideoReformatter
+
+from vidcite.domain.errors import InvalidInputError, LimitExceededError, StorageError
+from vidcite.domain.limits import MAX_CLIP_SECONDS
+from vidcite.domain.sources import ClipKind
+from vidcite.media.pictures import TimedFrame, display_size, frames_showing, jpeg, quarter_turns, upright
+from vidcite.media.recording import Recording, open_recording
+from vidcite.media.sound import read_sound
+
+_RATE = 48_000
+_SOUND_BITS_PER_SECOND = 128_000
+# Someone is waiting for the clip, so it is 720p at the most, from one of x264's quickest presets.
+_LONGEST_SIDE = 1280
+_X264 = {"preset": "superfast", "tune": "zerolatency", "crf": "25"}
+# A steady frame rate: a screen recording may show one frame for minutes, and players end a clip on its last frame.
+_SLOWEST_RATE, _FASTEST_RATE = 10, 30
+
+_TimedPacket = tuple[float, "av.Packet[Any]"]
+
+
+def cut(file: BinaryIO, kind: ClipKind, start: float, end: float, target: Path) -> None:
+    """Always encodes anew: a copy could start only on a keyframe, or would hold what was said before the span."""
+    if kind != "frame" and not 0 <= start < end:
+        raise InvalidInputError("A clip must end after it starts. Give a later end.")
+    if kind != "frame" and end - start > MAX_CLIP_SECONDS:
+        raise LimitExceededError(f"A clip can last {MAX_CLIP_SECONDS // 60} minutes at most. Give a shorter span.")
+    # Picture and sound are read apart, since each seeks to a place of its own.
+    with open_recording(file) as seen, open_recording(file) as heard:
+        if kind == "audio" and not heard.audio:
+            raise InvalidInputError("The recording has no sound. Ask for a video clip or a frame.")
+        if kind == "frame" and not seen.video:
+            raise InvalidInputError("The recording has no picture. Ask for an audio clip.")
+        try:
+            if kind == "frame":
+                target.write_bytes(jpeg(upright(seen, _first(frames_showing(seen, start))[1])))
+            else:
+                _encode(seen, heard, kind, start, end, target)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            raise StorageError("There is no room on the disk for the clip. Free some and try again.") from error
+
+
+def _encode(seen: Recording, heard: Recording, kind: ClipKind, start: float, end: float, target: Path) -> None:
+    container, options = ("mp4", {"movflags": "+faststart"}) if kind == "video" else ("mp3", {})
+    with av.open(str(target.absolute()), "w", container, container_options=options) as output:
+        tracks = []
+        if kind == "video" and seen.video:
+            tracks.append(_picture_track(seen, output, start, end))
+        if heard.audio:
+            tracks.append(_sound_track(heard, output, kind, start, end))
+        for _, packet in heapq.merge(*tracks, key=lambda timed: timed[0]):
+            output.mux(packet)
+
+
+def _first(frames: Iterator[TimedFrame]) -> TimedFrame:
+    for timed in frames:
+        return timed
+    raise InvalidInputError("The recording is damaged at that time: no picture can be decoded. Try another time.")
+
+
+def _picture_track(recording: Recording, output: OutputContainer, start: float, end: float) -> Iterator[_TimedPacket]:
+    assert recording.video
+    recording.video.codec_context.thread_type = "AUTO"
+    frames = frames_showing(recording, start)
+    showing = _first(frames)[1]
+    rate = min(max(round(recording.video.guessed_rate or _FASTEST_RATE), _SLOWEST_RATE), _FASTEST_RATE)
+    # H.264 in 4:2:0 needs even sides.
+    width, height = (max(2, side - side % 2) for side in display_size(recording, showing, _LONGEST_SIDE))
+    turns = quarter_turns(showing)
+    stream = output.add_stream("libx264", rate, dict(_X264))
+    stream.width, stream.height = (height, width) if turns % 2 else (width, height)
+    stream.pix_fmt = "yuv420p"
+    for name in ("colorspace", "color_primaries", "color_trc"):
+        setattr(stream.codec_context, name, getattr(showing, name) if not showing.format.is_rgb else 2)
+    reformatter = VideoReformatter()
+
+    def fitted(frame: av.VideoFrame) -> av.VideoFrame:
+        frame = reformatter.reformat(frame, width, height, "yuv420p", interpolation="BICUBIC", dst_color_range="MPEG")
+        return _turned(frame, turns) if turns else frame
+
+    upcoming = next(frames, None)
+    ready = fitted(showing)
+    for number in range(max(1, round((end - start) * rate))):
+        due = None
+        # Half a frame of slack takes the nearest frame, where rounded timestamps would skip some and double others.
+        while upcoming and upcoming[0] < start + (number + 0.5) / rate:
+            due, upcoming = upcoming[1], next(frames, None)
+        ready = fitted(due) if due else ready
+        ready.pts, ready.time_base, ready.pict_type = number, Fraction(1, rate), PictureType.NONE
+        ready.duration = 1
+        yield from ((number / rate, packet) for packet in stream.encode(ready))
+    yield from ((end - start, packet) for packet in stream.encode(None))
+
+
+def _turned(frame: av.VideoFrame, turns: int) -> av.VideoFrame:
+    planes = [
+        np.rot90(np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width], turns)
+        for plane in frame.planes
+    ]
+    stacked = np.concatenate([plane.reshape(-1) for plane in planes]).reshape(-1, planes[0].shape[1])
+    return av.VideoFrame.from_ndarray(stacked, "yuv420p")
+
+
+def _sound_track(
+    recording: Recording, output: OutputContainer, kind: ClipKind, start: float, end: float
+) -> Iterator[_TimedPacket]:
+    assert recording.audio
+    layout, channels = ("mono", 1) if recording.audio.channels == 1 else ("stereo", 2)
+    stream = output.add_stream("aac" if kind == "video" else "libmp3lame", _RATE, layout=layout)
+    stream.bit_rate = _SOUND_BITS_PER_SECOND
+    position, length = 0, max(1, round((end - start) * _RATE))
+    # The sound may stop before the picture does.
+    sound = chain(read_sound(recording, start, end, _RATE, layout), repeat(np.zeros((channels, _RATE), np.float32)))
+    while position < length:
+        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(next(sound)[:, : length - position]), "fltp", layout)
+        frame.sample_rate, frame.pts, frame.time_base = _RATE, position, Fraction(1, _RATE)
+        yield from ((position / _RATE, packet) for packet in stream.encode(frame))
+        position += frame.samples
+    yield from ((end - start, packet) for packet in stream.encode(None))

@@ -1,0 +1,153 @@
+"""Glances: small copies of a video's frames, taken without decoding the stretches in which nothing happens."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import TypeAlias
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+from numpy.typing import NDArray
+
+from vidcite.media.pictures import TimedFrame, decode_pictures, quarter_turns
+from vidcite.media.recording import Recording
+
+# At 320 by 180 a changed word still shows, and compression noise has averaged out.
+ROWS, COLUMNS, CELL = 18, 32, 10
+STEP_SECONDS = 0.4
+# Of 255. Re-encoding a still picture moves its pixels by less than half of this.
+_CHANGED_LEVELS, _CHANGED_PIXELS, _CHANGED_COLOUR = 22, 3, 14
+# Three glances in a row tell a moving picture from a still one. They are taken once in so many seconds.
+_BURST_SECONDS, _BURST_EVERY_SECONDS = 2.2 * STEP_SECONDS, 4
+# Encoders set a keyframe at least every 10 s by default. Screen recorders may not, and then all is decoded.
+_LONGEST_GROUP_SECONDS, _LARGEST_GROUP_BYTES = 12, 64 * 2**20
+# From this frame rate on, frames that no other depends on are too brief to matter.
+_FLUID_RATE = 20
+
+Cells: TypeAlias = NDArray[np.bool_]
+_Packet: TypeAlias = "av.Packet[av.VideoStream]"
+
+
+@dataclass(frozen=True)
+class Glance:
+    time: float
+    keyframe_time: float
+    """Where decoding has to begin to reach this frame."""
+    grey: NDArray[np.uint8]
+    colour: NDArray[np.int16]
+    """The mean of each cell, for both chroma planes."""
+
+    def changes(self, other: "Glance") -> Cells:
+        differing = np.maximum(self.grey, other.grey) - np.minimum(self.grey, other.grey) > _CHANGED_LEVELS
+        recoloured = np.abs(self.colour - other.colour).max(axis=0) > _CHANGED_COLOUR
+        return np.asarray((cell_sums(differing) >= _CHANGED_PIXELS) | recoloured)
+
+    def distance(self, other: "Glance", cells: Cells) -> float:
+        grey = cell_sums(np.maximum(self.grey, other.grey) - np.minimum(self.grey, other.grey)) / CELL**2
+        return float((grey + np.abs(self.colour - other.colour).sum(axis=0))[cells].sum())
+
+    @cached_property
+    def detail(self) -> Cells:
+        """The cells with edges in them. Where there are none there is no text."""
+        edges = np.abs(np.diff(self.grey.astype(np.int16), axis=0, prepend=self.grey[:1])) > _CHANGED_LEVELS // 2
+        return cell_sums(edges) >= _CHANGED_PIXELS
+
+
+def cell_sums(pixels: NDArray[np.bool_] | NDArray[np.uint8]) -> NDArray[np.uint16]:
+    rows = pixels.reshape(ROWS, CELL, -1).sum(axis=1, dtype=np.uint16)
+    return np.asarray(rows.reshape(ROWS, COLUMNS, CELL).sum(axis=2, dtype=np.uint16))
+
+
+class Glancer:
+    def __init__(self) -> None:
+        self._reformatter = VideoReformatter()
+
+    def __call__(self, timed: TimedFrame, keyframe_time: float = 0) -> Glance:
+        time, frame = timed
+        turns = quarter_turns(frame)
+        height, width = (COLUMNS * CELL, ROWS * CELL) if turns % 2 else (ROWS * CELL, COLUMNS * CELL)
+        planes = self._reformatter.reformat(
+            frame, width, height, "yuv420p", interpolation="AREA", threads=1
+        ).to_ndarray()
+        chroma = planes[height:].reshape(2, height // CELL, CELL // 2, width // CELL, CELL // 2)
+        colour = chroma.sum(axis=2, dtype=np.int16).sum(axis=3, dtype=np.int16) // (CELL // 2) ** 2
+        return Glance(time, keyframe_time, np.rot90(planes[:height], turns).copy(), np.rot90(colour, turns, (1, 2)))
+
+
+def glances(recording: Recording, start: float, end: float) -> Iterator[Glance]:
+    """From the picture that shows at `start` until `end`, at most about one each step."""
+    glance = Glancer()
+    passed: tuple[TimedFrame, float] | None = None
+    slot = None
+    for timed, keyframe_time in _telling_frames(recording, start, end):
+        time = timed[0]
+        # The last frame before a long wait is the one that stays on screen.
+        if passed and time >= start and (slot is None or time - passed[0][0] > STEP_SECONDS):
+            yield glance(*passed)
+        passed = timed, keyframe_time
+        if time >= start and (slot is None or time // STEP_SECONDS > slot):
+            slot, passed = time // STEP_SECONDS, None
+            yield glance(timed, keyframe_time)
+    if passed:
+        yield glance(*passed)
+
+
+def _telling_frames(recording: Recording, start: float, end: float) -> Iterator[tuple[TimedFrame, float]]:
+    assert recording.video
+    decoder = recording.video.codec_context
+    keyframe_time, burst, decoded_from = 0.0, None, -np.inf
+    for group, seconds, whole in _groups(recording, start, end):
+        time = recording.time(group[0]) or 0
+        keyframe_time = time if group[0].is_keyframe else keyframe_time
+        fluid = len(group) >= _FLUID_RATE * seconds
+        decoder.skip_frame = "NONREF" if fluid else "DEFAULT"
+        count = len(group)
+        if whole and fluid:
+            outlier = _last_outlier(group)
+            bursts = outlier > 0 or burst != time // _BURST_EVERY_SECONDS
+            burst = time // _BURST_EVERY_SECONDS
+            count = outlier + 1 + (round(_BURST_SECONDS * len(group) / seconds) if bursts else 0)
+        if decoded_from == np.inf:
+            decoded_from = time  # Frames shown before this keyframe depend on the ones that were skipped.
+        skips = count < len(group)
+        for packet in chain(group[:count], [None] if skips else []):
+            yield from (
+                (timed, keyframe_time) for timed in decode_pictures(recording, packet) if timed[0] >= decoded_from
+            )
+        if skips:
+            decoder.flush_buffers()
+            decoded_from = np.inf
+    yield from ((timed, keyframe_time) for timed in decode_pictures(recording, None))
+    decoder.skip_frame = "DEFAULT"
+
+
+def _groups(recording: Recording, start: float, end: float) -> Iterator[tuple[list[_Packet], float, bool]]:
+    """Packets from one keyframe to the next, their length in seconds, and whether another keyframe follows."""
+    assert recording.video
+    group: list[_Packet] = []
+    first = last = 0.0
+    size = 0
+    for packet in recording.packets(recording.video, start):
+        time = recording.time(packet)
+        last = last if time is None else time
+        overlong = last - first > _LONGEST_GROUP_SECONDS or size > _LARGEST_GROUP_BYTES
+        if group and (packet.is_keyframe or overlong):
+            yield group, max(last - first, 1e-3), packet.is_keyframe
+            if last > end:
+                return
+            group = []
+        if not group:
+            first, size = last, 0
+        group.append(packet)
+        size += packet.size
+    if group:
+        yield group, max(last - first, 1e-3), False
+
+
+def _last_outlier(group: list[_Packet]) -> int:
+    """A new slide between two keyframes makes a packet several times the size of those around it."""
+    sizes = np.array([packet.size for packet in group[1:]] or [0])
+    usual, large = np.percentile(sizes, [50, 90])
+    return int(max(np.flatnonzero(sizes > min(3 * large, 20 * usual)) + 1, default=0))

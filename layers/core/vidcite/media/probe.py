@@ -1,0 +1,120 @@
+"""What a recording holds, and whether it is whole and within the limits."""
+
+import io
+from datetime import datetime
+from itertools import islice
+from typing import BinaryIO
+
+from av.stream import Stream
+
+from vidcite.domain.errors import InvalidInputError, LimitExceededError
+from vidcite.domain.evidence import Chapter, MediaInfo
+from vidcite.domain.limits import MAX_FILE_BYTES, MAX_NAME_CHARS, MAX_PICTURE_PIXELS, MAX_RECORDING_SECONDS
+from vidcite.media.browsers import media_type, plays_in_browsers
+from vidcite.media.recording import Recording, decode, open_recording
+from vidcite.media.tracks import caption_tracks, embedded_captions
+from vidcite.media.truncation import lacks_bytes, lacks_seconds
+
+__all__ = ["embedded_captions", "probe"]
+
+# These state no length. FFmpeg guesses one from the first frames' bit rate, and can be out many times over.
+_GUESSED_LENGTH = ("mp3", "aac", "ac3", "eac3", "dts", "amr")
+# A sound decoder gives its first frame within a few packets, a picture decoder within a few dozen.
+_TRIAL_PACKETS = 100
+_CUT_SHORT = "The recording is cut short: the file ends before its header says. Copy or download it again."
+
+
+def probe(file: BinaryIO) -> MediaInfo:
+    if file.seek(0, io.SEEK_END) > MAX_FILE_BYTES:
+        raise LimitExceededError(f"The file is larger than {MAX_FILE_BYTES // 2**30} GB. Split or compress it.")
+    with open_recording(file) as recording:
+        _check_header(recording)
+        if lacks_bytes(file, recording):
+            raise InvalidInputError(_CUT_SHORT)
+    has_video, has_audio = _decodes(file, "video"), _decodes(file, "audio")
+    if not (has_video or has_audio):
+        raise InvalidInputError(
+            "The file has no sound or picture that can be decoded. If it is not copy-protected, export it as MP4."
+        )
+    with open_recording(file) as recording:
+        duration = _measure(recording)
+        if lacks_seconds(recording, duration):
+            raise InvalidInputError(_CUT_SHORT)
+        if duration <= 0:
+            raise InvalidInputError("The file is a still image or has no length. Add an audio or video file.")
+        return MediaInfo(
+            duration=duration,
+            has_video=has_video,
+            has_audio=has_audio,
+            has_captions=bool(caption_tracks(recording)),
+            playable=plays_in_browsers(recording),
+            media_type=media_type(recording),
+            chapters=_chapters(recording, duration),
+            recorded_at=_recorded_at(recording),
+        )
+
+
+def _check_header(recording: Recording) -> None:
+    brands = recording.container.metadata.get("compatible_brands", "")
+    if "mif1" in brands and "msf1" not in brands:  # HEIC and AVIF photos share MP4's container.
+        raise InvalidInputError("The file is a still image. Add an audio or video file.")
+    if recording.format not in _GUESSED_LENGTH:
+        _check_length((recording.container.duration or 0) / 1e6 - recording.origin)
+    if (
+        recording.video
+        and recording.video.codec_context.width * recording.video.codec_context.height > MAX_PICTURE_PIXELS
+    ):
+        raise LimitExceededError("The video's picture is larger than 8K. Export it at a smaller size.")
+
+
+def _check_length(seconds: float) -> None:
+    if seconds > MAX_RECORDING_SECONDS + 1:
+        raise LimitExceededError(f"The recording is longer than {MAX_RECORDING_SECONDS // 3600} hours. Split it.")
+
+
+def _decodes(file: BinaryIO, kind: str) -> bool:
+    with open_recording(file) as recording:
+        stream: Stream | None = getattr(recording, kind)
+        if stream is None:
+            return False
+        packets = islice(recording.packets(stream), _TRIAL_PACKETS)
+        return any(decode(stream, packet) for packet in packets) or bool(decode(stream, None))
+
+
+def _measure(recording: Recording) -> float:
+    """Where the last packet ends. A header's length may be missing or guessed, or count captions and a late start."""
+    stated = 0 if recording.format in _GUESSED_LENGTH else (recording.container.duration or 0) / 1e6
+    end = 0.0
+    for start in (stated - recording.origin - 5, 0):
+        recording.seek(recording.streams[0], max(start, 0))
+        for packet in recording.demux(*recording.streams):
+            if not packet.is_discard and (time := recording.time(packet)) is not None:
+                end = max(end, time + float((packet.duration or 0) * packet.time_base))
+                _check_length(end)
+        if end:
+            break
+    return round(end, 3)
+
+
+def _chapters(recording: Recording, duration: float) -> tuple[Chapter, ...]:
+    titles: dict[float, str] = {}
+    for chapter in recording.container.chapters():
+        start = max(0.0, round(float(chapter["start"] * (chapter["time_base"] or 0)) - recording.origin, 3))
+        tags = {name.lower(): value for name, value in chapter["metadata"].items()}
+        if start < duration and (title := " ".join(tags.get("title", "").split())):
+            titles[start] = title[:MAX_NAME_CHARS]
+    starts = sorted(titles)
+    return tuple(
+        Chapter(title=titles[start], start_time=start, end_time=end)
+        for start, end in zip(starts, [*starts[1:], duration], strict=False)
+    )
+
+
+def _recorded_at(recording: Recording) -> str | None:
+    tags = {name.lower(): value for name, value in recording.container.metadata.items()}
+    try:
+        made = datetime.fromisoformat(tags.get("com.apple.quicktime.creationdate") or tags.get("creation_time", ""))
+    except ValueError:
+        return None
+    # A device with no clock writes the start of its epoch: 1904, 1970 or 1980.
+    return made.isoformat() if made.tzinfo and made.year > 1980 else None

@@ -1,0 +1,48 @@
+"""Telling that a file holds less than its own header promises, as after an interrupted copy."""
+
+import io
+from typing import BinaryIO
+
+from vidcite.media.recording import Recording
+
+_MATROSKA_SEGMENT = bytes.fromhex("18538067")
+# What programs write as a RIFF file's size when they can't go back to fill it in.
+_RIFF_PLACEHOLDERS = range(0x7FFF0000, 0x80010000), range(0xFFFF0000, 0x100000000)
+# Writers disagree on whether a RIFF size counts the header and padding.
+_RIFF_SLACK_BYTES = 64
+# Encoders pad the end of a stream by a few frames.
+_SLACK_SECONDS = 0.5
+
+
+def lacks_bytes(file: BinaryIO, recording: Recording) -> bool:
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    head = file.read(256)
+    if recording.format == "mov":
+        last = [stream.index_entries[-1] for stream in recording.streams if len(stream.index_entries)]
+        return any(entry.pos + entry.size > size for entry in last)
+    if recording.format == "matroska":
+        return _matroska_size(head) > size
+    if head.startswith((b"RIFF", b"FORM")):
+        stated = int.from_bytes(head[4:8], "little" if head.startswith(b"RIFF") else "big")
+        return stated > size + _RIFF_SLACK_BYTES and not any(stated in each for each in _RIFF_PLACEHOLDERS)
+    return False
+
+
+def lacks_seconds(recording: Recording, duration: float) -> bool:
+    """For the formats that state a length in time alone."""
+    # An MP3's length is FFmpeg's guess unless it has a Xing header, which shows as an encoder delay at its start.
+    states_length = recording.format in ("flac", "flv") or (recording.format == "mp3" and recording.origin > 0)
+    stated = (recording.container.duration or 0) / 1e6
+    return states_length and duration + recording.origin < stated - _SLACK_SECONDS
+
+
+def _matroska_size(head: bytes) -> int:
+    """Where the segment says that it ends, or 0 if it was written as a live stream."""
+    before, _, rest = head.partition(_MATROSKA_SEGMENT)
+    if not rest:
+        return 0
+    width = 9 - rest[0].bit_length()
+    unknown = (1 << 7 * width) - 1
+    length = int.from_bytes(rest[:width]) & unknown
+    return 0 if length == unknown else len(before) + len(_MATROSKA_SEGMENT) + width + length
