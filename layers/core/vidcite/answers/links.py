@@ -58,7 +58,8 @@ class Linker:
 
         changes: list[dict[str, Any]] = [{"source_urls": {}, "source_state": "current"} for _ in citations]
         pool = ThreadPoolExecutor(_THREADS)
-        if late := wait(map(partial(pool.submit, link), citations, changes), _PATIENCE_SECONDS).not_done:
+        linking = [pool.submit(link, *pair) for pair in zip(citations, changes, strict=True)]
+        if late := wait(linking, _PATIENCE_SECONDS).not_done:
             logger.warning("The links of %d citations were not made in time", len(late))
         pool.shutdown(wait=False, cancel_futures=True)
         return [each.model_copy(update=dict(made)) for each, made in zip(citations, changes, strict=True)]  # type: ignore[misc]

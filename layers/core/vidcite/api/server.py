@@ -23,7 +23,7 @@ class LocalServer:
     def __init__(self, core: LocalCore, host: str, port: int) -> None:
         if not core.keys.exist() and not is_loopback(host):
             raise InvalidInputError(
-                f"Without keys the server binds to loopback only, not {host}. Make one first with `vidcite keys create`."
+                f"Without keys the server binds to loopback only, not {host}. Make one with `vidcite keys create`."
             )
         try:
             self._socket = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)

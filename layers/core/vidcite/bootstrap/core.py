@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from vidcite.bootstrap.parts import part
-from vidcite.bootstrap.settings import Settings
+from vidcite.bootstrap.settings import Settings, revealed
 from vidcite.domain.signing import Signer
 from vidcite.ports import Blobs, Catalog, Embedder, Index, PictureDescriber, PictureReader, Runner, Speech, YouTube
 from vidcite.records.keys import Keys
@@ -80,7 +80,7 @@ class Core(ABC):
         return ()
 
     def claude_key(self) -> str | None:
-        return self.settings.anthropic_api_key and self.settings.anthropic_api_key.get_secret_value()
+        return revealed(self.settings.anthropic_api_key)
 
     def metric(self, name: str, value: float) -> None:  # noqa: B027 - a home need not keep metrics
         """Records one value of a measure."""
@@ -113,13 +113,13 @@ class Core(ABC):
     def describer(self) -> PictureDescriber | None:
         from vidcite.adapters.models.claude_describer import ClaudeDescriber
 
-        return self.claude and ClaudeDescriber(self.claude)
+        return ClaudeDescriber(self.claude) if self.claude else None
 
     @part
     def youtube(self) -> YouTube:
         from vidcite.adapters.models.youtube import YouTubeCaptions
 
-        proxy = self.settings.youtube_proxy and self.settings.youtube_proxy.get_secret_value()
+        proxy = revealed(self.settings.youtube_proxy)
         return YouTubeCaptions(self.settings.caption_languages, proxy, self.settings.youtube_timeout)
 
     @part
@@ -204,7 +204,7 @@ class Core(ABC):
         from vidcite.adapters.models.claude_answerer import ClaudeAnswerer
         from vidcite.answers.asker import Asker
 
-        answerer = self.claude and ClaudeAnswerer(self.claude)
+        answerer = ClaudeAnswerer(self.claude) if self.claude else None
         return Asker(self.finder, self.sources, self.cache, self.linker, answerer, self.metric)
 
     @part
@@ -236,7 +236,7 @@ class Core(ABC):
         from vidcite.adapters.models.claude_outliner import ClaudeOutliner
         from vidcite.mindmap.maps import Maps
 
-        outliner = self.claude and ClaudeOutliner(self.claude)
+        outliner = ClaudeOutliner(self.claude) if self.claude else None
         stores = self.analyses, self.sources, self.blobs, self.catalog
         return Maps(*stores, self.embedder, self.asker, self.linker, outliner, self.runner)
 

@@ -51,3 +51,7 @@ def read_settings(**overrides: Any) -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         raise InvalidInputError(f"VIDCITE_{str(first['loc'][0]).upper()} can't be used: {first['msg']}.") from None
+
+
+def revealed(secret: SecretStr | None) -> str | None:
+    return secret.get_secret_value() if secret else None

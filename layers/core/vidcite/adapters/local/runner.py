@@ -39,9 +39,9 @@ class Worker:
                 self._thread.start()
 
     def _work(self) -> None:
-        while task := self._tasks.get():
+        while True:
             try:
-                task()
+                self._tasks.get()()
             except Exception:
                 logger.exception("Background work failed")
 

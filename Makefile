@@ -1,0 +1,38 @@
+# Needs Python 3.11 or later. `make test` and `make synth` need Node.js 20 or later too.
+PYTHON ?= python3
+UV := .tools/uv/bin/uv
+export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/uv/bin:$(PATH)
+export HF_HUB_DISABLE_TELEMETRY := 1
+
+.PHONY: demo test setup lint synth
+
+demo: $(UV)
+	$(UV) sync --quiet --locked --inexact --no-dev
+	VIDCITE_HOME=.demo .venv/bin/vidcite add samples/tides.mp4
+	VIDCITE_HOME=.demo .venv/bin/vidcite ask "When do spring tides happen?"
+	@echo "For the web app: VIDCITE_HOME=.demo .venv/bin/vidcite serve"
+
+test: lint
+	.venv/bin/python -m tests.fetch_models
+	.venv/bin/pytest -n 2 --dist loadgroup
+
+lint: setup node_modules
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+	npm run --silent check
+
+synth: setup
+	.venv/bin/python -m infra.app
+
+setup: $(UV)
+	$(UV) sync --quiet --locked --all-extras
+
+$(UV):
+	$(PYTHON) -m venv .tools/uv
+	.tools/uv/bin/pip install --quiet uv
+
+node_modules: package-lock.json
+	npm ci --silent --no-audit --no-fund
+	@touch $@
