@@ -9,7 +9,8 @@ _SURE_LABEL = f"{GUARD}: "
 """Ends a name that would not be recognised as one."""
 
 _LABEL = re.compile(
-    r"(?:>> ?|- )?(?:\[(SPEAKER[ _]\w{1,4})\]:?\s|\*\*([^*:\n]{1,60})(?::\*\*|\*\*:)\s|([^\W_][^:：!?\n]{0,59})(?::\s|：))",
+    r"(?:>> ?|- )?(?:\[(SPEAKER[ _]\w{1,4})\]:?\s|\*\*([^*:\n]{1,60})(?::\*\*|\*\*:)\s"
+    r"|([^\W_][^:：!?\n]{0,59})(?::\s|：))",
     re.IGNORECASE,
 )
 _NAME_WORDS = 6  # "Dr. Maria de Souza (Acme Labs)"

@@ -1,0 +1,144 @@
+"""An open PDF. Every call into pdfium goes through here, one at a time, since it is not thread-safe."""
+
+import io
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from typing import Any, BinaryIO, Self
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+from PIL import Image
+
+from vidcite.domain.errors import InvalidInputError, LimitExceededError
+from vidcite.domain.evidence import Chapter
+from vidcite.domain.limits import MAX_NAME_CHARS, MAX_PAGES
+from vidcite.ingest.documents.layout import Page
+from vidcite.ingest.documents.text_layer import read_text_layer
+
+MAX_IMAGE_PIXELS = 150_000_000  # A4 at 1,200 dots an inch.
+
+_THUMBNAIL_SIDE = 400
+_SCAN_SIDE = 2400  # About 200 dots an inch on A4, where 8-point print is still 22 pixels high.
+_STAMP_CHARS = 200  # A scan's text layer may hold this much and still be only a stamp or a page number.
+_MAX_BOOKMARKS = 10_000
+_LOCK = threading.RLock()
+
+
+class Pdf:
+    """Pages count from 1."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = _WatchedFile(file)
+        with self._calling("The PDF is damaged or cut short"):
+            self._document = pypdfium2.PdfDocument(self._file)
+            self.page_count: int = len(self._document)
+            if self.page_count > MAX_PAGES:
+                self._document.close()
+                raise LimitExceededError(
+                    f"The PDF has {self.page_count:,} pages, and the limit is {MAX_PAGES:,}. Split it and add the parts."
+                )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with _LOCK:
+            self._document.close()
+
+    def chapters(self) -> tuple[Chapter, ...]:
+        """The top level of its bookmarks, or the next if the top is only the document's title."""
+        levels: tuple[list[Chapter], list[Chapter]] = [], []
+        with self._calling("The PDF's bookmarks are damaged"):
+            for mark in islice(self._document.get_toc(), _MAX_BOOKMARKS):
+                place = mark.get_dest() if mark.level < len(levels) else None
+                index = place.get_index() if place else None
+                if index is not None and index < self.page_count and (title := " ".join(mark.get_title().split())):
+                    levels[mark.level].append(Chapter(title=title[:MAX_NAME_CHARS], page=index + 1))
+        return tuple(sorted(levels[len(levels[0]) < 2], key=lambda chapter: chapter.page or 0))
+
+    def text_of(self, number: int) -> Page:
+        with self._page(number) as page:
+            return self._text(page, number)
+
+    def read(self, number: int) -> tuple[Page, Image.Image, Image.Image | None]:
+        """The page's text layer, its thumbnail and, if its words are not in that layer, a picture to read."""
+        with self._page(number) as page:
+            text = self._text(page, number)
+            pictured = _pictured_share(page, number)
+            thumbnail = _render(page, _THUMBNAIL_SIDE)
+            is_blank = all(darkest > 240 for darkest, _ in thumbnail.getextrema())  # type: ignore[misc]
+            is_scan = not is_blank and _lacks_text(text, pictured)
+            return text, thumbnail, _render(page, _SCAN_SIDE) if is_scan else None
+
+    def _text(self, page: Any, number: int) -> Page:
+        label = self._document.get_page_label(number - 1).strip()[:40]
+        return read_text_layer(page, number, label or None)
+
+    @contextmanager
+    def _page(self, number: int) -> Iterator[Any]:
+        with self._calling(f"Page {number} of the PDF is damaged"), closing(self._document[number - 1]) as page:
+            yield page
+
+    @contextmanager
+    def _calling(self, fault: str) -> Iterator[None]:
+        try:
+            with _LOCK:
+                yield
+        except (pypdfium2.PdfiumError, UnicodeDecodeError) as error:
+            if getattr(error, "err_code", None) in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
+                raise InvalidInputError("The PDF is encrypted. Save a copy without a password and add that.") from None
+            raise InvalidInputError(f"{fault}. Download or export it again.") from None
+        finally:
+            if self._file.failure:
+                raise self._file.failure
+
+
+class _WatchedFile(io.RawIOBase):
+    """An error can't cross pdfium's C code, so a failed read would pass for a damaged or an empty page."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.failure: Exception | None = None
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._file.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            data = self._file.read(len(buffer))
+        except Exception as error:
+            self.failure = error
+            return 0
+        memoryview(buffer).cast("B")[: len(data)] = data
+        return len(data)
+
+
+def _pictured_share(page: Any, number: int) -> float:
+    """How much of the page its pictures cover. Refuses one that is too large to draw."""
+    area = 0.0
+    for picture in page.get_objects(filter=[pdfium.FPDF_PAGEOBJ_IMAGE]):
+        width, height = picture.get_px_size()
+        if width * height > MAX_IMAGE_PIXELS:
+            raise LimitExceededError(
+                f"Page {number} holds a picture of {width:,} by {height:,} pixels, and the limit is "
+                f"{MAX_IMAGE_PIXELS // 10**6} million in all. Export the PDF at a lower resolution."
+            )
+        left, bottom, right, top = picture.get_bounds()
+        area += (right - left) * (top - bottom)
+    return float(area / max(1, page.get_width() * page.get_height()))
+
+
+def _lacks_text(page: Page, pictured: float) -> bool:
+    text = "".join(line.text for line in page.lines)
+    # A font without a map to Unicode gives private-use characters, which are neither printable nor letters.
+    is_garbled = 2 * sum(map(str.isprintable, text)) <= len(text)
+    return is_garbled or (len(text) < _STAMP_CHARS and pictured > 0.4)
+
+
+def _render(page: Any, side: int) -> Image.Image:
+    """With this many pixels on its longer side, however large the page claims to be."""
+    with closing(page.render(scale=side / max(*page.get_size(), 1))) as bitmap:
+        picture: Image.Image = bitmap.to_pil().convert("RGB")
+        return picture

@@ -1,0 +1,90 @@
+"""Reading a scanned page: set it straight, then hand it to the picture reader."""
+
+import io
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from statistics import median
+
+from PIL import Image, ImageDraw, ImageFilter, ImageOps, ImageStat
+
+from vidcite.ingest.documents.layout import Line, Page, upright
+from vidcite.ports import PictureReader, TextLine
+
+_SURVEY_SIDE = 700  # Pixels at which lines of print are still apart, and turning the page is cheap.
+_MAX_SKEW = 20  # Degrees.
+_MAX_SIDE = 2800  # In grey, even noise of this size stays under Textract's 5 MB.
+_SAME_SIZE = 1.45  # A line's box grows by up to this with its capitals and descenders.
+
+
+def jpeg(picture: Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    picture.save(buffer, "JPEG", quality=75)
+    return buffer.getvalue()
+
+
+def read_scan(page: Page, scan: Image.Image, reader: PictureReader) -> Page:
+    """The page with the lines that were read from its picture, or as it was if there are none."""
+    picture = scan.convert("L")
+    if turn := _skew(_edges(picture)):
+        paper = round(ImageStat.Stat(picture).median[0])
+        picture = picture.rotate(turn, Image.Resampling.BICUBIC, expand=True, fillcolor=paper)
+        picture.thumbnail((_MAX_SIDE, _MAX_SIDE))
+    found = reader.read(jpeg(picture), page=True)
+    if _share_read(picture, found) < 0.5:  # Level print may still be upside down.
+        flipped = reader.read(jpeg(picture.rotate(180)), page=True)
+        if _letters(flipped) > 1.5 * _letters(found):
+            found = flipped
+    found = [line for line in found if line.text.strip()]
+    return _laid_out(page, found, *picture.size) if found else page
+
+
+def _edges(picture: Image.Image) -> Image.Image:
+    """Bright where there is print, whatever the shade of the paper."""
+    edges = ImageOps.contain(picture, (_SURVEY_SIDE, _SURVEY_SIDE)).filter(ImageFilter.FIND_EDGES)
+    inside = ImageOps.expand(ImageOps.crop(edges, 1), 1) if min(edges.size) > 2 else edges
+    return inside.point(lambda value: 255 * (value > 60))
+
+
+def _skew(edges: Image.Image) -> float:
+    """The turn after which rows of print and of paper alternate most sharply."""
+
+    def sharpness(angle: float) -> float:
+        turned = edges.rotate(angle, Image.Resampling.BILINEAR, expand=True)
+        ink = turned.resize((1, turned.height), Image.Resampling.BOX).tobytes()
+        return sum((after - before) ** 2 for before, after in pairwise(ink)) * turned.width**2
+
+    level, sideways = (
+        max((quarter + angle for angle in sorted(range(-_MAX_SKEW, _MAX_SKEW + 1), key=abs)), key=sharpness)
+        for quarter in (0, 90)
+    )
+    rough = sideways if sharpness(sideways) > 2 * sharpness(level) else level
+    return max((rough + step for step in (0, -0.25, 0.25, -0.5, 0.5)), key=sharpness)
+
+
+def _share_read(picture: Image.Image, found: Sequence[TextLine]) -> float:
+    edges = _edges(picture)
+    everything = ImageStat.Stat(edges).sum[0]
+    for line in found:
+        ImageDraw.Draw(edges).polygon([(x * edges.width, y * edges.height) for x, y in line.corners], fill=0)
+    return 1 - ImageStat.Stat(edges).sum[0] / (everything or 1)
+
+
+def _letters(found: Sequence[TextLine]) -> int:
+    return sum(character.isalpha() for line in found for character in line.text)
+
+
+def _laid_out(page: Page, found: Sequence[TextLine], width: int, height: int) -> Page:
+    """In points, as on an A4 page. A reader that copes with any direction tells it through the corners."""
+    scale = 842 / max(width, height)
+    corners = [[(x * width * scale, y * height * scale) for x, y in line.corners] for line in found]
+    angle = math.atan2(sum(c[1][1] - c[0][1] for c in corners), sum(c[1][0] - c[0][0] for c in corners))
+    boxes = [upright(points, angle) for points in corners]
+    usual = max(1, median(bottom - top for _, top, _, bottom in boxes))
+    lines = []
+    for line, (left, top, right, bottom) in zip(found, boxes, strict=True):
+        size = bottom - top if bottom - top > _SAME_SIZE * usual else usual
+        lines.append(Line(line.text.strip(), left, top, right, bottom, 0.85 * size))
+    _, top, _, bottom = upright([(0, 0), (width * scale, height * scale)], angle)
+    return replace(page, top=top, bottom=bottom, lines=sorted(lines, key=lambda line: line.middle), asides=())
