@@ -60,6 +60,10 @@ class AnswerCache:
         except VidciteError as error:
             logger.warning("The answer was not cached: %s", error)
 
+    def clear(self, library: str) -> None:
+        """Old entries can't be hit once a source changes, but they still hold its words."""
+        self._catalog.delete(_partition(library), [record.key for record in self._catalog.scan(_partition(library))])
+
 
 def _partition(library: str) -> str:
     return f"{library}/cache"

@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, Literal
-from urllib.parse import urlencode
 
 from vidcite.answers.references import Reference, ReferenceStyle
-from vidcite.domain.citations import Citation, SourceCitation
+from vidcite.domain.citations import Citation, SourceCitation, app_link
 from vidcite.domain.conversations import Conversation, Message
 from vidcite.records.sources import SourceRecords
 
@@ -39,29 +38,23 @@ class Exports:
 
     def reference(self, library: str, citation: Citation, style: ReferenceStyle, base_url: str) -> str:
         source = self._sources.find(library, citation.source_id)
+        link = app_link(base_url, library, citation)
+        if source and source.youtube_url and isinstance(citation, SourceCitation):
+            link = citation.youtube_url_with_timestamp(source.youtube_url)
         recorded = source.recorded_at.date() if source and source.recorded_at else None
-        link = lasting_link(library, citation, base_url)
-        return Reference(citation, link, source.kind if source else None, recorded, datetime.now(UTC).date()).written(
-            style
-        )
+        kind = source.kind if source else None
+        return Reference(citation, link, kind, recorded, datetime.now(UTC).date()).written(style)
 
 
-def lasting_link(library: str, citation: Citation, base_url: str) -> str:
-    """The YouTube link with its time, or else the web app's own address for the place, which still needs a key."""
-    place = (
-        {"t": int(citation.timestamp_range.start_time)}
-        if isinstance(citation, SourceCitation)
-        else {"page": citation.page}
-    )
-    query = urlencode({"library": library, "source": citation.source_id, **place})
-    return citation.source_urls.get("youtube") or f"{base_url.rstrip('/')}/?{query}"
+def _lasting_link(library: str, citation: Citation, base_url: str) -> str:
+    return citation.source_urls.get("youtube") or app_link(base_url, library, citation)
 
 
 def _json(library: str, message: Message, base_url: str) -> dict[str, Any]:
     citations = [
         {
             "number": number,
-            "url": lasting_link(library, citation, base_url),
+            "url": _lasting_link(library, citation, base_url),
             **citation.model_dump(mode="json", exclude={"source_urls"}),
         }
         for number, citation in enumerate(message.citations, 1)
@@ -80,7 +73,7 @@ def _markdown(library: str, message: Message, base_url: str) -> Iterator[str]:
     entries = []
     for number, citation in enumerate(message.citations, 1):
         label = _line(f"{citation.title}, {citation.place}")
-        entry = f"{number}. [{label}]({lasting_link(library, citation, base_url)}){_STATES[citation.source_state]}"
+        entry = f"{number}. [{label}]({_lasting_link(library, citation, base_url)}){_STATES[citation.source_state]}"
         indent = " " * len(f"{number}. ")
         if citation.quote:
             entry += f"\n{indent}> {_line(citation.quote)}"

@@ -64,7 +64,8 @@ class Reference:
 
     def _mla(self) -> str:
         title = self._title if self._title.endswith((".", "?", "!")) else f"{self._title}."
-        parts = (self._site or self._medium, self.recorded and _mla_date(self.recorded), self._place, self.link)
+        recorded = _mla_date(self.recorded) if self.recorded else None
+        parts = (self._site or self._medium, recorded, self._place, self.link)
         return f"“{title}” {', '.join(filter(None, parts))}. Accessed {_mla_date(self.accessed)}."
 
     def _bibtex(self) -> str:

@@ -84,6 +84,15 @@ def preview(text: str, length: int = _PREVIEW_CHARS) -> str:
     return line[: cut if cut > 0 else length - 1] + "…"
 
 
+def app_link(base_url: str, library: str, citation: Citation) -> str:
+    """The web app's own address for the place. It doesn't expire, and opens nothing without a key."""
+    if isinstance(citation, DocumentCitation):
+        place = f"page={citation.page}"
+    else:
+        place = citation.timestamp_range.to_youtube_url_param()
+    return f"{base_url.rstrip('/')}/?library={library}&source={citation.source_id}&{place}"
+
+
 def without_links(citations: Iterable[C]) -> list[C]:
     """As they are stored: links are signed on every read."""
     return [citation.model_copy(update={"source_urls": {}}) for citation in citations]  # type: ignore[misc]

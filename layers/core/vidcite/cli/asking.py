@@ -1,0 +1,106 @@
+"""Commands that ask a question or search."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from rich.text import Text
+from typer import Argument, Option, Typer
+
+from vidcite.cli import options
+from vidcite.cli.homes import Home, open_home, scope_of
+from vidcite.cli.terminal import out, plain, print_json
+from vidcite.domain.answers import EXTRACTIVE, AnswerEvent, QueryResponse, TextEvent
+from vidcite.domain.citations import Citation, preview
+from vidcite.domain.evidence import ChunkModality
+from vidcite.search.relevance import band
+
+commands = Typer()
+
+_CLAIM_CHARS = 60  # Enough to tell which claim is meant.
+
+
+@commands.command()
+def ask(
+    question: Annotated[str, Argument(metavar="QUESTION")],
+    sources: options.Sources = None,
+    tags: options.Tags = None,
+    start: options.RecordedFrom = None,
+    end: options.RecordedTo = None,
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Answer a question from the sources, with a citation for each claim."""
+    home = open_home(library, url, key)
+    for event in home.stream(question, scope_of(home, sources, tags, start, end)):
+        if isinstance(event, TextEvent) and not as_json:
+            out.print(plain(event.text), end="")
+        elif isinstance(event, AnswerEvent) and as_json:
+            print_json(event.response)
+        elif isinstance(event, AnswerEvent):
+            _print_support(home, event.response)
+
+
+@commands.command()
+def search(
+    query: Annotated[str, Argument(metavar="QUERY")],
+    limit: Annotated[int, Option(help="How many moments to show.")] = 5,
+    sources: options.Sources = None,
+    tags: options.Tags = None,
+    start: options.RecordedFrom = None,
+    end: options.RecordedTo = None,
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Find the moments that match, best first."""
+    home = open_home(library, url, key)
+    citations = home.search(query, scope_of(home, sources, tags, start, end), limit)
+    if as_json:
+        print_json({"citations": citations})
+    elif citations:
+        _print_citations(home, citations)
+    else:
+        out.print("Nothing was found. `vidcite list` shows what the library holds.")
+
+
+def _print_support(home: Home, response: QueryResponse) -> None:
+    out.print("\n")
+    _print_citations(home, response.citations)
+    for claim in response.claims:
+        words = preview(response.answer[claim.start_index : claim.end_index], _CLAIM_CHARS)
+        if not claim.citations:
+            out.print(plain(f"Uncited: “{words}”", "yellow"))
+        elif claim.unsupported_numbers:
+            out.print(plain(f"Not in the cited text: {', '.join(claim.unsupported_numbers)}, in “{words}”", "yellow"))
+    author = "Extractive answer" if response.model == EXTRACTIVE else f"Written by {response.model}"
+    out.print(
+        plain(f"{author}, {band(response.confidence)} confidence." if response.citations else f"{author}.", "dim")
+    )
+
+
+def _print_citations(home: Home, citations: Sequence[Citation]) -> None:
+    for number, citation in enumerate(citations, 1):
+        shown = ", on screen" if citation.modality is ChunkModality.FRAME else ""
+        out.print(
+            Text.assemble(
+                plain(f"[{number}] ", "bold cyan"),
+                plain(_one_line(citation.title), "bold"),
+                plain(f"  {_one_line(citation.place)}{shown}"),
+                plain(f"  relevance {citation.relevance_score:.2f}", "dim"),
+            )
+        )
+        if citation.quote:
+            out.print(plain(f"    “{_one_line(citation.quote)}”"))
+        elif citation.description:
+            out.print(plain(f"    A model's description: {_one_line(citation.description)}", "italic"))
+        if link := home.link_to_open(citation):
+            out.print(plain(f"    {link}", "blue"))
+        out.print()
+
+
+def _one_line(text: str) -> str:
+    """A line break in a title or a quote could start a line that looks like another source."""
+    return " ".join(text.split())
