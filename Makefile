@@ -14,6 +14,7 @@ demo: $(UV)
 
 test: lint
 	.venv/bin/python -m tests.fetch_models
+	.venv/bin/python -m tests.infra.prebuild
 	.venv/bin/pytest -n 2 --dist loadgroup
 
 lint: setup node_modules

@@ -8,7 +8,7 @@ from typing import Literal, Protocol
 from vidcite.bootstrap import LocalCore
 from vidcite.bootstrap.settings import read_settings
 from vidcite.domain.answers import StreamEvent
-from vidcite.domain.citations import Citation, DocumentCitation
+from vidcite.domain.citations import Citation, DocumentCitation, app_link
 from vidcite.domain.errors import validated
 from vidcite.domain.sources import Scope, Source, SourceRecord
 from vidcite.ingest.requests import AddRequest, Outcome
@@ -118,12 +118,3 @@ class LocalHome:
         return (
             replace(outcome, source=self._view(outcome.source)) if isinstance(outcome.source, SourceRecord) else outcome
         )
-
-
-def app_link(base_url: str, library: str, citation: Citation) -> str:
-    place = (
-        f"page={citation.page}"
-        if isinstance(citation, DocumentCitation)
-        else f"t={int(citation.timestamp_range.start_time)}"
-    )
-    return f"{base_url.rstrip('/')}/?library={library}&source={citation.source_id}&{place}"
