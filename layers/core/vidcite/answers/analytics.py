@@ -21,7 +21,7 @@ from vidcite.ports import Catalog
 logger = logging.getLogger(__name__)
 
 KEPT_DAYS = 90
-_MOST_ANSWERS = 5000  # About 4 MB of records: four pages of a DynamoDB query.
+MOST_ANSWERS = 5000  # About 4 MB of records: four pages of a DynamoDB query.
 _LISTED = 20
 _COMPLAINT = "wrong"
 
@@ -119,7 +119,7 @@ class Analytics:
                 counts[record.key] = int(record.body)
                 continue
             answer = _Answered.model_validate_json(record.body)
-            if answer.at < since or len(answers) == _MOST_ANSWERS:
+            if answer.at < since or len(answers) == MOST_ANSWERS:
                 return answers, answer.at >= since
             answer.needs_human |= f"{record.key}/{_COMPLAINT}" in counts
             for number, passage in enumerate(answer.passages, 1):

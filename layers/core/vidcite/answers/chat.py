@@ -1,7 +1,6 @@
 """A turn of a conversation: streams the answer, stores it, and says when a person is needed."""
 
 import logging
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -11,6 +10,7 @@ from uuid import UUID
 from vidcite.answers.analytics import Analytics
 from vidcite.answers.asker import Asker, check_question
 from vidcite.answers.conversations import Conversations
+from vidcite.answers.handover import HANDED_OVER, without_request_for_a_person
 from vidcite.domain.access import Caller
 from vidcite.domain.answers import (
     AnswerEvent,
@@ -30,24 +30,7 @@ logger = logging.getLogger(__name__)
 
 ChatEvent = TextEvent | CitationEvent | MetaEvent
 
-HANDED_OVER = "This conversation is now marked as needing a person, and the library's admins can see it."
 _HISTORY_MESSAGES = 8  # Four turns: a subject, and a few follow-ups on it.
-
-_PERSON = (
-    r"(?:(?:an?|the|some|your) )?(?:(?:real|actual|live|human|support) )*"
-    r"(?:human(?: being)?|person|agent|operator|representative|someone|somebody|support|staff)"
-)
-_ENDING = r"(?:,? (?:please|now|instead|real|right now|here))*(?: about [^.?!]*)?\s*(?:[.?!,]+|$)"
-# A request, and not a question on the subject such as "How should I talk to a person who is grieving?"
-_ASKS_FOR_A_PERSON = re.compile(
-    r"(?:^|(?<=[.?!,] ))(?:(?:please|just|no|ok|okay),? )*"
-    r"(?:(?:(?:can|could|may|how do|how can) i|i(?: want| need| would like|['’]d like| demand)(?: to)?|let me"
-    r"|(?:can|could|would) you|is there)(?: please| just| rather)? )?"
-    r"(?:(?:talk|speak|chat) (?:to|with) |(?:connect|transfer|put) me (?:through )?(?:to|with) |escalate (?:this )?to "
-    rf"|(?:get|give)(?: me)? |contact |reach |help from )?{_PERSON}(?: (?:to help(?: me)?|i can (?:talk|speak) to))?"
-    rf"{_ENDING}",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +56,7 @@ class Chat:
             self._conversations.get(caller, conversation_id)
             earlier = self._conversations.latest(library, conversation_id, _HISTORY_MESSAGES)
 
-        rest = _ASKS_FOR_A_PERSON.sub("", question)
+        rest = without_request_for_a_person(question)
         if rest.strip():
             answer = self._asker.stream(library, rest, scope, base_url, _turns(earlier))
         else:

@@ -13,7 +13,7 @@ _UNSEEN = re.compile(
 )
 _OPEN, _CLOSE = r"[\[［【]", r"[\]］】]"
 _IN_MARKER = r"[\d\s,;^#–\-\u200c-\u200f]"
-_MARKER = re.compile(rf"{_OPEN}((?={_IN_MARKER}*?\d){_IN_MARKER}+)(?:{_CLOSE}|$)")
+_MARKER = re.compile(rf"{_OPEN}((?={_IN_MARKER}*?\d){_IN_MARKER}+){_CLOSE}")
 _LINK_START = r"(?:(?:https?|ftp)?://|(?<![a-z])(?:www\.|mailto:))"
 _IN_LINK = r"[^\s<>\"()\[\]\u3000-\u303f\uff00-\uffef]"
 _LINK = re.compile(rf"{_LINK_START}{_IN_LINK}*(?![.,;:!?']){_IN_LINK}", re.IGNORECASE)

@@ -34,7 +34,7 @@ class Exports:
                 "messages": [_json(library, message, base_url) for message in messages],
             }
             return json.dumps(exported, ensure_ascii=False, indent=2) + "\n"
-        return "\n\n".join(block for message in messages for block in _markdown(library, message, base_url)) + "\n"
+        return markdown(library, messages, base_url)
 
     def reference(self, library: str, citation: Citation, style: ReferenceStyle, base_url: str) -> str:
         source = self._sources.find(library, citation.source_id)
@@ -46,7 +46,12 @@ class Exports:
         return Reference(citation, link, kind, recorded, datetime.now(UTC).date()).written(style)
 
 
-def _lasting_link(library: str, citation: Citation, base_url: str) -> str:
+def markdown(library: str, messages: Sequence[Message], base_url: str) -> str:
+    return "\n\n".join(block for message in messages for block in _blocks(library, message, base_url)) + "\n"
+
+
+def lasting_link(library: str, citation: Citation, base_url: str) -> str:
+    """YouTube with its time, or else the web app. The citation must have been given its links."""
     return citation.source_urls.get("youtube") or app_link(base_url, library, citation)
 
 
@@ -54,7 +59,7 @@ def _json(library: str, message: Message, base_url: str) -> dict[str, Any]:
     citations = [
         {
             "number": number,
-            "url": _lasting_link(library, citation, base_url),
+            "url": lasting_link(library, citation, base_url),
             **citation.model_dump(mode="json", exclude={"source_urls"}),
         }
         for number, citation in enumerate(message.citations, 1)
@@ -62,7 +67,7 @@ def _json(library: str, message: Message, base_url: str) -> dict[str, Any]:
     return {**message.model_dump(mode="json", exclude={"citations"}), "citations": citations}
 
 
-def _markdown(library: str, message: Message, base_url: str) -> Iterator[str]:
+def _blocks(library: str, message: Message, base_url: str) -> Iterator[str]:
     if message.role == "user":
         yield f"## {_line(message.content)}"
         return
@@ -73,7 +78,7 @@ def _markdown(library: str, message: Message, base_url: str) -> Iterator[str]:
     entries = []
     for number, citation in enumerate(message.citations, 1):
         label = _line(f"{citation.title}, {citation.place}")
-        entry = f"{number}. [{label}]({_lasting_link(library, citation, base_url)}){_STATES[citation.source_state]}"
+        entry = f"{number}. [{label}]({lasting_link(library, citation, base_url)}){_STATES[citation.source_state]}"
         indent = " " * len(f"{number}. ")
         if citation.quote:
             entry += f"\n{indent}> {_line(citation.quote)}"

@@ -12,7 +12,7 @@ from vidcite.domain.time import format_clock
 ReferenceStyle = Literal["apa", "mla", "bibtex"]
 
 _MEDIA = {SourceKind.AUDIO: "Audio recording", SourceKind.TRANSCRIPT: "Transcript", SourceKind.DOCUMENT: "Document"}
-_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+_MONTHS = "January February March April May June July August September October November December".split()
 _TEX = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_"}
     # Named, not escaped: BibTeX counts even an escaped brace.

@@ -57,12 +57,12 @@ class Claude:
         return {"effort": "low"} if self.model in DEFAULT_MODELS.values() else {}
 
     @contextmanager
-    def calling(self) -> "Iterator[Anthropic | AnthropicBedrock]":
-        """A client for one request, which with its retries and its stream is given up on at the time-out."""
+    def calling(self, patience: float = 1) -> "Iterator[Anthropic | AnthropicBedrock]":
+        """A client for one request, which with its retries and its stream may take `patience` times the time-out."""
         from vidcite.adapters.models.claude_failures import Deadline, describe_failure
 
         try:
-            yield self.client.with_options(middleware=[Deadline(self._timeout)])
+            yield self.client.with_options(middleware=[Deadline(self._timeout * patience)])
         except VidciteError:
             raise
         except Exception as error:  # Beside its own errors, the SDK lets through those of botocore and of json.

@@ -27,7 +27,7 @@ class Deadline:
         response = call_next(request)
         raw = response.http_response
         raw.stream = _Bounded(cast(httpx2.SyncByteStream, raw.stream), self._end)
-        if raw.is_error and not _is_short(raw.headers.get("retry-after", "0")):
+        if raw.is_error and not _asks_for_a_short_wait(raw.headers):
             raw.headers["x-should-retry"] = "false"
         return response
 
@@ -51,9 +51,10 @@ def _require_time_left(end: float) -> None:
         raise UnavailableError(_TIMED_OUT)
 
 
-def _is_short(retry_after: str) -> bool:
+def _asks_for_a_short_wait(headers: httpx2.Headers) -> bool:
     try:
-        return float(retry_after) <= _LONGEST_RETRY_WAIT
+        seconds = float(headers.get("retry-after-ms", 0)) / 1000 or float(headers.get("retry-after", 0))
+        return seconds <= _LONGEST_RETRY_WAIT
     except ValueError:  # A date.
         return False
 

@@ -1,0 +1,52 @@
+import pytest
+
+from tests.support.claude import Block, ClaudeServer, Reply, pointer_at
+from tests.support.lessons import PENDULUM, add_lessons, write_captions
+from tests.support.server import vidcite, vidcite_json
+from vidcite import Library
+
+WEIGHT = "How heavy is the pendulum?"
+
+
+@pytest.fixture
+def lessons(home):
+    return add_lessons(home)
+
+
+def test_ask_prints_the_answer_then_numbered_sources_and_markup_stays_text(tmp_path):
+    captions = write_captions(
+        tmp_path / "a.vtt", ["The pendulum weighs [red]fifteen[/] kilograms :smile:."], start=3661
+    )
+    Library().add(captions, title="[bold]Physics[/bold]")
+    answer, _, source, quote, link, *_ = vidcite("ask", WEIGHT).stdout.splitlines()
+    assert answer == "The pendulum weighs [red]fifteen[/] kilograms :smile:. [1]"
+    assert source.startswith("[1] [bold]Physics[/bold]  1:01:01 - 1:01:06")
+    assert "[red]fifteen[/]" in quote
+    assert "t=3661" in link
+
+
+@pytest.mark.usefixtures("lessons")
+def test_ask_names_claude_and_warns_of_doubtful_claims():
+    with ClaudeServer() as server:
+        server.script(
+            lambda request: Reply(
+                [Block("It weighs 50 kg.", [pointer_at(request, "fifteen")]), Block(" It is \x1b[2Jpainted blue.")]
+            )
+        )
+        done = vidcite("ask", WEIGHT, **server.environment)
+    assert all(words in done.stdout for words in ("Not in the cited text: 50", "Uncited: “It is", "claude-sonnet-5-6"))
+    assert "\x1b" not in done.stdout
+
+
+@pytest.mark.usefixtures("lessons")
+def test_json_holds_the_whole_response_and_source_narrows_it():
+    response = vidcite_json("ask", WEIGHT, "--source", "bread")
+    assert (response["used_fallback"], response["citations"]) == (True, [])
+    [found] = vidcite_json("search", WEIGHT, "--limit", 1)["citations"]
+    assert PENDULUM[2] in found["quote"]
+
+
+@pytest.mark.parametrize("arguments", [("ask", " "), ("search", ""), ("ask", WEIGHT, "--source", "nothing")])
+def test_bad_input_is_one_line_and_a_failure(arguments):
+    done = vidcite(*arguments)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)

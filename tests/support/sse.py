@@ -1,0 +1,41 @@
+"""Reads a chat's stream as the HTML standard says a client must."""
+
+import json
+import re
+from dataclasses import dataclass
+
+
+def parse(body):
+    """Each event's name (None if it has none) and data."""
+    name, data = None, []
+    for line in re.split(r"\r\n|\r|\n", body):
+        field, _, value = line.partition(":")
+        if field == "event":
+            name = value.removeprefix(" ")
+        elif field == "data":
+            data.append(value.removeprefix(" "))
+        elif not line:
+            if data:
+                yield name, "\n".join(data)
+            name, data = None, []
+
+
+@dataclass
+class Streamed:
+    text: str
+    citations: list
+    meta: dict
+
+
+def read(body):
+    *events, done, (last, meta) = parse(body)
+    assert (done, last) == ((None, "[DONE]"), "meta")
+    assert all(name in (None, "citation") and data != "[DONE]" for name, data in events)
+    text = "".join(data for name, data in events if name is None)
+    return Streamed(text, [json.loads(data) for name, data in events if name], json.loads(meta))
+
+
+def chat(client, question, after=None, headers=None, **fields):
+    """`after` is an earlier reply, whose conversation this continues."""
+    body = {"question": question, "conversation_id": after and after.meta["conversation_id"], **fields}
+    return read(client.post("chat", json=body, headers=headers).raise_for_status().text)
