@@ -6,8 +6,9 @@ from typing import Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from vidcite.domain.citations import Citation
+from vidcite.domain.citations import Citation, DocumentCitation
 from vidcite.domain.errors import InvalidInputError
+from vidcite.domain.time import format_clock
 
 DEFAULT_DEPTH = 2
 DEFAULT_BRANCHES = 8
@@ -32,12 +33,24 @@ class MindmapNode(BaseModel):
         description="Spans the quote; its `moment` spans the whole topic. Only a source with no text has none.",
     )
     children: tuple["MindmapNode", ...] = ()
+    notice: str | None = Field(default=None, description="On the root: why a configured model did not write this map.")
+
+    @property
+    def place(self) -> str:
+        """`source_location` as people read it: `02:05`, or `p. 127`."""
+        if isinstance(self.citation, DocumentCitation):
+            return self.citation.place
+        return format_clock(int(self.source_location)) if self.citation else ""
 
     def walk(self) -> Iterator["MindmapNode"]:
         """This node and all below it, each before its children."""
-        yield self
+        return (node for _, node in self.levels())
+
+    def levels(self, level: int = 0) -> Iterator[tuple[int, "MindmapNode"]]:
+        """The same, each with its level."""
+        yield level, self
         for child in self.children:
-            yield from child.walk()
+            yield from child.levels(level + 1)
 
 
 def check_shape(depth: int, max_branches: int) -> None:
@@ -64,8 +77,8 @@ class Outliner(Protocol):
     @property
     def model(self) -> str: ...
 
-    def outline(self, title: str, text: str, depth: int, max_branches: int) -> Proposal:
-        """The root, with branches to `depth`."""
+    def outline(self, title: str, text: str, shape: Sequence[int]) -> Proposal:
+        """The root and its branches. `shape` gives, for each level, the most branches that a node may have."""
 
     def requote(self, title: str, text: str, nodes: Sequence[Proposal]) -> dict[int, tuple[str, str]]:
         """Another quote and mark for nodes whose quote was not in the text, by their position in `nodes`."""

@@ -18,68 +18,117 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 
 _SCALES = (400, 1200, 2700)  # Characters on each side: about half a minute, a minute and a half, and three minutes.
 _TERM_BUCKETS = 512  # Terms are hashed into this many columns, so that the work is linear in any vocabulary.
+_SPEAKERS = 32  # The most frequent.
+_LONGEST_PAUSE = 8  # Seconds. A longer one says no more.
+_HIDDEN_SHARE = 0.3  # Of the time that a slow sentence has to spare, the share taken as silence at each of its ends.
+_PARAGRAPH_BREAK = 2  # Characters between two passages.
 
-# Each sign's weight, in standard deviations of topic shift.
+# Each sign's weight beside one standard deviation of topic shift. The first two come from a logistic regression on
+# the chapter starts of 17 lectures. The others are judgement: no labelled set had slides, speakers or headings.
 _PAUSE = 0.7
-_SIGNPOST = 1.2
-_SLIDE = 2.0
-_SPEAKER = 1.0
+_SIGNPOST = 1.7
+_SLIDE = 3.0
+_SPEAKER = 0.5
+_PARAGRAPH = 1.5
 _HEADING = 6.0
-_PARAGRAPH = 1.0
 
 
 def boundary_strengths(
     pieces: Sequence[Sentence] | Sequence[Passage], vectors: Vectors, keyframes: Sequence[Keyframe] = ()
 ) -> Vectors:
-    """One for each piece, on about the scale of standard scores. The first means nothing."""
+    """One for each piece, on about the scale of log odds. The first means nothing."""
     texts = [piece.text for piece in pieces]
-    strengths = _topic_shifts(texts, vectors) + _SIGNPOST * np.array([signpost_strength(text) for text in texts])
+    edges = np.cumsum([0, *(len(text) + 1 for text in texts)])
+    strengths = _topic_shifts(texts, vectors, edges) + _SIGNPOST * np.array([signpost_strength(each) for each in texts])
     if sentences := [piece for piece in pieces if isinstance(piece, Sentence)]:
-        strengths += _PAUSE * _pauses(sentences) + _SLIDE * _slide_changes(sentences, keyframes)
-    return strengths.astype(np.float32)
+        strengths += _PAUSE * _pauses(sentences)
+        strengths += _SLIDE * _slide_changes(sentences, keyframes) + _SPEAKER * _floor_changes(sentences, edges)
+    else:
+        strengths += _layout([piece for piece in pieces if isinstance(piece, Passage)])
+    return np.asarray(strengths, np.float32)
 
 
-def _topic_shifts(texts: Sequence[str], vectors: Vectors) -> Floats:
-    edges = np.cumsum([0, *map(len, texts)])
-    weights = np.sqrt(np.diff(edges, prepend=0)[1:, None] + 1).astype(np.float32)
+def _topic_shifts(texts: Sequence[str], vectors: Vectors, edges: NDArray[np.int64]) -> Floats:
+    """In meaning and in wording. Vectors are centred, since all of one source's have its subject in common."""
+    weights = np.sqrt(np.diff(edges), dtype=np.float32)
+    meanings = _unit(vectors - np.average(vectors, axis=0, weights=weights)) * weights[:, None]
     shifts = []
-    for rows in (vectors * weights, _term_rows(texts)):
-        sums = np.concatenate([np.zeros_like(rows[:1]), rows.cumsum(axis=0)])
+    for rows in (meanings, _term_rows(texts)):
         for scale in _SCALES:
-            before = sums[:-1] - sums[edges.searchsorted(edges[:-1] - scale)]
-            after = sums[edges.searchsorted(edges[:-1] + scale).clip(max=len(texts))] - sums[:-1]
-            shifts.append(_standard(-(_unit(before) * _unit(after)).sum(axis=1)))
+            shift = _shift(rows, edges, scale)
+            # Near either end, one side holds too little text to be like anything.
+            inner = np.minimum(edges[:-1], edges[-1] - edges[:-1]) > min(_SCALES[0], edges[-1] / 8)
+            shifts.append(_standard(np.where(inner, shift, np.median(shift))))
     return _standard(np.mean(shifts, axis=0))
 
 
-def _term_rows(texts: Sequence[str]) -> Vectors:
-    said = [set(terms(text)) for text in texts]
+def _shift(rows: Floats, edges: NDArray[np.int64], scale: int) -> Floats:
+    """One less the cosine between the sums of the rows within `scale` characters before and after each piece."""
+    sums = np.concatenate([np.zeros_like(rows[:1]), rows.cumsum(axis=0)])
+    before = sums[:-1] - sums[(edges.searchsorted(edges[:-1] - scale, "right") - 1).clip(0)]
+    after = sums[edges.searchsorted(edges[:-1] + scale).clip(max=len(rows))] - sums[:-1]
+    return np.asarray(1 - np.einsum("ij,ij->i", _unit(before), _unit(after)))
+
+
+def _term_rows(texts: Sequence[str]) -> Floats:
+    said = [dict.fromkeys(terms(text)) for text in texts]
     holders = Counter(term for each in said for term in each)
+    rarity = {term: np.log(len(texts) / count) for term, count in holders.items() if count > 1}
     rows = np.zeros((len(texts), _TERM_BUCKETS), np.float32)
     for row, each in enumerate(said):
-        for term in each:
-            if holders[term] > 1:
-                sign, bucket = divmod(zlib.crc32(term.encode()) % (2 * _TERM_BUCKETS), _TERM_BUCKETS)
-                rows[row, bucket] += (2 * sign - 1) * np.log(len(texts) / holders[term])
+        for term in filter(rarity.__contains__, each):
+            sign, bucket = divmod(zlib.crc32(term.encode()) % (2 * _TERM_BUCKETS), _TERM_BUCKETS)
+            rows[row, bucket] += (2 * sign - 1) * rarity[term]
     return rows
 
 
 def _pauses(sentences: Sequence[Sentence]) -> Floats:
-    gaps = np.array([0, *(after.start_time - before.end_time for before, after in pairwise(sentences))])
-    return _standard(np.log(gaps.clip(0, 8) + 0.3))
+    """Captions often run on through a silence, which then shows only as slow speech on either side."""
+    starts, ends, sizes = np.array([(each.start_time, each.end_time, len(each.text) + 1) for each in sentences]).T
+    spare = (ends - starts - sizes * np.median((ends - starts) / sizes)).clip(0)
+    gaps = (starts[1:] - np.maximum.accumulate(ends)[:-1]).clip(0) + _HIDDEN_SHARE * (spare[:-1] + spare[1:])
+    pauses = np.log(np.append(0, gaps).clip(max=_LONGEST_PAUSE) + 0.3)
+    return _standard(pauses, least_spread=0.3)
 
 
 def _slide_changes(sentences: Sequence[Sentence], keyframes: Sequence[Keyframe]) -> Floats:
+    """The share of a slide's terms that are new, at the nearest sentence. A cut between cameras brings none."""
     changes = np.zeros(len(sentences))
     starts = np.array([sentence.start_time for sentence in sentences])
-    for frame in keyframes[1:]:
-        changes[np.abs(starts - frame.start_time).argmin()] = 1
+    halfway = (starts[:-1] + starts[1:]) / 2
+    slides = [(frame, shown) for frame in keyframes if (shown := set(terms(frame.text)))]
+    for (_, before), (frame, shown) in pairwise(slides):
+        nearest = halfway.searchsorted(frame.start_time)
+        novelty = 1 - len(shown & before) / min(len(shown), len(before))
+        # A lone line may be one more bullet on the same slide.
+        changes[nearest] = max(changes[nearest], novelty if "\n" in frame.text else novelty / 2)
     return changes
 
 
+def _floor_changes(sentences: Sequence[Sentence], edges: NDArray[np.int64]) -> Floats:
+    """How far other people do the talking from here on. A single turn in a dialogue counts for little."""
+    speakers = [name for name, _ in Counter(sentence.speaker for sentence in sentences).most_common(_SPEAKERS)]
+    rows = np.array([[each.speaker == name for name in speakers] for each in sentences]) * np.diff(edges)[:, None]
+    turns = [False, *(before.speaker != after.speaker for before, after in pairwise(sentences))]
+    return np.asarray(_shift(rows.astype(np.float64), edges, _SCALES[1]) * turns)
+
+
+def _layout(passages: Sequence[Passage]) -> Floats:
+    signs = [0.0]
+    for before, after in pairwise(passages):
+        if before.heading_level:
+            signs.append(-_HEADING)  # A heading belongs with what follows it.
+        elif after.heading_level:
+            signs.append(_HEADING)
+        else:
+            signs.append(_PARAGRAPH * (after.start_index - before.end_index >= _PARAGRAPH_BREAK))
+    return np.array(signs)
+
+
 def _unit(rows: Floats) -> Floats:
-    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9)
+    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6))
 
 
-def _standard(values: Floats) -> Floats:
-    return (values - values.mean()) / (values.std() + 1e-9)
+def _standard(values: Floats, least_spread: float = 1e-3) -> Floats:
+    """Standard scores. Values that hardly differ stay small, where dividing would blow rounding up into signs."""
+    return np.asarray((values - values.mean()) / max(values.std(), least_spread))

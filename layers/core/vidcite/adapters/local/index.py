@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidcite.adapters.local import postings
+from vidcite.adapters.local.database import storage_errors
 from vidcite.adapters.local.slots import Runs, VectorFile
 from vidcite.domain.errors import ConflictError, StorageError
 from vidcite.domain.layout import VersionRef, check_library
@@ -171,21 +172,26 @@ class LocalIndex:
     @contextmanager
     def _transaction(self, library: str, write: bool = False) -> Iterator[tuple[sqlite3.Connection, _Library | None]]:
         """A connection of its own, so that threads share nothing; and the library's state, if it has an index."""
-        try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self._path(library), _LOCK_SECONDS, isolation_level=None)) as db:
+        path = self._path(library)
+        with storage_errors(self._folder), _damage_reported(library):
+            self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            with closing(sqlite3.connect(path, _LOCK_SECONDS, isolation_level=None)) as db:
                 db.execute("PRAGMA secure_delete = ON")
                 if write and not db.execute("PRAGMA page_count").fetchone()[0]:
                     db.execute("PRAGMA auto_vacuum = FULL")
                 db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield db, _state(db)
                 db.execute("COMMIT")
-        except (sqlite3.DatabaseError, OSError) as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise _DamagedError(f"The index of library {library!r} is damaged. {_REINDEX}") from error
-            raise StorageError(
-                f"The index in {self._folder} can't be used: {error}. Check the disk's free space and permissions."
-            ) from error
+
+
+@contextmanager
+def _damage_reported(library: str) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            raise _DamagedError(f"The index of library {library!r} is damaged. {_REINDEX}") from error
+        raise
 
 
 def _state(db: sqlite3.Connection) -> _Library | None:

@@ -1,0 +1,79 @@
+"""`vidcite chapters` and `vidcite mindmap`."""
+
+from typing import Annotated
+
+from rich.text import Text
+from rich.tree import Tree
+from typer import Option, Typer
+
+from vidcite.cli import options
+from vidcite.cli.homes import LocalHome
+from vidcite.cli.terminal import err, out, plain, print_json, print_text
+from vidcite.domain.mindmap import DEFAULT_BRANCHES, DEFAULT_DEPTH, MindmapNode
+from vidcite.domain.time import format_clock
+from vidcite.mindmap.exports import MapFormat, export_map
+from vidcite.search.chapter_exports import ChapterFormat, export_chapters
+
+commands = Typer()
+
+
+@commands.command()
+def chapters(
+    name: options.SourceName,
+    format: Annotated[ChapterFormat | None, Option(help="Export instead of listing.")] = None,
+    library: options.Library = "default",
+    as_json: options.AsJson = False,
+) -> None:
+    """List a source's chapters."""
+    home = LocalHome(library)
+    found = home.core.maps.chapters(home.ready(name))
+    if as_json or format == "json":
+        print_json({"chapters": found})
+    elif format:
+        print_text(export_chapters(found, format))
+    else:
+        for chapter in found:
+            place = f"p. {chapter.page}" if chapter.page else format_clock(chapter.start_time)
+            out.print(plain(f"{place:>8}  ", "cyan") + plain(chapter.title))
+        if not found:
+            err.print("This source has no speech or text to divide into chapters.")
+
+
+@commands.command()
+def mindmap(
+    name: options.SourceName,
+    depth: Annotated[int, Option(help="Levels below the root.")] = DEFAULT_DEPTH,
+    max_branches: Annotated[int, Option(help="The most branches that a node may have.")] = DEFAULT_BRANCHES,
+    format: Annotated[MapFormat | None, Option(help="Export instead of printing a tree.")] = None,
+    explain: Annotated[str | None, Option(metavar="NODE", help="Explain the node with this label or id.")] = None,
+    library: options.Library = "default",
+    as_json: options.AsJson = False,
+) -> None:
+    """Print a source's mind map, or explain one of its nodes."""
+    home = LocalHome(library)
+    source, base_url = home.ready(name), home.core.base_url()
+    root = home.core.maps.get(source, depth, max_branches, base_url, wait=True)
+    assert root is not None
+    if root.notice:
+        err.print(plain(root.notice, "yellow"))
+    if explain is not None:
+        node_id = next((node.id for node in root.walk() if node.label.casefold() == explain.casefold()), explain)
+        response = home.core.maps.explain(source, node_id, base_url)
+        if as_json or format == "json":
+            print_json(response)
+        else:
+            out.print(plain(f"{response.answer}\n"))
+            for number, citation in enumerate(response.citations, 1):
+                out.print(plain(f"[{number}] {citation.place}  {home.link_to_open(citation) or ''}".rstrip()))
+    elif as_json or format == "json":
+        print_json(root)
+    elif format:
+        print_text(export_map(root, format, library, base_url))
+    else:
+        out.print(_grow(Tree(plain(root.label, "bold")), root))
+
+
+def _grow(tree: Tree, node: MindmapNode) -> Tree:
+    for child in node.children:
+        _grow(tree.add(Text.assemble(plain(child.label), "  ", plain(child.place, "cyan"))), child)
+    return tree

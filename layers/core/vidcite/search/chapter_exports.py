@@ -1,0 +1,42 @@
+"""Chapters as a WebVTT track, and as the list in a YouTube description."""
+
+import html
+from collections.abc import Sequence
+from typing import Literal
+
+from vidcite.domain.errors import InvalidInputError
+from vidcite.domain.evidence import Chapter
+from vidcite.domain.time import format_clock, to_milliseconds
+
+ChapterFormat = Literal["json", "vtt", "youtube"]
+
+_YOUTUBE_SHORTEST = 10  # Seconds. One shorter chapter makes YouTube ignore the whole list.
+_BANNED_BY_YOUTUBE = str.maketrans("<>", "‹›")
+
+
+def export_chapters(chapters: Sequence[Chapter], format: Literal["vtt", "youtube"]) -> str:
+    if any(chapter.page for chapter in chapters):
+        raise InvalidInputError("A document's chapters have pages, not times. Ask for them as JSON.")
+    return _to_webvtt(chapters) if format == "vtt" else _to_youtube(chapters)
+
+
+def _to_webvtt(chapters: Sequence[Chapter]) -> str:
+    cues = (
+        f"\n{number}\n{_stamp(each.start_time)} --> {_stamp(each.end_time)}\n{html.escape(each.title, quote=False)}\n"
+        for number, each in enumerate(chapters, 1)
+    )
+    return "WEBVTT\n" + "".join(cues)
+
+
+def _to_youtube(chapters: Sequence[Chapter]) -> str:
+    """A chapter too short for YouTube joins the one before it, or at the start the one after."""
+    kept = [each for each in chapters if int(each.end_time) - int(each.start_time) >= _YOUTUBE_SHORTEST]
+    return "".join(
+        f"{format_clock(each.start_time if number else 0)} {each.title.translate(_BANNED_BY_YOUTUBE)}\n"
+        for number, each in enumerate(kept or chapters[:1])
+    )
+
+
+def _stamp(seconds: float) -> str:
+    whole, milliseconds = divmod(to_milliseconds(seconds), 1000)
+    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}.{milliseconds:03}"
