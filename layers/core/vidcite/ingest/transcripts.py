@@ -7,8 +7,8 @@ from typing import Literal
 
 from vidcite.domain.evidence import Sentence
 from vidcite.domain.time import format_clock, to_milliseconds
-from vidcite.ingest.captions.markup import guard
 from vidcite.ingest.captions.speakers import join_labels
+from vidcite.ingest.captions.webvtt import SENTENCES_NOTE
 
 TranscriptFormat = Literal["json", "vtt", "srt", "txt"]
 
@@ -32,13 +32,10 @@ def _json(sentences: Sequence[Sentence]) -> str:
 
 
 def _webvtt(sentences: Sequence[Sentence]) -> str:
-    texts = [sentence.text for sentence in sentences]
-    if not any(sentence.speaker for sentence in sentences):
-        texts = join_labels([(None, text) for text in texts])
-    blocks = ["WEBVTT\n"]
-    for sentence, text in zip(sentences, texts, strict=True):
+    blocks = ["WEBVTT\n", f"{SENTENCES_NOTE}\n"]
+    for sentence in sentences:
         voice = f"<v {html.escape(sentence.speaker, quote=False)}>" if sentence.speaker else ""
-        blocks.append(f"{_timing(sentence, '.')}\n{voice}{html.escape(text, quote=False)}\n")
+        blocks.append(f"{_timing(sentence, '.')}\n{voice}{html.escape(sentence.text, quote=False)}\n")
     return "\n".join(blocks)
 
 
@@ -53,7 +50,7 @@ def _marked_text(sentences: Sequence[Sentence]) -> str:
 
 
 def _labelled(sentences: Sequence[Sentence]) -> list[str]:
-    return join_labels([(s.speaker and guard(s.speaker), guard(s.text)) for s in sentences])
+    return join_labels([(sentence.speaker, sentence.text) for sentence in sentences])
 
 
 def _timing(sentence: Sentence, point: str) -> str:

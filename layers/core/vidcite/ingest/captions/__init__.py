@@ -1,7 +1,6 @@
 """Reading a caption file or transcript of any format, which is recognised by its content."""
 
 import re
-from dataclasses import replace
 
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.evidence import Captions
@@ -9,10 +8,9 @@ from vidcite.domain.limits import MAX_CAPTION_BYTES
 from vidcite.ingest.captions.json_formats import read_json
 from vidcite.ingest.captions.marked_text import read_marked_text
 from vidcite.ingest.captions.subtitles import SUBSTATION, is_subrip, read_subrip, read_substation
-from vidcite.ingest.captions.tidying import tidy
 from vidcite.ingest.captions.webvtt import SIGNATURE, read_webvtt
 from vidcite.ingest.captions.xml_formats import read_xml
-from vidcite.ingest.writing import decode
+from vidcite.ingest.decoding import decode
 
 __all__ = ["NotCaptionsError", "read_captions"]
 
@@ -50,15 +48,11 @@ def _read_text(text: str) -> Captions:
     if _XML.match(text.lstrip()):
         return read_xml(text)
     if SIGNATURE.match(text):
-        captions = read_webvtt(text)
-    elif SUBSTATION.match(text.lstrip()):
-        captions = read_substation(text)
-    elif is_subrip(text):
-        captions = read_subrip(text)
-    elif (cues := read_marked_text(text)) is not None:
-        captions = Captions(tuple(cues))
-    else:
-        raise NotCaptionsError(
-            "The file is not a transcript with times. Give WebVTT, SRT or text with marks such as [01:30]."
-        )
-    return replace(captions, cues=tidy(captions.cues))
+        return read_webvtt(text)
+    if SUBSTATION.match(text.lstrip()):
+        return read_substation(text)
+    if is_subrip(text):
+        return read_subrip(text)
+    if captions := read_marked_text(text):
+        return captions
+    raise NotCaptionsError("The file is not a transcript with times. Give WebVTT, SRT or text with marks like [01:30].")

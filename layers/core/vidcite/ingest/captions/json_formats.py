@@ -8,10 +8,10 @@ from typing import Any
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.evidence import Captions, Cue, Word
 from vidcite.ingest.captions.markup import plain
-from vidcite.ingest.captions.tidying import as_written, tidy, trim_overlaps
+from vidcite.ingest.captions.tidying import as_sentences, as_written, tidy, trim_overlaps
 from vidcite.ingest.captions.times import seconds_of, words_from_starts
-from vidcite.ingest.timing import speaking_time
-from vidcite.ingest.writing import join_lines
+from vidcite.ingest.sentences.timing import speaking_time
+from vidcite.ingest.sentences.writing import join_lines
 
 
 def read_json(text: str) -> Captions:
@@ -26,7 +26,7 @@ def read_json(text: str) -> Captions:
 
     match document:
         case {"sentences": list(sentences)}:
-            return Captions(as_written(map(_own_sentence, sentences)), _language(document))
+            return Captions(as_sentences(map(_own_sentence, sentences)), _language(document))
         case {"results": {"items": list()} as results}:
             return Captions(as_written(_transcribe(results)), _language(results))
         case {"events": list(events)}:

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
-from vidcite.domain.evidence import Cue
-from vidcite.ingest.captions.markup import plain
+from vidcite.domain.evidence import Captions, Cue
+from vidcite.ingest.captions.markup import plain, voice_of
+from vidcite.ingest.captions.tidying import tidy
 from vidcite.ingest.captions.times import seconds_of
-from vidcite.ingest.timing import speaking_time
+from vidcite.ingest.sentences.timing import speaking_time
+from vidcite.ingest.sentences.writing import join_lines
 
 _TIME = r"[0-9]{1,9}:[0-5][0-9](?::[0-5][0-9])?(?:[.,][0-9]{1,9})?"
 _RANGE = rf"(?P<start>{_TIME})(?: ?(?:-{{1,2}}>|[-–—~→]|to) ?(?P<end>{_TIME}))?"
 _NOT_OF_DAY = r"(?! ?(?:[AaPp]\.?[Mm]\b|o'clock|Uhr\b|UTC\b|GMT\b))"
-_BRACKETED = re.compile(
-    rf"(?:[-*•] )?\*{{0,2}}[\[(【<] ?{_RANGE} ?[\])】>](?:\(http\S+\))?(?:\*\*)?(?::| [-–—|](?= ))? ?"
-)
+_BRACKETED = re.compile(rf"(?:[-*•] )?\*{{0,2}}[\[(【<] ?{_RANGE} ?[\])】>](?:\(http\S+\))?(?:\*\*)?:? ?")
 _BARE = re.compile(rf"(?:[-*•] )?\*{{0,2}}{_RANGE}{_NOT_OF_DAY}(?:\*\*)?(?:$|:? (?:[-–—|] )?|(?=[^\x00-\u2e7f]))")
 # Otter, Teams and Rev put the speaker first: "Ann Lee  0:05" above the words, or "Ann Lee (00:05): words".
 _NAME = r"(?P<name>[^\W\d_][\w.'’-]*(?: [^\Wa-z][\w.'’-]*){0,3})"
@@ -44,14 +44,14 @@ class _Entry:
         return sum(map(speaking_time, self.lines))
 
 
-def read_marked_text(text: str) -> list[Cue] | None:
+def read_marked_text(text: str) -> Captions | None:
     """None if the text is no transcript."""
     opening, *entries = _entries(text)
     if not any(entry.lines for entry in entries) or not _is_transcript(opening, entries):
         return None
     if _is_speech(opening, entries[0].start):
         entries.insert(0, opening)
-    return list(_cues(entries))
+    return Captions(tidy(_cues(entries)))
 
 
 def _entries(text: str) -> list[_Entry]:
@@ -119,4 +119,5 @@ def _cues(entries: Sequence[_Entry]) -> Iterator[Cue]:
     for (start, entry), following in zip(spaced, [*(start for start, _ in spaced[1:]), None], strict=True):
         needed = entry.saying_time
         end = start + needed if following is None else min(following, start + 3 * needed + 5)
-        yield Cue(plain(" ".join(entry.lines)), start, entry.end or end, entry.speaker)
+        said = join_lines(entry.lines)
+        yield Cue(plain(said), start, entry.end or end, entry.speaker or voice_of(said))

@@ -3,9 +3,6 @@
 import html
 import re
 
-GUARD = "\u2060"
-"""The word joiner. It has no width, so it breaks up would-be markup in formats that have no escapes."""
-
 _RUBY_TEXT = re.compile(r"<(r[tp])(?:[. ][^<>]{0,200})?>[^<]{0,200}(?:</\1>)?")
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _TAG = re.compile(r"</?[A-Za-z][\w:.#-]{0,200}(?:\s[^<>]{0,400})?/?>|</>|<\d{1,4}:[\d:.]{6,12}>")
@@ -15,7 +12,10 @@ _OVERRIDE = re.compile(r"\{(?:\\|[A-Za-z]:)[^{}]{0,1000}\}")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
 _INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\x01-\x08\x0e-\x1b\x7f]")
 _UNWRITABLE = re.compile(r"[\x00\ud800-\udfff]")
-_LOOKS_LIKE_MARKUP = re.compile(r"<(?=[/\w])|&(?=#?\w+;)|\{(?=\\|[A-Za-z]:)|\\(?=[Nnh])|-(?=->)|:(?=\d\d[.,:\])])")
+_VOICE = re.compile(r"<v ([^<>]{1,400})>")
+_LOOKS_LIKE_MARKUP = re.compile(
+    r"<(?=[/\w][^<>]{0,600}>)|&(?=#?\w+;)|\{(?=\\|[A-Za-z]:)|\\(?=[Nh])|(?<=-)>|(?<=\d):(?=\d\d(?:\]|[.,]\d|:\d\d[.,\]]))|\[(?=br\])"
+)
 
 
 def strip_tags(text: str, *, known_only: bool = False) -> str:
@@ -49,6 +49,12 @@ def visible(text: str) -> str:
     return _UNWRITABLE.sub("\ufffd", _INVISIBLE.sub("", text))
 
 
-def guard(text: str) -> str:
-    """The same text to the eye, with nothing that would be read as markup or as a time mark."""
-    return _LOOKS_LIKE_MARKUP.sub(rf"\g<0>{GUARD}", text)
+def voice_of(text: str) -> str | None:
+    """The speaker in WebVTT's tag, which other formats borrow."""
+    voice = _VOICE.match(text)
+    return decode_entities(voice[1]) if voice else None
+
+
+def escape(text: str) -> str:
+    """For formats without escapes of their own, so it touches only what would be read as markup or a time."""
+    return _LOOKS_LIKE_MARKUP.sub(lambda mark: {"<": "&lt;", "&": "&amp;"}.get(mark[0], f"&#{ord(mark[0])};"), text)

@@ -3,16 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from vidcite.ingest.captions.markup import GUARD
-
-_SURE_LABEL = f"{GUARD}: "
-"""Ends a name that would not be recognised as one."""
+from vidcite.ingest.captions.markup import escape
 
 _LABEL = re.compile(
-    r"(?:>> ?|- )?(?:\[(SPEAKER[ _]\w{1,4})\]:?\s|\*\*([^*:\n]{1,60})(?::\*\*|\*\*:)\s"
-    r"|([^\W_][^:：!?\n]{0,59})(?::\s|：))",
+    r"(?:>> ?|- )?(?:\[(SPEAKER[ _]\w{1,4})\]:?\s|\*\*([^*:\n\u2060]{1,60})(?::\*\*|\*\*:)\s"
+    r"|([^\W_][^:：!?\n\u2060]{0,59})(?::\s|：))",
     re.IGNORECASE,
 )
+_WORD_JOINER = "&#8288;"  # Before a colon, it shows that the words there are no name.
 _NAME_WORDS = 6  # "Dr. Maria de Souza (Acme Labs)"
 
 
@@ -25,24 +23,20 @@ def split_labels(texts: Sequence[str]) -> list[tuple[str | None, str]]:
     proper = [name for name in names if _is_capitalised(name)]
     by_turns = bool(labels and labels[0]) and 1 < len(set(proper)) < len(proper)
 
-    split: list[tuple[str | None, str]] = []
-    for text, label in zip(texts, labels, strict=True):
-        name, sure, said = text.partition(_SURE_LABEL)
-        if sure:
-            split.append((name, said))
-        elif label and (throughout or (by_turns and _is_capitalised(label[0]))):
-            split.append(label)
-        else:
-            split.append((None, text))
-    return split
+    return [
+        label if label and (throughout or (by_turns and _is_capitalised(label[0]))) else (None, text)
+        for text, label in zip(texts, labels, strict=True)
+    ]
 
 
 def join_labels(said: Sequence[tuple[str | None, str]]) -> list[str]:
-    """The texts that `split_labels` reads back as these: plain `Name: words` if that is enough."""
-    texts = [f"{name}: {words}" if name else words for name, words in said]
-    if split_labels(texts) == list(said):
-        return texts
-    return [f"{name}{_SURE_LABEL}{words}" if name else f"{GUARD}{words}" for name, words in said]
+    """Escaped lines that are read back as these: `Name: words` if that is unambiguous, else `<v Name>words`."""
+    lines = [f"{name}: {words}" if name else words for name, words in said]
+    if split_labels(lines) == list(said) and not any(name and escape(name) != name for name, _ in said):
+        return list(map(escape, lines))
+    if any(name for name, _ in said):
+        return [f"<v {_in_tag(name)}>{escape(words)}" if name else escape(words) for name, words in said]
+    return [re.sub("(?=[:：])", _WORD_JOINER, escape(line), count=1) for line in lines]
 
 
 def _label(text: str) -> tuple[str, str] | None:
@@ -57,3 +51,7 @@ def _label(text: str) -> tuple[str, str] | None:
 
 def _is_capitalised(name: str) -> bool:
     return not any(word[0].islower() for word in name.split())
+
+
+def _in_tag(name: str) -> str:
+    return escape(name).replace("<", "&lt;").replace(">", "&gt;")

@@ -5,7 +5,8 @@ from itertools import islice
 
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.evidence import Captions, Cue
-from vidcite.ingest.captions.markup import decode_entities, strip_overrides, strip_tags
+from vidcite.ingest.captions.markup import decode_entities, strip_overrides, strip_tags, voice_of
+from vidcite.ingest.captions.tidying import tidy
 from vidcite.ingest.captions.times import checked, seconds_of
 
 SUBSTATION = re.compile(r"(?:\s*;.*\n){0,20}\s*\[(?:Script Info|V4\+? Styles|Events)\]", re.IGNORECASE)
@@ -14,7 +15,6 @@ _TIME = r"-?[0-9]{1,20}(?::[0-9]{1,2}){1,2}(?:[.,:][0-9]{1,9})?"
 _TIMING = re.compile(rf"({_TIME})(?: ?(?:-{{1,3}} ?>|[–—]>|→) ?|,)({_TIME})(?: [A-Za-z]\w*:\S+)*")
 _DAMAGED_TIMING = re.compile(r"\S{0,12}:\S{0,12} ?-->|--> ?\S{0,12}:\S{0,12}$")
 _CUT_OFF = re.compile(r"\n\n[0-9]+(?:\n[0-9:,. >-]*)?\Z")
-_VOICE = re.compile(r"<v ([^<>]{1,200})>")
 _BRACES = re.compile(r"\{[^{}]*\}")
 _DRAWING = re.compile(r"\\p[1-9]")
 _LONG_HOURS = re.compile(r"^Dialogue:[^,\n]*,(?:[^,\n]*,)? *([0-9]{3,}:[0-9]+:[0-9]+)", re.MULTILINE)
@@ -51,10 +51,9 @@ def read_subrip(text: str) -> Captions:
     tidy = _CUT_OFF.sub("", "\n".join(lines).rstrip()) + "\n\n0"
     cues = []
     for event in pysubs2.SSAFile.from_string(tidy, "srt", keep_html_tags=True):
-        voice = _VOICE.match(event.text)
-        said = decode_entities(strip_tags(strip_overrides(event.text))).replace("[br]", "\n")
-        cues.append(Cue(said, event.start / 1000, event.end / 1000, voice[1] if voice else None))
-    return Captions(tuple(cues))
+        said = decode_entities(strip_tags(strip_overrides(event.text.replace("[br]", "\n"))))
+        cues.append(Cue(said, event.start / 1000, event.end / 1000, voice_of(event.text)))
+    return Captions(tidy(cues))
 
 
 def read_substation(text: str) -> Captions:
@@ -70,7 +69,7 @@ def read_substation(text: str) -> Captions:
         for event in events
         if not _DRAWING.search(event.text)
     )
-    return Captions(tuple(dict.fromkeys(cues)))  # Outlines and shadows are drawn by repeating a line in layers.
+    return Captions(tidy(dict.fromkeys(cues)))  # Outlines and shadows are drawn by repeating a line in layers.
 
 
 def _spoken(text: str) -> str:

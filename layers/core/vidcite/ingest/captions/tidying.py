@@ -8,8 +8,9 @@ from vidcite.domain.evidence import Cue, Word
 from vidcite.ingest.captions.markup import visible
 from vidcite.ingest.captions.speakers import split_labels
 from vidcite.ingest.captions.times import checked
-from vidcite.ingest.voices import is_latin
-from vidcite.ingest.writing import has_stop, join_lines
+from vidcite.ingest.sentences import WholeSentence
+from vidcite.ingest.sentences.voices import is_latin
+from vidcite.ingest.sentences.writing import has_stop, join_lines
 
 _BLINK = 0.05  # Seconds. YouTube holds a finished line for 10 ms before it rolls up.
 _ADJACENT = 1.0  # Seconds between cues that follow on from each other.
@@ -25,9 +26,14 @@ def tidy(cues: Iterable[Cue]) -> tuple[Cue, ...]:
     return as_written(said)
 
 
+def as_sentences(cues: Iterable[Cue]) -> tuple[Cue, ...]:
+    return tuple(WholeSentence(c.text, c.start_time, c.end_time, c.speaker, c.words) for c in as_written(cues))
+
+
 def as_written(cues: Iterable[Cue]) -> tuple[Cue, ...]:
     """Only checks the times and makes each text one clean line."""
-    return tuple(filter(lambda cue: cue.text, map(_on_one_line, map(_with_checked_times, cues))))
+    cleaned = (_on_one_line(_with_checked_times(cue)) for cue in cues)
+    return tuple(sorted((cue for cue in cleaned if cue.text), key=lambda cue: cue.start_time))
 
 
 def trim_overlaps(cues: Sequence[Cue]) -> list[Cue]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from vidcite.domain.errors import LimitExceededError
 from vidcite.domain.evidence import Word
-from vidcite.ingest.timing import speaking_time
+from vidcite.ingest.sentences.timing import speaking_time
 
 MAX_CAPTION_HOURS = 72  # Above the limit on recordings, since captions may count from a timecode or the time of day.
 _DRAWL = 2.0  # A word lasts at most this many times its usual length. The rest, up to the next word, is a pause.

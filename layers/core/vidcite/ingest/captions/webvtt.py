@@ -6,16 +6,18 @@ from collections.abc import Iterator
 
 from vidcite.domain.evidence import Captions, Cue
 from vidcite.ingest.captions.markup import strip_tags
+from vidcite.ingest.captions.tidying import as_sentences, tidy
 from vidcite.ingest.captions.times import seconds_of, words_from_starts
 
 SIGNATURE = re.compile(r"\s*WEBVTT(?!\w)")
+SENTENCES_NOTE = "NOTE Each cue is one sentence."
 
 # The comma is not in the specification, but files converted from SRT by hand keep it.
 _TIME = r"(?:[0-9]+:)?[0-5][0-9]:[0-5][0-9][.,][0-9]{3}(?![0-9])"
 _TIMING = re.compile(rf"[ \t\f]*({_TIME})[ \t\f]*-->[ \t\f]*({_TIME})")
 _WORD_TIME = re.compile(rf"<({_TIME})>")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{0,200})?(?:\s([^<>]{0,400}))?>")
-_UNFINISHED_TAG = re.compile(r"<[^\s>]{0,30}\Z")
+_UNFINISHED_TAG = re.compile(r"<[^\s>]{0,30}\s?\Z")
 _LANGUAGE = re.compile(r"^Language: *([A-Za-z]{2,3}(?:-\w+)*) *$", re.MULTILINE)
 _LONG_NUMBER = re.compile(r"&#[0-9]{10,}")
 
@@ -23,7 +25,8 @@ _LONG_NUMBER = re.compile(r"&#[0-9]{10,}")
 def read_webvtt(text: str) -> Captions:
     language = _LANGUAGE.search(text[:1000].partition("\n\n")[0])
     cues = (cue for start, end, payload in _blocks(text) for cue in _voices(payload, start, end))
-    return Captions(tuple(cues), language[1] if language else None)
+    is_ours = f"\n{SENTENCES_NOTE}\n" in text[:100]
+    return Captions(as_sentences(cues) if is_ours else tidy(cues), language[1] if language else None)
 
 
 def _blocks(text: str) -> Iterator[tuple[float, float, str]]:

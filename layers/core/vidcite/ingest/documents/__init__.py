@@ -8,8 +8,8 @@ from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.evidence import DocumentInfo, Passage
 from vidcite.domain.layout import VersionRef
 from vidcite.domain.limits import MAX_DOCUMENT_BYTES, MAX_TEXT_BYTES
+from vidcite.ingest.decoding import decode
 from vidcite.ingest.documents.text import text_passages
-from vidcite.ingest.writing import decode
 from vidcite.ports import Blobs, PictureReader, Progress
 
 PAGES_PER_PART = 40  # At up to ten seconds for a scanned page, a part stays well inside Lambda's fifteen minutes.

@@ -37,7 +37,7 @@ class Pdf:
             if self.page_count > MAX_PAGES:
                 self._document.close()
                 raise LimitExceededError(
-                    f"The PDF has {self.page_count:,} pages, and the limit is {MAX_PAGES:,}. Split it and add the parts."
+                    f"The PDF has {self.page_count:,} pages; the limit is {MAX_PAGES:,}. Split it and add the parts."
                 )
 
     def __enter__(self) -> Self:

@@ -2,46 +2,64 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from statistics import mean, pstdev
+from statistics import fmean, median, pstdev
 
 from vidcite.domain.evidence import Cue, Sentence, Word
-from vidcite.ingest.cuts import MAX_SECONDS, MAX_WORDS, best_cuts, find_hidden_pauses
-from vidcite.ingest.timing import Spoken, speaking_time, time_words
-from vidcite.ingest.voices import Turn, separate_voices
-from vidcite.ingest.writing import UNSPACED, has_stop, sentence_ends
+from vidcite.ingest.sentences.cuts import MAX_SECONDS, MAX_WORDS, best_cuts, find_hidden_pauses
+from vidcite.ingest.sentences.timing import Spoken, speaking_time, time_words
+from vidcite.ingest.sentences.voices import Turn, separate_voices
+from vidcite.ingest.sentences.wording import wording_odds
+from vidcite.ingest.sentences.writing import UNSPACED, WORD, has_stop, sentence_ends
 
 LONG_SILENCE = 3.0  # Seconds. Speakers who stop to draw or think mid-sentence seldom take longer.
+_DECISIVE = 15.0  # Log odds that outweigh any wording or pause.
 _WORDS_PER_STOP = 60  # Three times an ordinary sentence: with fewer stops than that, speech counts as unpunctuated.
+
+
+class WholeSentence(Cue):
+    """A cue from a transcript that we wrote, whose cuts are kept."""
+
+    __slots__ = ()
 
 
 def make_sentences(cues: Sequence[Cue], duration: float | None) -> list[Sentence]:
     """In order of start, each with its words, and none past `duration`. Words and punctuation stay as they are."""
     limit = float("inf") if duration is None else duration
     heard = sorted((cue for cue in cues if cue.text.strip() and cue.start_time < limit), key=lambda cue: cue.start_time)
+    if all(isinstance(cue, WholeSentence) and _within_limits(cue) for cue in heard):
+        return [_sentence(time_words(cue, cue.end_time), cue.speaker, limit) for cue in heard]
     sentences = [sentence for speaker, turns in separate_voices(heard) for sentence in _of_voice(speaker, turns, limit)]
     return sorted(sentences, key=lambda sentence: sentence.start_time)
+
+
+def _within_limits(cue: Cue) -> bool:
+    return cue.end_time - cue.start_time < MAX_SECONDS + 1 and len(WORD.findall(cue.text)) <= MAX_WORDS
 
 
 def _of_voice(speaker: str | None, turns: Sequence[Turn], limit: float) -> Iterator[Sentence]:
     cues = [cue for turn in turns for cue in turn]
     timed = [_time_turn(turn) for turn in turns]
     every_cue = [words for turn in timed for words in turn]
-    texts = [word.text for words in every_cue for word in words]
+    spoken = [word for words in every_cue for word in words]
+    texts = [word.text for word in spoken]
     ends = set(sentence_ends(texts))
     punctuated = len(ends) * _WORDS_PER_STOP >= len(texts)
-    by_sense = _cut_by_sense(cues)
-
-    _note_pauses([word for words in every_cue for word in words], punctuated)
+    _note_pauses(spoken, punctuated)
+    if not punctuated:
+        _note_wording(spoken)
+    by_sense = not punctuated and _cut_by_sense(cues, every_cue)
     if not (punctuated or by_sense or any(cue.words for cue in cues)) and len(cues) >= 5:
         find_hidden_pauses(every_cue)
 
     for run in _runs(timed, ends):
-        if by_sense and not punctuated:
-            cuts = best_cuts(run, cue_odds=24, eagerness=-10)
-        elif not punctuated or len(run) > 2 * MAX_WORDS:
+        if by_sense:
+            cuts = best_cuts(run, cue_odds=3 * _DECISIVE, eagerness=-_DECISIVE)
+        elif not punctuated:
             cuts = best_cuts(run, cue_odds=0, eagerness=0)
         elif len(run) > MAX_WORDS or run[-1].end - run[0].start > MAX_SECONDS:
-            cuts = best_cuts(run, cue_odds=2, eagerness=-10)
+            # One long sentence is cut as seldom as the limits allow; a stretch that lacks its stops, freely.
+            _note_wording(run)
+            cuts = best_cuts(run, cue_odds=1, eagerness=0 if len(run) > 2 * MAX_WORDS else -_DECISIVE)
         else:
             cuts = [len(run)]
         for start, end in pairwise([0, *cuts]):
@@ -56,15 +74,24 @@ def _time_turn(turn: Turn) -> list[list[Spoken]]:
         if following and following.start_time < end and not has_stop(cue.text):
             end = following.start_time
         if end - cue.start_time > MAX_SECONDS:  # Left on show long after it was said.
-            end = min(end, cue.start_time + max(MAX_SECONDS, 2 * speaking_time(cue.text)))
+            end = min(end, cue.start_time + max(MAX_SECONDS - 1, 1.6 * speaking_time(cue.text)))
         timed.append(time_words(cue, end))
     return timed
 
 
-def _cut_by_sense(cues: Sequence[Cue]) -> bool:
-    """Cues that are cut to fit a screen are short and much alike in length. Sentences are neither."""
+def _cut_by_sense(cues: Sequence[Cue], timed: Sequence[list[Spoken]]) -> bool:
+    """Whether the cues are sentences already. Those cut to fit a screen are alike in length, and start anywhere."""
     lengths = [len(cue.text) for cue in cues]
-    return mean(lengths) > 45 and pstdev(lengths) > 0.3 * mean(lengths) and max(lengths) < 8 * MAX_WORDS
+    if len(cues) < 2 or max(map(len, timed)) > MAX_WORDS:
+        return False
+    openings = median(words[0].odds for words in timed[1:]) - median(word.odds for words in timed for word in words)
+    is_varied = fmean(lengths) > 45 and pstdev(lengths) > 0.35 * fmean(lengths)
+    return openings > 2 or (is_varied and openings == 0)  # The wording says nothing in other languages.
+
+
+def _note_wording(words: Sequence[Spoken]) -> None:
+    for word, odds in zip(words, wording_odds([word.text for word in words]), strict=True):
+        word.odds = odds
 
 
 def _note_pauses(words: Sequence[Spoken], punctuated: bool) -> None:
@@ -89,7 +116,7 @@ def _runs(turns: Sequence[Sequence[list[Spoken]]], ends: set[int]) -> Iterator[l
 
 
 def _sentence(spoken: Sequence[Spoken], speaker: str | None, limit: float) -> Sentence:
-    limit = min(limit, spoken[-1].start + MAX_SECONDS)
+    limit = min(limit, round(spoken[-1].start + MAX_SECONDS, 3))
     words, clock = [], 0.0
     for word in spoken:
         clock = min(max(clock, round(word.start, 3)), limit)

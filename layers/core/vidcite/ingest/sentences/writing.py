@@ -1,11 +1,7 @@
-"""Written language, for captions and documents alike: its bytes, its words and where its sentences end."""
+"""Written language, for captions and documents alike: its words, and where its sentences end."""
 
 import re
 from collections.abc import Iterator, Sequence
-
-import charset_normalizer
-
-from vidcite.domain.errors import InvalidInputError
 
 _IDEOGRAPHS = "\u3041-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002ffff"
 _WIDE_OPENERS = "「『（《〈【"
@@ -39,14 +35,6 @@ _USUALLY_FIRST = frozenset(
 _ORDINAL_BEFORE = frozenset(
     "Januar Februar März April Mai Juni Juli August September Oktober November Dezember Jahrhundert".split()
 )
-
-
-def decode(data: bytes) -> str:
-    """The file's text, with every kind of line ending as a line feed."""
-    match = charset_normalizer.from_bytes(data).best()
-    if match is None:
-        raise InvalidInputError("The file is not text in any known encoding. Save it as UTF-8 and add it again.")
-    return re.sub(r"\r\r\n|\r\n?", "\n", str(match).lstrip("\ufeff"))
 
 
 def join_lines(lines: Sequence[str]) -> str:

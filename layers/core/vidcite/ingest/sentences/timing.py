@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from vidcite.domain.evidence import Cue
-from vidcite.ingest.writing import UNSPACED, WORD
+from vidcite.ingest.sentences.writing import UNSPACED, WORD
 
 SECONDS_PER_BEAT = 0.045  # 150 words a minute, at the 8.9 beats of an average English word.
 _WORD_BEATS = 4  # What a word takes besides its letters.
@@ -21,6 +21,8 @@ class Spoken:
     opens_cue: bool = False
     pause: float = 0
     """Seconds of silence before it, heard or inferred."""
+    odds: float = 0
+    """The log odds, by the wording alone, that a sentence starts with it."""
 
 
 def beats(word: str) -> int:
