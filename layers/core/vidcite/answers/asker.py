@@ -28,6 +28,7 @@ from vidcite.ports import Metric, ignore
 from vidcite.records.sources import SourceRecords
 from vidcite.search.finder import Finder
 
+EMPTY_QUESTION = "The question is empty. Write what you want to know."
 _NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff\u200b]")
 
 
@@ -36,7 +37,7 @@ def check_question(question: str) -> str:
     if len(question) > MAX_QUESTION_CHARS:
         raise LimitExceededError(f"The question has {len(question):,} characters. Keep it to {MAX_QUESTION_CHARS:,}.")
     if not (checked := _NOT_TEXT.sub("", question).strip()):
-        raise InvalidInputError("The question is empty. Write what you want to know.")
+        raise InvalidInputError(EMPTY_QUESTION)
     return checked
 
 

@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
+from vidcite.answers.asker import EMPTY_QUESTION
 from vidcite.api.dependencies import BaseUrl, MayAsk, TheCore
 from vidcite.api.sse import EventStream, stream_reply
 from vidcite.domain.answers import QueryResponse
@@ -43,7 +44,14 @@ def search(body: SearchRequest, core: TheCore, caller: MayAsk, base_url: BaseUrl
 
 @router.post("/query")
 def query(body: QueryRequest, core: TheCore, caller: MayAsk, base_url: BaseUrl) -> QueryResponse:
-    """A whole answer, outside any conversation."""
+    """A whole answer, outside any conversation.
+
+    With `source_ids`, a question of `""` is declined and not refused, so that a blank row doesn't stop a program that
+    puts a table of questions to their sources.
+    """
+    if body.question == "" and body.source_ids:
+        core.sources.within(caller.library, body)  # An unknown source is still an error.
+        return QueryResponse(answer=EMPTY_QUESTION, citations=[], confidence=0, processing_time_ms=0, used_fallback=True)
     response = core.asker.ask(caller.library, body.question, body, base_url)
     core.analytics.record(caller.library, body.question, response)
     return response
