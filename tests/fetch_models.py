@@ -1,6 +1,9 @@
 """Downloads the models that the tests use, before the tests shut the network out."""
 
 from vidcite.adapters.models.embedder import OnnxEmbedder
+from vidcite.adapters.models.whisper_model import whisper_folder
 from vidcite.bootstrap.settings import Settings
 
 OnnxEmbedder(Settings().embedding_model).embed(["ready"])
+for size in ("base", "tiny"):
+    whisper_folder(size)

@@ -1,8 +1,6 @@
 """Puts the app together."""
 
 import mimetypes
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +12,7 @@ from pydantic import BaseModel, Field
 from vidcite.api.dependencies import LIBRARY_PREFIX, KeyHolder
 from vidcite.api.guards import Guard
 from vidcite.api.problems import PROBLEM_JSON, Problem, handle_errors
+from vidcite.api.routes import admin, asking, conversations, maps, sources
 from vidcite.api.routes.files import files_router
 from vidcite.bootstrap import Core, LocalCore
 from vidcite.domain.access import Role
@@ -65,9 +64,8 @@ def create_app(core: Core) -> FastAPI:
     handle_errors(app)
     app.add_middleware(Guard, core=core)
     app.include_router(service)
-    for name in ("sources", "maps", "asking", "conversations", "admin"):
-        if find_spec(f"vidcite.api.routes.{name}"):
-            app.include_router(import_module(f"vidcite.api.routes.{name}").router, prefix=LIBRARY_PREFIX)
+    for routes in (sources, maps, asking, conversations, admin):
+        app.include_router(routes.router, prefix=LIBRARY_PREFIX)
     if isinstance(core, LocalCore):
         app.include_router(files_router(core))
     mimetypes.add_type("text/javascript", ".js")  # Windows may map it otherwise, and browsers then refuse modules.

@@ -3,23 +3,18 @@
 import io
 import os
 import sys
-from importlib import import_module
 from importlib.metadata import version
-from importlib.util import find_spec
 from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from vidcite.cli import operating, sources
+from vidcite.cli import asking, maps, operating, sources
 from vidcite.cli.terminal import out, print_error
 from vidcite.domain.errors import VidciteError
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.add_typer(sources.commands)
-for name in ("asking", "maps"):
-    if find_spec(f"vidcite.cli.{name}"):
-        app.add_typer(import_module(f"vidcite.cli.{name}").commands)
-app.add_typer(operating.commands)
+for group in (asking, sources, maps, operating):
+    app.add_typer(group.commands)
 app.add_typer(operating.keys, name="keys")
 
 

@@ -12,6 +12,7 @@ LIBRARY_PATTERN = r"^[a-z0-9][a-z0-9_-]{0,62}$"
 UPLOADS = "uploads/"
 CLIPS = "clips/"
 PARTS = "parts/"
+UNFINISHED = ".unfinished-"  # Starts the name of a blob that is being written.
 
 # Paths of the signed links that the app serves itself.
 FILES_PATH = "/v1/files/"

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from uuid import UUID, uuid4
 
 from vidcite.domain.errors import ConflictError
-from vidcite.domain.layout import VersionRef, clips_folder, source_folder
+from vidcite.domain.layout import UNFINISHED, VersionRef, clips_folder, source_folder
 from vidcite.domain.sources import Details, IngestJob, SourceKind, SourceRecord, SourceStatus
 from vidcite.ingest import names
 from vidcite.ports import Blobs
@@ -64,7 +64,6 @@ class Versions:
         if all(getattr(source, name) == value for name, value in changes.items()):
             return source
         changed = self._sources.change(source.library, source.id, lambda s: s and s.model_copy(update=changes))
-        self._sources.touch(source.library)
         return changed or source
 
     def report(self, job: IngestJob, stage: str, progress: float | None = None) -> SourceRecord:
@@ -87,7 +86,6 @@ class Versions:
         source = self._sources.find(job.library, job.source_id)
         if source is None or source.version != job.version:  # Else this is a rerun, which has only the rest to do.
             source = self._edit(job, switch)
-        self._sources.touch(job.library)
         self.sweep(job.library, job.source_id)
         return source
 
@@ -118,7 +116,6 @@ class Versions:
 
     def remove(self, library: str, source_id: UUID) -> None:
         self._sources.change(library, source_id, lambda _: None)
-        self._sources.touch(library)
         self._forget(library)
         self.sweep(library, source_id)
 
@@ -131,7 +128,9 @@ class Versions:
         versions = {v for v in (source and source.version, pending and pending.version) if isinstance(v, str)}
         refs = [VersionRef(library, source_id, version) for version in versions]
         kept = tuple(folder for ref in refs for folder in (ref.original_folder, ref.folder, ref.clips_folder))
-        self._blobs.delete(key for key in keys if not key.startswith(kept))
+        litter = f"/{UNFINISHED}"  # What a killed writer left. Only a pending job, or a clip, may be writing now.
+        dead = [key for key in keys if litter in key and key.startswith(folders[0]) and not pending]
+        self._blobs.delete({key for key in keys if not key.startswith(kept)}.union(dead))
         self._indexer.discard(library, source_id, versions)
 
     def _edit(self, job: IngestJob, edit: Callable[[SourceRecord], SourceRecord]) -> SourceRecord:

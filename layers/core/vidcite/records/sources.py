@@ -72,10 +72,14 @@ class SourceRecords:
             after = edit(before)
             if after is before:
                 return after
-            if after and not before and self._catalog.get(_LIBRARIES, library) is None:
+            # Before the write as well as after it, so that a crash between the two leaves no stale answer cached.
+            matters = before is None or _bearing_on_answers(before) != _bearing_on_answers(after)
+            if matters:
                 self.touch(library)
             body = after.model_copy(update={"updated_at": datetime.now(UTC)}).model_dump_json() if after else None
             if self._catalog.swap(_partition(library), str(source_id), body, stored.revision if stored else None):
+                if matters:
+                    self.touch(library)
                 return after
 
     def content_version(self, library: str) -> str:
@@ -88,6 +92,10 @@ class SourceRecords:
 
     def libraries(self) -> list[str]:
         return [record.key for record in self._catalog.scan(_LIBRARIES)]
+
+
+def _bearing_on_answers(source: SourceRecord | None) -> object:
+    return source and (source.version, source.title, source.tags, source.recorded_at)
 
 
 def require_ready(source: SourceRecord) -> SourceRecord:

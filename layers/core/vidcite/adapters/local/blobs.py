@@ -12,11 +12,9 @@ from uuid import NAMESPACE_URL, uuid4, uuid5
 
 from vidcite.adapters.local.database import storage_errors
 from vidcite.domain.errors import InvalidInputError, NotFoundError
-from vidcite.domain.layout import FILES_PATH, PARTS, PARTS_PATH
+from vidcite.domain.layout import FILES_PATH, PARTS, PARTS_PATH, UNFINISHED
 from vidcite.domain.signing import Signer
 from vidcite.ports import BlobInfo
-
-_UNFINISHED = ".unfinished-"
 
 
 class FolderBlobs:
@@ -126,7 +124,7 @@ class FolderBlobs:
     @contextmanager
     def _replacing(self, key: str) -> Iterator[Path]:
         path = self.path(key)
-        draft = path.with_name(f"{_UNFINISHED}{uuid4().hex}")
+        draft = path.with_name(f"{UNFINISHED}{uuid4().hex}")
         with storage_errors(self._root):
             path.parent.mkdir(parents=True, exist_ok=True)
             try:

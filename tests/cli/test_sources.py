@@ -1,0 +1,56 @@
+import os
+
+import av
+import pytest
+
+from tests.support.captions import BEES, write_vtt
+from tests.support.media import SAMPLE
+from tests.support.server import vidcite, vidcite_json
+
+
+def test_real_speech_is_added_asked_and_clipped(tmp_path):
+    assert "Added tides (video, 00:4" in vidcite("add", SAMPLE).stdout
+    cited = vidcite_json("ask", "Where are the highest tides?")["citations"][0]
+    assert "Canada" in cited["quote"]
+    assert cited["timestamp_range"]["start_time"] == pytest.approx(34.6, abs=0.3)
+
+    clip = vidcite_json("clip", "tides.mp4", "0:15", "19", cwd=tmp_path)
+    assert clip["modality"] == "video"
+    with av.open(clip["path"]) as saved:
+        assert saved.duration / av.time_base == pytest.approx(4, abs=0.2)
+    assert vidcite_json("clip", "tides", "15", "19", "-o", tmp_path / "a.mp3")["modality"] == "audio"
+
+
+def test_add_goes_on_past_a_bad_file_and_exits_non_zero(tmp_path):
+    done = vidcite("add", tmp_path / "missing.mp4", write_vtt(tmp_path / "bees.vtt", *BEES))
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "No such file" in done.stderr
+    assert "Added bees" in done.stdout
+
+
+def test_titles_and_file_names_print_as_text(tmp_path):
+    write_vtt(tmp_path / "talks" / os.fsdecode(b"caf\xe9.vtt"), *BEES)
+    assert vidcite("add", tmp_path / "talks", "--title", "[red]:smile: \x1b[2J[/]").returncode == 0
+    listing = vidcite("list").stdout
+    assert "[red]:smile: [2J[/]" in listing
+
+
+def test_a_source_is_read_reindexed_and_removed(tmp_path):
+    (source,) = vidcite_json("add", write_vtt(tmp_path / "bees.vtt", *BEES), "--library", "club")["sources"]
+    assert vidcite("transcript", source["id"][:8], "--library", "club").stdout.startswith(f"[00:00] {BEES[0]}")
+    assert vidcite_json("reindex", "--library", "club")["sources"] == 1
+    assert vidcite_json("remove", "BEES", "--library", "club") == {"removed": [source["id"]]}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "variables", "cause"),
+    [
+        (["transcript", "nothing"], {}, "no source named 'nothing'"),
+        (["list", "--library", "../x"], {}, "can't name a library"),
+        (["list"], {"VIDCITE_LINK_SECONDS": "soon"}, "VIDCITE_LINK_SECONDS"),
+    ],
+)
+def test_bad_input_is_one_line(arguments, variables, cause):
+    done = vidcite(*arguments, **variables)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert cause in done.stderr
