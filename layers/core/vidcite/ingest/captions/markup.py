@@ -7,14 +7,15 @@ _RUBY_TEXT = re.compile(r"<(r[tp])(?:[. ][^<>]{0,200})?>[^<]{0,200}(?:</\1>)?")
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _TAG = re.compile(r"</?[A-Za-z][\w:.#-]{0,200}(?:\s[^<>]{0,400})?/?>|</>|<\d{1,4}:[\d:.]{6,12}>")
 _KNOWN_TAG = re.compile(r"</?(?:[biusc]|em|strong|font|span|v|lang|ruby)\b", re.IGNORECASE)
-_COMPARISON = re.compile(r"<\w+ (?:[^<>=]* )?(?:and|or|&&) [^<>=]*>")
+_COMPARISON = re.compile(r"<(?!v )\w+ (?:[^<>=]* )?(?:and|or|&&) [^<>=]*>")
 _OVERRIDE = re.compile(r"\{(?:\\|[A-Za-z]:)[^{}]{0,1000}\}")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
 _INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\x01-\x08\x0e-\x1b\x7f]")
 _UNWRITABLE = re.compile(r"[\x00\ud800-\udfff]")
 _VOICE = re.compile(r"<v ([^<>]{1,400})>")
 _LOOKS_LIKE_MARKUP = re.compile(
-    r"<(?=[/\w][^<>]{0,600}>)|&(?=#?\w+;)|\{(?=\\|[A-Za-z]:)|\\(?=[Nh])|(?<=-)>|(?<=\d):(?=\d\d(?:\]|[.,]\d|:\d\d[.,\]]))|\[(?=br\])"
+    r"<(?=[/\w][^<>]{0,600}>)|&(?=#?\w+;)|\{(?=\\|[A-Za-z]:)|\\(?=[Nh])|\[(?=br\])"
+    r"|(?<=-)>|(?<=\d):(?=\d\d(?:\]|[.,]\d|:\d\d[.,\]]))"
 )
 
 

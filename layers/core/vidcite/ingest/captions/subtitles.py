@@ -48,9 +48,9 @@ def read_subrip(text: str) -> Captions:
         elif line or lines[-1]:
             lines.append(line)
     # It also drops a number that ends a cue, as the next cue's. The last cue is given one to lose.
-    tidy = _CUT_OFF.sub("", "\n".join(lines).rstrip()) + "\n\n0"
+    respelt = _CUT_OFF.sub("", "\n".join(lines).rstrip()) + "\n\n0"
     cues = []
-    for event in pysubs2.SSAFile.from_string(tidy, "srt", keep_html_tags=True):
+    for event in pysubs2.SSAFile.from_string(respelt, "srt", keep_html_tags=True):
         said = decode_entities(strip_tags(strip_overrides(event.text.replace("[br]", "\n"))))
         cues.append(Cue(said, event.start / 1000, event.end / 1000, voice_of(event.text)))
     return Captions(tidy(cues))
