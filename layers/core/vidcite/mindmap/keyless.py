@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from vidcite.domain.evidence import Passage, Piece, Sentence
+from vidcite.domain.evidence import Piece, Sentence
 from vidcite.mindmap.branches import Branch, one_line, shortened_quote
 from vidcite.search.titles import as_title
 from vidcite.search.topics import Topic, Topics
@@ -28,10 +28,8 @@ def keyless_map(topics: Topics, title: str, shape: Sequence[int]) -> Branch:
 
 def _grown(topics: Topics, topic: Topic, shape: Sequence[int], taken: Sequence[str]) -> Branch:
     parts = topics.divide(topic.first, topic.stop, shape[0], taken) if shape else []
-    if parts and all(
-        isinstance(piece, Passage) and piece.heading_level for piece in topics.pieces[topic.first : parts[0].stop]
-    ):
-        parts = parts[1:]  # Nothing but the topic's own heading.
+    if [(part.first, part.stop) for part in parts] == [(topic.first, topic.stop)]:
+        parts = []
     taken = [*taken, *(part.title for part in parts)]
     return replace(_branch(topics, topic), children=tuple(_grown(topics, part, shape[1:], taken) for part in parts))
 

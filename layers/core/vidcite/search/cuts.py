@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from vidcite.search.tracks import Floats, Positions
+from vidcite.search.boundaries import Floats
 
 # How chapter lists grow: five cuts in twenty minutes, as in the lectures measured; two in four, and fifteen in 120.
 _CUTS, _IN_SECONDS, _GROWTH = 4.7, 1200, 0.6
 _CLOSEST = 0.2  # Of the mean length.
-_BALANCE = 0.5  # What a cut loses for each factor of e by which it is nearer to another than the mean length.
+_BALANCE = 0.5  # What a cut gains for each factor of e in its distance from the nearest other.
 _EDGE_ALLOWANCE = 1.5  # An introduction or a farewell may be this much shorter than other parts.
 _UNMISTAKABLE = 4.5  # A boundary this strong is cut at even when there are enough cuts.
 
@@ -21,13 +21,13 @@ def usual_cuts(seconds: float) -> int:
 def best_cuts(times: Floats, strengths: Floats, end: float, usual: int, most: int, shortest: float) -> list[int]:
     """Positions in `times`, in order: `usual` of them if there is room, and up to `most` if they are unmistakable."""
     start = times[0]
-    mean = max(end - start, 1) / (usual + 1)
+    mean = max(end - start, 1.0) / (usual + 1)
     room = np.minimum(times - start, end - times)
-    allowed = room >= shortest
+    allowed = (room >= shortest) & np.isfinite(strengths)
     room = room * _EDGE_ALLOWANCE
     cuts: list[int] = []
     while len(cuts) < most and (allowed := allowed & (room >= max(_CLOSEST * mean, shortest))).any():
-        scores = np.where(allowed, strengths + _BALANCE * np.log((room / mean).clip(1e-6, 1)), -np.inf)
+        scores = np.where(allowed, strengths + _BALANCE * np.log((room / mean).clip(1e-6)), -np.inf)
         best = int(scores.argmax())
         if len(cuts) >= usual and scores[best] < _UNMISTAKABLE:
             break
@@ -36,12 +36,12 @@ def best_cuts(times: Floats, strengths: Floats, end: float, usual: int, most: in
     return sorted(cuts)
 
 
-def group_starts(times: Floats, strengths: Floats, start: float, end: float, count: int) -> Positions:
-    """`count` of these boundaries, fewer than there are: the strongest near each of as many even divisions."""
-    ranks = np.linspace(0, 1, len(times) + 2)[1:-1]
-    places = ((times - start) / max(end - start, 1) + ranks) / 2 * (count + 1)
+def group_starts(places: Floats, strengths: Floats, count: int) -> list[int]:
+    """Of more boundaries than `count`, at `places` from 0 to 1, the strongest near each of as many even divisions."""
+    ranks = np.linspace(0, 1, len(places) + 2)[1:-1]
+    places = (places + ranks) / 2 * (count + 1)  # Even in length and in number alike.
     chosen = [-1]
     for division in range(1, count + 1):
-        free = np.arange(chosen[-1] + 1, len(times) - count + division)
+        free = np.arange(chosen[-1] + 1, len(places) - count + division)
         chosen.append(int(free[(strengths[free] - _UNMISTAKABLE * (places[free] - division) ** 2).argmax()]))
-    return np.array(chosen[1:], np.int64)
+    return chosen[1:]

@@ -60,8 +60,10 @@ class Phrases:
         self.english = sum(map(_ENGLISH_LEADS.__contains__, leads)) > _ENGLISH_SHARE * len(leads)
         self._nouns = _noun_shares([run for each in runs for run in each])
         self._spellings: defaultdict[Key, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
+        # Captions in English and Chinese at once are titled in one of them.
         self.uses = [
-            self._count([*self._spaced(each), *_unspaced(text)]) for each, text in zip(runs, texts, strict=True)
+            self._count([*self._spaced(each), *(() if self.english else _unspaced(text))])
+            for each, text in zip(runs, texts, strict=True)
         ]
         """For each text, its phrases and how surely they are phrases there."""
         self.totals: defaultdict[Key, float] = defaultdict(float)

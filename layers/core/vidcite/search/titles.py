@@ -33,12 +33,15 @@ _NAMING_BONUS = 0.2  # Added to the cosine of a sentence that has the title's wo
 
 
 def as_title(text: str, most: int = MAX_LABEL_WORDS) -> str:
-    """The text's first words, ending on one that means something."""
+    """The text in at most so many words. A longer one loses its articles, and ends where a phrase does."""
     words = text.split()
     if len(words) > most:
-        words = [word for word in words if word.lower() not in _ARTICLES][:most] or words[:most]
-        while len(words) > 1 and (words[-1].lower() in STOP_WORDS or not any(map(str.isalnum, words[-1]))):
-            words.pop()
+        words = [word for word in words if word.lower() not in _ARTICLES] or words
+        joints = [word.lower() in STOP_WORDS or not any(map(str.isalnum, word)) for word in words[: most + 1]]
+        ends = (at for at in reversed(range(2, len(joints))) if joints[at] and not joints[at - 1])
+        words = words[: next(ends, most) if len(words) > most else most]
+    while len(words) > 1 and len(" ".join(words)) > _LONGEST_TITLE:
+        words.pop()
     return " ".join(words)[:_LONGEST_TITLE].rstrip(" ,;:.。，、")
 
 
@@ -120,9 +123,9 @@ class Titles:
 
 
 def _stands_alone(text: str) -> float:
-    """Less than 0 for a sentence that is short, rambles, asks or leans on the one before."""
+    """Less than 0 for a sentence that is short, rambles, is no statement or leans on the one before."""
     size = len(text.encode())
-    return -0.15 * ((size < 50) + (size < 25) + (size > 260) + text.endswith("?")) + 0.1 * min(
+    return -0.15 * ((size < 50) + (size < 25) + (size > 260) + (not text.endswith((".", "!", "。")))) + 0.1 * min(
         signpost_strength(text), 0
     )
 

@@ -2,28 +2,30 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, pairwise
 
 import numpy as np
 
-from vidcite.domain.evidence import ChunkModality, Keyframe
+from vidcite.domain.evidence import ChunkModality, Keyframe, Passage
 from vidcite.domain.mindmap import MAX_LABEL_WORDS
 from vidcite.ports import Embedder
 from vidcite.search.analysis import Analysis
 from vidcite.search.cuts import best_cuts, group_starts, usual_cuts
-from vidcite.search.headings import Heading, own_headings, slide_titles
+from vidcite.search.headings import OWN_CHAPTER, Heading, own_headings, titled_slides
 from vidcite.search.titles import Titles, as_title
 from vidcite.search.tracks import Track, searchable_text
 
-_FEW_TERMS = 20  # Speech with fewer terms than this gives way to the slides.
-_SHORTEST_CHAPTER = 7  # Seconds: a slide and a sentence or two.
-_SUBTOPIC_SECONDS = (25, 50)  # One step in a short tutorial, and one point made in a lecture.
-_SUBTOPICS_IN_ALL = 10  # Aimed at between those two lengths.
+Span = tuple[int, int]
+
+_FEW_TERMS = 20  # Speech with fewer terms than this gives way to slides that have more.
+_SHORTEST_CHAPTER = 10  # Seconds, as on YouTube.
 _HEADED_CHAPTERS = 20  # This many headings or slides are each a chapter, however short the source.
 _FRONT_SECONDS = 30  # Of reading: what may stand above a document's title.
+_SUBTOPIC_SECONDS = (25, 50)  # One step in a short tutorial, and one point made in a lecture.
+_SUBTOPICS_IN_ALL = 10  # Aimed at, between those two lengths.
 _SUBTOPICS = 5  # More than this to a node are better given another level.
 
 
@@ -38,12 +40,10 @@ class Topic:
 
 def main_track(analysis: Analysis) -> Track | None:
     """The track that tells what the source is about. None if it has no text."""
-    worded = [track for track in analysis.tracks.values() if track.modality != ChunkModality.FRAME or track.sizes.any()]
-    return max(
-        worded,
-        key=lambda track: (min(track.sizes.sum(), _FEW_TERMS), track.modality != ChunkModality.FRAME),
-        default=None,
-    )
+    frames = analysis.tracks.get(ChunkModality.FRAME)
+    words = analysis.tracks.get(ChunkModality.DOCUMENT) or analysis.tracks.get(ChunkModality.TRANSCRIPT)
+    said = words.sizes.sum() if words else 0
+    return frames if frames and said < min(_FEW_TERMS, frames.sizes.sum() / 2) else words
 
 
 class Topics:
@@ -52,18 +52,15 @@ class Topics:
         self.pieces = track.pieces()
         self.texts = [searchable_text(piece) for piece in self.pieces]
         self.titles = Titles(self.texts, track.vectors, embedder)
-        self._headings = own_headings(track, self.pieces, analysis.outline.chapters)
-        self._heading_starts = [heading.first for heading in self._headings]
         frames = analysis.tracks.get(ChunkModality.FRAME)
-        keyframes = [each for each in frames.pieces() if isinstance(each, Keyframe)] if frames else []
-        self._slides = [
-            (frame, title) for frame, title in zip(keyframes, slide_titles(keyframes), strict=True) if title
-        ]
+        self._slides = titled_slides([each for each in frames.pieces() if isinstance(each, Keyframe)] if frames else [])
+        self._headings = own_headings(track, self.pieces, analysis.outline.chapters, self._slides)
+        self._heading_starts = [heading.first for heading in self._headings]
         self._subtopic_seconds = float(np.clip(self._seconds(0, len(track)) / _SUBTOPICS_IN_ALL, *_SUBTOPIC_SECONDS))
         self._strengths = track.boundaries
-        if track.modality is ChunkModality.FRAME:
-            # A track of keyframes has no boundaries, since search takes each frame alone.
+        if track is frames:  # It has no boundaries, since search takes each frame alone.
             self._strengths = 1 - np.einsum("ij,ij->i", track.vectors, np.roll(track.vectors, 1, axis=0))
+            self._strengths[track.sizes == 0] = -np.inf
 
     @cached_property
     def chapters(self) -> list[Topic]:
@@ -71,92 +68,100 @@ class Topics:
         stop = len(self.pieces)
         usual = usual_cuts(self._seconds(0, stop))
         most = 2 * usual + 3
-        if any(heading.level == 0 for heading in self._headings):
-            cuts = [heading.first for heading in self._headings if heading.level == 0 and heading.first]
-        elif cuts := self._own_cuts(0, stop):
+        if marked := [heading.first for heading in self._headings if heading.level == OWN_CHAPTER]:
+            cuts = [first for first in marked if first]
+        elif cuts := self._heading_cuts(0, stop):
             cuts = self._thinned(cuts, 0, stop, max(most, _HEADED_CHAPTERS))
         else:
             cuts = self._best_cuts(0, stop, usual, most, _SHORTEST_CHAPTER)
-        return self._named([0, *cuts, stop], [])
+        return self._named([0, *cuts, stop], [], {})
 
     def divide(self, first: int, stop: int, most: int, taken: Sequence[str]) -> list[Topic]:
         """Up to `most` parts of a stretch, named apart from `taken`. Nothing if it is all of a piece."""
-        cuts = [chapter.first for chapter in self.chapters if first < chapter.first < stop]
-        if not (cuts := cuts or self._own_cuts(first, stop)):
-            wanted = min(int(self._seconds(first, stop) / self._subtopic_seconds) - 1, _SUBTOPICS - 1, most - 1)
+        cuts = [each.first for each in self.chapters if first < each.first < stop] or self._heading_cuts(first, stop)
+        if cuts and self._is_blank(first, cuts[0]):
+            first = cuts.pop(0)
+        elif not cuts:
+            wanted = min(int(self._seconds(first, stop) / self._subtopic_seconds), _SUBTOPICS, most) - 1
             cuts = self._best_cuts(first, stop, wanted, wanted, self._subtopic_seconds / 2) if wanted > 0 else []
-        if not (cuts := self._thinned(cuts, first, stop, most - 1)):
-            return []
-        known = {(chapter.first, chapter.stop): chapter.title for chapter in self.chapters}
-        return self._named([first, *cuts, stop], taken, known)
+            if not cuts:
+                return []
+        edges = [first, *self._thinned(cuts, first, stop, most - 1), stop]
+        return self._named(edges, taken, {(each.first, each.stop): each.title for each in self.chapters})
 
     def whole(self, taken: Sequence[str]) -> Topic:
-        return self._named([0, len(self.pieces)], taken)[0]
+        return self._named([0, len(self.pieces)], taken, {})[0]
 
     def _seconds(self, first: int, stop: int) -> float:
         return float(self.track.ends[first:stop].max() - self.track.starts[first])
 
+    def _is_blank(self, first: int, stop: int) -> bool:
+        """Nothing but headings and pictures without text."""
+        return all(
+            not text or (isinstance(piece, Passage) and piece.heading_level)
+            for piece, text in zip(self.pieces[first:stop], self.texts[first:stop], strict=True)
+        )
+
     def _best_cuts(self, first: int, stop: int, usual: int, most: int, shortest: float) -> list[int]:
-        start = float(self.track.starts[first])
         times, strengths = self.track.starts[first:stop], self._strengths[first:stop]
-        return [
-            first + at for at in best_cuts(times, strengths, start + self._seconds(first, stop), usual, most, shortest)
-        ]
+        end = times[0] + self._seconds(first, stop)
+        return [first + at for at in best_cuts(times, strengths, end, usual, most, shortest)]
 
     def _thinned(self, cuts: list[int], first: int, stop: int, most: int) -> list[int]:
         if len(cuts) <= most:
             return cuts
-        start = float(self.track.starts[first])
-        end = start + self._seconds(first, stop)
-        return [cuts[at] for at in group_starts(self.track.starts[cuts], self._strengths[cuts], start, end, most)]
+        places = (self.track.starts[cuts] - self.track.starts[first]) / max(self._seconds(first, stop), 1)
+        return [cuts[at] for at in group_starts(places, self._strengths[cuts], most)]
 
     def _headings_in(self, first: int, stop: int) -> list[Heading]:
         return self._headings[bisect_left(self._heading_starts, first) : bisect_left(self._heading_starts, stop)]
 
-    def _own_cuts(self, first: int, stop: int) -> list[int]:
-        """At the highest headings inside the stretch. A lone one near the start is a title, and no cut."""
+    def _heading_cuts(self, first: int, stop: int) -> list[int]:
+        """At the highest headings inside the stretch. A lone one near its start is its title, and no cut."""
         inside = self._headings_in(first + 1, stop)
         if (
-            inside
+            len(inside) > 1
+            and inside[0].level < min(heading.level for heading in inside[1:])
             and self._seconds(first, inside[0].first) < _FRONT_SECONDS
-            and all(heading.level > inside[0].level for heading in inside[1:])
         ):
-            inside = inside[1:] or inside
+            del inside[0]
         highest = min((heading.level for heading in inside), default=0)
         return [heading.first for heading in inside if heading.level == highest]
 
-    def _named(
-        self, edges: Sequence[int], taken: Sequence[str], known: dict[tuple[int, int], str] | None = None
-    ) -> list[Topic]:
-        """Titles that the source gave come first, so that no phrase takes one's place."""
-        spans = list(pairwise(edges))
-        titles: dict[tuple[int, int], str] = {}
-        given = {span: (known or {}).get(span) or self._own_title(*span) for span in spans}
-        for span in sorted(spans, key=lambda span: not given[span]):
-            others = [*taken, *titles.values()]
-            folded = {as_title(title).casefold() for title in others}
+    def _named(self, edges: Sequence[int], taken: Sequence[str], known: Mapping[Span, str]) -> list[Topic]:
+        """Titles that the source gave are settled first, so that no phrase takes one's place."""
+        given = {span: known.get(span) or self._own_title(*span) for span in pairwise(edges)}
+        titles: dict[Span, str] = {}
+        others = list(taken)
+        labels = {as_title(title).casefold() for title in taken}
+        for span in sorted(given, key=lambda span: not given[span]):
             options = self._options(*span, given[span], others)
-            titles[span] = next(title for title in options if title and as_title(title).casefold() not in folded)
-        return [Topic(*span, titles[span]) for span in spans]
+            titles[span] = next(each for each in options if as_title(each) and as_title(each).casefold() not in labels)
+            others.append(titles[span])
+            labels.add(as_title(titles[span]).casefold())
+        return [Topic(*span, titles[span]) for span in given]
 
     def _options(self, first: int, stop: int, given: str, taken: Sequence[str]) -> Iterator[str]:
         yield given
         yield from self.titles.ranked(first, stop, taken)
         opening = as_title(self.texts[self.titles.key_pieces(first, stop, "")[0]])
         yield opening
-        stem = as_title(opening, MAX_LABEL_WORDS - 1)[:50] or "Part"
+        stem = as_title(opening[:40], MAX_LABEL_WORDS - 1) or "Part"
         yield from (f"{stem} ({number})" for number in count(2))
 
     def _own_title(self, first: int, stop: int) -> str:
-        """The heading that spans the stretch; else the title of the slide that is up for most of it."""
+        """From the headings that span the stretch; else from the slide that is up for most of it."""
         headings = self._headings_in(first, stop)
         if headings and headings[0].first == first:
-            opening, *inside = headings
-            peers = [heading for heading in inside if heading.level <= opening.level]
-            pair = f"{opening.text} and {peers[0].text}" if len(peers) == 1 else ""
-            return opening.text if not peers else pair if pair == as_title(pair) else ""
+            level = min(heading.level for heading in headings[1:] or headings)
+            peers = [heading for heading in headings if heading.level <= level]
+            if len(peers) == 1 or peers[0].level < level:
+                return peers[0].text
+            joined = f"{peers[0].text} {'&' if len(peers) == 2 else '–'} {peers[-1].text}"
+            longest = peers[int(np.diff([*(heading.first for heading in peers), stop]).argmax())]
+            return joined if joined == as_title(joined) else f"{as_title(longest.text, MAX_LABEL_WORDS - 1)}…"
         start, end = self.track.starts[first], self.track.ends[stop - 1]
         shown: Counter[str] = Counter()
-        for frame, title in self._slides:
-            shown[title] += round(max(0, min(end, frame.end_time) - max(start, frame.start_time)))
+        for slide in self._slides:
+            shown[slide.title] += round(max(0, min(end, slide.end_time) - max(start, slide.start_time)))
         return next((title for title, seconds in shown.most_common(1) if seconds > (end - start) / 2), "")
