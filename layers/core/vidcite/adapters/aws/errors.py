@@ -1,0 +1,73 @@
+"""The one place that turns what AWS raises into our errors."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from botocore import exceptions
+
+from vidcite.domain.errors import NotFoundError, TransientError, UnavailableError, VidciteError
+
+# Each service has its own words for "slow down", and most send them with a 400.
+_PASSING = frozenset(
+    "ExecutionLimitExceeded InternalError InternalFailureException InternalServerError KmsThrottlingException "
+    "LimitExceededException OperationAborted ProvisionedThroughputExceededException RequestLimitExceeded "
+    "RequestTimeout SlowDown ThrottledException Throttling ThrottlingException".split()
+)
+_DENIED = frozenset({"403", "AccessDenied", "AccessDeniedException"})
+_BAD_CREDENTIALS = frozenset(
+    "ExpiredToken ExpiredTokenException InvalidAccessKeyId InvalidClientTokenId InvalidSignatureException "
+    "SignatureDoesNotMatch UnrecognizedClientException".split()
+)
+_NO_OBJECT = frozenset({"404", "412", "NoSuchKey", "PreconditionFailed"})
+_BROKEN_CONNECTION = (exceptions.ConnectionError, exceptions.HTTPClientError, exceptions.IncompleteReadError)
+_CREDENTIALS = "Sign in to AWS again, or set AWS_PROFILE."
+
+
+@contextmanager
+def aws_errors(service: str) -> Iterator[None]:
+    try:
+        yield
+    except exceptions.ClientError as error:
+        raise _refusal(service, error) from error
+    except _BROKEN_CONNECTION as error:
+        raise busy(service, type(error).__name__) from error
+    except exceptions.NoCredentialsError as error:
+        raise UnavailableError(f"No AWS credentials were found. {_CREDENTIALS}") from error
+    except exceptions.NoRegionError as error:
+        raise UnavailableError("No AWS region is set. Set AWS_REGION to the deployment's.") from error
+    except exceptions.BotoCoreError as error:
+        raise UnavailableError(f"{service} can't be used: {_one_line(str(error))}.") from error
+
+
+def code_of(error: exceptions.ClientError) -> str:
+    return error.response.get("Error", {}).get("Code", "")
+
+
+def message_of(error: exceptions.ClientError) -> str:
+    return error.response.get("Error", {}).get("Message", "")
+
+
+def busy(service: str, cause: str) -> TransientError:
+    return TransientError(f"{service} is busy or can't be reached ({cause}). Try again shortly.")
+
+
+def failure(service: str, action: str, status: int, code: str, message: str) -> VidciteError:
+    """The error for a reply that is not a success."""
+    if status == 429 or status >= 500 or code in _PASSING:
+        return busy(service, code or str(status))
+    if code in _BAD_CREDENTIALS:
+        return UnavailableError(f"{service} doesn't accept these AWS credentials ({code}). {_CREDENTIALS}")
+    if status == 403 or code in _DENIED:  # AWS's own message names the account and role, which is not for every reader.
+        return UnavailableError(f"{service} denied {action}. Check the permissions of the AWS role or user.")
+    return UnavailableError(f"{service} refused {action} ({code}): {_one_line(message)}. Check the deployment.")
+
+
+def _refusal(service: str, error: exceptions.ClientError) -> VidciteError:
+    if service == "S3" and code_of(error) in _NO_OBJECT:
+        return NotFoundError("This is no longer stored: its source was removed or replaced.")
+    status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
+    return failure(service, error.operation_name, status, code_of(error), message_of(error))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split()).rstrip(".")

@@ -1,0 +1,174 @@
+"""The index in OpenSearch: BM25 and k-NN.
+
+Libraries share a few indexes, since a small domain holds only some dozens of shards. Each has a keyword field of its
+own, because Lucene keeps its statistics by field: one library's words never move another's scores.
+"""
+
+import zlib
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from pydantic import BaseModel
+from tenacity import Retrying, retry_if_result, stop_after_delay, wait_exponential
+
+from vidcite.adapters.aws.cluster import Cluster, Json
+from vidcite.adapters.aws.errors import busy
+from vidcite.domain.layout import VersionRef
+from vidcite.domain.moments import Hit
+from vidcite.ports import Catalog, Vectors
+
+_MODELS = "index-models"
+_INDEXES = 8  # For each size of vector, made as needed. An index may have 1,000 fields, so about 7,000 libraries fit.
+_MAX_QUERY_TERMS = 1000  # A query may have 1,024 clauses.
+_MAX_TERM_CHARS = 1000  # Lucene refuses a term of over 32,766 bytes.
+_PAGE = 2000
+_VISIBLE_SECONDS = 90  # A domain refreshes each second, Serverless every 10 s or, if Classic, 60 s.
+_BM25_SCALE = 2.2  # Lucene leaves out the textbook's constant factor, k1 + 1.
+# Terms come as a list, and each is indexed just as it is.
+_TERMS_FIELD = {"type": "text", "analyzer": "keyword", "index_options": "freqs"}
+
+
+class _Model(BaseModel):
+    name: str
+    dimensions: int
+
+
+@dataclass(frozen=True)
+class _Shelf:
+    """A library's place in the cluster."""
+
+    library: str
+    dimensions: int
+
+    @property
+    def index(self) -> str:
+        return f"vidcite-{self.dimensions}-{zlib.crc32(self.library.encode()) % _INDEXES}"
+
+    @property
+    def field(self) -> str:
+        return f"terms_{self.library}"
+
+    def only(self, **fields: Collection[object] | None) -> list[Json]:
+        """Filters for the library's chunks that have one of the given values in each field."""
+        chosen = {name: sorted(map(str, values)) for name, values in fields.items() if values is not None}
+        return [{"term": {"library": self.library}}, *({"terms": {name: chosen[name]}} for name in chosen)]
+
+
+class OpenSearchIndex:
+    """A library's model is kept in the catalog, which has the atomic write that Serverless lacks."""
+
+    def __init__(self, cluster: Cluster, catalog: Catalog) -> None:
+        self._cluster = cluster
+        self._catalog = catalog
+
+    def model(self, library: str) -> str | None:
+        model = self._model(library)
+        return model.name if model else None
+
+    def ensure(self, library: str, model: str, dimensions: int) -> str:
+        while (current := self.model(library)) is None:
+            self._prepare(_Shelf(library, dimensions))
+            self._catalog.swap(_MODELS, library, _Model(name=model, dimensions=dimensions).model_dump_json(), None)
+        return current
+
+    def reset(self, library: str, model: str, dimensions: int) -> None:
+        former = self._model(library)
+        for size in {dimensions, former.dimensions if former else dimensions}:
+            shelf = _Shelf(library, size)
+            self._prepare(shelf)
+            self._delete(shelf, {"filter": shelf.only()})
+        self._catalog.put(_MODELS, {library: _Model(name=model, dimensions=dimensions).model_dump_json()})
+
+    def add(self, ref: VersionRef, chunk_ids: Sequence[UUID], terms: Sequence[Sequence[str]], vectors: Vectors) -> None:
+        if not chunk_ids:
+            return
+        shelf = _Shelf(ref.library, vectors.shape[1])
+        version = {"filter": shelf.only(source=[ref.source_id], version=[ref.version])}
+        # Reading first also fails on an index that is gone, which a write would make anew without its mapping.
+        stored = set(self._ids(shelf, version))
+        shared = {"library": ref.library, "source": str(ref.source_id), "version": ref.version}
+        documents = {
+            (name := f"{ref.library}/{ref.source_id}/{ref.version}/{chunk_id}"): shared
+            | {"name": name, shelf.field: [term[:_MAX_TERM_CHARS] for term in words], "vector": vector.tolist()}
+            for chunk_id, words, vector in zip(chunk_ids, terms, vectors, strict=True)
+        }
+        # Writing a chunk again would count its words twice until Lucene next merges.
+        new = [name for name in documents if name not in stored]
+        self._cluster.bulk(shelf.index, [({"index": {"_id": name}}, documents[name]) for name in new])
+        self._await(lambda: documents.keys() <= set(self._ids(shelf, version)))
+
+    def remove(self, library: str, source_id: UUID, keep: Collection[str] = ()) -> None:
+        if model := self._model(library):
+            shelf = _Shelf(library, model.dimensions)
+            kept = {"terms": {"version": sorted(keep)}}
+            self._delete(shelf, {"filter": shelf.only(source=[source_id]), "must_not": [kept]})
+
+    def search(
+        self, library: str, terms: Sequence[str], vector: Vectors, source_ids: Collection[UUID] | None, limit: int
+    ) -> tuple[Sequence[Hit], Sequence[Hit]]:
+        if (source_ids is not None and not source_ids) or self._model(library) is None:
+            return [], []
+        shelf = _Shelf(library, len(vector))
+        filters = shelf.only(source=source_ids)
+
+        def best(query: Json) -> list[tuple[str, float]]:
+            request = {"query": query, "size": limit, "_source": False, "track_total_hits": False}
+            return [(hit["_id"], hit["_score"]) for hit in self._cluster.search(shelf.index, request, library)["hits"]]
+
+        words = [{"term": {shelf.field: term[:_MAX_TERM_CHARS]}} for term in dict.fromkeys(terms)][:_MAX_QUERY_TERMS]
+        by_keyword = best({"bool": {"filter": filters, "should": words, "minimum_should_match": 1}}) if words else []
+        # Outside the k-NN clause, a filter would prune the k results afterwards and could leave none.
+        nearest = {"vector": vector.tolist(), "k": limit, "filter": {"bool": {"filter": filters}}}
+        by_vector = best({"knn": {"vector": nearest}})
+        return (
+            [_hit(name, score * _BM25_SCALE) for name, score in by_keyword],
+            [_hit(name, 2 * score - 1) for name, score in by_vector],  # The score is (1 + cosine) / 2.
+        )
+
+    def _model(self, library: str) -> _Model | None:
+        record = self._catalog.get(_MODELS, library)
+        return _Model.model_validate_json(record.body) if record else None
+
+    def _prepare(self, shelf: _Shelf) -> None:
+        # No engine is named: Serverless refuses one, and a domain's default, Faiss, filters while it searches.
+        vector = {"type": "knn_vector", "dimension": shelf.dimensions, "space_type": "cosinesimil"}
+        settings: Json = {"knn": True}
+        if self._cluster.serverless:
+            vector["compression_level"] = "1x"
+        else:  # A domain's default is five shards, and a replica that one node has no place for.
+            settings |= {"number_of_shards": 1, "auto_expand_replicas": "0-2"}
+        fields = {name: {"type": "keyword"} for name in ("name", "library", "source", "version")}
+        mappings = {"dynamic": "strict", "properties": fields | {"vector": vector}}
+        self._cluster.create(shelf.index, {"settings": {"index": settings}, "mappings": mappings})
+        self._cluster.add_fields(shelf.index, {shelf.field: _TERMS_FIELD})
+
+    def _ids(self, shelf: _Shelf, clauses: Json) -> Iterator[str]:
+        request = {"query": {"bool": clauses}, "size": _PAGE, "_source": False, "sort": [{"name": "asc"}]}
+        while True:
+            hits = self._cluster.search(shelf.index, request, shelf.library)["hits"]
+            yield from (hit["_id"] for hit in hits)
+            if len(hits) < _PAGE:
+                return
+            request["search_after"] = hits[-1]["sort"]
+
+    def _delete(self, shelf: _Shelf, clauses: Json) -> None:
+        if doomed := set(self._ids(shelf, clauses)):
+            self._cluster.bulk(shelf.index, [({"delete": {"_id": name}},) for name in doomed])
+            self._await(lambda: doomed.isdisjoint(self._ids(shelf, clauses)))
+
+    @staticmethod
+    def _await(is_visible: Callable[[], bool]) -> None:
+        polling = Retrying(
+            retry=retry_if_result(lambda visible: not visible),
+            wait=wait_exponential(0.05, max=2, exp_base=1.5),
+            stop=stop_after_delay(_VISIBLE_SECONDS),
+            retry_error_callback=lambda _: False,
+        )
+        if not polling(is_visible):
+            raise busy("OpenSearch", "a write is not yet searchable")
+
+
+def _hit(name: str, score: float) -> Hit:
+    _, source_id, version, chunk_id = name.split("/")
+    return Hit(UUID(chunk_id), UUID(source_id), version, score)

@@ -1,0 +1,88 @@
+"""DynamoDB's calls as the catalog needs them: paged, retried, and with a failed condition as an answer."""
+
+import random
+import time
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from botocore.exceptions import ClientError
+
+from vidcite.adapters.aws.errors import aws_errors, busy, code_of
+
+if TYPE_CHECKING:
+    from mypy_boto3_dynamodb import DynamoDBClient
+
+Item = dict[str, Any]
+"""In DynamoDB's own notation, as in {"pk": {"S": "keys"}}."""
+
+_WRITES_AT_ONCE = 25  # DynamoDB's limit.
+_FIRST_PAGE = 25  # Many readers want a few items only. Each later page is four times as long, up to DynamoDB's 1 MB.
+_LONGEST_PAGE = 10_000
+_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)  # In seconds, while a batch makes no headway.
+
+
+def key_of(partition: str, key: str) -> Item:
+    return {"pk": {"S": partition}, "sk": {"S": key}}
+
+
+class Table:
+    def __init__(self, client: "DynamoDBClient", name: str) -> None:
+        self._dynamo = client
+        self._name = name
+
+    def get(self, partition: str, key: str) -> Item | None:
+        with aws_errors("DynamoDB"):
+            reply = self._dynamo.get_item(TableName=self._name, Key=key_of(partition, key), ConsistentRead=True)
+        return reply.get("Item")
+
+    def write(self, operation: str, **request: Any) -> Item | None:
+        """The attributes that the request asks for, or None if its condition doesn't hold."""
+        with aws_errors("DynamoDB"):
+            try:
+                return dict(getattr(self._dynamo, operation)(TableName=self._name, **request).get("Attributes", {}))
+            except ClientError as error:
+                if code_of(error) == "ConditionalCheckFailedException":
+                    return None
+                raise
+
+    def put_all(self, items: Iterable[Item]) -> None:
+        self._write_all({"PutRequest": {"Item": item}} for item in items)
+
+    def delete_all(self, keys: Iterable[Item]) -> None:
+        self._write_all({"DeleteRequest": {"Key": key}} for key in keys)
+
+    def query(self, partition: str, prefix: str = "", **request: Any) -> Iterator[Item]:
+        condition, values = "pk = :partition", {":partition": {"S": partition}}
+        if prefix:
+            condition += " AND begins_with(sk, :prefix)"
+            values[":prefix"] = {"S": prefix}
+        request |= {"KeyConditionExpression": condition, "ExpressionAttributeValues": values, "ConsistentRead": True}
+        return self._paged("query", request)
+
+    def scan(self, **request: Any) -> Iterator[Item]:
+        return self._paged("scan", request)
+
+    def _paged(self, operation: str, request: dict[str, Any]) -> Iterator[Item]:
+        limit = _FIRST_PAGE
+        while True:
+            with aws_errors("DynamoDB"):
+                page = getattr(self._dynamo, operation)(TableName=self._name, Limit=limit, **request)
+            yield from page.get("Items", ())
+            if "LastEvaluatedKey" not in page:  # An empty page need not be the last.
+                return
+            request["ExclusiveStartKey"], limit = page["LastEvaluatedKey"], min(4 * limit, _LONGEST_PAGE)
+
+    def _write_all(self, requests: Iterator[Any]) -> None:
+        left: list[Any] = []
+        pauses = iter(_PAUSES)
+        while batch := [*left, *islice(requests, _WRITES_AT_ONCE - len(left))]:
+            with aws_errors("DynamoDB"):
+                reply = self._dynamo.batch_write_item(RequestItems={self._name: batch})
+            left = list(reply.get("UnprocessedItems", {}).get(self._name, ()))
+            if len(left) < len(batch):
+                pauses = iter(_PAUSES)
+            if left:
+                if (pause := next(pauses, None)) is None:
+                    raise busy("DynamoDB", "unprocessed items")
+                time.sleep(random.uniform(pause / 2, pause))
