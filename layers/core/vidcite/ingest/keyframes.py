@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from vidcite.ingest.showings import Showing
-    from vidcite.media.recording import Recording
+    from vidcite.media.recording import Recording, TimedFrame
 
-STAGE = "reading frames"
+STAGE = "Reading frames"
 # Ten minutes of 4K, all decoded twice, fit one Lambda call.
 PART_SECONDS = 600
 # A part looks this far past both its ends, so that a change on the border is seen by one part or both.
@@ -114,7 +114,7 @@ def _showings(file: BinaryIO, start: float, end: float, quota: int, progress: Pr
 def _appearances(recording: "Recording", showings: "Sequence[Showing]") -> "Iterator[tuple[Showing, float, Image]]":
     """Each showing with the time of the very frame in which it appears, and its picture."""
     from vidcite.media.glances import Glancer
-    from vidcite.media.pictures import ROUNDING_SECONDS, TimedFrame, frames, upright
+    from vidcite.media.pictures import ROUNDING_SECONDS, frames, upright
 
     glance = Glancer()
     ahead: Iterator[TimedFrame] = iter(())

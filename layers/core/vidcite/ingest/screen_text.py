@@ -50,8 +50,8 @@ class ScreenReader:
     def lines(self, showing: Showing, picture: Image.Image) -> list[str]:
         rows, boxes = np.arange(ROWS), list[Box]()
         for earlier, its_boxes in reversed(self._read[-_REMEMBERED:]):
-            changed = showing.best.changes(earlier)
-            differing = np.flatnonzero((changed if showing.is_cut else changed & ~showing.restless).any(axis=1))
+            speaker = showing.restless & ~(showing.changed | showing.best.strokes | earlier.strokes)
+            differing = np.flatnonzero((showing.best.changes(earlier) & ~speaker).any(axis=1))
             if _height(differing) < _height(rows):
                 rows, boxes = differing, its_boxes
         if len(rows):
@@ -93,7 +93,8 @@ def reading_order(boxes: Sequence[Box]) -> list[str]:
     for split in range(2, len(across) - 1):
         sides = across[:split], across[split:]
         apart = max(box.right for box in sides[0]) < sides[1][0].left
-        if apart and all(median(len(box.text) for box in side) >= _COLUMN_CHARS for side in sides):
+        level = all(any(box in side for box in rows[0]) for side in sides)
+        if apart and level and all(median(len(box.text) for box in side) >= _COLUMN_CHARS for side in sides):
             return reading_order(sides[0]) + reading_order(sides[1])
     # The widest gap sets a title or a footer apart, which may be all that lay across the columns.
     split = max(range(1, len(rows)), key=lambda row: rows[row][0].top - rows[row - 1][-1].bottom)

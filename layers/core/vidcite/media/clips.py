@@ -17,8 +17,8 @@ from av.video.reformatter import VideoReformatter
 from vidcite.domain.errors import InvalidInputError, LimitExceededError, StorageError
 from vidcite.domain.limits import MAX_CLIP_SECONDS
 from vidcite.domain.sources import ClipKind
-from vidcite.media.pictures import TimedFrame, display_size, frames_showing, jpeg, quarter_turns, upright
-from vidcite.media.recording import Recording, open_recording
+from vidcite.media.pictures import display_size, frames_showing, jpeg, quarter_turns, upright
+from vidcite.media.recording import Recording, TimedFrame, open_recording
 from vidcite.media.sound import read_sound
 
 _RATE = 48_000

@@ -11,18 +11,23 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
-from vidcite.media.pictures import TimedFrame, decode_pictures, quarter_turns
-from vidcite.media.recording import Recording
+from vidcite.media.pictures import quarter_turns
+from vidcite.media.recording import Recording, TimedFrame
 
 # At 320 by 180 a changed word still shows, and compression noise has averaged out.
 ROWS, COLUMNS, CELL = 18, 32, 10
 STEP_SECONDS = 0.4
 # Of 255. Re-encoding a still picture moves its pixels by less than half of this.
 _CHANGED_LEVELS, _CHANGED_PIXELS, _CHANGED_COLOUR = 22, 3, 14
+_STROKE_LEVELS = 40
 # Three glances in a row tell a moving picture from a still one. They are taken once in so many seconds.
 _BURST_SECONDS, _BURST_EVERY_SECONDS = 2.2 * STEP_SECONDS, 4
 # Encoders set a keyframe at least every 10 s by default. Screen recorders may not, and then all is decoded.
 _LONGEST_GROUP_SECONDS, _LARGEST_GROUP_BYTES = 12, 64 * 2**20
+# Keyframes this close together are glances enough, unless a packet between them stands out.
+_SHORT_GROUP_SECONDS = 2.1
+# A new line of text makes a packet ten times those around it. Where nothing moves, packets are under 2% of a keyframe.
+_OUTLIER, _QUIET_SHARE = 10, 0.02
 # From this frame rate on, frames that no other depends on are too brief to matter.
 _FLUID_RATE = 20
 
@@ -53,6 +58,12 @@ class Glance:
         """The cells with edges in them. Where there are none there is no text."""
         edges = np.abs(np.diff(self.grey.astype(np.int16), axis=0, prepend=self.grey[:1])) > _CHANGED_LEVELS // 2
         return cell_sums(edges) >= _CHANGED_PIXELS
+
+    @cached_property
+    def strokes(self) -> Cells:
+        """The cells that are thick with sharp edges, as print is and faces are not."""
+        edges = np.abs(np.diff(self.grey.astype(np.int16), axis=1, prepend=self.grey[:, :1])) > _STROKE_LEVELS
+        return cell_sums(edges) >= CELL
 
 
 def cell_sums(pixels: NDArray[np.bool_] | NDArray[np.uint8]) -> NDArray[np.uint16]:
@@ -97,29 +108,28 @@ def glances(recording: Recording, start: float, end: float) -> Iterator[Glance]:
 def _telling_frames(recording: Recording, start: float, end: float) -> Iterator[tuple[TimedFrame, float]]:
     assert recording.video
     decoder = recording.video.codec_context
+    counts_frames = recording.format == "avi" and decoder.reorder_depth > 0  # Skipping one would shift the times.
     keyframe_time, burst, decoded_from = 0.0, None, -np.inf
     for group, seconds, whole in _groups(recording, start, end):
         time = recording.time(group[0]) or 0
         keyframe_time = time if group[0].is_keyframe else keyframe_time
-        fluid = len(group) >= _FLUID_RATE * seconds
+        fluid = len(group) >= _FLUID_RATE * seconds and not counts_frames
         decoder.skip_frame = "NONREF" if fluid else "DEFAULT"
         count = len(group)
         if whole and fluid:
-            outlier = _last_outlier(group)
-            bursts = outlier > 0 or burst != time // _BURST_EVERY_SECONDS
+            busy = _last_busy(group, seconds)
+            bursts = busy > 0 or burst != time // _BURST_EVERY_SECONDS
             burst = time // _BURST_EVERY_SECONDS
-            count = outlier + 1 + (round(_BURST_SECONDS * len(group) / seconds) if bursts else 0)
+            count = busy + 1 + (round(_BURST_SECONDS * len(group) / seconds) if bursts else 0)
         if decoded_from == np.inf:
             decoded_from = time  # Frames shown before this keyframe depend on the ones that were skipped.
         skips = count < len(group)
         for packet in chain(group[:count], [None] if skips else []):
-            yield from (
-                (timed, keyframe_time) for timed in decode_pictures(recording, packet) if timed[0] >= decoded_from
-            )
+            yield from ((timed, keyframe_time) for timed in recording.pictures(packet) if timed[0] >= decoded_from)
         if skips:
             decoder.flush_buffers()
             decoded_from = np.inf
-    yield from ((timed, keyframe_time) for timed in decode_pictures(recording, None))
+    yield from ((timed, keyframe_time) for timed in recording.pictures(None))
     decoder.skip_frame = "DEFAULT"
 
 
@@ -146,8 +156,10 @@ def _groups(recording: Recording, start: float, end: float) -> Iterator[tuple[li
         yield group, max(last - first, 1e-3), False
 
 
-def _last_outlier(group: list[_Packet]) -> int:
-    """A new slide between two keyframes makes a packet several times the size of those around it."""
+def _last_busy(group: list[_Packet], seconds: float) -> int:
+    """The place of the last packet that is large enough to bring a new picture, or 0."""
     sizes = np.array([packet.size for packet in group[1:]] or [0])
-    usual, large = np.percentile(sizes, [50, 90])
-    return int(max(np.flatnonzero(sizes > min(3 * large, 20 * usual)) + 1, default=0))
+    quiet = _OUTLIER * np.median(sizes)
+    if seconds > _SHORT_GROUP_SECONDS:
+        quiet = min(quiet, _QUIET_SHARE * group[0].size)
+    return int(max(np.flatnonzero(sizes > quiet) + 1, default=0))

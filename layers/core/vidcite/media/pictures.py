@@ -8,7 +8,7 @@ import av
 from av.video.reformatter import VideoReformatter
 from PIL import Image
 
-from vidcite.media.recording import Recording, decode
+from vidcite.media.recording import Recording, TimedFrame
 
 # Small print on a shared screen stays legible at full HD.
 FRAME_SIDE = 1920
@@ -17,20 +17,12 @@ _JPEG_QUALITY = 85
 # Times are rounded to the millisecond when stored.
 ROUNDING_SECONDS = 0.001
 
-TimedFrame = tuple[float, av.VideoFrame]
-
 
 def frames(recording: Recording, start: float) -> Iterator[TimedFrame]:
     """Every frame from the keyframe before `start` on."""
     assert recording.video
     for packet in chain(recording.packets(recording.video, start), [None]):
-        yield from decode_pictures(recording, packet)
-
-
-def decode_pictures(recording: Recording, packet: "av.Packet[av.VideoStream] | None") -> Iterator[TimedFrame]:
-    for frame in decode(recording.video, packet):
-        if (time := recording.time(frame)) is not None:
-            yield time, frame
+        yield from recording.pictures(packet)
 
 
 def frames_showing(recording: Recording, start: float) -> Iterator[TimedFrame]:

@@ -20,11 +20,12 @@ _FORMATS = (
 )
 # No protocol is called "none", so whatever a file refers to can't be opened.
 _SEALED = {"format_whitelist": _FORMATS, "protocol_whitelist": "none"}
-# Decoders round a picture up to whole blocks, so this backstop lies above the stated limit.
+# For a picture that grows in mid-stream. Decoders round up to whole blocks, so it lies above the stated limit.
 _DECODER_OPTIONS = {"max_pixels": str(2 * MAX_PICTURE_PIXELS)}
 _NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
 _READ_BYTES = 256 * 1024
 
+TimedFrame = tuple[float, av.VideoFrame]
 _S = TypeVar("_S", bound=Stream)
 
 
@@ -46,16 +47,29 @@ class Recording:
             default=0.0,
         )
         self._unread = True
+        self._shown = 0.0
         if self.video:
             self.video.codec_context.options = dict(_DECODER_OPTIONS)
 
     def time(self, item: "av.Packet[Any] | av.VideoFrame | av.AudioFrame") -> float | None:
-        # AVI stores no presentation times. FFmpeg guesses them wrongly for reordered frames.
-        stamps = (item.dts, item.pts) if self.format == "avi" else (item.pts, item.dts)
-        stamp = next((each for each in stamps if each is not None), None)
+        stamp = (
+            item.dts if item.pts is None or (self.format == "avi" and not isinstance(item, av.AudioFrame)) else item.pts
+        )
         if stamp is None or not item.time_base:
             return None
         return float(stamp * item.time_base) - self.origin
+
+    def pictures(self, packet: "av.Packet[av.VideoStream] | None") -> Iterator[TimedFrame]:
+        assert self.video
+        for frame in decode(self.video, packet):
+            time = self.time(frame)
+            if self.format == "avi":
+                # AVI stores only when to decode a frame, and the decoder holds some back to put them in order.
+                step = 1 / float(self.video.guessed_rate or 25)
+                time = self._shown + step if time is None else time - self.video.codec_context.reorder_depth * step
+            if time is not None:
+                self._shown = time
+                yield time, frame
 
     def packets(self, stream: _S, start: float = 0) -> "Iterator[av.Packet[_S]]":
         """A stream's packets, from a keyframe at or before `start`."""
@@ -106,7 +120,6 @@ def open_recording(file: BinaryIO) -> Iterator[Recording]:
             view,
             "r",
             container_options=dict(_SEALED),
-            options=dict(_DECODER_OPTIONS),
             metadata_errors="replace",
             buffer_size=_READ_BYTES,
         )

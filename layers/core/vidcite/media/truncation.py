@@ -6,6 +6,7 @@ from typing import BinaryIO
 from vidcite.media.recording import Recording
 
 _MATROSKA_SEGMENT = bytes.fromhex("18538067")
+_LARGEST_OGG_PAGE = 65_307
 # What programs write as a RIFF file's size when they can't go back to fill it in.
 _RIFF_PLACEHOLDERS = range(0x7FFF0000, 0x80010000), range(0xFFFF0000, 0x100000000)
 # Writers disagree on whether a RIFF size counts the header and padding.
@@ -23,6 +24,9 @@ def lacks_bytes(file: BinaryIO, recording: Recording) -> bool:
         return any(entry.pos + entry.size > size for entry in last)
     if recording.format == "matroska":
         return _matroska_size(head) > size
+    if recording.format == "ogg":
+        file.seek(max(0, size - _LARGEST_OGG_PAGE))
+        return _ends_inside_page(file.read())
     if head.startswith((b"RIFF", b"FORM")):
         stated = int.from_bytes(head[4:8], "little" if head.startswith(b"RIFF") else "big")
         return stated > size + _RIFF_SLACK_BYTES and not any(stated in each for each in _RIFF_PLACEHOLDERS)
@@ -35,6 +39,12 @@ def lacks_seconds(recording: Recording, duration: float) -> bool:
     states_length = recording.format in ("flac", "flv") or (recording.format == "mp3" and recording.origin > 0)
     stated = (recording.container.duration or 0) / 1e6
     return states_length and duration + recording.origin < stated - _SLACK_SECONDS
+
+
+def _ends_inside_page(tail: bytes) -> bool:
+    """An Ogg page has a header of 27 bytes, the last of which counts the segment sizes that follow it."""
+    page = tail[tail.rfind(b"OggS\0") :]
+    return len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]])
 
 
 def _matroska_size(head: bytes) -> int:

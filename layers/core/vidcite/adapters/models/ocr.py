@@ -7,26 +7,27 @@ from typing import Any
 
 from vidcite.ports import TextLine
 
-# Lines are found on a copy of this size, then read from the picture itself. Finding costs by the pixel.
-_FRAME_SIDE = 800
-_PAGE_SIDE = 1600
+# Lines are found on a copy of this size, then read from the picture itself. Finding costs by the pixel, and
+# fails on print under 7 pixels high: 11 pixels in a 720p frame, 14 in a 1080p one.
+_HD_SIDE, _FULL_HD_SIDE, _PAGE_SIDE = 800, 960, 1600
 # Print scores above 0.9; what is read into foliage, faces and icons scores lower.
 _MIN_SCORE = 0.7
 
 
 class RapidOcrReader:
     def __init__(self) -> None:
-        self._engines: dict[bool, Any] = {}
+        self._engines: dict[int, Any] = {}
         self._lock = threading.Lock()
 
     def read(self, picture: bytes, *, page: bool = False) -> Sequence[TextLine]:
         from PIL import Image
 
         image = Image.open(io.BytesIO(picture)).convert("RGB")
+        side = _PAGE_SIDE if page else _FULL_HD_SIDE if max(image.size) > 1280 else _HD_SIDE
         with self._lock:
-            if page not in self._engines:
-                self._engines[page] = _engine(page)
-            found = self._engines[page](image)
+            if side not in self._engines:
+                self._engines[side] = _engine(side)
+            found = self._engines[side](image)
         if not getattr(found, "txts", None):  # With no text, the result is of another class.
             return []
         return [
@@ -35,7 +36,7 @@ class RapidOcrReader:
         ]
 
 
-def _engine(page: bool) -> Any:
+def _engine(side: int) -> Any:
     from rapidocr import RapidOCR
 
     return RapidOCR(
@@ -46,10 +47,10 @@ def _engine(page: bool) -> Any:
             "Global.use_vertical_padding": False,
             "Global.max_side_len": 4000,
             "Det.limit_type": "max",
-            "Det.limit_side_len": _PAGE_SIDE if page else _FRAME_SIDE,
+            "Det.limit_side_len": side,
             # A batch is padded to its longest line, which costs more on a CPU than batching saves.
             "Rec.rec_batch_num": 1,
             # Frames are read while speech recognition has the other cores.
-            "EngineConfig.onnxruntime.intra_op_num_threads": -1 if page else 1,
+            "EngineConfig.onnxruntime.intra_op_num_threads": -1 if side == _PAGE_SIDE else 1,
         }
     )

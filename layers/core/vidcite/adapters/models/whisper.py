@@ -6,21 +6,23 @@ import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any
+from itertools import groupby
+from typing import Any
 
+import numpy as np
+
+from vidcite.adapters.models.whisper_model import SETTING, whisper_folder
+from vidcite.adapters.models.whisper_windows import Window, windows
 from vidcite.domain.errors import InvalidInputError, UnavailableError
 from vidcite.domain.evidence import Captions, Cue, Word
 from vidcite.domain.sources import IngestJob
 from vidcite.ports import Progress, Sound
 
-if TYPE_CHECKING:
-    from vidcite.adapters.models.whisper_windows import Window
-
-STAGE = "transcribing"
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+STAGE = "Transcribing"
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # Windows side by side scale better than threads within one, which also stall whenever frames take a core from them.
-_WORKERS = min(_CORES, 4)
-_THREADS_EACH = max(1, min(_CORES // _WORKERS - 1, 4))
+_WORKERS = min(CORES, 4)
+_THREADS_EACH = max(1, min(CORES // _WORKERS - 1, 4))
 DECODING = {
     "beam_size": 2,
     "temperature": (0.0, 0.4, 0.8),
@@ -33,8 +35,8 @@ DECODING = {
 _SURE_SECONDS, _SURE_PROBABILITY = 8, 0.8
 # Whisper's last word ends up to this long before the voice does. More voice than that is worth another pass.
 _TAIL_SECONDS = 0.7
-# Whisper's word starts are off by up to this much after a pause.
-_ONSET_SECONDS = 0.35
+# Whisper's word times are off by up to this much beside a pause.
+_EDGE_SECONDS = 0.35
 _CUE_PAUSE_SECONDS = 0.5
 _UNSPACED_LANGUAGES = {"zh", "yue", "ja", "th", "lo", "my"}
 _CLAUSE_END = re.compile(r"[.,;:?!…。，？！、]\W*$")
@@ -50,8 +52,6 @@ class WhisperSpeech:
         self._lock = threading.Lock()
 
     def transcribe(self, sound: Sound, job: IngestJob, progress: Progress) -> Captions:
-        from vidcite.adapters.models.whisper_windows import windows
-
         language, settled = self._language, self._language is not None
         working: deque[tuple[float, Future[list[Cue]]]] = deque()
         cues: list[Cue] = []
@@ -78,8 +78,6 @@ class WhisperSpeech:
     def _load(self) -> Any:
         from faster_whisper import WhisperModel
 
-        from vidcite.adapters.models.whisper_model import SETTING, whisper_folder
-
         with self._lock:
             if self._model is None:
                 folder = whisper_folder(self._name)
@@ -99,7 +97,7 @@ class WhisperSpeech:
         return self._model
 
 
-def _detect_language(model: Any, window: "Window") -> tuple[str, bool]:
+def _detect_language(model: Any, window: Window) -> tuple[str, bool]:
     if not model.model.is_multilingual:
         return "en", True
     language, probability, _ = model.detect_language(window.samples)
@@ -107,7 +105,7 @@ def _detect_language(model: Any, window: "Window") -> tuple[str, bool]:
     return language, probability >= _SURE_PROBABILITY and voice >= _SURE_SECONDS
 
 
-def _hear(model: Any, window: "Window", language: str) -> list[Cue]:
+def _hear(model: Any, window: Window, language: str) -> list[Cue]:
     """Words keep their leading space until they are joined, since only some scripts have one."""
     words: list[Word] = []
     for segment in model.transcribe(window.samples, language=language, **DECODING)[0]:
@@ -129,22 +127,30 @@ def _hear(model: Any, window: "Window", language: str) -> list[Cue]:
 
 
 def _snapped(words: Sequence[Word], phrases: Sequence[tuple[float, float]]) -> Iterator[Word]:
-    """Moves each word inside one phrase. Whisper stretches the word that follows a pause back over that pause."""
-    current, floor = -1, 0.0
+    """Fits words to the voice: each lies inside one phrase, and the outer ones reach its ends."""
+    for number, placed in groupby(_placed(words, phrases), key=lambda pair: pair[0]):
+        onset, offset = phrases[number]
+        run = [word for _, word in placed]
+        edges = np.clip([(word.start_time, word.end_time) for word in run], onset, offset).reshape(-1)
+        edges[0] = onset if edges[0] < onset + _EDGE_SECONDS else edges[0]
+        edges[-1] = offset if edges[-1] > offset - _EDGE_SECONDS else edges[-1]
+        for word, (start, end) in zip(run, np.maximum.accumulate(edges).reshape(-1, 2).tolist(), strict=True):
+            yield Word(word.text, start, end)
+
+
+def _placed(words: Sequence[Word], phrases: Sequence[tuple[float, float]]) -> Iterator[tuple[int, Word]]:
+    """Each word with the number of its phrase."""
+    current = 0
     for word in words:
         overlaps = {
             number: min(word.end_time, end) - max(word.start_time, start)
-            for number, (start, end) in enumerate(phrases)
-            if number >= current
+            for number, (start, end) in enumerate(phrases[current:], current)
         }
-        chosen = max(overlaps, key=overlaps.__getitem__)
+        current = max(overlaps, key=overlaps.__getitem__)
+        # Whisper stretches the word that follows a pause back over that pause.
         if not _CLAUSE_END.search(word.text):
-            chosen = max((number for number, overlap in overlaps.items() if overlap > 0), default=chosen)
-        onset, offset = phrases[chosen]
-        opens = chosen > current and word.start_time < onset + _ONSET_SECONDS
-        start = min(max(floor, onset if opens else max(word.start_time, onset)), offset)
-        current, floor = chosen, max(start, min(max(word.end_time, start + 0.02), offset))
-        yield Word(word.text, start, floor)
+            current = max((number for number, overlap in overlaps.items() if overlap > 0), default=current)
+        yield current, word
 
 
 def _cues(words: Sequence[Word]) -> Iterator[Cue]:

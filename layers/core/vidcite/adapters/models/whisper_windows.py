@@ -31,6 +31,8 @@ _SHORTEST_WINDOW, _LONGEST_WINDOW = _steps(20), _steps(29.5)
 _LEAST_VOICE = _steps(0.2)
 # Shorter gaps lie inside words, before a stop consonant.
 _PAUSE = _steps(0.2)
+# Twelve decibels above the background, and above the hiss of a 10-bit signal.
+_ABOVE_BACKGROUND, _SILENT = 4, 1e-3
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,13 @@ class Window:
         """The stretches of unbroken voice, in the window's own seconds."""
         voiced = np.flatnonzero(self.steps["voice"] >= _FADING_VOICE)
         runs = np.split(voiced, np.flatnonzero(np.diff(self.steps["index"][voiced]) > _PAUSE) + 1)
-        return [(float(run[0] * _STEP_SECONDS), float((run[-1] + 1) * _STEP_SECONDS)) for run in runs]
+        return [(self._onset(run[0]) * _STEP_SECONDS, float((run[-1] + 1) * _STEP_SECONDS)) for run in runs]
+
+    def _onset(self, voiced: int) -> int:
+        """The detector wakes at the first vowel, so go back over a consonant that is well above the background."""
+        loudness = np.abs(self.steps["samples"][max(0, voiced - _MARGIN) : voiced + 1]).mean(axis=1)
+        audible = loudness[-2 : -1 - _PAUSE : -1] > max(_ABOVE_BACKGROUND * loudness.min(), _SILENT)
+        return int(voiced - np.cumprod(audible).sum())
 
     def real_time(self, seconds: float) -> float:
         step = min(int(seconds / _STEP_SECONDS), len(self.steps) - 1)
