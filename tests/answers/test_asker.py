@@ -70,6 +70,7 @@ class TestFollowUps:
             (("Where should the dough rise?", "and why is that?"), BREAD[3]),
             (("Where should the dough rise?", WEIGHT), PENDULUM[2]),
             ((WEIGHT, "And how hot should the oven be?"), BREAD[4]),
+            ((WEIGHT, "What does it say about yeast?"), BREAD[3]),
             ((WEIGHT, "Is it true that the cold slows the yeast?"), BREAD[3]),
         ],
     )
@@ -85,7 +86,9 @@ class TestFollowUps:
     def test_asking_for_more_does_not_repeat_the_answer(self, shared):
         assert PENDULUM[2] not in converse(shared, WEIGHT, "Tell me more.").answer
 
-    @pytest.mark.parametrize("question", ["Who won the 1998 World Cup?", "And who was it that won the World Cup?"])
+    @pytest.mark.parametrize(
+        "question", ["Who won the 1998 World Cup?", "And who was it that won the World Cup?", "How far is it to Mars?"]
+    )
     def test_the_old_subject_does_not_make_a_foreign_question_answerable(self, shared, question):
         assert converse(shared, WEIGHT, question).used_fallback
 

@@ -62,6 +62,9 @@ class TestExtractive:
         response = answer([moment(said, key=(0, 2))])
         assert (response.answer, response.citations[0].quote) == ("First. … Last. [1]", "First. … Last.")
 
+    def test_a_number_that_runs_across_two_captions_is_not_flagged(self):
+        assert answer([moment(["it weighs twenty", "five kilos"], key=(0, 1))]).claims[0].unsupported_numbers == []
+
     def test_no_citation_takes_a_minute(self):
         said = [Sentence(f"Part {name}.", at * 25, at * 25 + 25) for at, name in enumerate("ABCD")]
         citations = answer([moment(said, key=range(4))]).citations
@@ -185,6 +188,10 @@ class TestClaude:
             Block(NOT_IN_SOURCES, [WEIGHT]),
             Block("The provided search results do not mention that."),
             Block("I couldn't find that."),
+            Block("The sources don’t tell. They cover a pendulum.", [WEIGHT]),
+            Block("There is no information on that."),
+            Block("The recordings say nothing about it."),
+            Block("I don't have enough information to answer."),
             Block("That isn't covered in these videos."),
         ],
     )
@@ -193,8 +200,8 @@ class TestClaude:
         assert (response.used_fallback, response.citations, response.claims) == (True, [], [])
 
     def test_an_answer_without_pointers_is_uncited_and_no_fallback(self, server):
-        response = reply(server, Block("It is very heavy."))
-        assert (response.used_fallback, claims(response)) == (False, [("It is very heavy.", [])])
+        response = reply(server, Block("The video says it is not light."))
+        assert (response.used_fallback, claims(response)) == (False, [("The video says it is not light.", [])])
 
 
 BEGUN = [Block("The cable is long.", [pointer(0, 4, 5)]), Block(" And it weighs")]

@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 
-def parse(body):
+def parse(body: str) -> Iterator[tuple[str | None, str]]:
     """Each event's name (None if it has none) and data."""
     name, data = None, []
     for line in re.split(r"\r\n|\r|\n", body):
@@ -23,11 +25,11 @@ def parse(body):
 @dataclass
 class Streamed:
     text: str
-    citations: list
-    meta: dict
+    citations: list[dict[str, Any]]
+    meta: dict[str, Any]
 
 
-def read(body):
+def read(body: str) -> Streamed:
     *events, done, (last, meta) = parse(body)
     assert (done, last) == ((None, "[DONE]"), "meta")
     assert all(name in (None, "citation") and data != "[DONE]" for name, data in events)
@@ -35,7 +37,7 @@ def read(body):
     return Streamed(text, [json.loads(data) for name, data in events if name], json.loads(meta))
 
 
-def chat(client, question, after=None, headers=None, **fields):
+def chat(client: Any, question: str, after: Streamed | None = None) -> Streamed:
     """`after` is an earlier reply, whose conversation this continues."""
-    body = {"question": question, "conversation_id": after and after.meta["conversation_id"], **fields}
-    return read(client.post("chat", json=body, headers=headers).raise_for_status().text)
+    body = {"question": question, "conversation_id": after and after.meta["conversation_id"]}
+    return read(client.post("chat", json=body).raise_for_status().text)

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterable, Sequence
 
-from vidcite.answers.citing import cite
+from vidcite.answers.citing import cite, quote
 from vidcite.answers.defusing import Defuser
 from vidcite.answers.numbers import unsupported_numbers
 from vidcite.domain.answers import EXTRACTIVE, NOT_IN_SOURCES, Claim, Pointer, wording
@@ -13,16 +13,22 @@ from vidcite.domain.moments import Moment
 
 logger = logging.getLogger(__name__)
 
+_Run = tuple[Moment, list[int]]
+"""Consecutive positions in a moment."""
+
 # Uncited text with fewer letters only joins claims: ", and", "It also says that".
 _SHORTEST_CLAIM = 15
 _CLAIM_TEXT = re.compile(r"[^\s.,;:!?](?:.*\S)?", re.DOTALL)
+_SOURCES = r"\b(?:sources?|results?|videos?|recordings?|transcripts?|documents?|materials?|excerpts?|passages?)\b"
+_TELLING = (
+    r"\b(?:tell|say|mention|cover|contain|includ|answer|discuss|address|provid|specif|state|hold|give|explain|find"
+    r"|found|know|see|information|appear)"
+)
+_NOT = r"(?:n['’]t|\b(?:not|cannot|no|none|nothing|unable)\b)"
 # How a model says that it has no answer, when it doesn't use the sentence that it was given.
 _DECLINES = re.compile(
-    r"\b(?:sources?|results?|videos?|recordings?|transcripts?|documents?|materials?|excerpts?|passages?)\b"
-    r"[^.]{0,40}?(?:n['’]t|\b(?:not|no|nothing)\b)"
-    r"|\bI(?: am|['’]m)? (?:can ?not|(?:can|could|do|did)(?:n?['’]t| not)|unable|not able)\b"
-    r"|\b(?:no|enough) (?:information|mention|answer)\b"
-    r"|(?:\bnot|n['’]t|\bnone of|\bnothing)\b[^.]{0,40}?\b(?:sources|results|videos|recordings)\b",
+    rf"(?:{_SOURCES}|\bI\b|\bthere\b)[^.]{{0,40}}?{_NOT}[^.]{{0,25}}?{_TELLING}"
+    rf"|{_TELLING}\w* nothing\b|{_NOT}[^.]{{0,40}}?\b(?:in|of) (?:\w+ ){{1,3}}{_SOURCES}",
     re.IGNORECASE,
 )
 
@@ -70,14 +76,13 @@ class Draft:
     def support(self, pointers: Sequence[Pointer], moments: Sequence[Moment]) -> str:
         """Ends a claim, and adds the markers of its valid pointers."""
         written = self.text + self._defuser.held
-        if written.strip() == NOT_IN_SOURCES:
+        if written.lstrip().replace("’", "'").startswith(NOT_IN_SOURCES):
             pointers = ()
         cited, added = self._checked(pointers, moments), ""
         found = _CLAIM_TEXT.search(written, self._claim_start)
         if found and (pointers or _says_something(found[0])):
-            numbers = self._numbered(cite(moments[index], run) for index in cited for run in _runs(cited[index]))
-            evidence = "\n".join(wording(moments[index].pieces[at]) for index in cited for at in cited[index])
-            doubted = unsupported_numbers(found[0], evidence) if cited else []
+            numbers = self._numbered(cite(moment, run) for moment, run in cited)
+            doubted = unsupported_numbers(found[0], _evidence(cited)) if cited else []
             start, end = found.span()
             self.claims.append(Claim(start_index=start, end_index=end, citations=numbers, unsupported_numbers=doubted))
             self._faulty_claims += bool(doubted or (pointers and not cited))
@@ -94,8 +99,7 @@ class Draft:
         self.text += text
         return text
 
-    def _checked(self, pointers: Sequence[Pointer], moments: Sequence[Moment]) -> dict[int, set[int]]:
-        """The positions that are pointed at, in each moment."""
+    def _checked(self, pointers: Sequence[Pointer], moments: Sequence[Moment]) -> list[_Run]:
         cited: dict[int, set[int]] = {}
         for each in pointers:
             if 0 <= each.moment < len(moments) and 0 <= each.first < each.stop <= len(moments[each.moment].pieces):
@@ -103,7 +107,7 @@ class Draft:
             else:
                 self.dropped_pointers += 1
                 logger.warning("Dropped a citation that points at nothing that was sent: %s", each)
-        return cited
+        return [(moments[index], run) for index, positions in cited.items() for run in _runs(positions)]
 
     def _numbered(self, citations: Iterable[Citation]) -> list[int]:
         """A citation that was streamed can't grow, so a later one is either inside it or gets its own number."""
@@ -120,6 +124,12 @@ def _says_something(text: str) -> bool:
     if text.endswith(":"):
         return False
     return any(map(str.isdigit, text)) or sum(map(str.isalpha, text)) >= _SHORTEST_CLAIM or text[-1] in ".!?。"
+
+
+def _evidence(cited: Sequence[_Run]) -> str:
+    """Piece by piece and also joined, since a number in words can run from one caption into the next."""
+    pieces = [wording(moment.pieces[position]) for moment, run in cited for position in run]
+    return "\n".join([*pieces, *(" ".join(quote(moment, run).split()) for moment, run in cited)])
 
 
 def _runs(positions: set[int]) -> list[list[int]]:

@@ -22,6 +22,10 @@ _REFERS_BACK = re.compile(
     r"(?! (?:video|recording|lecture|talk|meeting|document|paper|tutorial|podcast|course)s?\b)",
     re.IGNORECASE,
 )
+# "What does it say about tides?" and "How hot is it on Mars?" bring a subject of their own.
+_NAMES_A_SUBJECT = re.compile(
+    r"\w (?<![Ww]hat )(?<![Hh]ow )about (?!(?:it|that|this|them|those|these|him|her)\b)\w|[a-z] [A-Z][a-z]"
+)
 # Words that ask for more without saying of what.
 _PROMPTING = frozenset(
     terms(
@@ -86,7 +90,8 @@ def _own_terms(question: str) -> set[str]:
 
 def _leans_on_context(question: str) -> bool:
     own = _own_terms(question)
-    return not own or (len(own) <= _SHORT_QUESTION and bool(_REFERS_BACK.search(question)))
+    refers_back = bool(_REFERS_BACK.search(question)) and not _NAMES_A_SUBJECT.search(question)
+    return not own or (refers_back and len(own) <= _SHORT_QUESTION)
 
 
 def _subject(history: Sequence[Turn]) -> str:

@@ -61,7 +61,7 @@ def _asks_for_a_short_wait(headers: httpx2.Headers) -> bool:
 
 def describe_failure(error: Exception, model: str) -> str:
     """One line for whoever asked. The service's own words can name an account, so only the log gets them."""
-    logger.info("Claude failed: %r", error)
+    logger.warning("Claude failed: %r", error)
     if isinstance(error, APITimeoutError):
         return _TIMED_OUT
     if isinstance(error, APIConnectionError):

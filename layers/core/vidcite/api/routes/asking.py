@@ -51,7 +51,9 @@ def query(body: QueryRequest, core: TheCore, caller: MayAsk, base_url: BaseUrl) 
     """
     if body.question == "" and body.source_ids:
         core.sources.within(caller.library, body)  # An unknown source is still an error.
-        return QueryResponse(answer=EMPTY_QUESTION, citations=[], confidence=0, processing_time_ms=0, used_fallback=True)
+        return QueryResponse(
+            answer=EMPTY_QUESTION, citations=[], confidence=0, processing_time_ms=0, used_fallback=True
+        )
     response = core.asker.ask(caller.library, body.question, body, base_url)
     core.analytics.record(caller.library, body.question, response)
     return response
