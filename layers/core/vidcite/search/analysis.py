@@ -4,7 +4,7 @@ import io
 import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, replace
-from typing import Any, cast
+from typing import Any
 from uuid import UUID, uuid5
 
 import numpy as np
@@ -16,12 +16,13 @@ from vidcite.domain.evidence import ChunkModality, Evidence
 from vidcite.domain.layout import VersionRef
 from vidcite.domain.moments import Chunk
 from vidcite.ports import Blobs, Embedder, Progress, ignore
+from vidcite.search.languages import is_english
 from vidcite.search.tracks import Track, build_track, searchable_text
 
 _CACHE_BYTES = 256 * 2**20  # About 200 hours of speech, and a quarter of what the server may use.
 _ARRAYS = [field.name for field in fields(Track) if field.name != "modality"]
 _PIECES = {ChunkModality.TRANSCRIPT: "sentences", ChunkModality.FRAME: "keyframes", ChunkModality.DOCUMENT: "passages"}
-_HEADER = TypeAdapter(tuple[str, Evidence])
+_HEADER = TypeAdapter(tuple[str, bool, Evidence])
 _STEPS = 127  # Vectors are stored in eight bits, which changes a cosine by less than 0.002.
 
 
@@ -29,6 +30,7 @@ _STEPS = 127  # Vectors are stored in eight bits, which changes a cosine by less
 class Analysis:
     ref: VersionRef
     model: str
+    english: bool
     tracks: Mapping[ChunkModality, Track]
     """One for each kind of piece that the version has."""
     outline: Evidence
@@ -63,11 +65,14 @@ def analyse(ref: VersionRef, evidence: Evidence, embedder: Embedder, progress: P
         for modality, name in _PIECES.items()
         if (pieces := getattr(evidence, name))
     }
-    return Analysis(ref, embedder.name, tracks, replace(evidence, sentences=(), keyframes=(), passages=()))
+    outline = replace(evidence, sentences=(), keyframes=(), passages=())
+    return Analysis(ref, embedder.name, is_english(evidence), tracks, outline)
 
 
 def write_analysis(blobs: Blobs, analysis: Analysis) -> None:
-    arrays: dict[str, Any] = {"header": np.frombuffer(_HEADER.dump_json((analysis.model, analysis.outline)), np.uint8)}
+    arrays: dict[str, Any] = {
+        "header": np.frombuffer(_HEADER.dump_json((analysis.model, analysis.english, analysis.outline)), np.uint8)
+    }
     for modality, track in analysis.tracks.items():
         arrays |= {f"{modality}.{name}": getattr(track, name) for name in _ARRAYS}
         largest = np.abs(track.vectors).max(axis=1, keepdims=True)
@@ -79,7 +84,7 @@ def write_analysis(blobs: Blobs, analysis: Analysis) -> None:
 
 def read_analysis(blobs: Blobs, ref: VersionRef) -> Analysis:
     with np.load(io.BytesIO(blobs.get(ref.analysis_key))) as blob:
-        model, outline = _HEADER.validate_json(blob["header"].tobytes())
+        model, english, outline = _HEADER.validate_json(blob["header"].tobytes())
         tracks = {}
         for modality in _PIECES:
             if f"{modality}.vectors" in blob.files:
@@ -87,7 +92,7 @@ def read_analysis(blobs: Blobs, ref: VersionRef) -> Analysis:
                 vectors = arrays.pop("vectors").astype(np.float32)
                 vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
                 tracks[modality] = Track(modality, vectors, **arrays)
-    return Analysis(ref, model, tracks, outline)
+    return Analysis(ref, model, english, tracks, outline)
 
 
 def require_model(stored: str, embedder: Embedder) -> None:
@@ -122,4 +127,4 @@ class Analyses:
 def _bytes_held(analysis: Analysis) -> int:
     """One that outgrows the cache takes all of it."""
     held = sum(getattr(track, name).nbytes for track in analysis.tracks.values() for name in _ARRAYS)
-    return cast(int, min(held + 1, _CACHE_BYTES))
+    return min(int(held) + 1, _CACHE_BYTES)

@@ -1,18 +1,49 @@
-"""Search: from a question to the moments that answer it."""
+"""Search: the index picks the sources, and each source's own analysis gives its moments."""
 
-import re
-from collections.abc import Sequence
-from contextlib import suppress
+import heapq
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+from uuid import UUID
 
 import numpy as np
 
 from vidcite.domain.errors import NotFoundError
+from vidcite.domain.evidence import ChunkModality
 from vidcite.domain.moments import Moment
 from vidcite.domain.sources import SourceRecord
-from vidcite.ports import Embedder, Index
+from vidcite.ports import Embedder, Index, Vectors
 from vidcite.records.sources import SourceRecords
-from vidcite.search.analysis import Analyses, require_model
-from vidcite.search.terms import terms
+from vidcite.search.analysis import Analyses, Analysis, require_model
+from vidcite.search.fusion import rank_sources
+from vidcite.search.key_pieces import key_pieces
+from vidcite.search.matching import Match, match
+from vidcite.search.overview import overview_subject, sources_called, summary_spans
+from vidcite.search.questions import Question, read_question
+from vidcite.search.relevance import OVERVIEW, answer_odds, probability
+from vidcite.search.slides import best_frames
+from vidcite.search.spans import Span, best_spans
+from vidcite.search.topics import main_track
+
+_HITS = 40  # By keyword, and as many by vector.
+_FEWEST_SOURCES = 6  # Read for each search. More found nothing more in benchmarks/moments.py.
+_CROWDED = 3  # With fewer sources than this among the hits, the index is asked again without them.
+_OVERVIEW_MOMENTS = 8
+
+# Log odds, which a moment loses for
+_LOW_IN_INDEX = 2.0  # a source that the index ranks last, not first (tuned with benchmarks/moments.py),
+_EACH_BEFORE = 0.35  # and for each better moment of its own track, so that other sources get their turn.
+
+_UNRELATED = ("The train leaves at noon.", "Add salt to the soup.", "Her violin needs a string.", "Taxes rose again.")
+
+
+class _Found(NamedTuple):
+    odds: float
+    source: SourceRecord
+    analysis: Analysis
+    match: Match
+    span: Span
 
 
 class Finder:
@@ -23,34 +54,94 @@ class Finder:
         self._embedder = embedder
 
     def search(self, library: str, query: str, within: Sequence[SourceRecord] | None, limit: int) -> list[Moment]:
-        model = self._index.model(library)
-        if model is None or (within is not None and not within):
+        """The best moments, however poor, from the sources `within` or else the whole library."""
+        question = read_question(query)
+        if not question.subject or (within is not None and not within):
             return []
-        require_model(model, self._embedder)
-        vector, wanted = self._embedder.embed([query], query=True)[0], set(terms(query))
-        if within is None or len(within) > 4:
-            ids = None if within is None else [source.id for source in within]
-            hits = [hit for ranking in self._index.search(library, list(wanted), vector, ids, 20) for hit in ranking]
-            found = (self._sources.find(library, each) for each in {hit.source_id for hit in hits})
-            within = [source for source in found if source and source.version]
-        moments = []
-        for source in within:
-            with suppress(NotFoundError):
-                analysis = self._analyses.load(source.ref)
-                for modality, track in analysis.tracks.items():
-                    scores = track.vectors @ vector
-                    for term in wanted:
-                        scores[track.uses(term)] += 0.3 / len(wanted)
-                    for first, stop in track.chunk_spans():
-                        best, pieces = int(scores[first:stop].argmax()), track.pieces(first, stop)
-                        if pieces[best].text or getattr(pieces[best], "description", None):
-                            score = float(np.clip(scores[first + best], 0, 1))
-                            chunks = analysis.chunk_ids(modality, first, stop)
-                            moments.append(Moment(source, modality, pieces, chunks, (best,), score))
-        return sorted(moments, key=lambda moment: -moment.relevance)[:limit]
+        vector = self._embedder.embed([question.subject], query=True)[0]
+        streams = []
+        for listed, standing in self._likely_sources(library, question, vector, within, limit):
+            if loaded := self._load(listed):
+                source, analysis = loaded
+                understood = analysis.english or self._embedder.multilingual
+                for track in analysis.tracks.values():
+                    cosines = (track.vectors @ vector - self._background) / (1 - self._background)
+                    matched = match(track, question, cosines, understood)
+                    streams.append(_ranked(source, analysis, matched, _LOW_IN_INDEX * (1 - standing), limit))
+        return [_keyed(found) for found in islice(heapq.merge(*streams, key=lambda found: -found.odds), limit)]
 
     def overview(self, library: str, question: str, within: Sequence[SourceRecord] | None) -> list[Moment] | None:
-        if not re.search(r"what is this \w+ about|summari[sz]e it", question.lower()):
+        """Moments from all through the sources, in order, or None if the question is about something in them.
+
+        Of many sources, those added last are summed up.
+        """
+        if (subject := overview_subject(question)) is None:
             return None
-        found = self.search(library, question, within, 5)
-        return [Moment(m.source, m.modality, m.pieces, m.chunk_ids, m.key, 0.8) for m in found]
+        ready = [source for source in self._sources.all(library) if source.version] if within is None else within
+        called = sorted(sources_called(subject, ready), key=lambda source: source.added_at)[-_OVERVIEW_MOMENTS:]
+        moments = []
+        for source, analysis in filter(None, map(self._load, called)):
+            if track := main_track(analysis):
+                for span, key in summary_spans(track, _OVERVIEW_MOMENTS // len(called)):
+                    span = Span(key, key + 1) if track.modality is ChunkModality.FRAME else span
+                    pieces = track.pieces(*span)
+                    chunk_ids = analysis.chunk_ids(track.modality, *span)
+                    moments.append(Moment(source, track.modality, pieces, chunk_ids, (key - span.first,), OVERVIEW))
+        return moments or None
+
+    def _likely_sources(
+        self, library: str, question: Question, vector: Vectors, within: Sequence[SourceRecord] | None, limit: int
+    ) -> list[tuple[SourceRecord, float]]:
+        """Each with its standing in the index, from 0 to 1. One source alone needs no index."""
+        if within is not None and len(within) == 1:
+            return [(within[0], 1)]
+        if (model := self._index.model(library)) is None:
+            return []
+        require_model(model, self._embedder)
+        known = {source.id: source for source in within or ()}
+        terms = [*question.terms, *question.attributed]
+        by_keyword, by_vector = self._index.search(library, terms, vector, known.keys() or None, _HITS)
+        standings = rank_sources((by_keyword, by_vector))
+        if len(by_vector) == _HITS and len(standings) < _CROWDED:
+            known = known or {source.id: source for source in self._sources.all(library)}
+            if others := known.keys() - standings.keys():
+                more = self._index.search(library, terms, vector, others, _HITS)
+                standings = rank_sources(([*by_keyword, *more[0]], [*by_vector, *more[1]]))
+
+        def live(source_id: UUID) -> SourceRecord | None:
+            source = known.get(source_id) or self._sources.find(library, source_id)
+            return source if source and source.version else None
+
+        likely = list(islice(filter(None, map(live, standings)), max(_FEWEST_SOURCES, limit)))
+        return [(source, standings[source.id] / standings[likely[0].id]) for source in likely]
+
+    def _load(self, source: SourceRecord) -> tuple[SourceRecord, Analysis] | None:
+        """If the version went since the source was read: the version that replaced it, or None."""
+        try:
+            return source, self._analyses.load(source.ref)
+        except NotFoundError:
+            now = self._sources.find(source.library, source.id)
+            return self._load(now) if now and now.version not in (None, source.version) else None
+
+    @cached_property
+    def _background(self) -> float:
+        """The cosine that this model gives to unrelated texts: about 0 for MiniLM, and 0.7 for E5."""
+        vectors = self._embedder.embed(_UNRELATED)
+        return max(0.0, float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean()))
+
+
+def _ranked(source: SourceRecord, analysis: Analysis, matched: Match, handicap: float, limit: int) -> Iterator[_Found]:
+    """One track's moments. Their order is the track's own, so none gets better odds than the one before."""
+    spans = best_frames(matched) if matched.track.modality is ChunkModality.FRAME else best_spans(matched, limit)
+    ceiling = np.inf
+    for before, span in enumerate(spans):
+        ceiling = min(ceiling, answer_odds(matched, span))
+        yield _Found(ceiling - handicap - _EACH_BEFORE * before, source, analysis, matched, span)
+
+
+def _keyed(found: _Found) -> Moment:
+    track = found.match.track
+    pieces = track.pieces(*found.span)
+    chunk_ids = found.analysis.chunk_ids(track.modality, *found.span)
+    key = key_pieces(found.match, found.span, pieces)
+    return Moment(found.source, track.modality, pieces, chunk_ids, key, probability(found.odds))

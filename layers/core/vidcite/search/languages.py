@@ -5,7 +5,7 @@ import re
 from vidcite.domain.evidence import Evidence
 
 # A fifth to a third of any English text, and rare in other languages.
-_COMMON = frozenset("the and of to that it you this with for are be have what not we they is in was your can".split())  # noqa: SIM905
+_COMMON = frozenset("the and of to that it you this with for are be have what not we they is in was your can".split())
 _LEAST_COMMON_SHARE = 0.08
 _FEWEST_WORDS = 12  # Fewer, as on a slide, may well have none of the common words.
 _SAMPLED_PIECES = 400

@@ -25,3 +25,11 @@ che della di nao uma
 """
 
 STOP_WORDS = frozenset((_ENGLISH + _OTHERS).split())
+
+# Questions are put in these words, and answers are often given without them.
+PLAIN_WORDS = """
+able after another before best between call certain change come difference different done down easy exactly find
+first give good happen help important kind know less like long look main make many mean more need new off one order
+other out over part people point possible purpose put reason see show specific start step take tell time try two type
+up use want way without work
+"""

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 import Stemmer
@@ -38,12 +39,26 @@ def fold(text: str) -> str:
 def terms(text: str) -> list[str]:
     """Stemmed words without the stop words, in order; character pairs where a script has no spaces."""
     found: list[str] = []
-    for run, word in _WORD.findall(_THOUSANDS.sub("", _CONTRACTION.sub("", fold(text)))):
+    for run, word in _tokens(text):
         if run:
             found += _character_grams(run)
         elif word not in STOP_WORDS:
             found.append(_stem(word[:_LONGEST_WORD]))
     return found
+
+
+def words(text: str) -> list[str]:
+    """Every word, folded but not stemmed; single characters where a script has no spaces."""
+    return [each for run, word in _tokens(text) for each in (run or [word])]
+
+
+def runs(items: Sequence[str], length: int) -> list[str]:
+    """Each `length` neighbours, joined by spaces."""
+    return [" ".join(items[at : at + length]) for at in range(len(items) - length + 1)]
+
+
+def _tokens(text: str) -> list[tuple[str, str]]:
+    return _WORD.findall(_THOUSANDS.sub("", _CONTRACTION.sub("", fold(text))))
 
 
 def _character_grams(run: str) -> list[str]:

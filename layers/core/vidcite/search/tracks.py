@@ -1,21 +1,23 @@
 """A track: a version's pieces of one kind, as the arrays that moment search reads."""
 
 import json
+import re
 import zlib
+from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vidcite.domain.evidence import ChunkModality, Keyframe, Passage, Piece, Sentence
 from vidcite.ports import Embedder, Progress, Vectors
-from vidcite.search.boundaries import boundary_strengths
-from vidcite.search.terms import terms
+from vidcite.search.boundaries import Floats, boundary_strengths
+from vidcite.search.edges import edge_strengths, is_aside, usual_seconds
+from vidcite.search.terms import runs, terms, words
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
 Positions: TypeAlias = NDArray[np.integer[Any]]
 
 _KINDS: dict[ChunkModality, type[Piece]] = {
@@ -25,6 +27,8 @@ _KINDS: dict[ChunkModality, type[Piece]] = {
 }
 _CHUNK_CHARACTERS = 550  # About a hundred words.
 _READ_PER_SECOND = 15  # Characters, as in speech, so that one rule finds moments in both.
+_LINE_END_HYPHEN = re.compile(r"(?<=[^\W\d_])-\r?\n[ \t]*(?=[a-z])")
+_LONGEST_NAME = 80
 _EMBEDDED_AT_ONCE = 512  # Between reports of progress.
 
 
@@ -39,16 +43,22 @@ class Track:
     """Seconds. In a document, the time that reading it aloud would take."""
     boundaries: Floats
     """How strongly a new topic starts at each piece."""
+    edges: Floats
+    """The same for a moment, which may be one step within a topic."""
+    asides: NDArray[np.bool_]
+    """Whether each piece speaks of the talk itself, as a preview or a recap does."""
     sizes: Floats
     """How many terms each piece has."""
     pages: Positions
+    speakers: Positions
+    speaker_names: NDArray[np.str_]
     rows: NDArray[np.uint8]
     row_edges: Positions
     """The pieces as JSON, one after another, and where each starts and the last ends."""
     chunk_edges: Positions
     term_hashes: NDArray[np.uint32]
     term_pieces: Positions
-    """Every use of a term, sorted by the term's hash, and the piece that it is in."""
+    """Every use of a term, of a pair of terms and of three words, sorted by hash, and the piece where it starts."""
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -74,7 +84,7 @@ class Track:
 def searchable_text(piece: Piece) -> str:
     if isinstance(piece, Keyframe):
         return f"{piece.text}\n{piece.description or ''}".strip()
-    return piece.text
+    return _LINE_END_HYPHEN.sub("", piece.text)
 
 
 def build_track(
@@ -87,27 +97,48 @@ def build_track(
     texts = [searchable_text(piece) for piece in pieces]
     vectors = _embed(texts, embedder, progress)
     said = [terms(text) for text in texts]
-    hashes = np.array([_hash(term) for each in said for term in each], np.uint32)
-    sizes = np.array([len(each) for each in said])
-    order = hashes.argsort(kind="stable")
+    term_hashes, term_pieces = _postings(texts, said)
     rows = [_row(piece) for piece in pieces]
     starts, ends = _times(pieces)
     pages = np.array([piece.page if isinstance(piece, Passage) else 0 for piece in pieces], np.int32)
-    alone = modality is ChunkModality.FRAME
+    names = [(piece.speaker or "")[:_LONGEST_NAME] if isinstance(piece, Sentence) else "" for piece in pieces]
+    speaker_names, speakers = np.unique(names, return_inverse=True)
+    if modality is ChunkModality.FRAME:  # Each keyframe stands alone.
+        boundaries = np.zeros(len(pieces), np.float32)
+        chunk_edges: Positions = np.arange(len(pieces) + 1)
+    else:
+        boundaries = boundary_strengths(cast("Sequence[Sentence] | Sequence[Passage]", pieces), vectors, keyframes)
+        chunk_edges = _chunk_edges(texts, pages.tolist())
     return Track(
         modality=modality,
         vectors=vectors,
         starts=starts,
         ends=ends,
-        boundaries=np.zeros(len(pieces)) if alone else boundary_strengths(pieces, vectors, keyframes),  # type: ignore[arg-type]
-        sizes=sizes.astype(np.float32),
+        boundaries=boundaries,
+        edges=edge_strengths(texts, vectors, starts, boundaries, usual_seconds(modality, starts, ends)),
+        asides=np.array([modality is ChunkModality.TRANSCRIPT and is_aside(text) for text in texts]),
+        sizes=np.array([len(each) for each in said], np.float32),
         pages=pages,
+        speakers=speakers.astype(np.int32),
+        speaker_names=speaker_names,
         rows=np.frombuffer(b"".join(rows), np.uint8),
         row_edges=np.cumsum([0, *map(len, rows)]),
-        chunk_edges=np.arange(len(pieces) + 1) if alone else _chunk_edges(texts, pages.tolist()),
-        term_hashes=hashes[order],
-        term_pieces=np.arange(len(pieces), dtype=np.int32).repeat(sizes)[order],
+        chunk_edges=chunk_edges,
+        term_hashes=term_hashes,
+        term_pieces=term_pieces,
     )
+
+
+def _postings(texts: Sequence[str], said: Sequence[list[str]]) -> tuple[NDArray[np.uint32], Positions]:
+    hashes, counts = array("I"), []
+    worded = [words(text) for text in texts]
+    for its_terms, its_words, next_words in zip(said, worded, [*worded[1:], []], strict=True):
+        keys = [*its_terms, *runs(its_terms, 2), *runs(its_words + next_words[:2], 3)]
+        hashes.extend(map(_hash, keys))
+        counts.append(len(keys))
+    unsorted = np.array(hashes, np.uint32)
+    order = unsorted.argsort(kind="stable")
+    return unsorted[order], np.arange(len(texts), dtype=np.int32).repeat(counts)[order]
 
 
 def _hash(term: str) -> int:

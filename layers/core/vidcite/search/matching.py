@@ -1,0 +1,94 @@
+"""How well each piece of one track matches a question, set against the rest of that track."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vidcite.search.boundaries import Floats
+from vidcite.search.edges import usual_seconds
+from vidcite.search.questions import Question
+from vidcite.search.terms import runs, terms, words
+from vidcite.search.tracks import Positions, Track
+
+# In standard deviations of the track's cosines. Tuned with benchmarks/moments.py.
+_ALL_TERMS = 2.0
+_NAMED_SPEAKER = 1.5
+_ASIDE = -1.0
+_DECISIVE = 6.0  # Not tuned: enough to outweigh all else.
+
+_FOREIGN_MEANING = 0.3  # A model still sees shared spelling in a language that it doesn't know.
+_LEAST_SPREAD = 0.06  # Of cosines. A few pieces may be alike by chance, and must not be pulled apart for it.
+_SHORTEST_PHRASE = 3  # Words.
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    track: Track
+    question: Question
+    cosines: Floats | None
+    """None where the embedding model doesn't know the track's language."""
+    scores: Floats
+    """For each piece, about the log odds that it bears on the question."""
+    uses: Mapping[str, Positions]
+    """For each of the question's terms but the speakers' names, the pieces that use it."""
+    named: Positions
+    """The pieces spoken by someone whom the question names."""
+    exact: Positions
+    """The pieces where the question starts word for word."""
+
+
+def match(track: Track, question: Question, cosines: Floats, understood: bool = True) -> Match:
+    """`understood` says whether the model that gave the cosines knows the track's language."""
+    weights = np.sqrt(track.sizes) + 0.01
+    centred = cosines - weights @ cosines / weights.sum()
+    scores = centred / max(np.sqrt(weights @ centred**2 / weights.sum()), _LEAST_SPREAD)
+    scores *= 1 if understood else _FOREIGN_MEANING
+
+    named, name_terms = _named_speakers(track, question)
+    uses = {term: track.uses(term) for term in question.terms if term not in name_terms}
+    found = list(filter(len, uses.values()))
+    rarities = _rarities(track, found)
+    for rarity, pieces in zip(rarities / (rarities.sum() + 1), found, strict=True):
+        scores[pieces] += rarity * (_ALL_TERMS if understood else _DECISIVE)
+    scores[named] += _NAMED_SPEAKER if uses else _DECISIVE
+    scores += _ASIDE * track.asides
+    exact = _exact(track, question)
+    scores[exact] += _DECISIVE
+    return Match(track, question, cosines if understood else None, scores, uses, named, exact)
+
+
+def _rarities(track: Track, uses: Sequence[Positions]) -> Floats:
+    """Inverse frequency over stretches of this track: a word that fills it says little about where to look."""
+    stretch = usual_seconds(track.modality, track.starts, track.ends) / 2
+    count = min(len(track), (track.starts[-1] - track.starts[0]) // stretch + 1)
+    held = np.minimum([len(set((track.starts[pieces] // stretch).tolist())) for pieces in uses], count)
+    return np.asarray(np.log1p((count - held + 0.5) / (held + 0.5)))
+
+
+def _named_speakers(track: Track, question: Question) -> tuple[Positions, set[str]]:
+    """By their whole name, or by a part of it that is attributed or is hardly ever spoken, as a first name is."""
+    asked = set(question.words)
+    mentioned = [
+        (at, set(name)) for at, name in enumerate(map(words, track.speaker_names.tolist())) if asked & set(name)
+    ]
+    named = [(at, name) for at, name in mentioned if name <= asked] or [
+        (at, name)
+        for at, name in mentioned
+        for term in terms(" ".join(name & asked))
+        if term in question.attributed or (not term.isdigit() and len(track.uses(term)) <= 2 + len(track) / 500)
+    ]
+    if not named:
+        return np.empty(0, np.int32), set()
+    pieces = np.flatnonzero(np.isin(track.speakers, [at for at, _ in named]))
+    return pieces, {term for _, name in named for term in terms(" ".join(name))}
+
+
+def _exact(track: Track, question: Question) -> Positions:
+    first, *others = runs(question.words, _SHORTEST_PHRASE) or [None]
+    found = track.uses(first) if first else np.empty(0, np.int32)
+    for run in others:
+        if len(found):
+            uses = track.uses(run)
+            found = found[np.isin(found, uses) | np.isin(found + 1, uses)]
+    return found
