@@ -20,7 +20,7 @@ def parse_video_id(url: str) -> str:
         )
     match link.path.strip("/").split("/"):
         case [video_id] if link.netloc.lower().endswith("youtu.be"):
-            video_id = video_id.partition("&")[0]
+            pass
         case ["watch"]:
             video_id = parse_qs(link.query).get("v", [""])[0].partition("?")[0]
         case ["shorts" | "live" | "embed" | "v" | "watch", video_id]:
@@ -50,6 +50,7 @@ def url_at(url: str, seconds: float) -> str:
 
 def _split(url: str) -> SplitResult | None:
     url = url.strip().replace("&amp;", "&")
+    url = url if "?" in url else url.replace("&", "?", 1)  # People append `&t=90` to a youtu.be link.
     try:
         return urlsplit(url if re.match(r"[A-Za-z]+://", url) else f"https://{url.removeprefix('//')}")
     except ValueError:

@@ -45,7 +45,10 @@ def _subrip(sentences: Sequence[Sentence]) -> str:
 
 
 def _marked_text(sentences: Sequence[Sentence]) -> str:
-    lines = zip(sentences, _labelled(sentences), strict=True)
+    texts = _labelled(sentences)
+    if texts and all(text[:2] in ("- ", "– ", "— ", "| ") for text in texts):  # It would pass for part of the marks.
+        texts[0] = f"&#{ord(texts[0][0])};{texts[0][1:]}"
+    lines = zip(sentences, texts, strict=True)
     return "".join(f"[{format_clock(sentence.start_time)}] {text}\n" for sentence, text in lines)
 
 

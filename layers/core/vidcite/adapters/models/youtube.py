@@ -1,5 +1,6 @@
 """A YouTube video's captions and title, through youtube-transcript-api."""
 
+import math
 import time
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -30,14 +31,13 @@ class YouTubeCaptions:
             try:
                 proxy = GenericProxyConfig(self._proxy) if self._proxy else None
                 track = self._best(api.YouTubeTranscriptApi(proxy, session).list(video_id))
-                snippets = track.fetch().snippets if track else []
+                cues = _cues(track.fetch().snippets) if track else ()
             except api.CouldNotRetrieveTranscript as error:
                 raise self._refusal(error, video_id) from None
             except (requests.JSONDecodeError, ParseError, AttributeError, LookupError, TypeError):
                 raise _unreadable() from None
             except (requests.RequestException, ValueError) as error:  # Its text may hold the proxy's password.
                 raise self._unreachable(error) from None
-        cues = _cues(snippets)
         if not (track and cues):
             raise InvalidInputError(f"The captions of video {video_id} are empty. Instead, {_INSTEAD}.")
         return Captions(cues, track.language_code, session.title)
@@ -122,7 +122,9 @@ def _base(language: str) -> str:
 def _cues(snippets: Iterable[api.FetchedTranscriptSnippet]) -> tuple[Cue, ...]:
     """A snippet stays on show through the next one, so each is ended where the next starts."""
     said = sorted((snippet for snippet in snippets if snippet.text.strip()), key=lambda snippet: snippet.start)
-    limits = [*(snippet.start for snippet in said[1:]), float("inf")]
+    if not all(0 <= snippet.start <= snippet.start + snippet.duration < math.inf for snippet in said):
+        raise _unreadable()
+    limits = [*(snippet.start for snippet in said[1:]), math.inf]
     return tuple(
         Cue(" ".join(snippet.text.split()), snippet.start, round(min(snippet.start + snippet.duration, limit), 3))
         for snippet, limit in zip(said, limits, strict=False)

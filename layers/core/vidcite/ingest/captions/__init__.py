@@ -35,7 +35,9 @@ def read_captions(data: bytes) -> Captions:
         if _JSON.match(text.lstrip()):
             return read_json(text)
         captions = _read_text(text)
-    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+    except RecursionError:
+        raise InvalidInputError("The file is nested too deeply to be a transcript. Export it again.") from None
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         # A field is missing or of the wrong kind, which can happen at any depth of any of the formats.
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
         raise InvalidInputError(f"The captions are damaged ({cause[:120]}). Export them again.") from None

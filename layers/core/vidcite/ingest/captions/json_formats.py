@@ -17,8 +17,6 @@ from vidcite.ingest.sentences.writing import join_lines
 def read_json(text: str) -> Captions:
     try:
         document = json.loads(text, strict=False)
-    except RecursionError:
-        raise InvalidInputError("The JSON is nested too deeply to be a transcript. Export it again.") from None
     except json.JSONDecodeError as error:
         raise InvalidInputError(
             f"The JSON is broken or cut short at line {error.lineno}, column {error.colno}. Export it again."

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby, pairwise
 
 from vidcite.domain.evidence import Captions, Cue
@@ -24,6 +25,7 @@ _WITHIN_LINE = re.compile(rf" (?=\[{_TIME}\] )")
 # YouTube's panel repeats each time in words for screen readers, and copying takes that along.
 _READ_ALOUD = r"(?:\d+ (?:hour|minute|second)s?(?:, )?){1,3}"
 _RUN_TOGETHER = re.compile(rf"^([0-9]{{1,2}}(?::[0-5][0-9]){{1,2}})\n?{_READ_ALOUD}(?=\S|$)", re.MULTILINE)
+_SEPARATOR = re.compile(r"[-–—|] ")
 _MARKDOWN = re.compile(r"#{1,6} |```|\|")
 
 # The text between marks could be speech if saying it takes between these shares of the time that they allow.
@@ -31,15 +33,22 @@ _SPARSEST, _DENSEST = 0.25, 3.0
 _TITLE_SECONDS = 12.0  # To say thirty words: a title, a link and a date.
 
 
-@dataclass(slots=True)
+@dataclass
 class _Entry:
     start: float
     end: float | None = None
     speaker: str | None = None
     bracketed: bool = False
+    stands_alone: bool = False
+    listed: bool = False
     lines: list[str] = field(default_factory=list)
 
     @property
+    def is_clear(self) -> bool:
+        """A time that is only mentioned seldom has brackets or a line to itself."""
+        return self.bracketed or self.stands_alone
+
+    @cached_property
     def saying_time(self) -> float:
         return sum(map(speaking_time, self.lines))
 
@@ -51,6 +60,8 @@ def read_marked_text(text: str) -> Captions | None:
         return None
     if _is_speech(opening, entries[0].start):
         entries.insert(0, opening)
+    _drop_chapter_titles(entries)
+    _drop_separators(entries)
     return Captions(tidy(_cues(entries)))
 
 
@@ -71,7 +82,8 @@ def _entries(text: str) -> list[_Entry]:
     for line, mark in zip(lines, marks, strict=True):
         if mark:
             end = seconds_of(mark["end"]) if mark["end"] else None
-            entries.append(_Entry(seconds_of(mark["start"]), end, mark.groupdict().get("name"), mark.re is _BRACKETED))
+            style = mark.re is _BRACKETED, mark.end() == len(line), line.startswith(("- ", "* ", "• "))
+            entries.append(_Entry(seconds_of(mark["start"]), end, mark.groupdict().get("name"), *style))
             line = line[mark.end() :]
         if line:
             entries[-1].lines.append(line)
@@ -83,18 +95,21 @@ def _is_transcript(opening: _Entry, entries: Sequence[_Entry]) -> bool:
     is_titled = opening.saying_time <= _TITLE_SECONDS and len(opening.lines) <= 6
     if not (is_titled or (_is_speech(opening, entries[0].start) and 3 * opening.saying_time < sum(lengths))):
         return False
-    if sum(b.start < a.start for a, b in pairwise(entries)) > max(len(entries) / 5, entries[0].bracketed):
+    if sum(b.start < a.start for a, b in pairwise(entries)) > max(len(entries) / 5, entries[0].is_clear):
         return False
     if _is_timetable(entries):
         return False
-    is_notes = any(_MARKDOWN.match(line) for entry in (opening, *entries) for line in entry.lines)
+    around = [line for entry in entries for line in entry.lines[1:]] + (opening.lines if entries[0].listed else [])
+    is_notes = any(map(_MARKDOWN.match, around))
+    allowed = max(entry.start for entry in entries) - entries[0].start
     if not is_notes and sum(len(entry.lines) for entry in entries) <= 1.2 * len(entries):
-        return len(entries) > 1 or (entries[0].bracketed and not opening.lines) or entries[0].start < 60
+        if len(entries) == 1:
+            return (entries[0].is_clear and not opening.lines) or entries[0].start < 60
+        return entries[0].is_clear or sum(lengths[:-1]) <= 2 * _DENSEST * allowed
 
-    allowed = entries[-1].start - entries[0].start
     if lengths[-1] > max(3 * max(lengths[:-1], default=0), 60):
         return False
-    if not is_notes and not opening.lines and entries[0].bracketed and sum(lengths[:-1]) <= _DENSEST * allowed:
+    if not is_notes and entries[0].is_clear and sum(lengths[:-1]) <= _DENSEST * allowed:
         return True
     return len(entries) > 1 and _SPARSEST * allowed <= sum(lengths[:-1]) <= _DENSEST * allowed
 
@@ -108,6 +123,22 @@ def _is_speech(opening: _Entry, first_mark: float) -> bool:
     """Whether the text before the first mark was said before it, rather than being a title."""
     is_long = opening.saying_time > _TITLE_SECONDS / 2 and not any(map(_MARKDOWN.match, opening.lines))
     return is_long and 2 * _SPARSEST * first_mark <= opening.saying_time <= _DENSEST / 2 * first_mark
+
+
+def _drop_chapter_titles(entries: Sequence[_Entry]) -> None:
+    """YouTube's panel has one line under each time, and a chapter's title where one begins."""
+    doubles = [entry for entry in entries[:-1] if len(entry.lines) == 2]
+    if all(entry.stands_alone and len(entry.lines) <= 2 for entry in entries) and 8 * len(doubles) <= len(entries):
+        for entry in doubles:
+            if not entry.lines[1][0].islower() and not entry.lines[1].endswith((".", ",", "。")):
+                entry.lines.pop()
+
+
+def _drop_separators(entries: Sequence[_Entry]) -> None:
+    """A dash after every mark belongs to the marks. After only some, it shows a new speaker."""
+    if all(entry.lines and _SEPARATOR.match(entry.lines[0]) for entry in entries):
+        for entry in entries:
+            entry.lines[0] = entry.lines[0][2:]
 
 
 def _cues(entries: Sequence[_Entry]) -> Iterator[Cue]:

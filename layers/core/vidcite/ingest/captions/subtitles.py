@@ -1,6 +1,7 @@
 """SRT, SBV and SubStation (ASS, SSA), which pysubs2 reads."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 from vidcite.domain.errors import InvalidInputError
@@ -17,7 +18,7 @@ _DAMAGED_TIMING = re.compile(r"\S{0,12}:\S{0,12} ?-->|--> ?\S{0,12}:\S{0,12}$")
 _CUT_OFF = re.compile(r"\n\n[0-9]+(?:\n[0-9:,. >-]*)?\Z")
 _BRACES = re.compile(r"\{[^{}]*\}")
 _DRAWING = re.compile(r"\\p[1-9]")
-_LONG_HOURS = re.compile(r"^Dialogue:[^,\n]*,(?:[^,\n]*,)? *([0-9]{3,}:[0-9]+:[0-9]+)", re.MULTILINE)
+_FIELDS = "layer start end style name marginl marginr marginv effect text".split()
 
 
 def is_subrip(text: str) -> bool:
@@ -59,17 +60,25 @@ def read_subrip(text: str) -> Captions:
 def read_substation(text: str) -> Captions:
     import pysubs2
 
-    if hours := _LONG_HOURS.search(text):
-        checked(seconds_of(hours[1]))
-    # Styles say nothing about the words, and a slip in one would stop pysubs2.
-    dialogue = "\n".join(line for line in text.split("\n") if line.lstrip().startswith("Dialogue:"))
-    events = pysubs2.SSAFile.from_string(dialogue, "ssa" if "Marked=" in dialogue[:30] else "ass")
+    events = pysubs2.SSAFile.from_string("\n".join(_dialogue(text)), "ass")
     cues = (
         Cue(_spoken(event.text), event.start / 1000, event.end / 1000, event.name.strip() or None)
         for event in events
         if not _DRAWING.search(event.text)
     )
     return Captions(tidy(dict.fromkeys(cues)))  # Outlines and shadows are drawn by repeating a line in layers.
+
+
+def _dialogue(text: str) -> Iterator[str]:
+    """The spoken lines in the standard order of fields, since pysubs2 ignores the file's own `Format`."""
+    names = _FIELDS
+    for kind, _, rest in (line.strip().partition(":") for line in text.split("\n")):
+        if kind == "Format" and rest.lower().endswith("text"):
+            names = rest.lower().replace("actor", "name").replace(",", " ").split()
+        elif kind == "Dialogue":
+            field = dict(zip(names, rest.split(",", len(names) - 1), strict=False))
+            start, end = (_respell(field[name].strip()).replace(",", ".") for name in ("start", "end"))
+            yield f"Dialogue: 0,{start},{end},,{field.get('name', '')},0,0,0,,{field['text']}"
 
 
 def _spoken(text: str) -> str:

@@ -63,8 +63,8 @@ def _of_voice(speaker: str | None, turns: Sequence[Turn], limit: float) -> Itera
         else:
             cuts = [len(run)]
         for start, end in pairwise([0, *cuts]):
-            if words := [word for word in run[start:end] if word.start < limit]:
-                yield _sentence(words, speaker, limit)
+            if run[start].start < limit:
+                yield _sentence(run[start:end], speaker, limit)
 
 
 def _time_turn(turn: Turn) -> list[list[Spoken]]:

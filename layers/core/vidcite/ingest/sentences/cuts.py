@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from statistics import median
 
 from vidcite.ingest.sentences.timing import Spoken, beats, spread
@@ -57,13 +58,19 @@ def best_cuts(words: Sequence[Spoken], cue_odds: float, eagerness: float) -> lis
             if options and (end - start > MAX_WORDS or words[end - 1].end - words[start].start > MAX_SECONDS):
                 break
             length_odds = -(math.log((end - start) / _USUAL_WORDS) ** 2)
-            options.append((best[earlier][0] + odds[end] + length_odds, earlier))
+            options.append((best[earlier][0] + odds[end] + _length_odds(end - start), earlier))
         best.append(max(options))
     cuts, index = [], len(places) - 1
     while index:
         cuts.append(places[index])
         index = best[index][1]
     return cuts[::-1]
+
+
+@cache
+def _length_odds(count: int) -> float:
+    """Log-normal, and steeper for long sentences, so that speech is cut also where the wording says nothing."""
+    return -(math.log(count / _USUAL_WORDS) ** 2) - min(max(0, count - 2 * _USUAL_WORDS) / 3, 10)
 
 
 def _gap_odds(after: Spoken, cue_odds: float) -> float:

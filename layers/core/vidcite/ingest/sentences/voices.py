@@ -12,6 +12,7 @@ Turn = list[Cue]
 
 _NON_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
 _SAME_MOMENT = 0.05  # Seconds: the rounding of formats that count in frames or hundredths.
+_TRANSLATED = 0.5  # Seconds between the starts of a line and of its translation.
 _BREATH = 1.0  # Seconds. A speaker who goes on within this time was talked over, and kept the floor.
 
 
@@ -41,14 +42,16 @@ def _goes_on(own: Cue, latest: Cue, cue: Cue) -> bool:
 
 def _tracks(cues: Sequence[Cue]) -> list[int]:
     """Cues that show together are read apart: by script if that is what they differ in, else by their order."""
+    scripts = [int(is_latin(cue.text)) for cue in cues]
+    pairs = zip(pairwise(cues), pairwise(scripts), strict=True)
+    if 4 * sum(one != other and b.start_time - a.start_time <= _TRANSLATED for (a, b), (one, other) in pairs) > len(
+        cues
+    ):
+        return scripts
     together = [
         after.speaker == before.speaker and after.start_time - before.start_time <= _SAME_MOMENT < _length(before)
         for before, after in pairwise(cues)
     ]
-    if 4 * sum(together) >= len(cues):
-        scripts = [int(is_latin(cue.text)) for cue in cues]
-        if 4 * sum(shown and a != b for shown, (a, b) in zip(together, pairwise(scripts), strict=True)) >= len(cues):
-            return scripts
     tracks = [0] * len(cues)
     for at, shown in enumerate(together, 1):
         tracks[at] = tracks[at - 1] + 1 if shown else 0

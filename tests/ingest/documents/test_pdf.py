@@ -1,0 +1,199 @@
+import io
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+import reportlab
+from PIL import Image
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
+
+from tests.ingest.documents.reading import REF, Stored, read, texts
+from tests.support.documents import Text, make_pdf, paragraph
+from vidcite.domain.errors import InvalidInputError, LimitExceededError, TransientError
+from vidcite.domain.evidence import Chapter
+from vidcite.domain.limits import MAX_PAGES
+from vidcite.ingest.documents import PAGES_PER_PART, probe_document
+
+TIDES = [
+    "The moon pulls the nearer water more than it pulls the earth as a whole.",
+    "A second bulge forms on the far side, where the pull is the weakest of all.",
+    "Each coast passes through both bulges in a little more than a day.",
+    "The sun does the same thing at about half of the strength of the moon.",
+]
+
+
+def columns(left, right, y=160):
+    return paragraph(left, 72, y, width=42), paragraph(right, 320, y, width=42)
+
+
+def row_by_row(*blocks):
+    return sorted((line for block in blocks for line in block), key=lambda line: (line.y, line.x))
+
+
+def labels(data):
+    return list({passage.page: passage.page_label for passage in read(data)}.values())
+
+
+def test_passages_are_sentences_with_offsets_into_their_page():
+    first, second, third = read(make_pdf([" ".join(TIDES[:2]), TIDES[2]]))
+    assert [(p.text, p.page) for p in (first, second, third)] == [(TIDES[0], 1), (TIDES[1], 1), (TIDES[2], 2)]
+    assert " ".join(TIDES[:2])[second.start_index : second.end_index] == TIDES[1]
+    assert third.start_index == 0
+
+
+@pytest.mark.parametrize("sideways", [False, True])
+@pytest.mark.parametrize("order", [row_by_row, lambda left, right: left + right, lambda left, right: right + left])
+def test_two_columns_are_read_in_order_however_they_were_drawn(order, sideways):
+    title = Text("Why the sea rises and falls twice in every day", 130, 110, size=18)
+    below = paragraph("The end of the page runs across both of the columns again, as its beginning did.", y=260)
+    page = [title, *order(*columns(" ".join(TIDES[:2]), " ".join(TIDES[2:]))), *below]
+    assert texts(make_pdf([page], sideways=sideways)) == [title.text, *TIDES, below[0].text]
+
+
+def test_three_columns_are_read_in_order():
+    page = row_by_row(*(paragraph(TIDES[at], 50 + 180 * at, width=28) for at in range(3)))
+    assert texts(make_pdf([page])) == TIDES[:3]
+
+
+def test_a_sentence_goes_on_in_the_next_column_past_a_footnote():
+    left, right = columns(
+        f"{TIDES[0]} The sun does the same thing at about half", f"of the strength of the moon. {TIDES[1]}"
+    )
+    note = Text("1 Newton said so first.", 72, 230, size=8)
+    assert texts(make_pdf([[*left, note, *right]])) == [TIDES[0], TIDES[3], TIDES[1], note.text]
+
+
+def test_a_table_is_read_row_by_row():
+    table = [("Port", "Range"), ("Dover", "6 m"), ("Brest", "7 m")]
+    page = [Text(cell, 72 + 200 * x, 120 + 14 * y) for y, row in enumerate(table) for x, cell in enumerate(row)]
+    assert " ".join(texts(make_pdf([page]))) == "Port Range Dover 6 m Brest 7 m"
+
+
+@pytest.mark.parametrize(
+    ("printed", "expected"),
+    [
+        ("The gravita-\ntional pull is weak.", "The gravitational pull is weak."),
+        ("A GRAVITA-\nTIONAL pull.", "A GRAVITATIONAL pull."),
+        ("A state-of-\nthe-art gauge.", "A state-of-the-art gauge."),
+        ("The mid-\nAtlantic ridge.", "The mid-Atlantic ridge."),
+        ("Both pre-\nand post-war gauges.", "Both pre- and post-war gauges."),
+        ("One deep-\nsea gauge and one deep-sea buoy.", "One deep-sea gauge and one deep-sea buoy."),
+    ],
+)
+def test_a_word_split_at_a_lines_end_is_joined(printed, expected):
+    assert texts(make_pdf([printed])) == [expected]
+
+
+def test_a_word_split_between_pages_is_whole_on_the_first():
+    assert texts(make_pdf(["The pull is gravita-", "tional in kind."]))[0] == "The pull is gravitational"
+
+
+def test_ligatures_are_spelt_out():
+    pdfmetrics.registerFont(TTFont("Vera", Path(reportlab.__file__).parent / "fonts" / "Vera.ttf"))
+    assert texts(make_pdf([[Text("The ﬁrst ﬂood.", font="Vera")]])) == ["The first flood."]
+
+
+def test_headings_are_marked_by_size_and_weight():
+    page = [
+        Text("Tides", y=110, size=22),
+        Text("The moon", y=150, size=14),
+        *paragraph(" ".join(TIDES), y=175),
+        Text("The far side", y=245, font="Helvetica-Bold"),
+        *paragraph(TIDES[1], y=260),
+    ]
+    headings = [(p.text, p.heading_level) for p in read(make_pdf([page])) if p.heading_level]
+    assert headings == [("Tides", 1), ("The moon", 2), ("The far side", 3)]
+
+
+def test_the_pdfs_own_page_labels_are_used():
+    assert labels(make_pdf(TIDES[:3], labels={1: ("ROMAN_LOWER", 4), 2: ("ARABIC", 127)})) == ["iv", "127", "128"]
+
+
+@pytest.mark.parametrize(
+    ("margins", "expected"),
+    [
+        ([None, "127", None], ["1", "127", "3"]),
+        (["- 126 -", None, "- 128 -"], ["126", "127", "128"]),
+        (["Page 126 of 300", "Page 127 of 300", "Page 128 of 300"], ["126", "127", "128"]),
+        (["126 Tides", "Tides 127", "128 Tides"], ["126", "127", "128"]),
+        (["ix", "x", "1"], ["ix", "x", "1"]),
+        (["2024", None, None], ["1", "2", "3"]),
+        (["Form 12", "Form 12", "Form 12"], ["1", "2", "3"]),
+    ],
+)
+@pytest.mark.parametrize("y", [40, 750])
+def test_without_labels_a_number_in_the_margin_is_the_pages(margins, expected, y):
+    pages = [
+        [Text(text), *([Text(mark, 290, y, 9)] if mark else [])] for text, mark in zip(TIDES, margins, strict=False)
+    ]
+    assert labels(make_pdf(pages)) == expected
+
+
+def test_running_heads_and_page_numbers_are_no_passages():
+    pages = [
+        [Text("A book of tides", y=40, size=9), Text(text), Text(str(50 + at), 300, 750)]
+        for at, text in enumerate(TIDES)
+    ]
+    assert texts(make_pdf(pages)) == TIDES
+
+
+def test_text_that_opens_each_page_alike_is_no_running_head():
+    pages = [[Text(f"Gauge {number} reads {7 * number}", y=60)] for number in range(1, 5)]
+    assert texts(make_pdf(pages)) == [page[0].text for page in pages]
+
+
+def test_each_page_of_a_long_pdf_is_read_once_and_has_a_thumbnail():
+    count, blobs = PAGES_PER_PART + 2, Stored()
+    passages = read(make_pdf([f"This is about gauge {number}." for number in range(1, count + 1)]), blobs=blobs)
+    assert [(p.page, p.text) for p in passages] == [(n, f"This is about gauge {n}.") for n in range(1, count + 1)]
+    assert Image.open(io.BytesIO(blobs[REF.page_thumbnail_key(count)])).format == "JPEG"
+
+
+def test_a_huge_page_gives_a_small_thumbnail():
+    blobs = Stored()
+    assert texts(make_pdf([TIDES[0]], size=(200_000, 100_000)), blobs=blobs) == [TIDES[0]]
+    assert max(Image.open(io.BytesIO(blobs[REF.page_thumbnail_key(1)])).size) <= 401
+
+
+def test_bookmarks_are_chapters_and_a_pdf_is_known_by_its_content():
+    info = probe_document(io.BytesIO(make_pdf(TIDES, bookmarks={1: "Moon", 4: "Sun"})), "download")
+    assert (info.page_count, info.media_type) == (4, "application/pdf")
+    assert info.chapters == (Chapter(title="Moon", page=1), Chapter(title="Sun", page=4))
+
+
+def test_pdfs_can_be_read_in_several_threads():
+    data = make_pdf(TIDES)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(texts, [data] * 8)) == [TIDES] * 8
+
+
+@pytest.mark.parametrize(
+    ("make", "error", "message"),
+    [
+        (lambda: make_pdf(TIDES, password="open sesame"), InvalidInputError, "encrypted.*without a password"),
+        (lambda: make_pdf(TIDES)[:600], InvalidInputError, "damaged or cut short"),
+        (lambda: b"<html>Please sign in</html>", InvalidInputError, "isn't one"),
+        (lambda: make_pdf([[]] * (MAX_PAGES + 1)), LimitExceededError, "3,001 pages"),
+    ],
+)
+def test_a_pdf_that_cannot_be_used_is_refused_by_the_probe(make, error, message):
+    with pytest.raises(error, match=message):
+        probe_document(io.BytesIO(make()), "paper.pdf")
+
+
+def test_a_picture_too_large_to_draw_is_refused():
+    data = make_pdf([Image.new("L", (11111, 1))]).replace(b"/Height 1 /Length", b"/Height 99999 /Length")
+    with pytest.raises(LimitExceededError, match="11,111 by 99,999"):
+        read(data)
+
+
+def test_a_failed_read_is_not_mistaken_for_a_damaged_pdf():
+    class Flaky(io.BytesIO):
+        def read(self, size=-1):
+            if self.tell():
+                raise TransientError("The store is busy.")
+            return super().read(size)
+
+    with pytest.raises(TransientError):
+        probe_document(Flaky(make_pdf(TIDES)), "paper.pdf")
