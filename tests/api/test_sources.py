@@ -135,3 +135,10 @@ def test_a_link_that_stalls_costs_only_its_own_citation(client, tmp_path, monkey
     found = client.post("search", json={"query": "honey bees"}).json()["citations"]
     released.set()
     assert {each["title"]: bool(each["source_urls"]) for each in found} == {"a": False, "b": True}
+
+
+def test_a_documents_page_gives_its_stored_words(client):
+    source = uploaded(client, "notes.md", b"# Hives\n\nBring a veil. Move slowly.")
+    passages = client.get(f"sources/{source['id']}/pages/1").json()["passages"]
+    assert [passage["text"] for passage in passages] == ["Hives", "Bring a veil.", "Move slowly."]
+    assert client.get(f"sources/{source['id']}/pages/2").status_code == 404

@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field
 
 from vidcite.api.dependencies import BaseUrl, MayAsk, MayWrite, ReadySource, TheCore
 from vidcite.domain.citations import SourceCitation
-from vidcite.domain.errors import InvalidInputError, validated
-from vidcite.domain.evidence import Sentence
+from vidcite.domain.errors import InvalidInputError, NotFoundError, validated
+from vidcite.domain.evidence import Passage, Sentence
 from vidcite.domain.sources import ClipKind, Details, Scope, Source, Upload
 from vidcite.records.transcripts import load_transcript
 
@@ -44,6 +44,10 @@ class FinishedUpload(Details):
 class Deleted(BaseModel):
     id: UUID
     deleted: Literal[True] = True
+
+
+class PageBody(BaseModel):
+    passages: list[Passage]
 
 
 class TranscriptBody(BaseModel):
@@ -124,6 +128,14 @@ def get_transcript(
 
     sentences = load_transcript(core.blobs, source.ref).sentences
     return Response(write_transcript(sentences, format), media_type=_TRANSCRIPT_TYPES[format])
+
+
+@router.get("/{source_id}/pages/{page}")
+def get_page(core: TheCore, source: ReadySource, page: int) -> PageBody:
+    """The stored words of a document's page, counted from 1."""
+    if not 1 <= page <= (source.page_count or 0):
+        raise NotFoundError(f"{source.title!r} has no page {page}. Its `page_count` tells how many it has.")
+    return PageBody(passages=[each for each in core.analyses.load(source.ref).evidence.passages if each.page == page])
 
 
 @router.get("/{source_id}/clip")
