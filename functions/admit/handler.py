@@ -1,0 +1,15 @@
+"""The state machine's first step, which is called again until it is the job's turn."""
+
+import os
+
+from functions.admit.turns import Turns
+from functions.runtime import Json, core
+from functions.steps import StepInput, step
+
+_LONGEST_WAIT_SECONDS = 600  # A week in the queue then takes under half of an execution's history.
+
+
+@step
+def handler(given: StepInput) -> Json:
+    turns = Turns(core.catalog, core.sources, int(os.environ["SOURCES_AT_ONCE"]))
+    return given.poll.next(turns.take(given.job), _LONGEST_WAIT_SECONDS)

@@ -1,0 +1,28 @@
+"""Runs on a schedule: fails the sources that no execution is working on, and deletes what has expired."""
+
+from datetime import UTC, datetime, timedelta
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from functions.runtime import Json, core, logger, observed
+
+# Longer than the queue takes to deliver an event again, which would start the execution after all.
+_GRACE = timedelta(minutes=15)
+_REASON = "Processing was never started, or was interrupted. Retry it."
+
+
+@observed
+def handler(event: Json, context: LambdaContext) -> Json:
+    counts = {"stranded": _fail_stranded(), **core.upkeep.purge()}
+    logger.info("Upkeep is done", **counts)
+    return counts
+
+
+def _fail_stranded() -> int:
+    count = 0
+    for source in core.upkeep.unfinished():
+        assert source.pending is not None
+        if source.updated_at < datetime.now(UTC) - _GRACE and not core.runner.is_running(source.pending):
+            core.versions.fail(source.pending, _REASON)
+            count += 1
+    return count

@@ -1,0 +1,1 @@
+"""What each function ships, and building it without Docker."""

@@ -1,0 +1,107 @@
+"""The folders that Lambda unpacks. Each is named after a hash of what goes into it, and is built once."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from infra.bundles.contents import AWS_SERVICES, BASE, FUNCTIONS, LAYERS, UNUSED_PATHS
+from infra.bundles.libraries import ROOT, BundlingError, Platform, compile_bytecode, install, needed_by, requirements
+from vidcite.adapters.models.embedder import MODEL_FILES
+from vidcite.adapters.models.hub import model_folder
+
+CORE = "core"
+MODEL_FOLDER = "model"
+MAX_UNZIPPED_BYTES = 250 * 2**20
+
+_PYTHON = "python"  # The folder of a layer that Lambda puts on the path.
+
+
+@dataclass(frozen=True)
+class Bundler:
+    """`model` is the embedding model to ship in the embedding layer, if any."""
+
+    platform: Platform
+    model: str | None
+    cache: Path = ROOT / "build" / "bundles"
+
+    def layer(self, name: str) -> Path:
+        if name == CORE:
+            return self._bundle("layer-core", _files(ROOT / "layers/core/vidcite", Path(_PYTHON, "vidcite")))
+        files = {}
+        if name == "embedding" and self.model:
+            folder = model_folder(self.model, MODEL_FILES, "embedding_model in infra/config.py")
+            files = {Path(MODEL_FOLDER, file): folder / file for file in MODEL_FILES if (folder / file).is_file()}
+        libraries = self._libraries(name, LAYERS[name], beside=() if name == BASE else (BASE,))
+        return self._bundle(f"layer-{name}", files, libraries, _PYTHON)
+
+    def function(self, name: str) -> Path:
+        contents, source = FUNCTIONS[name], ROOT / "functions"
+        files = {path.relative_to(ROOT): path for path in source.glob("*.py")}
+        for place, path in _files(source / name, Path("functions", name)).items():
+            files[Path(path.name) if path.suffix == ".sh" else place] = path
+        libraries = self._libraries(name, contents.own, beside=(BASE, *contents.layers)) if contents.own else None
+        return self._bundle(f"function-{name}", files, libraries)
+
+    def _libraries(self, name: str, libraries: Iterable[str], beside: Iterable[str]) -> Path:
+        pinned = requirements(needed_by(libraries) - needed_by(each for layer in beside for each in LAYERS[layer]))
+
+        def build(folder: Path) -> None:
+            install(pinned, self.platform, folder)
+            compile_bytecode(folder, self.platform)
+
+        return self._cached(f"libraries-{name}", [pinned, UNUSED_PATHS, AWS_SERVICES], build)
+
+    def _bundle(self, name: str, files: Mapping[Path, Path], libraries: Path | None = None, under: str = "") -> Path:
+        contents = {place: path.read_bytes() for place, path in sorted(files.items())}
+
+        def build(folder: Path) -> None:
+            for place, data in contents.items():
+                (folder / place).parent.mkdir(parents=True, exist_ok=True)
+                (folder / place).write_bytes(data)
+                (folder / place).chmod(0o755 if place.suffix == ".sh" else 0o644)
+            compile_bytecode(folder, self.platform)
+            if libraries:
+                shutil.copytree(libraries, folder / under, dirs_exist_ok=True)
+
+        digests = [(place.as_posix(), hashlib.sha256(data).hexdigest()) for place, data in contents.items()]
+        return self._cached(name, [digests, libraries and libraries.name], build)
+
+    def _cached(self, name: str, inputs: object, build: Callable[[Path], None]) -> Path:
+        home = self.cache / str(self.platform) / name
+        folder = home / hashlib.sha256(repr((self.platform, inputs)).encode()).hexdigest()[:32]
+        home.mkdir(parents=True, exist_ok=True)
+        with FileLock(home.with_suffix(".lock")):
+            if not folder.exists():
+                unfinished = home / "unfinished"
+                shutil.rmtree(unfinished, ignore_errors=True)
+                unfinished.mkdir()
+                build(unfinished)
+                unfinished.rename(folder)
+        return folder
+
+
+def layers_of(function: str) -> tuple[str, ...]:
+    return (CORE, BASE, *FUNCTIONS[function].layers)
+
+
+def unzipped_bytes(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def check_size(function: str, sizes: Mapping[str, int]) -> None:
+    """`sizes` are those of its code and of each layer."""
+    if (total := sum(sizes.values())) > MAX_UNZIPPED_BYTES:
+        listing = ", ".join(f"{name} {size / 2**20:.0f}" for name, size in sizes.items())
+        raise BundlingError(
+            f"The {function} function is {total / 2**20:.0f} MB unzipped ({listing}), and Lambda takes "
+            f"{MAX_UNZIPPED_BYTES >> 20}. Give it fewer libraries, or keep a large model in S3 with `model_location`."
+        )
+
+
+def _files(folder: Path, place: Path) -> dict[Path, Path]:
+    paths = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return {place / path.relative_to(folder): path for path in paths}

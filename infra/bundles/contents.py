@@ -1,0 +1,71 @@
+"""Which libraries each function carries. Together they are far over Lambda's 250 MB."""
+
+from dataclasses import dataclass
+
+# Top-level libraries by layer. uv.lock gives their versions and what they need in turn.
+BASE = "base"
+LAYERS = {
+    BASE: (
+        "aws-lambda-powertools",
+        "aws-xray-sdk",
+        "boto3",
+        "cachetools",
+        "charset-normalizer",
+        "defusedxml",
+        "numpy",
+        "platformdirs",
+        "pydantic-settings",
+        "pystemmer",
+        "pysubs2",
+        "tenacity",
+    ),
+    "search": ("opensearch-py",),
+    "media": ("av", "pillow"),
+    "pdf": ("pypdfium2",),
+    "embedding": ("onnxruntime", "tokenizers"),
+    "claude": ("anthropic",),
+}
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Beside vidcite and the base layer. A function takes five layers at most, so `own` go in with its handler."""
+
+    layers: tuple[str, ...] = ()
+    own: tuple[str, ...] = ()
+
+
+FUNCTIONS = {
+    "intake": Contents(("search",)),
+    "admit": Contents(),
+    "probe": Contents(("media", "pdf")),
+    "transcribe": Contents(("media",)),
+    "read_part": Contents(("media", "pdf")),
+    "assemble": Contents(("search", "embedding", "claude")),
+    "index": Contents(("search", "embedding")),
+    "publish": Contents(("search",)),
+    "fail": Contents(("search",)),
+    "query": Contents(("embedding", "claude"), ("fastapi", "opensearch-py", "uvicorn", "youtube-transcript-api")),
+    "clip": Contents(("media",)),
+    "mindmap": Contents(("search", "embedding", "claude"), ("rapidfuzz",)),
+    "upkeep": Contents(("search",)),
+}
+
+# Declared by the libraries above for features that no function uses: gRPC, the model hub, editing ONNX models.
+UNUSED_LIBRARIES = frozenset({"opensearch-protobufs", "huggingface-hub", "protobuf", "flatbuffers"})
+
+# Paths in a folder of libraries that nothing imports or loads.
+UNUSED_PATHS = (
+    "bin",
+    ".lock",
+    "**/*.pyi",
+    "numpy/**/tests",
+    "numpy/_core/include",
+    "onnxruntime/capi/libonnxruntime.so*",  # The C API. The Python module has its own copy of the runtime.
+    "onnxruntime/quantization",
+    "onnxruntime/tools",
+    "onnxruntime/transformers",
+)
+
+# botocore describes some 400 services. These are the ones that a function may make a client for.
+AWS_SERVICES = ("dynamodb", "lambda", "s3", "secretsmanager", "stepfunctions", "sts", "textract", "transcribe", "xray")

@@ -1,0 +1,110 @@
+"""The settings of each environment. Edit them here; `cdk deploy -c env=NAME` picks one."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from aws_cdk import RemovalPolicy
+from aws_cdk.aws_logs import RetentionDays
+
+from vidcite.adapters.models.claude import DEFAULT_MODELS
+from vidcite.bootstrap.settings import Settings
+
+
+@dataclass(frozen=True)
+class Bedrock:
+    model: str = DEFAULT_MODELS["bedrock"]
+    """The id of an inference profile or of a foundation model."""
+
+
+@dataclass(frozen=True)
+class AnthropicKey:
+    secret: str
+    """The name of a secret in Secrets Manager whose value is the key."""
+    model: str = DEFAULT_MODELS["anthropic"]
+
+
+@dataclass(frozen=True)
+class SearchNodes:
+    instance_type: str = "t3.small.search"
+    count: Literal[1, 3, 6, 9] = 1
+    """More than one are spread over three zones."""
+    gibibytes: int = 10
+
+
+@dataclass(frozen=True)
+class Config:
+    name: str
+    claude: Bedrock | AnthropicKey | None = Bedrock()
+    """None answers by quoting, with no model."""
+    describe_frames: int = 0
+    """How many frames without text Claude describes in each video."""
+    max_keyframes: int = 300
+    language: str | None = None
+    """A Transcribe language code, such as en-US. None detects it."""
+    caption_languages: tuple[str, ...] = ("en",)
+    embedding_model: str = Settings.model_fields["embedding_model"].default
+    model_location: str | None = None
+    """s3://bucket/prefix/ of an embedding model that is too large for the bundle."""
+    youtube_proxy_secret: str | None = None
+    """The name of a secret whose value is a proxy's URL. YouTube blocks most of AWS's addresses."""
+
+    iam_auth: bool = False
+    """Requests need a SigV4 signature beside their key, so the web app can't be used."""
+    public_url: str | None = None
+    """The address that users open, if a proxy of your own stands before the function URL."""
+    rate_limit: int = 120
+    link_seconds: int = 3600
+    cache_seconds: int = 3600
+
+    search: SearchNodes = SearchNodes()
+    query_megabytes: int = 2048
+    worker_megabytes: int = 3008
+    """For the functions that decode or embed. New accounts allow no more."""
+    sources_at_once: int = 2
+    parts_at_once: int = 2
+    """Of each source. Times `sources_at_once`, it is the most calls that Textract gets at a time."""
+    query_concurrency: int | None = None
+    clip_concurrency: int | None = None
+    """Both are reserved and are caps. An account must have 100 left over, which a new one has not."""
+
+    keep_data: bool = False
+    """Backs up the table and the bucket, and keeps all data when the stack is deleted."""
+    backup_days: int = 35
+    clip_days: int = 7
+    log_retention: RetentionDays = RetentionDays.ONE_WEEK
+    alarm_email: str | None = None
+
+    @property
+    def stack_name(self) -> str:
+        return f"vidcite-{self.name}"
+
+    @property
+    def removal(self) -> RemovalPolicy:
+        return RemovalPolicy.RETAIN if self.keep_data else RemovalPolicy.DESTROY
+
+
+ENVIRONMENTS = {
+    config.name: config
+    for config in (
+        Config("dev", clip_days=1),
+        Config(
+            "staging",
+            search=SearchNodes("t3.medium.search", gibibytes=20),
+            sources_at_once=4,
+            query_concurrency=20,
+            clip_concurrency=10,
+            log_retention=RetentionDays.ONE_MONTH,
+        ),
+        Config(
+            "prod",
+            search=SearchNodes("m7g.large.search", count=3, gibibytes=50),
+            query_megabytes=3008,
+            sources_at_once=10,
+            query_concurrency=100,
+            clip_concurrency=40,
+            keep_data=True,
+            clip_days=30,
+            log_retention=RetentionDays.ONE_YEAR,
+        ),
+    )
+}

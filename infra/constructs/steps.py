@@ -1,0 +1,92 @@
+"""The functions of the ingest steps, each with what it alone may touch."""
+
+from aws_cdk import Aws, Duration, Size
+from aws_cdk import aws_iam as iam
+from constructs import Construct
+
+from infra.config import Config
+from infra.constructs.functions import LONGEST_TIMEOUT, Function, Layers, allow
+from infra.constructs.models import grant_claude, grant_embedder
+from infra.constructs.search import Search
+from infra.constructs.storage import READ_BLOBS, SOURCES, WHY_ANY_KEY, Storage
+from vidcite.domain.layout import CLIPS, UPLOADS
+
+_TRANSCRIBE = "transcribe.amazonaws.com"
+_SOUND_DISK = Size.gibibytes(2)  # Transcribe takes eight hours, which are 0.9 GB before FLAC compresses them.
+
+
+class Steps(Construct):
+    def __init__(self, scope: Construct, config: Config, layers: Layers, storage: Storage, search: Search) -> None:
+        super().__init__(scope, "Steps")
+
+        def step(name: str, megabytes: int, timeout: Duration = LONGEST_TIMEOUT, disk: Size | None = None) -> Function:
+            function = Function(self, name, layers, megabytes=megabytes, timeout=timeout, disk=disk)
+            storage.grant_records(function)
+            return function
+
+        self.admit = step("admit", 512, Duration.minutes(1))
+        self.admit.set(SOURCES_AT_ONCE=config.sources_at_once)
+
+        self.probe = step("probe", config.worker_megabytes)
+        storage.grant_blobs(self.probe, read=[UPLOADS, SOURCES], write=[SOURCES])
+
+        self.transcribe = step("transcribe", config.worker_megabytes, disk=_SOUND_DISK)
+        storage.grant_blobs(self.transcribe, read=[SOURCES], write=[SOURCES], delete=[SOURCES])
+        self._grant_transcribe(config, storage)
+
+        self.read_part = step("read_part", config.worker_megabytes)
+        self.read_part.set(VIDCITE_MAX_KEYFRAMES=config.max_keyframes)
+        self.read_part.allow(["textract:DetectDocumentText"], "*")
+        storage.grant_blobs(self.read_part, read=[SOURCES], write=[SOURCES])
+
+        self.assemble = step("assemble", config.worker_megabytes, disk=model_disk(config))
+        self.index = step("index", config.worker_megabytes, disk=model_disk(config))
+        for function in self.assemble, self.index:
+            storage.grant_blobs(function, read=[SOURCES], write=[SOURCES])
+            search.grant(function, "POST", "PUT")
+            grant_embedder(function, config)
+        if config.describe_frames:
+            self.assemble.set(VIDCITE_DESCRIBE_FRAMES=config.describe_frames)
+            grant_claude(self.assemble, config)
+
+        self.publish = step("publish", 1024)
+        self.fail = step("fail", 1024)
+        storage.grant_blobs(self.publish, read=[SOURCES])
+        for function in self.publish, self.fail:
+            grant_sweeping(function, storage, search)
+
+    def _grant_transcribe(self, config: Config, storage: Storage) -> None:
+        own_jobs = {"StringEquals": {"aws:SourceAccount": Aws.ACCOUNT_ID}}
+        role = iam.Role(self, "TranscribeDataRole", assumed_by=iam.ServicePrincipal(_TRANSCRIBE, conditions=own_jobs))
+        allow(role, [*READ_BLOBS, "s3:PutObject"], storage.objects(SOURCES), why=WHY_ANY_KEY)
+        allow(role, ["s3:PutObject"], storage.bucket.arn_for_objects(".write_access_check_file.temp"))
+        allow(role, ["s3:ListBucket"], storage.bucket.bucket_arn)
+
+        function = self.transcribe
+        function.set(
+            VIDCITE_TRANSCRIBE_ROLE=role.role_arn,
+            VIDCITE_JOB_PREFIX=config.stack_name,
+            VIDCITE_LANGUAGE=config.language,
+        )
+        function.allow(["iam:PassRole"], role.role_arn, StringEquals={"iam:PassedToService": _TRANSCRIBE})
+        function.allow(
+            ["transcribe:StartTranscriptionJob"],
+            "*",
+            StringEquals={"transcribe:OutputBucketName": storage.bucket.bucket_name},
+        )
+        function.allow(
+            ["transcribe:GetTranscriptionJob"],
+            f"arn:{Aws.PARTITION}:transcribe:{Aws.REGION}:{Aws.ACCOUNT_ID}:transcription-job/{config.stack_name}-*",
+            why="Jobs are named at run time, after their attempt.",
+        )
+
+
+def grant_sweeping(function: Function, storage: Storage, search: Search) -> None:
+    """Deleting what no version of a source needs any more."""
+    storage.grant_blobs(function, delete=[SOURCES, CLIPS])
+    search.grant(function, "POST")
+
+
+def model_disk(config: Config) -> Size | None:
+    """A model from S3 is copied to /tmp."""
+    return Size.gibibytes(2) if config.model_location else None
