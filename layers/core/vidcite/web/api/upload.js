@@ -1,0 +1,56 @@
+// Sending a file in parts, to signed links that take no key.
+
+import { sleep } from "../base/tasks.js";
+import { json } from "./client.js";
+
+const RETRY_SECONDS = [1, 4, 15];
+
+/**
+ * @param {string} name with its folders, which become its tags
+ * @param {File} file
+ * @param {(share: number) => void} onprogress
+ * @param {AbortSignal} signal
+ */
+export async function upload(name, file, onprogress, signal) {
+  const { size } = file;
+  /** @type {{ upload_id: string, parts: { size: number, url: string }[] }} */
+  const { upload_id, parts } = await json("sources", { body: { name, size }, signal });
+  let sent = 0;
+  for (const part of parts) {
+    const bytes = file.slice(sent, sent + part.size);
+    for (let tries = 0; !(await put(part.url, bytes, (done) => onprogress((sent + done) / size), signal)); tries += 1) {
+      const seconds = RETRY_SECONDS[tries];
+      if (!seconds) throw new Error("The upload broke off. Check your connection and that the file can be read.");
+      await sleep(seconds, signal);
+    }
+    sent += part.size;
+  }
+  await json("sources/complete", { body: { name, size, upload_id }, signal });
+}
+
+/**
+ * Whether the part arrived. `fetch` would not report progress.
+ * @param {string} url
+ * @param {Blob} bytes
+ * @param {(bytes: number) => void} onprogress
+ * @param {AbortSignal} signal
+ * @returns {Promise<boolean>}
+ */
+function put(url, bytes, onprogress, signal) {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const sending = new XMLHttpRequest();
+    signal.addEventListener("abort", () => sending.abort());
+    sending.upload.onprogress = (event) => onprogress(event.loaded);
+    sending.onabort = () => reject(signal.reason);
+    sending.onerror = () => resolve(false);
+    sending.onload = () => {
+      if (sending.status < 300) resolve(true);
+      else if (sending.response?.detail) reject(new Error(sending.response.detail));
+      else resolve(false);
+    };
+    sending.open("PUT", url);
+    sending.responseType = "json";
+    sending.send(bytes);
+  });
+}

@@ -1,0 +1,173 @@
+// One answer with its citations, while it streams and once it is whole. The chat, Explain and the admin page share it.
+
+import { json } from "../api/client.js";
+import { select } from "../base/controls.js";
+import { arrange, fill, h, spoken } from "../base/dom.js";
+import { count, placeOf } from "../base/format.js";
+import { openCitation } from "../viewer/opening.js";
+import { cited, spotlight } from "../viewer/state.js";
+import { card } from "./card.js";
+import { withClaims, withMarkers } from "./claims.js";
+
+/** @typedef {Numbered & { element: HTMLElement }} Card */
+
+/** @param {Citation} citation */
+const startOf = (citation) => ("page" in citation ? citation.page : citation.timestamp_range.start_time);
+
+/** @type {Record<string, (a: Numbered, b: Numbered) => number>} */
+const ORDERS = {
+  number: (a, b) => a.number - b.number,
+  relevance: (a, b) => b.citation.relevance_score - a.citation.relevance_score,
+  time: (a, b) => startOf(a.citation) - startOf(b.citation),
+};
+const UNFINISHED_MARKER = /\[\d*$/;
+
+export class AnswerView {
+  /** The stored message's path, once there is one. @type {string | null} */
+  path = null;
+  /** @type {Card[]} */ #cards = [];
+  /** @type {Promise<Message> | null} */ #renewal = null;
+  #held = "";
+  #order = "number";
+  /** @type {boolean} */ #counted;
+  #text = h("div", { class: "answer-text", dir: "auto" });
+  #summary = h("summary");
+  #list = h("ol", { class: "cards" });
+  #sorter = select(
+    "Sort citations",
+    [
+      ["number", "In order"],
+      ["relevance", "By relevance"],
+      ["time", "By time"],
+    ],
+    this.#order,
+    (order) => {
+      this.#order = order;
+      this.#arrange();
+    },
+  );
+  #citations = h(
+    "div",
+    { class: "citations", hidden: true },
+    h("details", { open: true }, this.#summary, this.#list),
+    this.#sorter,
+  );
+  #remarks = h("div", { class: "remarks" });
+  element = h("div", { class: "answer" }, this.#text, this.#citations, this.#remarks);
+
+  /**
+   * @param {AbortSignal} until
+   * @param {{ counted?: boolean }} [options] whether opening a citation counts in the admin's figures
+   */
+  constructor(until, { counted = false } = {}) {
+    this.#counted = counted;
+    spotlight.watch(() => this.#light(), until);
+  }
+
+  /** @returns {Numbered[]} */
+  get citations() {
+    return this.#cards;
+  }
+
+  /**
+   * Adds to the text without redrawing it, so that its markers can be used while it streams.
+   * @param {string} text
+   */
+  append(text) {
+    const all = this.#held + text;
+    this.#held = UNFINISHED_MARKER.exec(all)?.[0] ?? "";
+    this.#text.append(...withMarkers(all.slice(0, all.length - this.#held.length), (number) => this.#marker(number)));
+  }
+
+  /** @param {Numbered} numbered */
+  cite(numbered) {
+    this.#cards = [...this.#cards, this.#card(numbered)];
+    this.#arrange();
+  }
+
+  /** @param {Answer} answer */
+  show(answer) {
+    this.#cards = answer.citations.map((citation, index) => {
+      const shown = this.#cards[index];
+      const same = shown?.citation.id === citation.id && shown.citation.source_state === citation.source_state;
+      return same ? shown : this.#card({ number: index + 1, citation });
+    });
+    fill(
+      this.#text,
+      withClaims(answer, (number) => this.#marker(number)),
+    );
+    this.#arrange();
+    this.#light();
+    const uncited = answer.claims.some((claim) => !claim.citations.length);
+    fill(
+      this.#remarks,
+      uncited && h("p", {}, h("span", { class: "uncited" }, "Text like this"), " has no citation behind it."),
+      !answer.citations.length && h("p", { class: "no-citations" }, "No citations available"),
+    );
+  }
+
+  /** @param {number} number */
+  #marker(number) {
+    const element = h(
+      "button",
+      { type: "button", class: "marker", "data-numbers": number, onclick: () => this.#open(number) },
+      spoken("["),
+      number,
+      spoken("]"),
+    );
+    const citation = this.#cards[number - 1]?.citation;
+    element.ariaLabel = `Citation [${number}]`;
+    if (citation) element.title = `${citation.title}, ${placeOf(citation)}\n${citation.quote}`;
+    return element;
+  }
+
+  /**
+   * @param {Numbered} numbered
+   * @returns {Card}
+   */
+  #card({ number, citation }) {
+    const element = card(
+      { number, citation },
+      {
+        open: () => this.#open(number),
+        renew: async () => (await this.#renew())?.citations[number - 1],
+        path: () => this.path && `${this.path}/citations/${number}`,
+      },
+    );
+    element.dataset.numbers = String(number);
+    return { number, citation, element };
+  }
+
+  /** Thumbnails that have expired together share one request. */
+  #renew() {
+    if (this.path) this.#renewal ??= json(this.path).finally(() => (this.#renewal = null));
+    return this.#renewal;
+  }
+
+  /** @param {number} number */
+  async #open(number) {
+    const citation = this.#cards[number - 1]?.citation;
+    if (!citation) return;
+    cited.value = this.#cards;
+    await openCitation(citation, { number });
+    // A count that is lost is not worth a message.
+    if (this.#counted && this.path) json(`${this.path}/citations/${number}/opened`, { method: "POST" }).catch(() => {});
+  }
+
+  #arrange() {
+    this.#citations.hidden = !this.#cards.length;
+    this.#sorter.hidden = this.#cards.length < 2;
+    this.#summary.textContent = count(this.#cards.length, "citation");
+    arrange(
+      this.#list,
+      this.#cards.toSorted(ORDERS[this.#order]).map(({ element }) => element),
+    );
+  }
+
+  /** Ties the citation in the player to its marker, its claim and its card. */
+  #light() {
+    const number = this.#cards.find(({ citation }) => citation === spotlight.value?.citation)?.number;
+    for (const element of this.element.querySelectorAll(".lit")) element.classList.remove("lit");
+    for (const element of this.element.querySelectorAll(`[data-numbers~="${number}"]`)) element.classList.add("lit");
+  }
+}

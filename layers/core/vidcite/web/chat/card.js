@@ -1,0 +1,102 @@
+// A citation's card: where it comes from, its quote, and what can be done with it.
+
+import { copyExport } from "../api/exports.js";
+import { button, iconButton } from "../base/controls.js";
+import { h } from "../base/dom.js";
+import { day, percent, placeOf } from "../base/format.js";
+import { icon } from "../base/icons.js";
+import { thumbnail, youtubeCover } from "../base/thumbnail.js";
+import { findSource } from "../library/sources.js";
+import { downloadsOf } from "../viewer/downloads.js";
+import { GONE } from "../viewer/opening.js";
+
+const STYLES = { apa: "APA", mla: "MLA", bibtex: "BibTeX" };
+
+/**
+ * @typedef {object} CardContext
+ * @property {() => unknown} open
+ * @property {() => Promise<Citation | undefined>} renew
+ * @property {() => string | null} path The citation's own, if its answer is stored.
+ */
+
+/**
+ * @param {Numbered} numbered
+ * @param {CardContext} context
+ */
+export function card({ number, citation }, context) {
+  const { title, source_state: state, source_urls: urls, relevance_score: relevance } = citation;
+  const kind = "page" in citation ? "document" : (findSource(citation.source_id)?.kind ?? "video");
+  const picture = thumbnail(
+    kind,
+    urls.thumbnail ?? youtubeCover(urls.youtube),
+    async () => urls.thumbnail && (await context.renew())?.source_urls.thumbnail,
+  );
+  const opener = h(
+    "button",
+    { type: "button", class: "card-open", disabled: state !== "current", onclick: context.open },
+    picture,
+    h("span", { class: "card-title" }, h("span", { class: "number" }, number), h("strong", { dir: "auto" }, title)),
+    h(
+      "span",
+      { class: "card-facts" },
+      h(
+        "span",
+        { class: "card-place" },
+        state === "current" && !("page" in citation) && icon("play"),
+        placeOf(citation),
+      ),
+      citation.modality === "frame" && h("span", {}, "On screen"),
+      h("span", { class: "relevance", "--share": relevance }, `${percent(relevance)} relevance`),
+      citation.added_at && h("span", {}, `Added ${day(citation.added_at)}`),
+    ),
+  );
+  const actions = h("div", { class: "card-actions" });
+  const toggle = iconButton(
+    `Details of card ${number}`,
+    "chevron",
+    () => {
+      const expanded = element.classList.toggle("expanded");
+      toggle.ariaExpanded = String(expanded);
+      actions.replaceChildren(...(expanded ? actionsOf(citation, context.path()) : []));
+    },
+    { "aria-expanded": "false" },
+  );
+  const element = h(
+    "li",
+    { class: "card" },
+    opener,
+    toggle,
+    state !== "current" && h("p", { class: "card-gone" }, GONE[state]),
+    citation.quote && h("blockquote", { dir: "auto" }, citation.quote),
+    citation.description &&
+      h("p", { class: "card-description" }, h("b", {}, "A model's description, not a quote: "), citation.description),
+    actions,
+  );
+  return element;
+}
+
+/**
+ * @param {Citation} citation
+ * @param {string | null} path
+ */
+function actionsOf(citation, path) {
+  const { youtube } = citation.source_urls;
+  return [
+    ...downloadsOf(citation).map(([label, action]) => button(label, "download", action)),
+    ...(youtube
+      ? [
+          h(
+            "a",
+            { class: "button", href: youtube, target: "_blank", rel: "noopener" },
+            icon("outside"),
+            "Watch on YouTube",
+          ),
+        ]
+      : []),
+    ...Object.entries(path ? STYLES : {}).map(([style, name]) =>
+      button(name, "copy", () => copyExport(`${path}/export`, style, `${name} reference`), {
+        "aria-label": `Copy as ${name}`,
+      }),
+    ),
+  ];
+}

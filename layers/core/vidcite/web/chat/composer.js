@@ -1,0 +1,81 @@
+// The box that takes a question, with the count of sources that it will go to.
+
+import { button } from "../base/controls.js";
+import { h } from "../base/dom.js";
+import { count } from "../base/format.js";
+import { icon } from "../base/icons.js";
+import { chosenSources, watchScope } from "../library/scope.js";
+import { readySources } from "../library/sources.js";
+
+/** @import { Signal } from "../base/signal.js" */
+
+const LONGEST_QUESTION = 2000; // MAX_QUESTION_CHARS in domain/limits.py
+
+/**
+ * @param {(question: string) => unknown} ask
+ * @param {Signal<AbortController | null>} answering
+ */
+export function composer(ask, answering) {
+  const box = h("textarea", {
+    id: "question",
+    rows: 1,
+    dir: "auto",
+    enterkeyhint: "send",
+    "aria-label": "Question",
+    placeholder: "Ask a question of your sources…",
+  });
+  const scope = h("span", { class: "scope" });
+  const send = h("button", { class: "button primary" }, icon("send"), "Ask");
+  const stop = button(
+    "Stop",
+    "stop",
+    () => {
+      answering.value?.abort();
+      box.focus();
+    },
+    { class: "button outlined" },
+  );
+  const form = h("form", { class: "composer" }, box, scope, send, stop);
+
+  function objection() {
+    const length = Array.from(box.value.trim()).length;
+    if (length > LONGEST_QUESTION)
+      return `A question is at most ${count(LONGEST_QUESTION, "character")}. This one has ${length.toLocaleString()}.`;
+    return readySources().length && !chosenSources().length ? "Choose at least one source first." : "";
+  }
+
+  function fit() {
+    box.setCustomValidity(objection());
+    box.style.height = "";
+    if (box.value) box.style.height = `${box.scrollHeight}px`;
+  }
+
+  box.addEventListener("input", fit);
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    form.requestSubmit();
+  });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const question = box.value.trim();
+    box.focus();
+    if (!question || answering.value) return;
+    box.value = "";
+    fit();
+    ask(question);
+  });
+  answering.watch((busy) => {
+    send.hidden = Boolean(busy);
+    stop.hidden = !busy;
+  });
+  watchScope(() => {
+    const [chosen, all] = [chosenSources().length, readySources().length];
+    scope.replaceChildren(
+      icon("sources"),
+      chosen === all ? count(all, "source") : `${chosen} of ${count(all, "source")}`,
+    );
+    box.setCustomValidity(objection());
+  });
+  return form;
+}

@@ -1,0 +1,76 @@
+// Lists of conversations, a page at a time, and the dialog with the user's own.
+
+import { json } from "../api/client.js";
+import { button, iconButton, load, nothingYet } from "../base/controls.js";
+import { openDialog, openForm } from "../base/dialog.js";
+import { h } from "../base/dom.js";
+import { count, dayAndTime, facts } from "../base/format.js";
+
+/**
+ * @param {string} path
+ * @param {(conversation: Conversation) => HTMLElement} row
+ */
+export async function conversationList(path, row) {
+  const list = h("ul", { class: "conversations" });
+  /** @type {string | null} */
+  let cursor = null;
+  const more = button("Show more", "chevron", addPage);
+
+  async function addPage() {
+    more.disabled = true;
+    /** @type {{ conversations: Conversation[], next_cursor: string | null }} */
+    const page = await json(path, { query: { cursor } }).finally(() => (more.disabled = false));
+    list.append(...page.conversations.map(row));
+    cursor = page.next_cursor;
+    more.hidden = !cursor;
+  }
+
+  await addPage();
+  return list.hasChildNodes()
+    ? [list, more]
+    : nothingYet("chat", "No conversations yet", "Each one is kept here, with its citations.");
+}
+
+/** @param {Conversation} conversation */
+export function conversationFacts({ updated_at, message_count, citation_count }) {
+  return facts(dayAndTime(updated_at), count(message_count, "message"), count(citation_count, "citation"));
+}
+
+/**
+ * @param {string | null} currentId
+ * @param {(id: string) => void} onopen
+ * @param {(id: string) => void} ondelete
+ */
+export function openHistory(currentId, onopen, ondelete) {
+  const body = h("div", { class: "history" });
+  const dialog = openDialog("History", body);
+
+  /** @param {Conversation} conversation */
+  function row(conversation) {
+    const { id, title } = conversation;
+    const open = () => {
+      dialog.close();
+      onopen(id);
+    };
+    const remove = () =>
+      openForm("Delete this conversation?", h("p", { dir: "auto" }, title), "Delete", async () => {
+        await json(`conversations/${id}`, { method: "DELETE" });
+        ondelete(id);
+        draw();
+      });
+    return h(
+      "li",
+      {},
+      h(
+        "button",
+        { type: "button", class: "conversation", "aria-current": id === currentId && "true", onclick: open },
+        h("strong", { dir: "auto" }, title),
+        h("small", {}, conversationFacts(conversation)),
+      ),
+      iconButton(`Delete “${title}”`, "trash", remove),
+    );
+  }
+
+  const draw = () => load(body, "Loading…", () => conversationList("conversations", row));
+  draw();
+}

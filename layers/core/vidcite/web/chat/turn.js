@@ -1,0 +1,157 @@
+// A question and its answer: streamed, read back, or fetched after the stream was lost.
+
+import { hasStatus, json, request } from "../api/client.js";
+import { events } from "../api/events.js";
+import { button, failure, waiting } from "../base/controls.js";
+import { fill, h } from "../base/dom.js";
+import { isAbort, reasonOf, sleep } from "../base/tasks.js";
+import { findSource } from "../library/sources.js";
+import { AnswerView } from "./answer.js";
+import { answerFooter } from "./footer.js";
+
+// The server finishes and stores an answer whether or not anyone listens. Together these outlast Claude's time limit.
+const RECOVERY_SECONDS = [0.3, 1, 2, 3, 5, 5, 10, 10, 15, 20, 30];
+const LOST = "The connection was lost, and the answer could not be fetched.";
+
+export class Turn {
+  #foot = h("div", { class: "turn-foot" });
+  /** @type {string} */ #question;
+  /** @type {AbortSignal} */ #until;
+  /** @type {() => unknown} */ #retry;
+
+  /**
+   * @param {string} question
+   * @param {() => unknown} retry
+   * @param {AbortSignal} until the end of the conversation's showing
+   */
+  constructor(question, retry, until) {
+    this.#question = question;
+    this.#until = until;
+    this.#retry = retry;
+    this.answer = new AnswerView(until, { counted: true });
+    this.element = h(
+      "article",
+      { class: "turn" },
+      h("h3", { class: "question", dir: "auto" }, question),
+      this.answer.element,
+      this.#foot,
+    );
+  }
+
+  /**
+   * @param {string} path the message's
+   * @param {Answer} answer
+   */
+  show(path, answer) {
+    const { metadata } = answer;
+    this.answer.path = path;
+    this.answer.show(answer);
+    fill(
+      this.#foot,
+      metadata?.error && failure(metadata.error, this.#retry),
+      metadata && answerFooter(path, metadata, this.#question, this.#retry),
+    );
+  }
+
+  /** For a stored question whose answer never came. */
+  showUnanswered() {
+    fill(this.#foot, failure("No answer has been stored for this question.", this.#retry));
+  }
+
+  /**
+   * @param {object} body the chat request
+   * @param {AbortSignal} stop
+   * @param {(id: string) => void} onconversation
+   */
+  async stream(body, stop, onconversation) {
+    const signal = AbortSignal.any([stop, this.#until]);
+    this.element.ariaBusy = "true";
+    fill(this.#foot, waiting("Searching your sources…"));
+    try {
+      const response = await request("chat", { body, signal });
+      const conversation = response.headers.get("X-Conversation-Id") ?? "";
+      const path = `conversations/${conversation}/messages/${response.headers.get("X-Message-Id")}`;
+      this.answer.path = path;
+      onconversation(conversation);
+      const whole = await this.#read(response).catch(() => signal.throwIfAborted());
+      if (!whole) fill(this.#foot, waiting("The connection was lost. Fetching the rest of the answer…"));
+      this.show(path, whole || (await stored(path, signal)));
+    } catch (error) {
+      if (isAbort(error)) this.#showStopped();
+      else fill(this.#foot, failure(reasonOf(error), this.#retry));
+    }
+    this.element.ariaBusy = null;
+  }
+
+  /** Reads the answer again if a source that it cites has been removed or replaced since. */
+  async checkSources() {
+    const { path, citations } = this.answer;
+    const stale = citations.some(
+      ({ citation }) =>
+        citation.source_state === "current" && findSource(citation.source_id)?.version !== citation.source_version,
+    );
+    if (path && stale && !this.element.ariaBusy) this.show(path, await json(path, { signal: this.#until }));
+  }
+
+  /**
+   * @param {Response} response
+   * @returns {Promise<Answer | null>} null if the stream ends early
+   */
+  async #read(response) {
+    let content = "";
+    for await (const { name, data } of events(response)) {
+      if (name === "meta") {
+        const metadata = JSON.parse(data);
+        return { content, citations: metadata.citations, claims: metadata.claims, metadata };
+      }
+      if (name === "citation") {
+        const citation = JSON.parse(data);
+        this.answer.cite({ number: citation.number, citation });
+      } else if (data !== "[DONE]") {
+        if (!content) fill(this.#foot, waiting("Writing…"));
+        content += data;
+        this.answer.append(data);
+      }
+    }
+    return null;
+  }
+
+  #showStopped() {
+    const { path } = this.answer;
+    const finish = async () => {
+      fill(this.#foot, waiting("Fetching the rest of the answer…"));
+      try {
+        if (path) this.show(path, await stored(path, this.#until));
+      } catch (error) {
+        fill(this.#foot, failure(reasonOf(error), this.#retry));
+      }
+    };
+    fill(
+      this.#foot,
+      h(
+        "div",
+        { class: "answer-footer" },
+        h("span", { class: "quiet" }, "Stopped."),
+        path && button("Show the rest", null, finish),
+        button("Retry", "retry", this.#retry),
+      ),
+    );
+  }
+}
+
+/**
+ * @param {string} path
+ * @param {AbortSignal} signal
+ * @returns {Promise<Message>}
+ */
+async function stored(path, signal) {
+  for (const seconds of RECOVERY_SECONDS) {
+    await sleep(seconds, signal);
+    try {
+      return await json(path, { signal });
+    } catch (error) {
+      if (!hasStatus(error, 0, 404, 502, 503, 504)) throw error;
+    }
+  }
+  throw new Error(LOST);
+}

@@ -1,0 +1,87 @@
+// What an empty chat shows: how to begin, and questions that the chosen sources can answer.
+
+import { mayWrite } from "../api/session.js";
+import { button, waiting } from "../base/controls.js";
+import { fill, h } from "../base/dom.js";
+import { icon } from "../base/icons.js";
+import { pickFiles } from "../library/adding.js";
+import { chosenSources, watchScope } from "../library/scope.js";
+import { chaptersOf, readySources, sources } from "../library/sources.js";
+
+const SUGGESTED_SOURCES = 3;
+const SUGGESTIONS = 4;
+
+/** @param {string} topic */
+export function questionAbout(topic) {
+  return `What is said about “${topic}”?`;
+}
+
+/** @param {Source} source */
+export function overviewQuestion(source) {
+  return `What is this ${source.kind === "document" ? "document" : "recording"} about?`;
+}
+
+/** @param {(question: string, scope: Scope) => unknown} ask */
+export function welcome(ask) {
+  const next = h("div", { class: "suggestions" });
+  let shown = "";
+
+  watchScope(async () => {
+    const featured = chosenSources().slice(0, SUGGESTED_SOURCES);
+    const state = readySources().length
+      ? "ready"
+      : sources.value.some((source) => source.stage)
+        ? "processing"
+        : "empty";
+    const key = JSON.stringify([state, featured.map(({ id, version, title }) => [id, version, title])]);
+    if (key === shown) return;
+    shown = key;
+    if (state === "processing") return fill(next, waiting("Your first source is being prepared…"));
+    if (state === "empty") {
+      return fill(
+        next,
+        mayWrite()
+          ? button("Choose your first source", "upload", pickFiles, { class: "button primary large" })
+          : h("p", { class: "quiet" }, "This library has no sources yet, and your key can't add any."),
+      );
+    }
+    const found = await suggestions(featured);
+    if (key !== shown) return;
+    fill(
+      next,
+      found.map(({ source, question }) =>
+        h(
+          "button",
+          { type: "button", class: "suggestion", onclick: () => ask(question, { source_ids: [source.id] }) },
+          h("span", {}, question),
+          h("small", {}, icon(source.kind), h("span", {}, source.title)),
+        ),
+      ),
+    );
+  });
+
+  return h(
+    "div",
+    { class: "welcome" },
+    h("p", { class: "welcome-title" }, "Ask your videos. ", h("br"), "Check ", h("em", {}, "every claim"), "."),
+    h("p", { class: "quiet" }, "Each number in an answer opens the exact seconds, or the page, that it came from."),
+    next,
+  );
+}
+
+/**
+ * An overview of the first source, then the longest chapters of each in turn.
+ * @param {Source[]} featured
+ */
+async function suggestions(featured) {
+  const topics = await Promise.all(
+    featured.map(async (source) => {
+      const chapters = await chaptersOf(source).catch(() => []);
+      return (chapters.length > 1 ? chapters.slice(1) : chapters)
+        .toSorted((a, b) => b.end_time - b.start_time - (a.end_time - a.start_time))
+        .map(({ title }, rank) => ({ source, question: questionAbout(title), rank }));
+    }),
+  );
+  const overviews = featured.slice(0, 1).map((source) => ({ source, question: overviewQuestion(source) }));
+  return [...overviews, ...topics.flat().sort((a, b) => a.rank - b.rank)].slice(0, SUGGESTIONS);
+}

@@ -1,0 +1,108 @@
+// One source in the library's list.
+
+import { mayWrite } from "../api/session.js";
+import { failure } from "../base/controls.js";
+import { fill, h } from "../base/dom.js";
+import { clock, count, dayOf, facts, percent } from "../base/format.js";
+import { menuButton } from "../base/menu.js";
+import { thumbnail, youtubeCover } from "../base/thumbnail.js";
+import { show } from "../shell/views.js";
+import { openSource } from "../viewer/opening.js";
+import { confirmRemoval, editDetails, retrySource } from "./editing.js";
+import { chooseOnly, tick } from "./scope.js";
+import { renewed } from "./sources.js";
+
+/** @param {Source} source */
+export function lengthOf(source) {
+  if (source.kind === "document") return source.page_count ? count(source.page_count, "page") : null;
+  return source.duration ? clock(source.duration) : null;
+}
+
+/**
+ * Its parts are redrawn only when they change, so that polling takes no focus and loads no picture again.
+ * @param {Source} source
+ */
+export function sourceRow(source) {
+  const box = h("input", { type: "checkbox" });
+  box.addEventListener("change", () => tick([source], box.checked));
+  const opener = h("button", { type: "button", class: "source-open", onclick: () => open("watch") });
+  const state = h("div", { class: "state" });
+  const menu = menuButton(
+    "Options",
+    "more",
+    () => [
+      source.status === "ready" && ["Use only this source", () => chooseOnly(source)],
+      source.status === "ready" && ["Show its mind map", () => open("map")],
+      mayWrite() && ["Edit details", () => editDetails(source)],
+      mayWrite() && ["Remove", () => confirmRemoval(source)],
+    ],
+    { bare: true },
+  );
+  const element = h("li", { class: "source" }, box, opener, menu, state);
+  const drawn = { face: "", state: "" };
+
+  /** @param {"watch" | "map"} where */
+  async function open(where) {
+    await openSource(source.id);
+    show(where);
+  }
+
+  /**
+   * @param {Source} latest
+   * @param {{ ticked: boolean, open: boolean }} standing
+   */
+  function update(latest, standing) {
+    source = latest;
+    const ready = source.status === "ready";
+    box.disabled = opener.disabled = !ready;
+    box.checked = ready && standing.ticked;
+    menu.hidden = !ready && !mayWrite();
+    opener.ariaCurrent = standing.open ? "true" : null;
+    const face = JSON.stringify([source.title, source.version, source.kind, source.recorded_at]);
+    if (face !== drawn.face) {
+      box.ariaLabel = `Include ${source.title}`;
+      menu.ariaLabel = `Options for ${source.title}`;
+      fill(opener, faceOf(source));
+    }
+    const news = JSON.stringify([source.stage, source.progress, source.error, source.notices]);
+    if (news !== drawn.state) fill(state, stateOf(source));
+    Object.assign(drawn, { face, state: news });
+  }
+  return { element, update };
+}
+
+/** @param {Source} source */
+function faceOf(source) {
+  const cover = source.thumbnail_url ?? youtubeCover(source.youtube_url);
+  return [
+    thumbnail(source.kind, cover, async () => source.thumbnail_url && (await renewed(source)).thumbnail_url),
+    h(
+      "span",
+      { class: "source-words" },
+      h("strong", { dir: "auto", title: source.title }, source.title),
+      h("small", {}, facts(lengthOf(source), dayOf(source))),
+    ),
+  ];
+}
+
+/** @param {Source} source */
+function stateOf(source) {
+  if (source.stage) {
+    const bar = h("progress", { "aria-label": `Processing of ${source.title}`, value: source.progress });
+    return [bar, h("span", {}, source.stage, source.progress ? ` ${percent(source.progress)}` : "…")];
+  }
+  if (source.error) {
+    const lead = source.status === "ready" ? "The new version failed" : "Failed";
+    return failure(`${lead}: ${source.error}`, mayWrite() ? () => retrySource(source) : undefined);
+  }
+  const { notices } = source;
+  return (
+    notices.length > 0 &&
+    h(
+      "details",
+      {},
+      h("summary", {}, count(notices.length, "notice")),
+      notices.map((notice) => h("p", {}, notice)),
+    )
+  );
+}

@@ -1,0 +1,78 @@
+// Starts the app: finds out who is calling, sets up each part, and goes to the place in the address.
+
+import { json } from "./api/client.js";
+import { keyNeeded, session } from "./api/session.js";
+import { iconButton } from "./base/controls.js";
+import { byId, fill } from "./base/dom.js";
+import { isAbort, reasonOf } from "./base/tasks.js";
+import { toast } from "./base/toast.js";
+import { openConversation, startChat } from "./chat/chat.js";
+import { startLibrary } from "./library/library.js";
+import { startSources } from "./library/sources.js";
+import { fromAddress, toAddress } from "./shell/address.js";
+import { askForKey, showStartFailure, signOut } from "./shell/gate.js";
+import { applyTheme, themeButton } from "./shell/theme.js";
+import { startViews, view } from "./shell/views.js";
+import { openSource } from "./viewer/opening.js";
+import { startViewer } from "./viewer/viewer.js";
+
+/** @import { View } from "./shell/views.js" */
+
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+
+async function start() {
+  const wanted = {
+    library: fromAddress("library"),
+    source: fromAddress("source") ?? "",
+    chat: fromAddress("chat") ?? "",
+  };
+  const place = {
+    time: Number.parseFloat(fromAddress("t") ?? "") || 0,
+    page: Number.parseInt(fromAddress("page") ?? "") || 1,
+  };
+
+  /** @type {Identity} */
+  const identity = await json("/v1/me");
+  session.role = identity.role;
+  session.library = identity.library ?? (wanted.library || session.library);
+  if (wanted.library && wanted.library !== session.library) {
+    toast(`This link is to the library “${wanted.library}”, and your key opens “${session.library}”.`);
+  }
+  toAddress({ library: session.library });
+  await startSources();
+
+  byId("library-name").textContent = session.library;
+  fill(byId("account"), themeButton(), session.key && iconButton("Sign out", "leave", signOut));
+  byId("gate").hidden = true;
+  byId("app").hidden = false;
+  startViews();
+  startLibrary();
+  startChat();
+  if (UUID.test(wanted.source)) openSource(wanted.source, place);
+  startViewer();
+  if (UUID.test(wanted.chat)) openConversation(wanted.chat);
+  whenFirstShown("map", async () => (await import("./map/map.js")).startMap());
+  whenFirstShown("admin", async () => (await import("./admin/admin.js")).startAdmin());
+}
+
+/**
+ * @param {View} name
+ * @param {() => unknown} setUp
+ */
+function whenFirstShown(name, setUp) {
+  const shown = new AbortController();
+  view.watch((current) => {
+    if (current !== name) return;
+    shown.abort();
+    setUp();
+  }, shown.signal);
+}
+
+// An action that has no place of its own for a failure, such as a menu's, reports it here.
+addEventListener("unhandledrejection", (event) => {
+  if (isAbort(event.reason)) event.preventDefault();
+  else toast(reasonOf(event.reason));
+});
+applyTheme();
+keyNeeded.watch((needed) => needed && askForKey());
+start().catch((error) => keyNeeded.value || showStartFailure(error));

@@ -1,0 +1,153 @@
+// A map's nodes as nested lists that fold. The map and the outline are two stylings of these same lists.
+
+import { iconButton } from "../base/controls.js";
+import { h, stepFocus } from "../base/dom.js";
+import { clock } from "../base/format.js";
+
+/** @typedef {{ node: MindmapNode, row: HTMLElement, button: HTMLElement, list: HTMLElement | null, parent: Branch | null, children: Branch[], unfold(open: boolean): void }} Branch */
+
+const HUES = 6; // As many as styles/map.css has.
+const MOST_NODES_UNFOLDED = 18; // About what fits a laptop's screen at a size that can be read.
+const PAUSE_SECONDS = 3; // A node stays marked through a pause after its last word.
+
+/**
+ * `source_location` as people read it: "125" is 02:05.
+ * @param {MindmapNode} node
+ */
+export function placeOfNode({ citation, source_location }) {
+  if (!citation) return "";
+  return "page" in citation ? `p. ${citation.page_label ?? source_location}` : clock(Number(source_location));
+}
+
+/**
+ * @param {MindmapNode} node
+ * @returns {number}
+ */
+function size(node) {
+  return node.children.reduce((sum, child) => sum + size(child), 1);
+}
+
+export class Tree {
+  /** Each before its children. @type {Branch[]} */
+  branches = [];
+  /** Called with a function that folds or unfolds the branch. @type {(branch: Branch, change: () => void) => void} */
+  onfold = (_, change) => change();
+  #place = -1;
+  /** @type {(branch: Branch) => void} */ #onchoose;
+  /** @type {boolean} */ #small;
+
+  /**
+   * @param {MindmapNode} root
+   * @param {(branch: Branch) => void} onchoose
+   */
+  constructor(root, onchoose) {
+    this.#onchoose = onchoose;
+    this.#small = size(root) <= MOST_NODES_UNFOLDED;
+    this.element = h("ul", { class: "tree" }, this.#grow(root, null, 0));
+    this.element.addEventListener("keydown", (event) =>
+      stepFocus(
+        event,
+        this.visible().map(({ button }) => button),
+      ),
+    );
+  }
+
+  visible() {
+    return this.branches.filter(({ row }) => !row.closest("ul[hidden]"));
+  }
+
+  /** @param {Branch | null} chosen */
+  select(chosen) {
+    for (const branch of this.branches) branch.button.ariaPressed = String(branch === chosen);
+  }
+
+  /** @param {boolean} open */
+  unfoldAll(open) {
+    for (const branch of this.branches) branch.unfold(open || !branch.parent);
+    this.markPlaying(this.#place);
+  }
+
+  /**
+   * Marks the deepest node in sight that covers a time, or a page.
+   * @param {number} place
+   */
+  markPlaying(place) {
+    this.#place = place;
+    let playing;
+    for (let branch = this.branches[0]; branch && !branch.list?.hidden;) {
+      branch = branch.children.findLast(({ node }) => covers(node, place));
+      playing = branch ?? playing;
+    }
+    for (const branch of this.branches) {
+      const state = branch === playing ? "true" : null;
+      if (branch.button.ariaCurrent !== state) branch.button.ariaCurrent = state;
+    }
+  }
+
+  /**
+   * @param {MindmapNode} node
+   * @param {Branch | null} parent
+   * @param {number} index among its siblings
+   * @returns {HTMLElement}
+   */
+  #grow(node, parent, index) {
+    const list = node.children.length ? h("ul") : null;
+    const button = h(
+      "button",
+      { type: "button", class: "node", "aria-pressed": "false", title: node.content },
+      h("span", { dir: "auto" }, node.label),
+      parent && h("time", {}, placeOfNode(node)),
+    );
+    const fold =
+      list &&
+      iconButton(`Branches of ${node.label}`, "next", () => toggle(list.hidden === true), {
+        class: "fold",
+        tabindex: -1,
+      });
+    /** @type {Branch} */
+    const branch = {
+      node,
+      button,
+      list,
+      parent,
+      children: [],
+      row: h("div", { class: "node-row" }, button, fold),
+      unfold(open) {
+        if (!list || !fold) return;
+        list.hidden = !open;
+        fold.ariaExpanded = String(open);
+      },
+    };
+    /** @param {boolean} open */
+    const toggle = (open) => {
+      this.onfold(branch, () => branch.unfold(open));
+      this.markPlaying(this.#place);
+    };
+    button.addEventListener("click", () => {
+      this.#onchoose(branch);
+      toggle(true);
+    });
+    button.addEventListener("keydown", ({ key }) => {
+      const open = list && !list.hidden;
+      if (key === "ArrowRight") open ? branch.children[0]?.button.focus() : toggle(true);
+      if (key === "ArrowLeft") open ? toggle(false) : parent?.button.focus();
+    });
+    this.branches.push(branch);
+    parent?.children.push(branch);
+    list?.append(...node.children.map((child, order) => this.#grow(child, branch, order)));
+    branch.unfold(this.#small || !parent);
+    branch.row.dataset.hue = parent ? (parent.parent ? parent.row.dataset.hue : String(index % HUES)) : "root";
+    return h("li", {}, branch.row, list);
+  }
+}
+
+/**
+ * @param {MindmapNode} node
+ * @param {number} place
+ */
+function covers({ citation }, place) {
+  if (!citation || "page" in citation) return citation !== null && citation.page <= place;
+  const { start_time, end_time } = citation.moment ?? citation.timestamp_range;
+  // Choosing a node seeks to its start, and a media element may land a hair before that.
+  return start_time - 0.02 <= place && place <= end_time + PAUSE_SECONDS;
+}

@@ -1,0 +1,21 @@
+// The address bar: `?library=L&source=ID&t=125` (or `&page=3`), with the conversation and the view.
+
+/** @typedef {"library" | "source" | "t" | "page" | "chat" | "view"} Part */
+
+/** @param {Part} part */
+export function fromAddress(part) {
+  return new URLSearchParams(location.search).get(part);
+}
+
+/**
+ * @param {Partial<Record<Part, string | number | null>>} changes null removes a part
+ * @param {{ push?: boolean }} [options] whether Back undoes it
+ */
+export function toAddress(changes, { push = false } = {}) {
+  const url = new URL(location.href);
+  for (const [part, value] of Object.entries(changes)) {
+    if (value === null) url.searchParams.delete(part);
+    else url.searchParams.set(part, String(value));
+  }
+  if (url.href !== location.href) history[push ? "pushState" : "replaceState"](null, "", url);
+}

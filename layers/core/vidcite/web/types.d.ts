@@ -1,0 +1,195 @@
+// The API's shapes, as far as the app reads them (/openapi.json has the rest), and the types that modules share.
+
+interface Identity {
+  library: string | null;
+  role: "ask" | "write" | "admin";
+}
+
+interface Source {
+  id: string;
+  title: string;
+  kind: "video" | "audio" | "transcript" | "youtube" | "document";
+  status: "processing" | "ready" | "failed";
+  error: string | null;
+  stage: string | null;
+  progress: number | null;
+  notices: string[];
+  version: string | null;
+  added_at: string;
+  recorded_at: string | null;
+  tags: string[];
+  duration: number | null;
+  page_count: number | null;
+  youtube_url: string | null;
+  media_type: string | null;
+  playable: boolean;
+  media_url: string | null;
+  thumbnail_url: string | null;
+}
+
+interface Scope {
+  source_ids?: string[];
+  tags?: string[];
+  recorded_from?: string;
+  recorded_to?: string;
+}
+
+interface Span {
+  start_time: number;
+  end_time: number;
+}
+interface Word extends Span {
+  text: string;
+}
+interface Sentence extends Word {
+  speaker: string | null;
+  words: Word[];
+}
+interface Chapter extends Span {
+  title: string;
+  page: number | null;
+}
+interface Passage {
+  text: string;
+  page_label: string | null;
+  start_index: number;
+  end_index: number;
+  heading_level: number | null;
+}
+
+type ClipKind = "video" | "audio" | "frame";
+
+interface CitationBase {
+  id: string;
+  source_id: string;
+  source_version: string | null;
+  source_state: "current" | "replaced" | "removed";
+  title: string;
+  added_at: string | null;
+  modality: "transcript" | "frame" | "audio" | "video" | "document";
+  relevance_score: number;
+  quote: string;
+  description: string | null;
+  source_urls: Partial<Record<ClipKind | "thumbnail" | "youtube" | "document", string>>;
+}
+interface SourceCitation extends CitationBase {
+  timestamp_range: Span;
+  moment: Span | null;
+}
+interface DocumentCitation extends CitationBase {
+  page: number;
+  page_label: string | null;
+  start_index: number;
+  end_index: number;
+}
+type Citation = SourceCitation | DocumentCitation;
+
+interface Claim {
+  start_index: number;
+  end_index: number;
+  citations: number[];
+  unsupported_numbers: string[];
+}
+
+/** How an answer came about: a stored message's metadata, or a stream's last event. */
+interface Outcome {
+  model: string;
+  latency_ms?: number;
+  confidence?: "high" | "medium" | "low" | null;
+  needs_human?: boolean;
+  marked_wrong?: boolean;
+  notice: string | null;
+  error?: string | null;
+}
+interface Answer {
+  content: string;
+  citations: Citation[];
+  claims: Claim[];
+  metadata: Outcome | null;
+}
+interface Message extends Answer {
+  id: string;
+  role: "user" | "assistant";
+  created_at: string;
+}
+interface QueryResponse {
+  answer: string;
+  citations: Citation[];
+  claims: Claim[];
+  model: string;
+  notice: string | null;
+}
+
+interface Conversation {
+  id: string;
+  title: string;
+  key_id: string;
+  updated_at: string;
+  message_count: number;
+  citation_count: number;
+  needs_human: boolean;
+}
+
+interface MindmapNode {
+  id: string;
+  label: string;
+  content: string;
+  source_quote: string;
+  source_location: string;
+  citation: Citation | null;
+  children: MindmapNode[];
+  notice: string | null;
+}
+
+interface Cited {
+  source_id: string;
+  title: string;
+  citations: number;
+  opens: number;
+}
+interface Analytics {
+  truncated: boolean;
+  answers: number;
+  answers_with_citation: number;
+  cited_share: number;
+  fallbacks: number;
+  needs_human: number;
+  errors: number;
+  claude_failures: number;
+  citation_errors: number;
+  latency_ms: { mean: number; p50: number; p95: number } | null;
+  citations: number;
+  citations_opened: number;
+  opens: number;
+  opened_share: number;
+  most_cited_sources: Cited[];
+  most_cited_passages: (Cited & { place: string; start_time: number | null; page: number | null; preview: string })[];
+  unanswered_questions: { question: string; count: number; last_asked_at: string }[];
+}
+
+/** A citation with the number of its marker. */
+interface Numbered {
+  number: number;
+  citation: Citation;
+}
+
+/** A place in a source. */
+interface Place {
+  time?: number | null;
+  page?: number | null;
+}
+
+/** What plays a recording. Times are the whole recording's, in seconds. */
+interface Player {
+  readonly element: HTMLElement;
+  readonly time: number;
+  readonly playing: boolean;
+  /** `until` is where playback is going to be stopped, for a player that loads only what it needs. */
+  seek(time: number, play: boolean, until?: number): void;
+  pause(): void;
+  adjust(rate: number, muted: boolean): void;
+  dispose(): void;
+}
+
+type Child = Node | string | number | false | null | undefined | Child[];
+type Attributes = Record<string, string | number | boolean | null | undefined | ((event: never) => unknown)>;

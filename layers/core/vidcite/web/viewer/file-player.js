@@ -1,0 +1,189 @@
+// Plays an uploaded recording. It renews a link that has expired, and turns to clips if the browser can't play the file.
+
+import { failure, waiting } from "../base/controls.js";
+import { fill, h } from "../base/dom.js";
+import { isAbort, reasonOf, succession } from "../base/tasks.js";
+import { follow } from "./playback.js";
+import { clipReel, renewedReel, wholeReel } from "./reels.js";
+
+/** @import { Reel } from "./reels.js" */
+
+const UNPLAYABLE = "This browser can't play the recording. The transcript below still shows what was said.";
+const SAME_TIME_SECONDS = 0.001;
+const PROVEN_SECONDS = 3;
+
+/** @implements {Player} */
+export class FilePlayer {
+  /** @type {Source} */ #source;
+  /** @type {HTMLMediaElement} */ #media;
+  /** @type {boolean} */ #inClips;
+  /** @type {Reel | null} */ #reel = null;
+  /** What to do once the reel has loaded. @type {{ time: number, play: boolean } | null} */
+  #pending = null;
+  /** Whether the link was renewed, with nothing played since: a failure is then not its expiry. */
+  #renewed = false;
+  #playing = false;
+  /** @type {number | undefined} */ #until;
+  #nextLoad = succession();
+  #note = h("div", { class: "stage-note" });
+
+  /**
+   * @param {Source} source
+   * @param {number} time
+   */
+  constructor(source, time) {
+    this.#source = source;
+    this.#inClips = !source.playable;
+    const attributes = { preload: "metadata", "aria-label": source.title };
+    this.#media = source.kind === "video" ? h("video", { ...attributes, playsinline: true }) : h("audio", attributes);
+    this.element = h("div", { class: `stage stage-${source.kind}` }, this.#media, this.#note);
+    this.#listen(this.#media);
+    this.#pending = { time, play: false };
+    if (!this.#inClips) this.#mount(wholeReel(source));
+    else if (source.thumbnail_url) this.#media.setAttribute("poster", source.thumbnail_url);
+  }
+
+  get time() {
+    return this.#pending?.time ?? (this.#reel?.start ?? 0) + this.#media.currentTime;
+  }
+
+  get playing() {
+    return this.#pending?.play ?? this.#playing;
+  }
+
+  /** @type {Player["seek"]} */
+  seek(time, play, until) {
+    const reel = this.#reel;
+    const held = reel && reel.start <= time && time < reel.end - SAME_TIME_SECONDS;
+    this.#until = until;
+    this.#pending = { time, play };
+    if (!held) this.#load();
+    else if (this.#media.readyState >= HTMLMediaElement.HAVE_METADATA) this.#settle();
+    else if (play) this.#play();
+  }
+
+  pause() {
+    if (this.#pending) this.#pending.play = false;
+    this.#playing = false;
+    this.#media.pause();
+  }
+
+  /** @type {Player["adjust"]} */
+  adjust(rate, muted) {
+    Object.assign(this.#media, { defaultPlaybackRate: rate, playbackRate: rate, muted });
+  }
+
+  dispose() {
+    this.#nextLoad();
+    this.#reel = this.#pending = null;
+    this.#media.removeAttribute("src");
+    this.#media.load();
+  }
+
+  /** @param {HTMLMediaElement} media */
+  #listen(media) {
+    media.addEventListener("loadedmetadata", () => {
+      // Given a picture that it can't decode, a browser may play the sound alone.
+      if (media instanceof HTMLVideoElement && !media.videoWidth && !this.#inClips) this.#recover(true);
+      else if (this.#reel) this.#settle();
+    });
+    media.addEventListener("error", () => this.#reel && this.#recover(this.#renewed));
+    media.addEventListener("ended", () => this.#goOn());
+    for (const name of ["play", "pause", "timeupdate"]) {
+      media.addEventListener(name, () => {
+        if (!this.#pending && !media.ended && !media.error) this.#playing = !media.paused;
+        follow();
+      });
+    }
+    // The same second may fail again and again, so only getting well past it shows that the renewal helped.
+    media.addEventListener("timeupdate", () => {
+      if (media.played.length && media.played.end(0) - media.played.start(0) > PROVEN_SECONDS) this.#renewed = false;
+    });
+  }
+
+  /** @param {Reel} reel */
+  #mount(reel) {
+    this.#reel = reel;
+    this.#media.src = reel.url;
+  }
+
+  async #load() {
+    const signal = this.#nextLoad();
+    const time = this.time;
+    this.#reel = null;
+    this.#media.pause();
+    fill(this.#note, this.#inClips && waiting("Making a clip that your browser can play…"));
+    try {
+      this.#mount(
+        await (this.#inClips ? clipReel(this.#source, time, this.#until, signal) : renewedReel(this.#source, signal)),
+      );
+    } catch (error) {
+      if (!isAbort(error)) this.#giveUp(reasonOf(error));
+    }
+  }
+
+  #settle() {
+    if (!this.#pending || !this.#reel) return;
+    const { time, play } = this.#pending;
+    const target = time - this.#reel.start;
+    if (Math.abs(this.#media.currentTime - target) > SAME_TIME_SECONDS) this.#media.currentTime = target;
+    this.#pending = null;
+    fill(this.#note);
+    if (play) this.#play();
+    else this.pause();
+    if (play) this.#warmNext(this.#reel);
+    follow();
+  }
+
+  #play() {
+    this.#playing = true;
+    // A refusal to autoplay leaves the play button to the user. Other failures come as `error` events.
+    this.#media.play().catch((error) => error.name === "NotAllowedError" && this.pause());
+  }
+
+  /**
+   * Has the server cut the next clip while this one plays.
+   * @param {Reel} reel
+   */
+  async #warmNext({ end }) {
+    if (!this.#continuesPast(end)) return;
+    const next = await clipReel(this.#source, end, undefined, this.#nextLoad()).catch(() => null);
+    if (next) h("audio", { preload: "metadata", src: next.url }).load();
+  }
+
+  /** @param {number} end */
+  #continuesPast(end) {
+    return end < Math.min(this.#source.duration ?? 0, this.#until ?? Infinity);
+  }
+
+  #goOn() {
+    const end = this.#reel?.end ?? Infinity;
+    const until = this.#until;
+    if (this.#playing && this.#continuesPast(end)) this.seek(end, true, until);
+    else this.pause();
+    // What is played after a clip's end comes from the next clip, not from its own last instant.
+    if (!this.#pending && Number.isFinite(end)) this.#pending = { time: end, play: false };
+    follow();
+  }
+
+  /** @param {boolean} linkIsFresh */
+  #recover(linkIsFresh) {
+    this.#pending ??= { time: this.time, play: this.#playing };
+    if (linkIsFresh && this.#inClips) return this.#giveUp(UNPLAYABLE);
+    this.#inClips ||= linkIsFresh;
+    this.#renewed = !linkIsFresh;
+    this.#load();
+  }
+
+  /** @param {string} reason */
+  #giveUp(reason) {
+    this.#reel = null;
+    this.#renewed = false;
+    this.pause();
+    fill(
+      this.#note,
+      failure(reason, () => this.seek(this.time, true)),
+    );
+    follow();
+  }
+}

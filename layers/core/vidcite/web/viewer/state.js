@@ -1,0 +1,29 @@
+// What the viewer shows, for every part that follows it.
+
+import { Signal } from "../base/signal.js";
+
+/** The open source. */
+export const current = new Signal(/** @type {Source | null} */ (null));
+
+/** Where in it: seconds in a recording, the page in a document. */
+export const position = new Signal(0);
+
+export const playing = new Signal(/** @type {boolean} */ (false));
+
+/** The citation being checked. A map's node has no number. */
+export const spotlight = new Signal(/** @type {{ citation: Citation, number?: number } | null} */ (null));
+
+/** The citations of the answer in hand: the latest, or the last whose citation was opened. */
+export const cited = new Signal(/** @type {Numbered[]} */ ([]));
+
+/**
+ * The cited spans that lie in this version of a recording.
+ * @param {Source} source
+ */
+export function citedIn(source) {
+  return cited.value.flatMap(({ number, citation }) =>
+    "page" in citation || citation.source_id !== source.id || citation.source_version !== source.version
+      ? []
+      : [{ number, citation }],
+  );
+}

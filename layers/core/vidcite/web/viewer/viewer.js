@@ -1,0 +1,83 @@
+// The viewer pane: it shows the open source, and keeps the address bar on its place.
+
+import { iconButton, nothingYet } from "../base/controls.js";
+import { byId, fill, h } from "../base/dom.js";
+import { dayOf, facts } from "../base/format.js";
+import { icon } from "../base/icons.js";
+import { copy } from "../base/saving.js";
+import { succession } from "../base/tasks.js";
+import { findSource, readySources, sources } from "../library/sources.js";
+import { toAddress } from "../shell/address.js";
+import { documentView } from "./document.js";
+import { closeSource, openSource, suggest } from "./opening.js";
+import { recordingView } from "./recording.js";
+import { current, position } from "./state.js";
+
+const KINDS = { video: "Video", audio: "Audio", transcript: "Transcript", youtube: "YouTube", document: "Document" };
+
+export function startViewer() {
+  const nextSource = succession();
+  current.watch((source) => {
+    const until = nextSource();
+    document.title = source ? `${source.title} · vidcite` : "vidcite";
+    if (!source) {
+      return fill(
+        byId("viewer"),
+        nothingYet(
+          "video",
+          "See it for yourself",
+          "Choose a source, or a number in an answer, and it opens here at the exact second.",
+        ),
+      );
+    }
+    fill(
+      byId("viewer"),
+      head(source, until),
+      (source.kind === "document" ? documentView : recordingView)(source, until),
+    );
+    position.watch(keepAddress, until);
+    until.addEventListener("abort", () => toAddress({ source: null, t: null, page: null }));
+  });
+  addEventListener("popstate", keepAddress);
+
+  sources.watch(() => {
+    const open = current.value;
+    const latest = open && findSource(open.id);
+    if (!open) suggest(readySources().find(({ kind }) => kind === "video" || kind === "audio"));
+    else if (!latest?.version) closeSource();
+    else if (latest.version !== open.version) openSource(latest.id);
+  });
+}
+
+function keepAddress() {
+  const source = current.value;
+  if (source) toAddress({ source: source.id, ...placeInAddress(source) });
+}
+
+/** @param {Source} source */
+function placeInAddress(source) {
+  return source.kind === "document" ? { t: null, page: position.value } : { t: Math.floor(position.value), page: null };
+}
+
+/**
+ * @param {Source} source
+ * @param {AbortSignal} until
+ */
+function head(source, until) {
+  const title = h("h2", { dir: "auto" });
+  sources.watch(() => (title.textContent = title.title = (findSource(source.id) ?? source).title), until);
+  const copyLink = () => {
+    const url = new URL(location.href);
+    for (const part of ["chat", "view"]) url.searchParams.delete(part);
+    return copy(url.href, "Link");
+  };
+  return h(
+    "div",
+    { class: "pane-head viewer-head" },
+    icon(source.kind),
+    title,
+    h("small", {}, facts(KINDS[source.kind], dayOf(source))),
+    iconButton("Copy a link to this place", "link", copyLink),
+    iconButton("Close the source", "close", closeSource),
+  );
+}
