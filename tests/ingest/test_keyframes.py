@@ -80,7 +80,7 @@ def test_the_samples_slides_are_read_line_by_line_with_their_times():
         ("a.mp4", 25, {"encoder": {"g": "125", "sc_threshold": "0", "open-gop": "1"}}),
         ("a.ts", 25, {"clock_start": 1.4, "encoder": {"g": "50"}}),
         ("a.avi", 25, {}),
-        ("a.webm", 25, {"video_codec": "libvpx", "muxer": {"live": "1"}}),
+        ("a.mkv", 25, {"muxer": {"live": "1"}}),
     ],
     ids=["one keyframe", "many keyframes", "open groups", "late start", "avi", "no duration"],
 )
@@ -172,9 +172,10 @@ def test_slides_are_told_apart_beside_a_speaker(tmp_path):
 def test_footage_gives_few_keyframes_and_a_slide_within_it_is_found(tmp_path, keyframe_every):
     scenery = Image.fromarray(np.random.default_rng(1).integers(0, 256, (6, 200, 3), np.uint8)).resize((6000, 180), 3)
     frames = [(n / 25, scenery.crop((4 * n, 0, 4 * n + 320, 180))) for n in range(1000)]
+    encoder = {"g": str(keyframe_every), "preset": "ultrafast"}
     card = slide("Intermission", size=(320, 180))
     frames[560:640] = [(time, card) for time, _ in frames[560:640]]
-    found = Extraction(write_recording(tmp_path / "a.mp4", frames, rate=25, encoder={"g": str(keyframe_every)}))
+    found = Extraction(write_recording(tmp_path / "a.mp4", frames, rate=25, encoder=encoder))
     assert 3 <= len(found.keyframes) <= 6
     assert found.starts[found.texts.index("Intermission")] == pytest.approx(22.4, abs=0.05)
 

@@ -94,7 +94,8 @@ def test_clips_hold_the_span_asked_for(recording):
 
 PLAY = """async data => {
   const bytes = Uint8Array.from(atob(data), letter => letter.charCodeAt(0));
-  const video = Object.assign(document.createElement("video"), {muted: true, src: URL.createObjectURL(new Blob([bytes]))});
+  const src = URL.createObjectURL(new Blob([bytes]));
+  const video = Object.assign(document.createElement("video"), {muted: true, src});
   const until = event => new Promise((done, fail) => {
     video.addEventListener(event, done);
     video.onerror = () => fail(video.error.message);
@@ -135,6 +136,15 @@ def test_a_rotated_video_gives_upright_clips_and_frames(tmp_path):
         for shown in (frame, pictures_of(clip(path, "video", 0, 1))[0][1]):
             assert shown.size == (64, 96)
             assert np.asarray(shown.convert("L"))[:40, 40:].min() > 200  # A quarter turn clockwise.
+
+
+@pytest.mark.parametrize("options", [{}, INPUTS["rgb.mov"], INPUTS["full-range.mov"], {"prepare": rotated}])
+def test_colours_survive(tmp_path, options):
+    orange = 230, 120, 30
+    path = write_recording(tmp_path / "a.mov", [(0, Image.new("RGB", (96, 64), orange))], **options)
+    with Image.open(clip(path, "frame", 0, 0)) as frame:
+        for shown in (frame, pictures_of(clip(path, "video", 0, 0.2))[0][1]):
+            assert shown.getpixel((20, 20)) == pytest.approx(orange, abs=6)
 
 
 def test_non_square_pixels_are_made_square(tmp_path):

@@ -87,7 +87,7 @@ def _news(glances: Sequence[Glance], motion: Motion, last: int, now: int) -> Cel
     moving, restless = motion.moving[now], motion.restless[now]
     if changed.mean() >= CUT_SHARE:
         if not motion.in_footage[now]:
-            return changed & (moving.mean() < CUT_SHARE)
+            return changed & bool(moving.mean() < CUT_SHARE)
         wait = _SHOT_SECONDS if motion.cuts[last:now].any() else _FOOTAGE_SECONDS
         lasting = motion.cuts[last:now].any() or motion.in_footage[max(0, now - _TRANSITION_STEPS) : now].all()
         if lasting and motion.times[now] - motion.times[last] >= wait:

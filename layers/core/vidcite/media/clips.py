@@ -28,6 +28,7 @@ _LONGEST_SIDE = 1280
 _X264 = {"preset": "superfast", "tune": "zerolatency", "crf": "25"}
 # A steady frame rate: a screen recording may show one frame for minutes, and players end a clip on its last frame.
 _SLOWEST_RATE, _FASTEST_RATE = 10, 30
+_UNSPECIFIED = 2  # H.273's code for an unknown colour space.
 
 _TimedPacket = tuple[float, "av.Packet[Any]"]
 
@@ -86,7 +87,7 @@ def _picture_track(recording: Recording, output: OutputContainer, start: float, 
     stream.width, stream.height = (height, width) if turns % 2 else (width, height)
     stream.pix_fmt = "yuv420p"
     for name in ("colorspace", "color_primaries", "color_trc"):
-        setattr(stream.codec_context, name, getattr(showing, name) if not showing.format.is_rgb else 2)
+        setattr(stream.codec_context, name, _UNSPECIFIED if showing.format.is_rgb else getattr(showing, name))
     reformatter = VideoReformatter()
 
     def fitted(frame: av.VideoFrame) -> av.VideoFrame:
@@ -108,12 +109,10 @@ def _picture_track(recording: Recording, output: OutputContainer, start: float, 
 
 
 def _turned(frame: av.VideoFrame, turns: int) -> av.VideoFrame:
-    planes = [
-        np.rot90(np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width], turns)
-        for plane in frame.planes
-    ]
-    stacked = np.concatenate([plane.reshape(-1) for plane in planes]).reshape(-1, planes[0].shape[1])
-    return av.VideoFrame.from_ndarray(stacked, "yuv420p")
+    stacked = frame.to_ndarray()
+    luma, chroma = stacked[: frame.height], stacked[frame.height :].reshape(2, frame.height // 2, -1)
+    turned = np.concatenate([np.rot90(luma, turns), np.rot90(chroma, turns, (1, 2))], axis=None)
+    return av.VideoFrame.from_ndarray(turned.reshape(-1, luma.shape[1 - turns % 2]), "yuv420p")
 
 
 def _sound_track(

@@ -84,7 +84,9 @@ class Glancer:
         ).to_ndarray()
         chroma = planes[height:].reshape(2, height // CELL, CELL // 2, width // CELL, CELL // 2)
         colour = chroma.sum(axis=2, dtype=np.int16).sum(axis=3, dtype=np.int16) // (CELL // 2) ** 2
-        return Glance(time, keyframe_time, np.rot90(planes[:height], turns).copy(), np.rot90(colour, turns, (1, 2)))
+        return Glance(
+            time, keyframe_time, np.rot90(planes[:height], turns).astype(np.uint8), np.rot90(colour, turns, (1, 2))
+        )
 
 
 def glances(recording: Recording, start: float, end: float) -> Iterator[Glance]:

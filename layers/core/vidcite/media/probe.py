@@ -21,6 +21,7 @@ __all__ = ["embedded_captions", "probe"]
 _GUESSED_LENGTH = ("mp3", "aac", "ac3", "eac3", "dts", "amr")
 # A sound decoder gives its first frame within a few packets, a picture decoder within a few dozen.
 _TRIAL_PACKETS = 100
+_TAIL_SECONDS = 5
 _CUT_SHORT = "The recording is cut short: the file ends before its header says. Copy or download it again."
 
 
@@ -85,7 +86,7 @@ def _measure(recording: Recording) -> float:
     """Where the last packet ends. A header's length may be missing or guessed, or count captions and a late start."""
     stated = 0 if recording.format in _GUESSED_LENGTH else (recording.container.duration or 0) / 1e6
     end = 0.0
-    for start in (stated - recording.origin - 5, 0):
+    for start in (stated - _TAIL_SECONDS, 0):
         recording.seek(recording.streams[0], max(start, 0))
         for packet in recording.demux(*recording.streams):
             if not packet.is_discard and (time := recording.time(packet)) is not None:

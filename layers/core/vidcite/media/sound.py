@@ -15,8 +15,6 @@ SPEECH_RATE = 16_000
 _BLOCK_SECONDS = 4
 # Timestamps jitter by a frame or two. A greater difference from the count of samples is a gap or an overlap.
 _JITTER_SECONDS = 0.06
-# A clock that goes back further than this was restarted, as in two files joined end to end.
-_RESTART_SECONDS = 2
 # MP3 and Opus frames depend on those before them, so decoding begins this early.
 _LEAD_SECONDS = 0.5
 
@@ -63,7 +61,6 @@ def _placed(recording: Recording, start: float, rate: int, layout: str) -> Itera
         return
     resampler, shape = None, None
     expected: int | None = None
-    restarts = 0
     for packet in chain(recording.packets(stream, max(0, start - _LEAD_SECONDS)), [None]):
         for frame in decode(stream, packet):
             # Broadcasts switch between stereo and surround in mid-stream.
@@ -71,10 +68,8 @@ def _placed(recording: Recording, start: float, rate: int, layout: str) -> Itera
                 resampler = av.AudioResampler("fltp", layout, rate)
                 shape = frame.format.name, frame.layout.name, frame.rate
             time = recording.time(frame)
-            stamped = (expected or 0) if time is None else round(time * rate) + restarts
-            if expected is not None and stamped < expected - _RESTART_SECONDS * rate:
-                restarts += expected - stamped
-            elif expected is None or abs(stamped - expected) > _JITTER_SECONDS * rate:
+            stamped = (expected or 0) if time is None else round(time * rate)
+            if expected is None or abs(stamped - expected) > _JITTER_SECONDS * rate:
                 expected = stamped
             frame.pts = None
             for resampled in resampler.resample(frame):

@@ -3,10 +3,13 @@
 import io
 from typing import BinaryIO
 
+from av.stream import Stream
+
 from vidcite.media.recording import Recording
 
 _MATROSKA_SEGMENT = bytes.fromhex("18538067")
 _LARGEST_OGG_PAGE = 65_307
+_NEVER_ZEROS = ("h264", "hevc", "aac")
 # What programs write as a RIFF file's size when they can't go back to fill it in.
 _RIFF_PLACEHOLDERS = range(0x7FFF0000, 0x80010000), range(0xFFFF0000, 0x100000000)
 # Writers disagree on whether a RIFF size counts the header and padding.
@@ -20,8 +23,7 @@ def lacks_bytes(file: BinaryIO, recording: Recording) -> bool:
     file.seek(0)
     head = file.read(256)
     if recording.format == "mov":
-        last = [stream.index_entries[-1] for stream in recording.streams if len(stream.index_entries)]
-        return any(entry.pos + entry.size > size for entry in last)
+        return any(_lacks_last_packet(file, stream) for stream in recording.streams if len(stream.index_entries))
     if recording.format == "matroska":
         return _matroska_size(head) > size
     if recording.format == "ogg":
@@ -39,6 +41,15 @@ def lacks_seconds(recording: Recording, duration: float) -> bool:
     states_length = recording.format in ("flac", "flv") or (recording.format == "mp3" and recording.origin > 0)
     stated = (recording.container.duration or 0) / 1e6
     return states_length and duration + recording.origin < stated - _SLACK_SECONDS
+
+
+def _lacks_last_packet(file: BinaryIO, stream: Stream) -> bool:
+    """A download may reserve the whole size at once, and leave zeros where it stopped."""
+    entry = stream.index_entries[-1]
+    if not 0 <= entry.pos <= file.seek(0, io.SEEK_END) - entry.size:
+        return True
+    file.seek(entry.pos)
+    return entry.size > 0 and stream.codec_context.name in _NEVER_ZEROS and not any(file.read(min(entry.size, 64)))
 
 
 def _ends_inside_page(tail: bytes) -> bool:

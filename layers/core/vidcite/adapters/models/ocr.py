@@ -8,7 +8,7 @@ from typing import Any
 from vidcite.ports import TextLine
 
 # Lines are found on a copy of this size, then read from the picture itself. Finding costs by the pixel, and
-# fails on print under 7 pixels high: 11 pixels in a 720p frame, 14 in a 1080p one.
+# misses print under about 9 pixels high: 14 pixels in a 720p frame, 18 in a 1080p one.
 _HD_SIDE, _FULL_HD_SIDE, _PAGE_SIDE = 800, 960, 1600
 # Print scores above 0.9; what is read into foliage, faces and icons scores lower.
 _MIN_SCORE = 0.7

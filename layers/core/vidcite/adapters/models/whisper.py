@@ -24,9 +24,10 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 _WORKERS = min(CORES, 4)
 _THREADS_EACH = max(1, min(CORES // _WORKERS - 1, 4))
 DECODING = {
-    "beam_size": 2,
+    "beam_size": 2,  # Five beams take a fifth longer, for the same words in English and slightly better ones in French.
     "temperature": (0.0, 0.4, 0.8),
     "best_of": 2,
+    "no_speech_threshold": 0.4,  # "Thank you" over silence scores 0.4 to 0.6. Confident text is kept at any score.
     "word_timestamps": True,
     "without_timestamps": True,
     "condition_on_previous_text": False,  # With it, a window's error spreads, and whole sentences are dropped.
@@ -56,23 +57,21 @@ class WhisperSpeech:
         working: deque[tuple[float, Future[list[Cue]]]] = deque()
         cues: list[Cue] = []
 
-        def report(seconds: float) -> None:
-            progress(STAGE, min(working[0][0] if working else seconds, sound.duration) / sound.duration)
+        def collect(time: float, keep: int = _WORKERS) -> None:
+            """Takes the finished windows, and waits for more until only `keep` are in hand."""
+            while True:
+                progress(STAGE, (working[0][0] if working else time) / sound.duration)
+                if not working or (len(working) <= keep and not working[0][1].done()):
+                    return
+                cues.extend(working.popleft()[1].result())
 
-        report(0)
         with ThreadPoolExecutor(_WORKERS) as pool:
-            for window in windows(sound.blocks(), report):
+            for window in windows(sound.blocks(), collect):
                 model = self._load()
                 if not settled or language is None:
                     language, settled = _detect_language(model, window)
                 working.append((window.real_time(0), pool.submit(_hear, model, window, language)))
-                while len(working) > _WORKERS:
-                    cues += working.popleft()[1].result()
-                    report(sound.duration)
-            while working:
-                cues += working.popleft()[1].result()
-                report(sound.duration)
-        report(sound.duration)
+            collect(sound.duration, keep=0)
         return Captions(tuple(cues), language if cues else None)
 
     def _load(self) -> Any:

@@ -89,7 +89,7 @@ def _build(source: Path, model: str) -> Any:
             for head in range(config["decoder_attention_heads"])
         ]
         ids = Tokenizer.from_file(str(source / "tokenizer.json")).get_vocab()
-        tokens = sorted(ids, key=ids.get)
+        tokens = sorted(ids, key=ids.__getitem__)
         spec.register_vocabulary(tokens + [f"<|{i * 0.02:.2f}|>" for i in range(config["vocab_size"] - len(tokens))])
         spec.validate()
     except (FileNotFoundError, KeyError, TypeError, ValueError, SafetensorError) as error:

@@ -24,11 +24,14 @@ def _steps(seconds: float) -> int:
 
 # Sound this near to voice is kept: the detector misses soft beginnings and ends.
 _MARGIN = _steps(0.6)
-_BATCH = _steps(60)
+# The detector starts afresh this often. After half a minute of music it stays deaf to the speech that follows.
+_BATCH = _steps(6)
+# A fresh start on music can look like voice for a step or two.
+_SYLLABLE = _steps(0.1)
 # Whisper hears 30 s at once and costs the same for less, so a window ends in the best pause of its last third.
 _SHORTEST_WINDOW, _LONGEST_WINDOW = _steps(20), _steps(29.5)
-# Less voice than this in a window is a click or a note, for which Whisper would invent a phrase.
-_LEAST_VOICE = _steps(0.2)
+# A window with no voice that lasts this long holds clicks or notes, for which Whisper might invent a phrase.
+_WORD = _steps(0.22)
 # Shorter gaps lie inside words, before a stop consonant.
 _PAUSE = _steps(0.2)
 # Twelve decibels above the background, and above the hiss of a 10-bit signal.
@@ -62,11 +65,11 @@ class Window:
 
 
 def windows(blocks: Iterable[Samples], heard: Callable[[float], None]) -> Iterator[Window]:
-    """`heard` is told how many seconds have been gone through. About two minutes of sound are held at most."""
+    """`heard` is told the time before which no further window will start. Under a minute of sound is held."""
     held = np.empty(0, _STEPS)
 
     def ready(steps: NDArray[Any]) -> Iterator[Window]:
-        if np.count_nonzero(steps["voice"] >= _VOICE) >= _LEAST_VOICE:
+        if len(steps) and _unbroken_voice(steps, _WORD).any():
             yield Window(steps.copy())
 
     for kept, seconds in _near_voice(blocks):
@@ -75,7 +78,7 @@ def windows(blocks: Iterable[Samples], heard: Callable[[float], None]) -> Iterat
             cut = _best_pause(held[:_LONGEST_WINDOW])
             yield from ready(held[:cut])
             held = held[cut:]
-        heard(seconds)
+        heard(float(held["index"][0] * _STEP_SECONDS) if len(held) else seconds)
     yield from ready(held)
 
 
@@ -85,7 +88,7 @@ def _near_voice(blocks: Iterable[Samples]) -> Iterator[tuple[NDArray[Any], float
     for steps, own in _batches(blocks):
         if steps["samples"].any():
             steps["voice"] = get_vad_model()(steps["samples"].flatten()).reshape(-1)
-        near = _smooth(steps["voice"] >= _VOICE, 2 * _MARGIN + 1) > 0
+        near = _smooth(_unbroken_voice(steps, _SYLLABLE), 2 * _MARGIN + 1) > 0
         yield steps[own][near[own]], float(steps["index"][own][-1] * _STEP_SECONDS)
 
 
@@ -114,6 +117,10 @@ def _best_pause(steps: NDArray[Any]) -> int:
     loudness = np.abs(steps["samples"]).mean(axis=1)
     cost = _smooth(steps["voice"], _steps(0.6)) + _smooth(loudness / (loudness.max() or 1), _steps(0.1))
     return _SHORTEST_WINDOW + int(np.argmin(cost[_SHORTEST_WINDOW:-_PAUSE]))
+
+
+def _unbroken_voice(steps: NDArray[Any], length: int) -> NDArray[np.bool_]:
+    return np.asarray(_smooth(steps["voice"] < _VOICE, length) == 0)
 
 
 def _smooth(values: NDArray[Any], width: int) -> NDArray[Any]:
