@@ -1,4 +1,4 @@
-"""AWS on loopback: moto, behind an edge that adds what it lacks (Transcribe, Textract and the check of signed links)."""
+"""AWS on loopback: moto, behind an edge that adds Transcribe, Textract and the checking of signed links."""
 
 import hashlib
 import hmac

@@ -114,6 +114,8 @@ class Proxy:
         sent = Sent(request.method, request.path, request.args.to_dict(), dict(request.headers), request.get_data())
         self.requests.append(sent)
         status, reply = self.intercept(sent, self.forward) if self.intercept else self.forward(sent)
+        if isinstance(reply, str):
+            return Response(reply, status, content_type="text/html")
         return Response(json.dumps(reply), status, content_type="application/json")
 
     def forward(self, sent):

@@ -2,6 +2,7 @@
 
 import os
 import time
+from functools import partial
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -14,7 +15,9 @@ from vidcite.adapters.aws import blobs as module
 from vidcite.adapters.aws.account import Account
 from vidcite.adapters.aws.blobs import S3Blobs
 from vidcite.domain.errors import NotFoundError, TransientError, UnavailableError
+from vidcite.media.clips import cut
 from vidcite.media.probe import probe
+from vidcite.media.sound import MediaSound
 
 pytestmark = pytest.mark.xdist_group("aws")
 
@@ -41,6 +44,12 @@ def test_a_link_names_one_blob_for_a_while(blobs, http):
     brief = blobs.link("a", "text/plain", 1)
     time.sleep(1.1)
     assert http.get(brief).status_code == 403
+
+
+def test_a_download_is_saved_under_its_name(blobs, http):
+    blobs.put("a", b"1")
+    saved = http.get(blobs.link("a", "video/mp4", 60, 'é "1".mp4', download=True)).headers["content-disposition"]
+    assert saved == "attachment; filename*=UTF-8''%C3%A9%20%221%22.mp4"
 
 
 def test_a_parts_link_takes_only_its_size_and_needs_no_other_header(blobs, http):
@@ -77,16 +86,19 @@ def test_a_reader_never_mixes_two_contents(blobs):
         file.read()
 
 
-def test_an_outage_in_mid_video_is_not_taken_for_damage(blobs, aws, no_pauses):
+def test_an_outage_in_mid_video_is_not_taken_for_its_end(blobs, aws, tmp_path, monkeypatch, no_pauses):
     def refuse_ranges(call, forward):
-        if "Range" in call.headers:
+        if 150_000 < int(call.headers.get("Range", "bytes=0-").removeprefix("bytes=").partition("-")[0]) < 350_000:
             raise Refusal(503, "SlowDown")
         return forward()
 
     blobs.put("video", SAMPLE.read_bytes())
+    monkeypatch.setattr("vidcite.adapters.aws.ranged_reader.BLOCK_BYTES", 2**12)
     aws.intercept = refuse_ranges
-    with pytest.raises(TransientError), blobs.open("video") as file:
-        probe(file)
+    with pytest.raises(TransientError):
+        list(MediaSound(partial(blobs.open, "video"), 47).blocks())
+    with pytest.raises(TransientError):
+        cut(blobs.open("video"), "audio", 0, 45, tmp_path / "clip.mp3")
 
 
 def test_a_body_that_breaks_off_is_fetched_again(blobs, aws):

@@ -124,7 +124,7 @@ def test_a_lost_piece_is_reported(catalog, aws, table_name, items):
         catalog.get("a", "big")
 
 
-def test_a_swap_whose_reply_is_lost_still_counts_as_done(catalog, aws, no_pauses):
+def test_a_write_whose_reply_is_lost_is_done_and_whole(catalog, aws, no_pauses):
     def lose_reply(call, forward):
         reply = forward()
         if call.operation == "PutItem":
@@ -133,8 +133,10 @@ def test_a_swap_whose_reply_is_lost_still_counts_as_done(catalog, aws, no_pauses
         return reply
 
     aws.intercept = lose_reply
-    assert catalog.swap("a", "big", LARGE, None)
-    assert catalog.get("a", "big").body == LARGE
+    assert catalog.swap("a", "swapped", LARGE, None)
+    aws.intercept = lose_reply
+    catalog.put("a", {"put": LARGE})
+    assert [record.body == LARGE for record in catalog.scan("a")] == [True, True]
 
 
 def test_the_purge_deletes_expired_records_of_any_size_and_counts_each_once(catalog, items):

@@ -81,10 +81,14 @@ class S3Blobs:
             if kept := reply.get("Errors"):  # The reply is a 200 even so.
                 raise failure("S3", "DeleteObject", 200, kept[0].get("Code", ""), kept[0].get("Message", ""))
 
-    def link(self, key: str, media_type: str, seconds: int, file_name: str | None = None) -> str:
+    def link(
+        self, key: str, media_type: str, seconds: int, file_name: str | None = None, *, download: bool = False
+    ) -> str:
+        """A browser saves a `download` when it is followed, and still plays or shows it inside a page."""
         headers = {"ResponseContentType": f"{media_type}; charset=utf-8" if media_type == "text/plain" else media_type}
         if file_name:
-            headers["ResponseContentDisposition"] = f"inline; filename*=UTF-8''{quote(file_name, safe='')}"
+            disposition = "attachment" if download else "inline"
+            headers["ResponseContentDisposition"] = f"{disposition}; filename*=UTF-8''{quote(file_name, safe='')}"
         return self._presign("get_object", seconds, Key=key, **headers)
 
     def origin(self) -> str:

@@ -41,7 +41,7 @@ class DynamoCatalog:
             self._table.put_all(items)
             return
         for item in items:  # Only a single write tells what it replaced.
-            self._drop_pieces(self._table.write("put_item", Item=item, ReturnValues="ALL_OLD"))
+            self._drop_pieces(self._table.write("put_item", Item=item, ReturnValues="ALL_OLD"), unless=item)
 
     def swap(self, partition: str, key: str, body: str | None, revision: str | None) -> bool:
         if body is None:
@@ -122,8 +122,7 @@ class DynamoCatalog:
             ReturnValues="ALL_OLD",
             **request,
         )
-        if replaced and replaced["revision"] != values.get(":new"):
-            self._drop_pieces(replaced)
+        self._drop_pieces(replaced, unless=item)
         return replaced is not None
 
     def _item(self, partition: str, key: str, body: str, expires_at: float | None) -> Item:
@@ -158,8 +157,9 @@ class DynamoCatalog:
     def _has_pieces(self, partition: str) -> bool:
         return any(self._table.query(_beside(partition), ProjectionExpression="sk"))
 
-    def _drop_pieces(self, item: Item | None) -> None:
-        if item and "pieces" in item:
+    def _drop_pieces(self, item: Item | None, unless: Item | None = None) -> None:
+        """`unless` is the item just written, which replaces itself if its write was sent twice."""
+        if item and "pieces" in item and item != unless:
             self._table.delete_all(_piece_keys(item))
 
 

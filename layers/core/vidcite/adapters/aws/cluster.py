@@ -33,6 +33,10 @@ _retried = retry(
 )
 
 
+class LostIndexError(StorageError):
+    """As after the domain was replaced."""
+
+
 class Cluster:
     """Nothing is loaded or asked for before the first call: most ingest steps hold an index and never use it."""
 
@@ -104,9 +108,9 @@ def _failure(action: str, status: int, reply: object) -> VidciteError:
     cause = (error.get("root_cause") or [error])[0] if isinstance(error, dict) else {}
     kind = cause.get("type", str(status))
     if kind in _LOST:
-        return StorageError("The library's search index is gone. Run `vidcite reindex --stack NAME` to rebuild it.")
-    if kind == "cluster_block_exception" and "disk" in str(cause.get("reason")):
-        return StorageError("The search domain's disk is full. Give it more storage, then run `vidcite retry`.")
+        return LostIndexError("The library's search index is gone. Run `vidcite reindex --stack NAME` to rebuild it.")
+    if kind == "cluster_block_exception" and status < 500:  # AWS blocks writes for either cause, in the same words.
+        return StorageError("The search domain's disk is full, or its memory. Enlarge it, then run `vidcite retry`.")
     return failure(_SERVICE, action, status, kind, str(cause.get("reason") or "no reason was given"))
 
 

@@ -6,13 +6,14 @@ own, because Lucene keeps its statistics by field: one library's words never mov
 
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from uuid import UUID
 
 from pydantic import BaseModel
 from tenacity import Retrying, retry_if_result, stop_after_delay, wait_exponential
 
-from vidcite.adapters.aws.cluster import Cluster, Json
+from vidcite.adapters.aws.cluster import Cluster, Json, LostIndexError
 from vidcite.adapters.aws.errors import busy
 from vidcite.domain.layout import VersionRef
 from vidcite.domain.moments import Hit
@@ -102,7 +103,8 @@ class OpenSearchIndex:
         if model := self._model(library):
             shelf = _Shelf(library, model.dimensions)
             kept = {"terms": {"version": sorted(keep)}}
-            self._delete(shelf, {"filter": shelf.only(source=[source_id]), "must_not": [kept]})
+            with suppress(LostIndexError):  # Then there is nothing to drop.
+                self._delete(shelf, {"filter": shelf.only(source=[source_id]), "must_not": [kept]})
 
     def search(
         self, library: str, terms: Sequence[str], vector: Vectors, source_ids: Collection[UUID] | None, limit: int

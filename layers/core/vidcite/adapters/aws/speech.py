@@ -30,6 +30,9 @@ _USUAL_LANGUAGE = "en"
 _USUAL_REGIONS = {"ar": "SA", "de": "DE", "en": "US", "es": "US", "et": "EE", "fa": "IR", "fr": "FR", "sw": "KE"}
 _STAGE = "Transcribing"
 
+RESULTS = "speech/"
+"""Where jobs write. One may outlive its source, so this prefix is cleared by a lifecycle rule of the bucket."""
+
 
 @dataclass(frozen=True)
 class TranscribeSpeech:
@@ -47,9 +50,8 @@ class TranscribeSpeech:
             raise LimitExceededError(
                 f"Amazon Transcribe takes up to {_MAX_HOURS} hours. Upload captions beside the recording, or split it."
             )
-        # An earlier attempt's result is paid for, and holds whatever became of that attempt.
-        if self.blobs.info(_result_key(job)) is None:
-            name = f"{self.job_prefix}-{job.attempt}"
+        name = f"{self.job_prefix}-{job.attempt}"
+        if self.blobs.info(_result_key(job)) is None:  # Else an earlier attempt has paid for it.
             status, reason = self._run(name, self.language, sound, job, progress)
             if status == "FAILED" and self.language is None and "language" in reason.lower():
                 # It heard too little speech to tell the language by.
@@ -60,7 +62,8 @@ class TranscribeSpeech:
                 raise UnavailableError(f"Amazon Transcribe failed: {reason.rstrip('.')}. Retry, or upload captions.")
             if status != "COMPLETED":
                 return None
-        self.blobs.delete([_sound_key(job)])
+            self.blobs.copy(_output_key(job), _result_key(job))
+        self.blobs.delete([_sound_key(job), _output_key(job)])
         progress(_STAGE, 1)
         return self.read_result(self.blobs.get(_result_key(job)))
 
@@ -99,7 +102,7 @@ class TranscribeSpeech:
                     TranscriptionJobName=name,
                     Media={"MediaFileUri": f"s3://{self.blobs.bucket}/{_sound_key(job)}"},
                     OutputBucketName=self.blobs.bucket,
-                    OutputKey=_result_key(job),
+                    OutputKey=_output_key(job),
                     Settings={"ShowSpeakerLabels": True, "MaxSpeakerLabels": _MAX_SPEAKERS},
                     # Past the quota of jobs at once, it then queues instead of refusing.
                     JobExecutionSettings={"AllowDeferredExecution": True, "DataAccessRoleArn": self.role},
@@ -124,6 +127,10 @@ def _sound_key(job: IngestJob) -> str:
     return f"{job.ref.original_folder}speech/sound.flac"
 
 
+def _output_key(job: IngestJob) -> str:
+    return f"{RESULTS}{job.attempt}.json"
+
+
 def _result_key(job: IngestJob) -> str:
     return f"{job.ref.original_folder}speech/result.json"
 
@@ -135,7 +142,7 @@ def _write_flac(sound: Sound, path: Path, progress: Progress) -> bool:
 
     count, peak = 0, 0.0
     with av.open(str(path), "w", format="flac") as container:
-        stream = cast(av.AudioStream, container.add_stream("flac", rate=_RATE, layout="mono", format="s16"))
+        stream = container.add_stream("flac", rate=_RATE, layout="mono", format="s16")
         for block in sound.blocks():
             samples = np.clip(np.nan_to_num(block), -1, 1)
             frame = av.AudioFrame.from_ndarray((samples[None] * 32767).astype(np.int16), "s16", "mono")
