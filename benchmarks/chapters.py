@@ -31,7 +31,7 @@ RESAMPLES = 2000
 
 def as_machine_captions(cues: Sequence[Cue]) -> list[Cue]:
     """Lower case, with no punctuation or speakers, and seven words to a cue."""
-    words = []
+    words: list[tuple[float, float, str]] = []
     for cue in cues:
         said = re.findall(r"[\w']+", cue.text.lower())
         edges = np.linspace(cue.start_time, cue.end_time, len(said) + 1).tolist()

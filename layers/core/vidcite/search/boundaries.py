@@ -17,6 +17,9 @@ from vidcite.search.terms import terms
 Floats: TypeAlias = NDArray[np.floating[Any]]
 
 _SCALES = (400, 1200, 2700)  # Characters on each side: about half a minute, a minute and a half, and three minutes.
+_WINDOWS = 5  # A window spans at most one such part of a source. Wider, it sees the same on both sides everywhere.
+_SAME_SUBJECT = 0.55  # Cosine distance. Within a lecture 19 places in 20 are below it; between two, it is about 0.8.
+_NEW_SUBJECT = 12.0  # The weight of the distance beyond that, set on lectures spliced together.
 _TERM_BUCKETS = 512  # Terms are hashed into this many columns, so that the work is linear in any vocabulary.
 _SPEAKERS = 32  # The most frequent.
 _LONGEST_PAUSE = 8  # Seconds. A longer one says no more.
@@ -52,14 +55,14 @@ def _topic_shifts(texts: Sequence[str], vectors: Vectors, edges: NDArray[np.int6
     """In meaning and in wording. Vectors are centred, since all of one source's have its subject in common."""
     weights = np.sqrt(np.diff(edges), dtype=np.float32)
     meanings = _unit(vectors - np.average(vectors, axis=0, weights=weights)) * weights[:, None]
-    shifts = []
-    for rows in (meanings, _term_rows(texts)):
-        for scale in _SCALES:
-            shift = _shift(rows, edges, scale)
-            # Near either end, one side holds too little text to be like anything.
-            inner = np.minimum(edges[:-1], edges[-1] - edges[:-1]) > min(_SCALES[0], edges[-1] / 8)
-            shifts.append(_standard(np.where(inner, shift, np.median(shift))))
-    return _standard(np.mean(shifts, axis=0))
+    scales = [min(scale, int(edges[-1]) // _WINDOWS + 1) for scale in _SCALES]
+    from_an_end = np.minimum(edges[:-1], edges[-1] - edges[:-1])
+    inner = from_an_end > min(_SCALES[0], edges[-1] / 8)  # Nearer an end, one side is too little to be like anything.
+    shifts = [_shift(rows, edges, scale) for rows in (meanings, _term_rows(texts)) for scale in scales]
+    relative = _standard(np.mean([_standard(np.where(inner, shift, np.median(shift))) for shift in shifts], axis=0))
+    # Standard scores can't tell a source that changes its whole subject from one that merely moves along.
+    distance = _shift(vectors * weights[:, None], edges, scales[1]) * (from_an_end > 0.7 * scales[1])
+    return np.asarray(relative + _NEW_SUBJECT * (distance - _SAME_SUBJECT).clip(0))
 
 
 def _shift(rows: Floats, edges: NDArray[np.int64], scale: int) -> Floats:
@@ -121,7 +124,8 @@ def _layout(passages: Sequence[Passage]) -> Floats:
         elif after.heading_level:
             signs.append(_HEADING)
         else:
-            signs.append(_PARAGRAPH * (after.start_index - before.end_index >= _PARAGRAPH_BREAK))
+            apart = after.page != before.page or after.start_index - before.end_index >= _PARAGRAPH_BREAK
+            signs.append(_PARAGRAPH * apart)
     return np.array(signs)
 
 

@@ -9,9 +9,12 @@ from vidcite.search.boundaries import Floats
 # How chapter lists grow: five cuts in twenty minutes, as in the lectures measured; two in four, and fifteen in 120.
 _CUTS, _IN_SECONDS, _GROWTH = 4.7, 1200, 0.6
 _CLOSEST = 0.2  # Of the mean length.
+_CLOSEST_EXTRA = 0.4  # The same for a cut beyond the usual number. Nearer, it is the slope of another's peak.
 _BALANCE = 0.5  # What a cut gains for each factor of e in its distance from the nearest other.
 _EDGE_ALLOWANCE = 1.5  # An introduction or a farewell may be this much shorter than other parts.
 _UNMISTAKABLE = 4.5  # A boundary this strong is cut at even when there are enough cuts.
+# Among fewer places, less strength arises by chance, so less is needed. Set on the steps of 38 short tutorials.
+_BY_CHANCE, _FEW_PLACES = 1.7, 20
 
 
 def usual_cuts(seconds: float) -> int:
@@ -25,11 +28,14 @@ def best_cuts(times: Floats, strengths: Floats, end: float, usual: int, most: in
     room = np.minimum(times - start, end - times)
     allowed = (room >= shortest) & np.isfinite(strengths)
     room = room * _EDGE_ALLOWANCE
+    unmistakable = np.clip(_BY_CHANCE * math.log(len(times) / _FEW_PLACES), _UNMISTAKABLE / 3, _UNMISTAKABLE)
     cuts: list[int] = []
-    while len(cuts) < most and (allowed := allowed & (room >= max(_CLOSEST * mean, shortest))).any():
+    while len(cuts) < most:
+        extra = len(cuts) >= usual
+        allowed &= room >= max((_CLOSEST_EXTRA if extra else _CLOSEST) * mean, shortest)
         scores = np.where(allowed, strengths + _BALANCE * np.log((room / mean).clip(1e-6)), -np.inf)
         best = int(scores.argmax())
-        if len(cuts) >= usual and scores[best] < _UNMISTAKABLE:
+        if not allowed[best] or (extra and scores[best] < unmistakable):
             break
         cuts.append(best)
         room = np.minimum(room, np.abs(times - times[best]))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby, pairwise
@@ -16,6 +16,7 @@ from vidcite.search.word_classes import (
     NOT_ADVERBS,
     VAGUE_MODIFIERS,
     VAGUE_NOUNS,
+    VERB_FORMS,
 )
 
 Key = tuple[str, ...]
@@ -55,7 +56,9 @@ class _Run:
 class Phrases:
     def __init__(self, texts: Sequence[str]) -> None:
         texts = [_SOUNDS.sub(",", text) for text in texts]
-        runs = [list(_runs(text)) for text in texts]
+        tokens = [_TOKEN.findall(text) for text in texts]
+        verbs = VERB_FORMS - _used_as_nouns(tokens)
+        runs = [list(_runs(each, verbs)) for each in tokens]
         leads = [run.lead for each in runs for run in each]
         self.english = sum(map(_ENGLISH_LEADS.__contains__, leads)) > _ENGLISH_SHARE * len(leads)
         self._nouns = _noun_shares([run for each in runs for run in each])
@@ -120,9 +123,21 @@ def _is_content(token: str) -> bool:
     return letters >= (_SHORTEST_WORD if stem.isascii() and not token.isupper() else 2) and bool(_key(token))
 
 
-def _runs(text: str) -> Iterator[_Run]:
+def _used_as_nouns(tokens: Sequence[Sequence[str]]) -> set[str]:
+    """The verb forms that recur where a noun would stand, more often than where a verb would."""
+    balance: Counter[str] = Counter()
+    for each in tokens:
+        for before, word in pairwise(token.lower() for token in each):
+            if word in VERB_FORMS:
+                modified = word.endswith("ing") and _is_content(before) and before not in VERB_FORMS
+                as_noun = modified or before in ("a", "an", "the") or (before == "of" and not word.endswith("ing"))
+                balance[word] += 1 if as_noun else -1
+    return {word for word, count in balance.items() if count > 1}
+
+
+def _runs(tokens: Sequence[str], verbs: Collection[str]) -> Iterator[_Run]:
     between: list[str] = ["."]
-    for content, group in groupby(_TOKEN.findall(text), _is_content):
+    for content, group in groupby(tokens, lambda token: _is_content(token) and token.lower() not in verbs):
         if content:
             link = " ".join(between)
             lead = next((word for word in reversed(between) if word not in VAGUE_MODIFIERS), "")

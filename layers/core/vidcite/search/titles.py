@@ -23,12 +23,12 @@ _OPENING_PIECES = 3  # A speaker tends to name a topic on turning to it.
 # Set by the likeness of the titles to those that the makers of 17 lectures gave their chapters, and by reading them.
 _OPENING_BONUS = 1.7
 _PHRASE_BONUS = 2.0  # For more than one word.
-_LENT = 0.2  # The share of a word's uses that count for a phrase that ends in it.
+_LENT = 0.3  # The share of a word's uses that count for a recurring phrase that ends in it.
 _FIT = 6.0  # The weight of a phrase's cosine with the stretch, beside the logarithm of its uses.
-_SHARED_SUBJECT = 0.5
+_SHARED_SUBJECT = 0.5  # How much of the whole source's meaning is taken from a stretch's.
 _RIVAL_MARGIN = 1.0  # A recurring phrase that scores this close to the best may share the title.
-_FULLER_MARGIN = 1.5
-_RECURRING = 1.5
+_FULLER_MARGIN = 1.5  # One this close that holds the best single word replaces it.
+_RECURRING = 1.5  # Uses, each weighted by how surely it is a phrase.
 _NAMING_BONUS = 0.2  # Added to the cosine of a sentence that has the title's words.
 
 
@@ -72,7 +72,7 @@ class Titles:
         scores = {key: math.log(weights[key]) + _FIT * float(self._embed(name) @ gist) for key, name in names.items()}
         ranking = sorted(names, key=lambda key: -scores[key])
         # "Hash function" says more than "hash".
-        fuller = (key for key in ranking if set(key) > set(ranking[0]) and len(ranking[0]) == 1)
+        fuller = (key for key in ranking if set(key) > set(ranking[0]) and len(ranking[0]) == 1 and uses[key] > 1)
         best = next((key for key in fuller if scores[ranking[0]] - scores[key] < _FULLER_MARGIN), ranking[0])
         others = [key for key in ranking if key != best]
         for key in others:
@@ -112,7 +112,7 @@ class Titles:
         count = uses[key]
         share = count / self._phrases.totals[key]
         if len(key) > 1:
-            count = _PHRASE_BONUS * (count + _LENT * min(count, _RECURRING) * uses.get(key[-1:], 0))
+            count = _PHRASE_BONUS * (count + _LENT * (count > 1) * uses.get(key[-1:], 0))
         # Further uses say less and less; a single doubtful one says very little.
         return float((count * share) ** 0.7 * min(uses[key], _RECURRING) ** 0.5)
 

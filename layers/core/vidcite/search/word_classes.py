@@ -65,8 +65,11 @@ _PAST_FORMS = _words(
     "known led lost made meant said sat saw seen sent shown spent taken taught thought told took understood went "
     "written wrote"
 )
-BREAKS = STOP_WORDS | _FUNCTION_WORDS | _PAST_FORMS | {form for verb in _VERBS for form in _inflected(verb)}
+BREAKS = STOP_WORDS | _FUNCTION_WORDS | _PAST_FORMS
 """Words that are never part of a phrase."""
+
+VERB_FORMS = frozenset(form for verb in _VERBS for form in _inflected(verb))
+"""Part of a phrase only in a source that uses them as nouns, as in "chess opening" or "proof of work"."""
 
 VAGUE_MODIFIERS = _words(
     "able actual additional amazing awesome bad beautiful best better big bigger biggest certain clear clever close "
@@ -80,10 +83,11 @@ VAGUE_MODIFIERS = _words(
 """Left off the front of a phrase, and never its last word."""
 
 VAGUE_NOUNS = _words(
-    "amount answer approach aspect bit bunch case chapter context course day detail difference effect end example "
-    "fact fig folk goal guy hand idea instance issue kind lecture lesson matter mind minute moment name number option "
-    "order page part people percent person piece place point problem purpose question reason rest result section "
-    "sense side situation sort step stuff term time ton topic tutorial type value version video way week word year"
+    "agenda amount answer approach aspect beginning bit bunch case channel chapter context course day detail "
+    "difference effect end example explanation fact fig folk goal guy hand idea instance issue kind lecture lesson "
+    "matter meeting mind minute moment name number option order page part people percent person piece place point "
+    "presentation problem purpose question reason rest result section sense side situation slide sort step stuff term "
+    "time ton topic tutorial type value version video viewer way week word year"
 )
 """Name nothing alone, but may with a modifier."""
 
