@@ -94,9 +94,8 @@ def _print_row(name: str, questions: Sequence[Labelled], own: Sequence[Result], 
         title == each.video_id and each.overlap(span) >= _RIGHT
         for each, (title, span) in zip(questions, anywhere, strict=True)
     )
-    print(
-        f"{name:18}{_percent(overlaps):10.1f}{_percent(each >= 0.5 for each in overlaps):12.1f}{near:19.1f}{right:16.1f}"
-    )
+    half_right = _percent(each >= 0.5 for each in overlaps)
+    print(f"{name:18}{_percent(overlaps):10.1f}{half_right:12.1f}{near:19.1f}{right:16.1f}")
 
 
 def _percent(values: Iterable[float]) -> float:

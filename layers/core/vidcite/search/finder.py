@@ -1,10 +1,9 @@
 """Search: the index picks the sources, and each source's own analysis gives its moments."""
 
-import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 from uuid import UUID
 
 import numpy as np
@@ -17,33 +16,21 @@ from vidcite.ports import Embedder, Index, Vectors
 from vidcite.records.sources import SourceRecords
 from vidcite.search.analysis import Analyses, Analysis, require_model
 from vidcite.search.fusion import rank_sources
-from vidcite.search.key_pieces import key_pieces
-from vidcite.search.matching import Match, match
+from vidcite.search.languages import asked_in_english
+from vidcite.search.matching import Reading, match
 from vidcite.search.overview import overview_subject, sources_called, summary_spans
 from vidcite.search.questions import Question, read_question
-from vidcite.search.relevance import OVERVIEW, answer_odds, probability
-from vidcite.search.slides import best_frames
-from vidcite.search.spans import Span, best_spans
+from vidcite.search.ranking import Contender, best_moments
+from vidcite.search.relevance import OVERVIEW
+from vidcite.search.spans import Span
 from vidcite.search.topics import main_track
 
-_HITS = 40  # By keyword, and as many by vector.
-_FEWEST_SOURCES = 6  # Read for each search. More found nothing more in benchmarks/moments.py.
+_HITS = 20  # By keyword, and as many by vector.
+_FEWEST_SOURCES = 4  # Read for each search, or one for each result that is wanted.
 _CROWDED = 3  # With fewer sources than this among the hits, the index is asked again without them.
 _OVERVIEW_MOMENTS = 8
 
-# Log odds, which a moment loses for
-_LOW_IN_INDEX = 2.0  # a source that the index ranks last, not first (tuned with benchmarks/moments.py),
-_EACH_BEFORE = 0.35  # and for each better moment of its own track, so that other sources get their turn.
-
 _UNRELATED = ("The train leaves at noon.", "Add salt to the soup.", "Her violin needs a string.", "Taxes rose again.")
-
-
-class _Found(NamedTuple):
-    odds: float
-    source: SourceRecord
-    analysis: Analysis
-    match: Match
-    span: Span
 
 
 class Finder:
@@ -59,16 +46,15 @@ class Finder:
         if not question.subject or (within is not None and not within):
             return []
         vector = self._embedder.embed([question.subject], query=True)[0]
-        streams = []
+        contenders = []
         for listed, standing in self._likely_sources(library, question, vector, within, limit):
             if loaded := self._load(listed):
                 source, analysis = loaded
-                understood = analysis.english or self._embedder.multilingual
+                reading = self._reading(query, analysis)
                 for track in analysis.tracks.values():
                     cosines = (track.vectors @ vector - self._background) / (1 - self._background)
-                    matched = match(track, question, cosines, understood)
-                    streams.append(_ranked(source, analysis, matched, _LOW_IN_INDEX * (1 - standing), limit))
-        return [_keyed(found) for found in islice(heapq.merge(*streams, key=lambda found: -found.odds), limit)]
+                    contenders.append(Contender(source, analysis, match(track, question, cosines, reading), standing))
+        return list(islice(best_moments(contenders, limit), limit))
 
     def overview(self, library: str, question: str, within: Sequence[SourceRecord] | None) -> list[Moment] | None:
         """Moments from all through the sources, in order, or None if the question is about something in them.
@@ -89,6 +75,18 @@ class Finder:
                     moments.append(Moment(source, track.modality, pieces, chunk_ids, (key - span.first,), OVERVIEW))
         return moments or None
 
+    def continued(self, moment: Moment, count: int) -> Moment:
+        """The moment with up to `count` of the pieces that follow it, on its page."""
+        loaded = self._load(moment.source)
+        if moment.modality is ChunkModality.FRAME or not loaded or loaded[0].version != moment.source.version:
+            return moment
+        track = loaded[1].tracks[moment.modality]
+        first = track.position(moment.pieces[0])
+        stop = min(first + len(moment.pieces) + count, int(track.pages.searchsorted(track.pages[first], "right")))
+        return replace(
+            moment, pieces=track.pieces(first, stop), chunk_ids=loaded[1].chunk_ids(track.modality, first, stop)
+        )
+
     def _likely_sources(
         self, library: str, question: Question, vector: Vectors, within: Sequence[SourceRecord] | None, limit: int
     ) -> list[tuple[SourceRecord, float]]:
@@ -100,12 +98,13 @@ class Finder:
         require_model(model, self._embedder)
         known = {source.id: source for source in within or ()}
         terms = [*question.terms, *question.attributed]
-        by_keyword, by_vector = self._index.search(library, terms, vector, known.keys() or None, _HITS)
+        hits = max(_HITS, 2 * limit)
+        by_keyword, by_vector = self._index.search(library, terms, vector, known.keys() or None, hits)
         standings = rank_sources((by_keyword, by_vector))
-        if len(by_vector) == _HITS and len(standings) < _CROWDED:
+        if len(by_vector) == hits and len(standings) < _CROWDED:
             known = known or {source.id: source for source in self._sources.all(library)}
             if others := known.keys() - standings.keys():
-                more = self._index.search(library, terms, vector, others, _HITS)
+                more = self._index.search(library, terms, vector, others, hits)
                 standings = rank_sources(([*by_keyword, *more[0]], [*by_vector, *more[1]]))
 
         def live(source_id: UUID) -> SourceRecord | None:
@@ -123,25 +122,13 @@ class Finder:
             now = self._sources.find(source.library, source.id)
             return self._load(now) if now and now.version not in (None, source.version) else None
 
+    def _reading(self, query: str, analysis: Analysis) -> Reading:
+        if not self._embedder.multilingual:
+            return Reading.BY_MEANING if analysis.english else Reading.BY_SPELLING
+        return Reading.BY_MEANING if analysis.english and asked_in_english(query) else Reading.ACROSS_LANGUAGES
+
     @cached_property
     def _background(self) -> float:
         """The cosine that this model gives to unrelated texts: about 0 for MiniLM, and 0.7 for E5."""
         vectors = self._embedder.embed(_UNRELATED)
         return max(0.0, float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean()))
-
-
-def _ranked(source: SourceRecord, analysis: Analysis, matched: Match, handicap: float, limit: int) -> Iterator[_Found]:
-    """One track's moments. Their order is the track's own, so none gets better odds than the one before."""
-    spans = best_frames(matched) if matched.track.modality is ChunkModality.FRAME else best_spans(matched, limit)
-    ceiling = np.inf
-    for before, span in enumerate(spans):
-        ceiling = min(ceiling, answer_odds(matched, span))
-        yield _Found(ceiling - handicap - _EACH_BEFORE * before, source, analysis, matched, span)
-
-
-def _keyed(found: _Found) -> Moment:
-    track = found.match.track
-    pieces = track.pieces(*found.span)
-    chunk_ids = found.analysis.chunk_ids(track.modality, *found.span)
-    key = key_pieces(found.match, found.span, pieces)
-    return Moment(found.source, track.modality, pieces, chunk_ids, key, probability(found.odds))

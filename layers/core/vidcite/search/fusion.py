@@ -1,6 +1,5 @@
 """Fusing the index's keyword and vector rankings into one ranking of sources."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from uuid import UUID
 
@@ -10,13 +9,14 @@ _RANK_OFFSET = 10  # Of reciprocal rank fusion. The usual 60 suits long lists; h
 
 
 def rank_sources(rankings: Iterable[Sequence[Hit]]) -> dict[UUID, float]:
-    """Each source by its best chunk, so that length earns nothing; best first, as a share of the first's score."""
-    chunks: defaultdict[tuple[UUID, UUID], float] = defaultdict(float)
+    """Each source by its best chunk, so that length earns nothing. Best first."""
+    scores: dict[int, float] = {}
+    owners: dict[int, UUID] = {}
     for ranking in rankings:
         for rank, hit in enumerate(ranking):
-            chunks[hit.source_id, hit.chunk_id] += 1 / (_RANK_OFFSET + rank)
-    ranked = sorted(chunks.items(), key=lambda item: -item[1])
+            chunk = hit.chunk_id.int  # A UUID is slow to hash.
+            scores[chunk], owners[chunk] = scores.get(chunk, 0) + 1 / (_RANK_OFFSET + rank), hit.source_id
     sources: dict[UUID, float] = {}
-    for (source_id, _), score in ranked:
-        sources.setdefault(source_id, score / ranked[0][1])
+    for chunk in sorted(scores, key=scores.__getitem__, reverse=True):
+        sources.setdefault(owners[chunk], scores[chunk])
     return sources

@@ -1,4 +1,4 @@
-"""Whether a source is in English, which is all that the default embedding model knows."""
+"""Whether a text is in English, which is all that the default embedding model knows."""
 
 import re
 
@@ -6,9 +6,14 @@ from vidcite.domain.evidence import Evidence
 
 # A fifth to a third of any English text, and rare in other languages.
 _COMMON = frozenset("the and of to that it you this with for are be have what not we they is in was your can".split())
+_ENGLISH_QUESTION = re.compile(r"\b(?:the|what|how|why|who|where|when|which|does|did|of|and)\b", re.IGNORECASE)
 _LEAST_COMMON_SHARE = 0.08
 _FEWEST_WORDS = 12  # Fewer, as on a slide, may well have none of the common words.
 _SAMPLED_PIECES = 400
+
+
+def asked_in_english(question: str) -> bool:
+    return bool(_ENGLISH_QUESTION.search(question))
 
 
 def is_english(evidence: Evidence) -> bool:

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import numpy as np
 
+from vidcite.domain.evidence import ChunkModality
 from vidcite.search.boundaries import Floats
-from vidcite.search.edges import usual_seconds
 from vidcite.search.questions import Question
 from vidcite.search.terms import runs, terms, words
 from vidcite.search.tracks import Positions, Track
@@ -19,28 +20,43 @@ _DECISIVE = 6.0  # Not tuned: enough to outweigh all else.
 
 _FOREIGN_MEANING = 0.3  # A model still sees shared spelling in a language that it doesn't know.
 _LEAST_SPREAD = 0.06  # Of cosines. A few pieces may be alike by chance, and must not be pulled apart for it.
+_BARE_TITLE = 0.6  # Terms. A slide of one or two is close to any question that shares a word, and answers none.
 _SHORTEST_PHRASE = 3  # Words.
+
+
+class Reading(Enum):
+    """What the embedding model can make of a question and a source."""
+
+    BY_MEANING = auto()
+    ACROSS_LANGUAGES = auto()
+    """By meaning, but the two may be in different languages and share no word."""
+    BY_SPELLING = auto()
+    """The model doesn't know the source's language."""
 
 
 @dataclass(frozen=True, eq=False)
 class Match:
     track: Track
     question: Question
-    cosines: Floats | None
-    """None where the embedding model doesn't know the track's language."""
+    reading: Reading
+    cosines: Floats
     scores: Floats
     """For each piece, about the log odds that it bears on the question."""
     uses: Mapping[str, Positions]
     """For each of the question's terms but the speakers' names, the pieces that use it."""
+    pairs: Sequence[Positions]
+    """The same for each pair of neighbouring terms that the track has."""
     named: Positions
     """The pieces spoken by someone whom the question names."""
     exact: Positions
     """The pieces where the question starts word for word."""
 
 
-def match(track: Track, question: Question, cosines: Floats, understood: bool = True) -> Match:
-    """`understood` says whether the model that gave the cosines knows the track's language."""
-    weights = np.sqrt(track.sizes) + 0.01
+def match(track: Track, question: Question, cosines: Floats, reading: Reading = Reading.BY_MEANING) -> Match:
+    understood = reading is not Reading.BY_SPELLING
+    if track.modality is ChunkModality.FRAME:
+        cosines = cosines * track.sizes / (track.sizes + _BARE_TITLE)
+    weights = track.hefts
     centred = cosines - weights @ cosines / weights.sum()
     scores = centred / max(np.sqrt(weights @ centred**2 / weights.sum()), _LEAST_SPREAD)
     scores *= 1 if understood else _FOREIGN_MEANING
@@ -55,12 +71,13 @@ def match(track: Track, question: Question, cosines: Floats, understood: bool = 
     scores += _ASIDE * track.asides
     exact = _exact(track, question)
     scores[exact] += _DECISIVE
-    return Match(track, question, cosines if understood else None, scores, uses, named, exact)
+    pairs = list(filter(len, map(track.uses, question.pairs)))
+    return Match(track, question, reading, cosines, scores, uses, pairs, named, exact)
 
 
 def _rarities(track: Track, uses: Sequence[Positions]) -> Floats:
     """Inverse frequency over stretches of this track: a word that fills it says little about where to look."""
-    stretch = usual_seconds(track.modality, track.starts, track.ends) / 2
+    stretch = track.usual_seconds / 2
     count = min(len(track), (track.starts[-1] - track.starts[0]) // stretch + 1)
     held = np.minimum([len(set((track.starts[pieces] // stretch).tolist())) for pieces in uses], count)
     return np.asarray(np.log1p((count - held + 0.5) / (held + 0.5)))

@@ -7,6 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from vidcite.domain.sources import SourceRecord
+from vidcite.ports import Vectors
+from vidcite.search.boundaries import Floats
 from vidcite.search.questions import SOURCE_NOUN
 from vidcite.search.spans import Span
 from vidcite.search.terms import terms, words
@@ -32,9 +34,11 @@ _ASKS_OVERVIEW = re.compile(
 _LONGEST_QUESTION = 30  # Words.
 _NAMES_NOTHING = re.compile(rf"\b(?:{SOURCE_NOUN}|whole|entire|everything|contents?|speakers?)\b")
 
-_PART_SECONDS = 12  # A source gets as many parts as the square root of its length in these: 2 at 48 s, 7 at 10 min.
+_PART_SECONDS = 10  # A source gets one part more than the root of its length in these: 3 at 40 s, 7 at 6 min.
 _MOST_PARTS = 7
 _MOST_PIECES = 60  # Of a part, around its key piece: about five minutes of speech for an answerer to read.
+_WHOLE_SOURCE = 0.5  # The weight of being like the whole source, beside being like the part.
+_OPENING = 0.25  # For a part's first piece, which often states its topic; half for the second, and so on.
 _FULL_SENTENCE = 8  # Terms. A shorter piece is marked down as a summary.
 
 
@@ -56,14 +60,22 @@ def sources_called(subject: str, sources: Iterable[SourceRecord]) -> list[Source
 def summary_spans(track: Track, most: int) -> Iterator[tuple[Span, int]]:
     """Parts that cover the track, each with the piece in it that is most like the part as a whole."""
     count = int(np.clip(np.sqrt((track.ends[-1] - track.starts[0]) / _PART_SECONDS) + 1, 1, min(most, _MOST_PARTS)))
+    whole = _gist(track.vectors, track.sizes)
     for first, stop in pairwise(_part_edges(track, count)):
         vectors, sizes = track.vectors[first:stop], track.sizes[first:stop]
-        likeness = vectors @ (np.sqrt(sizes) @ vectors) * np.sqrt(np.minimum(sizes / _FULL_SENTENCE, 1))
         if sizes.any():
+            gist = _gist(vectors, sizes) + _WHOLE_SOURCE * whole
+            likeness = vectors @ gist * np.sqrt(np.minimum(sizes / _FULL_SENTENCE, 1))
+            likeness += _OPENING / (1 + np.arange(len(sizes))) * (sizes >= _FULL_SENTENCE / 2)
             key = first + int(np.where(sizes > 0, likeness, -np.inf).argmax())
             page = first + np.flatnonzero(track.pages[first:stop] == track.pages[key])
             near = page[abs(page - key) <= _MOST_PIECES // 2]
             yield Span(int(near[0]), int(near[-1]) + 1), key
+
+
+def _gist(vectors: Vectors, sizes: Floats) -> Floats:
+    total = np.sqrt(sizes) @ vectors
+    return np.asarray(total / (np.linalg.norm(total) + 1e-6))
 
 
 def _part_edges(track: Track, count: int) -> list[int]:

@@ -14,7 +14,8 @@ _SAYING = (
 )
 # "What did Ada say about": the name may be a speaker's, and is no part of the subject.
 _ATTRIBUTION = re.compile(
-    rf"^\W*(?:what|why|how|where|when) (?:did|does|do) (?P<who>(?:\S+ ){{1,7}}?){_SAYING}\b(?: (?:about|of|on|with|that)\b)?",
+    rf"^\W*(?:what|why|how|where|when) (?:did|does|do) (?P<who>(?:(?!(?:i|you|we)\b)\S+ ){{1,7}}?)"
+    rf"{_SAYING}\b(?: (?:about|of|on|with|that)\b)?",
     re.IGNORECASE,
 )
 _FRAMING = re.compile(

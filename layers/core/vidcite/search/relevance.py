@@ -3,10 +3,11 @@
 import math
 from typing import Literal
 
-from vidcite.search.matching import Match
+from vidcite.search.matching import Match, Reading
 from vidcite.search.spans import Span
 from vidcite.search.stop_words import PLAIN_WORDS
 from vidcite.search.terms import terms
+from vidcite.search.tracks import Positions
 
 # benchmarks/moments.py prints how often each side of these is right.
 ANSWERABLE = 0.35
@@ -15,17 +16,19 @@ _HIGH = 0.85
 OVERVIEW = 0.75  # An overview is surely of the right source, but is only a selection from it.
 
 # Log odds, from a logistic regression of a recording's own questions against other recordings' questions.
-_BASE = -5.4
-_CLOSENESS = 9.0
-_IN_MOMENT = 1.5
-_IN_SOURCE = 1.5
+_BASE = -4.8
+_CLOSENESS = 8.2
+_IN_MOMENT = 0.8
+_IN_SOURCE = 1.4
+_PAIR_IN_SOURCE = 1.2
 
 _PLAIN_TERMS = frozenset(terms(PLAIN_WORDS))
 _PLAIN_WEIGHT = 0.3
 _DOUBT = 0.5  # Terms. Finding one term of one says less than finding four of four.
 # A rare word in a long sentence or on a full slide hardly moves its vector, so wording can stand in for a cosine.
-_AS_CLOSE_AS_ALL_TERMS = 0.4
+_AS_CLOSE_AS_ALL_TERMS = 0.45
 _AS_CLOSE_AS_EXACT = 0.65
+_UNTRANSLATED = 0.5  # The share of terms taken as found when the question is in another language than the source.
 _FOREIGN_CLOSENESS = (0.2, 0.5)  # With no term found, and more with all: two fifths of the terms earn an answer.
 
 
@@ -39,24 +42,25 @@ def probability(odds: float) -> float:
 
 def answer_odds(match: Match, span: Span) -> float:
     """The log odds that the span answers the question, from how close its best piece is and which terms it has."""
-    inside = range(*span)
-    holders = {
-        term: pieces[pieces.searchsorted(span.first) : pieces.searchsorted(span.stop)].tolist()
-        for term, pieces in match.uses.items()
-    }
+    holders = {term: _inside(pieces, span) for term, pieces in match.uses.items()}
     weights = {term: _PLAIN_WEIGHT if term in _PLAIN_TERMS else 1.0 for term in holders}
     total = sum(weights.values()) + _DOUBT
     in_moment = sum(weight for term, weight in weights.items() if holders[term]) / total
     in_source = sum(weight for term, weight in weights.items() if len(match.uses[term])) / total
+    if match.reading is Reading.ACROSS_LANGUAGES and not in_source:
+        in_moment = in_source = _UNTRANSLATED
 
-    if match.cosines is None:
+    if match.reading is Reading.BY_SPELLING:
         closeness = _FOREIGN_CLOSENESS[0] + _FOREIGN_CLOSENESS[1] * in_moment
     else:
         closeness = float(match.cosines[span.first : span.stop].max())
-    telling = [set(pieces) for term, pieces in holders.items() if term not in _PLAIN_TERMS]
-    if telling and set.intersection(*map(set, holders.values())):
+    if holders.keys() - _PLAIN_TERMS and set.intersection(*holders.values()):
         closeness = max(closeness, _AS_CLOSE_AS_ALL_TERMS)
-    verbatim = match.exact if holders or len(match.exact) else match.named  # A name alone asks for its speaker.
-    if any(at in inside for at in verbatim.tolist()):
+    if _inside(match.exact, span) or (not holders and _inside(match.named, span)):  # A name alone asks for a speaker.
         closeness = max(closeness, _AS_CLOSE_AS_EXACT)
-    return _BASE + _CLOSENESS * closeness + _IN_MOMENT * in_moment + _IN_SOURCE * in_source
+    wording = _IN_MOMENT * in_moment + _IN_SOURCE * in_source + _PAIR_IN_SOURCE * bool(match.pairs)
+    return _BASE + _CLOSENESS * closeness + wording
+
+
+def _inside(pieces: Positions, span: Span) -> set[int]:
+    return set(pieces[pieces.searchsorted(span.first) : pieces.searchsorted(span.stop)].tolist())

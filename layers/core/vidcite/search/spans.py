@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from vidcite.search.boundaries import Floats
-from vidcite.search.edges import usual_seconds
 from vidcite.search.matching import Match
 from vidcite.search.tracks import Positions
 
@@ -41,11 +40,11 @@ _LEAST_SIZE = 0.15
 
 # These only bound the work.
 _CUTS_PER_USUAL = 10
-_WIDEST = 40  # Cuts.
+_WIDEST = 32  # Cuts.
 _PEAKS = 4
-_FEWEST_OPENINGS = 48
+_FEWEST_OPENINGS = 40
 _OPENINGS_PER_SPAN = 8
-_RIVALS = 100
+_RIVALS = 80
 
 
 class Span(NamedTuple):
@@ -74,12 +73,11 @@ def _candidates(match: Match, limit: int, weights: Weights) -> tuple[Positions, 
     spans that end one step later each.
     """
     track = match.track
-    usual = usual_seconds(track.modality, track.starts, track.ends)
-    usual *= weights.broad if match.question.broad else weights.narrow
+    usual = track.usual_seconds * (weights.broad if match.question.broad else weights.narrow)
     cuts = _cuts(match, usual)
     starts, ends = track.starts[cuts[:-1]], np.maximum.reduceat(track.ends, cuts[:-1])
     usual_share = min(1.0, usual / (ends[-1] - starts[0] + 1))
-    heft = np.sqrt(track.sizes) + 0.01
+    heft = track.hefts
     masses = np.add.reduceat(np.exp(match.scores - match.scores.max()) * heft, cuts[:-1])
     masses /= masses.sum()
 
@@ -88,22 +86,27 @@ def _candidates(match: Match, limit: int, weights: Weights) -> tuple[Positions, 
     steps = reach.clip(max=len(masses) - 1)
     possible = (reach == steps) & (track.pages[cuts[steps]] == track.pages[cuts[opening]])
 
-    def within(values: Floats | Positions) -> Floats:
-        """Each span's sum of a value that every piece has."""
-        return np.add.reduceat(values, cuts[:-1], dtype=np.float64)[steps].cumsum(axis=1)
-
     early = (masses[steps] * np.exp((starts[opening] - starts[steps]) / (_FADE * usual))).cumsum(axis=1)
     odds = weights.early_match * np.log(early + _LEAST_MATCH * usual_share)
-    excess = match.scores - heft @ match.scores / heft.sum()
-    odds += weights.wide_match * within(heft * excess) / np.sqrt(within(heft**2) + 1)
 
-    size = within(track.sizes) / (track.sizes.sum() + 1) + _LEAST_SIZE * usual_share
-    for pieces in filter(len, match.uses.values()):
-        odds += weights.terms * np.log1p(within(np.bincount(pieces, minlength=len(track))) / (len(pieces) * size))
-    pairs = np.zeros(len(track))
-    for pieces in filter(len, map(track.uses, match.question.pairs)):
-        pairs[pieces] += len(pieces) ** -0.5
-    odds += weights.pairs * np.log1p(within(pairs))
+    # All that is summed over a span goes through one table, since each call to numpy costs more than its arithmetic.
+    used = list(filter(len, match.uses.values()))
+    by_piece = np.zeros((4 + len(used), len(track)))
+    by_piece[:3] = (
+        heft * (match.scores - heft @ match.scores / heft.sum()),
+        heft**2,
+        track.sizes / (track.sizes.sum() + 1),
+    )
+    for pieces in match.pairs:
+        by_piece[3, pieces] += len(pieces) ** -0.5
+    for row, pieces in zip(by_piece[4:], used, strict=True):
+        np.add.at(row, pieces, 1 / len(pieces))
+    by_step = np.add.reduceat(by_piece, cuts[:-1], axis=1)
+    through = by_step.cumsum(axis=1)
+    sums = (through.take(steps, axis=1) - (through - by_step).take(opening, axis=1)).astype(np.float32)
+    (excess, spread, size, pairs), term_shares = sums[:4], sums[4:]
+    odds += weights.wide_match * excess / np.sqrt(spread + 1) + weights.pairs * np.log1p(pairs)
+    odds += weights.terms * np.log1p(term_shares / (size + _LEAST_SIZE * float(usual_share))).sum(axis=0)
 
     edges = np.append(track.edges[cuts[:-1]], 0)
     odds += weights.edges * (edges[opening] + edges[steps + 1])
@@ -115,12 +118,12 @@ def _candidates(match: Match, limit: int, weights: Weights) -> tuple[Positions, 
 def _cuts(match: Match, usual: float) -> Positions:
     """Where a span may start or stop: the strongest edge of each short stretch, the best matches, and each page."""
     track = match.track
-    stretches = track.starts // (usual / _CUTS_PER_USUAL)
+    stretches = np.floor(track.starts * (_CUTS_PER_USUAL / usual))
     order = np.lexsort((-track.edges, stretches))
     chosen = np.ones(len(track) + 1, bool)
     chosen[order[1:]] = stretches[order[1:]] != stretches[order[:-1]]
     chosen[1:-1] |= track.pages[1:] != track.pages[:-1]
-    chosen[match.scores.argsort()[-_PEAKS:]] = chosen[0] = True
+    chosen[np.argpartition(-match.scores, min(_PEAKS, len(track) - 1))[:_PEAKS]] = chosen[0] = True
     return np.flatnonzero(chosen)
 
 
@@ -135,6 +138,7 @@ def _openings(masses: Floats, most: int) -> Positions:
 
 def _overlaps(starts: Floats, ends: Floats) -> Floats:
     """Intersection over union, of each span with each."""
+    starts, ends = starts.astype(np.float32), ends.astype(np.float32)
     shared = np.maximum(np.minimum.outer(ends, ends) - np.maximum.outer(starts, starts), 0)
     lengths = ends - starts
-    return np.asarray(shared / (np.add.outer(lengths, lengths) - shared))
+    return np.asarray(shared / (np.add.outer(lengths, lengths) - shared + 1e-3))

@@ -6,6 +6,7 @@ import zlib
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeAlias, cast
 
@@ -63,9 +64,21 @@ class Track:
     def __len__(self) -> int:
         return len(self.starts)
 
+    @cached_property
+    def hefts(self) -> Floats:
+        """How much each piece counts beside the others: a long one more, but not in proportion."""
+        return np.sqrt(self.sizes) + 0.02
+
+    @cached_property
+    def usual_seconds(self) -> float:
+        return usual_seconds(self.modality, self.starts, self.ends)
+
     def pieces(self, first: int = 0, stop: int | None = None) -> tuple[Piece, ...]:
         rows = self.rows[self.row_edges[first] : self.row_edges[-1 if stop is None else stop]].tobytes()
         return tuple(_KINDS[self.modality](*row) for row in json.loads(b"[" + rows[:-1] + b"]"))
+
+    def position(self, piece: Piece) -> int:
+        return int(self.row_edges.searchsorted(self.rows.tobytes().index(_row(piece))))
 
     def uses(self, term: str) -> Positions:
         """The piece of each use of the term, in order."""
@@ -77,14 +90,14 @@ class Track:
 
     def chunk_vectors(self) -> Vectors:
         """The mean of the pieces' vectors, so that no text is embedded twice."""
-        sums = np.add.reduceat(self.vectors * np.sqrt(self.sizes + 0.1)[:, None], self.chunk_edges[:-1])
+        sums = np.add.reduceat(self.vectors * self.hefts[:, None], self.chunk_edges[:-1])
         return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True), np.float32)
 
 
 def searchable_text(piece: Piece) -> str:
     if isinstance(piece, Keyframe):
         return f"{piece.text}\n{piece.description or ''}".strip()
-    return _LINE_END_HYPHEN.sub("", piece.text)
+    return _LINE_END_HYPHEN.sub("", piece.text) if "\n" in piece.text else piece.text
 
 
 def build_track(

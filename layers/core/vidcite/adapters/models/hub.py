@@ -6,21 +6,24 @@ from pathlib import Path
 from vidcite.domain.errors import UnavailableError
 
 
-def model_folder(name: str, files: Sequence[str], setting: str) -> Path:
+def model_folder(name: str, files: Sequence[str], setting: str, otherwise: Sequence[str] = ()) -> Path:
     """The folder of a model named by path or hub id, holding those of `files` that the model has.
 
-    The first of `files` shows that a download is whole, so after it the hub is never contacted.
+    The first of `files` shows that a download is whole, so after it the hub is never contacted. `otherwise` is another
+    such list, for a model that lacks that first file.
     """
     if Path(name).expanduser().is_dir():
         return Path(name).expanduser()
     import huggingface_hub
 
+    choices = [files, otherwise] if otherwise else [files]
     try:
-        cached = huggingface_hub.try_to_load_from_cache(name, files[0])
-        if isinstance(cached, str):
-            return Path(cached).parents[files[0].count("/")]
-        huggingface_hub.snapshot_download(name, allow_patterns=list(files[1:]))
-        return Path(huggingface_hub.hf_hub_download(name, files[0])).parents[files[0].count("/")]
+        for first, *_ in choices:
+            if isinstance(cached := huggingface_hub.try_to_load_from_cache(name, first), str):
+                return Path(cached).parents[first.count("/")]
+        first, *others = otherwise if otherwise and files[0] not in huggingface_hub.list_repo_files(name) else files
+        huggingface_hub.snapshot_download(name, allow_patterns=others)
+        return Path(huggingface_hub.hf_hub_download(name, first)).parents[first.count("/")]
     except Exception as error:  # The hub's client raises its own, its HTTP library's and the system's errors.
         raise UnavailableError(
             f"The model {name!r} can't be downloaded from huggingface.co ({type(error).__name__}). "
