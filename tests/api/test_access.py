@@ -19,7 +19,9 @@ def library_routes(client):
 
 
 def call(client, method, path, headers, **values):
-    filled = re.sub(r"\{(\w+)\}", lambda name: str(values.get(name[1], 1 if name[1] in {"number", "page"} else uuid4())), path)
+    filled = re.sub(
+        r"\{(\w+)\}", lambda name: str(values.get(name[1], 1 if name[1] in {"number", "page"} else uuid4())), path
+    )
     return client.request(method, client.root + filled[1:], headers=headers, json={"wrong": True}, params={"start": 0})
 
 

@@ -3,9 +3,11 @@ import shutil
 import pytest
 
 from tests.support.captions import BEES, BREAD, write_vtt
-from tests.support.media import SAMPLE, silence, write_recording
+from tests.support.claude import Block, ClaudeServer, Reply
+from tests.support.media import SAMPLE, silence, slide, slideshow, write_recording
 from tests.support.server import serving
-from vidcite import InvalidInputError, Library, LimitExceededError, NotFoundError
+from tests.support.youtube import VIDEO_ID, Track, Video, YouTubeServer
+from vidcite import InvalidInputError, Library, LimitExceededError, NotFoundError, UnavailableError
 from vidcite.domain.limits import MAX_FILE_BYTES
 
 
@@ -176,3 +178,31 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
 def test_other_addresses_are_never_fetched():
     with pytest.raises(InvalidInputError, match="YouTube"):
         Library().add("http://127.0.0.1:9/talk.mp4")
+
+
+def test_a_youtube_link_is_a_source_whose_citations_open_their_second(tmp_path):
+    library, url = Library(), f"https://youtu.be/{VIDEO_ID}?t=5#top"
+    with YouTubeServer() as youtube:
+        youtube.videos[VIDEO_ID] = Video("Bees", [Track([(BEES[0], 3661.5, 4.0)])])
+        (source,) = library.add(url)
+        assert (source.title, source.kind) == ("Bees", "youtube")
+        assert library.search("bees")[0].source_urls["youtube"] == f"https://www.youtube.com/watch?v={VIDEO_ID}&t=3661"
+        youtube.status = 429
+        with pytest.raises(UnavailableError, match="proxy"):
+            library.add(url)
+        assert library.add(url, captions=write_vtt(tmp_path / "a.vtt", *BREAD))[0].id == source.id
+    assert "yeast" in quote(library, "yeast")
+
+
+def test_claude_describes_so_many_frames_without_text_and_is_never_quoted(tmp_path, monkeypatch):
+    scenes = [(2, slide(background=colour)) for colour in ("black", "white", "navy", "yellow")]
+    write_recording(tmp_path / "silent.mp4", slideshow(*scenes))
+    with ClaudeServer() as claude:
+        claude.script(Reply([Block("A heron stands in a marsh.")]))
+        for name, value in {**claude.environment, "VIDCITE_DESCRIBE_FRAMES": "1"}.items():
+            monkeypatch.setenv(name, value)
+        library = Library()
+        library.add(tmp_path / "silent.mp4")
+        (found,) = library.search("heron")
+    assert len(claude.requests) == 1
+    assert (found.modality, found.quote, found.description) == ("frame", "", "A heron stands in a marsh.")

@@ -1,9 +1,9 @@
 """The library that a command works on: on this computer, or behind a URL."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Literal, Protocol
+from typing import Protocol
 
 from vidcite.bootstrap import LocalCore
 from vidcite.bootstrap.settings import read_settings
@@ -11,13 +11,10 @@ from vidcite.domain.answers import StreamEvent
 from vidcite.domain.citations import Citation, DocumentCitation, app_link
 from vidcite.domain.errors import validated
 from vidcite.domain.sources import Scope, Source, SourceRecord
-from vidcite.ingest.requests import AddRequest, Outcome
-from vidcite.ports import Progress
+from vidcite.ingest.requests import AddRequest, Outcome, Watch
+from vidcite.ingest.transcripts import TranscriptFormat, write_transcript
 from vidcite.records.sources import require_ready
 from vidcite.records.transcripts import load_transcript
-
-TranscriptFormat = Literal["json", "vtt", "srt", "txt"]
-Watch = Callable[[str], Progress]
 
 
 class Home(Protocol):
@@ -84,8 +81,6 @@ class LocalHome:
         self.core.intake.remove(self._record(str(source.id)))
 
     def transcript(self, source: Source, format: TranscriptFormat) -> str:
-        from vidcite.ingest.transcripts import write_transcript
-
         return write_transcript(load_transcript(self.core.blobs, self.ready(str(source.id)).ref).sentences, format)
 
     def search(self, query: str, scope: Scope, limit: int) -> list[Citation]:

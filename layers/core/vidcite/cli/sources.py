@@ -12,12 +12,13 @@ from rich.table import Table
 from typer import Argument, Exit, Option, Typer
 
 from vidcite.cli import options
-from vidcite.cli.homes import LocalHome, TranscriptFormat, Watch, open_home, scope_of
+from vidcite.cli.homes import LocalHome, open_home, scope_of
 from vidcite.cli.terminal import err, out, plain, print_error, print_json, print_text, progress_bars
 from vidcite.domain.errors import InvalidInputError, validated
 from vidcite.domain.sources import ClipKind, Details, Source
 from vidcite.domain.time import format_clock, parse_clock
-from vidcite.ingest.requests import AddRequest, Outcome
+from vidcite.ingest.requests import AddRequest, Outcome, Watch
+from vidcite.ingest.transcripts import TranscriptFormat
 
 commands = Typer()
 

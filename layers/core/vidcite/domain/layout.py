@@ -33,6 +33,10 @@ def version_of(original: str, captions: str = "") -> str:
     return "-".join(hashlib.sha256(part.encode()).hexdigest()[:12] for part in (original, captions))
 
 
+def original_of(version: str) -> str:
+    return version.partition("-")[0]
+
+
 def upload_key(library: str, name: str) -> str:
     return f"{UPLOADS}{library}/{name}"
 
@@ -56,7 +60,7 @@ class VersionRef:
     @property
     def original_folder(self) -> str:
         """Holds the original and all that depends on it alone."""
-        return f"{source_folder(self.library, self.source_id)}{self.version.partition('-')[0]}/"
+        return f"{source_folder(self.library, self.source_id)}{original_of(self.version)}/"
 
     @property
     def folder(self) -> str:

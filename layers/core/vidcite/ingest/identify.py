@@ -62,6 +62,14 @@ def read_caption_file(file: BinaryIO) -> Captions:
     return read_captions(file.read())
 
 
+def read_given_captions(file: BinaryIO, name: str) -> Captions:
+    """As the captions of another file, so a refusal has to say which of the two it means."""
+    try:
+        return read_caption_file(file)
+    except InvalidInputError as error:
+        raise type(error)(f"Its captions, {name}, can't be used. {error}") from error
+
+
 def _recording(file: BinaryIO, name: str) -> Identity:
     from vidcite.media.probe import probe
 

@@ -1,6 +1,6 @@
 """What a user asks to have added, and what becomes of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -8,8 +8,11 @@ from typing import Literal
 from vidcite.domain.errors import InvalidInputError, VidciteError
 from vidcite.domain.sources import Details, Source
 from vidcite.ingest.discovery import Candidate, Discovery
+from vidcite.ports import Progress
 
 Action = Literal["added", "updated", "unchanged", "skipped", "failed"]
+Watch = Callable[[str], Progress]
+"""Gives the progress to tell about the named file."""
 
 
 @dataclass(frozen=True)

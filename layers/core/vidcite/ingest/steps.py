@@ -11,11 +11,12 @@ from functools import partial
 
 from pydantic import BaseModel, TypeAdapter
 
-from vidcite.domain.errors import InvalidInputError, UnavailableError
+from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.evidence import Captions, Evidence, Keyframe, Passage, Transcript
 from vidcite.domain.layout import upload_key
 from vidcite.domain.sources import Details, IngestJob, SourceKind, SourceRecord
-from vidcite.ingest.identify import Identity, check_size, identify, read_caption_file
+from vidcite.ingest.descriptions import describe_keyframes
+from vidcite.ingest.identify import Identity, check_size, identify, read_caption_file, read_given_captions
 from vidcite.ingest.versions import Versions
 from vidcite.ports import Blobs, PictureDescriber, PictureReader, Progress, Speech, ignore
 from vidcite.records.transcripts import load_transcript, store_transcript
@@ -112,8 +113,12 @@ class Steps:
         self.versions.report(job, "Embedding")
         identity = self._identity(job)
         evidence = self._evidence(job, identity)
-        keyframes, notice = self._described(job, evidence.keyframes, progress)
-        evidence = replace(evidence, keyframes=keyframes)
+        notice = None
+        if self.max_descriptions and (describer := self.describer()):
+            keyframes, notice = describe_keyframes(
+                evidence.keyframes, self.max_descriptions, describer, self.blobs, job.ref, progress
+            )
+            evidence = replace(evidence, keyframes=keyframes)
         self.indexer.check(job.library)
         self.indexer.prepare(job.ref, evidence, progress)
         facts = _facts(job, identity, evidence, [notice, self.indexer.language_notice(evidence)])
@@ -143,10 +148,7 @@ class Steps:
             return CUES.validate_json(self.blobs.get(job.ref.captions_key))
         if job.captions_name:
             with self.blobs.open(job.ref.captions_key) as file:
-                try:
-                    return read_caption_file(file)
-                except InvalidInputError as error:
-                    raise type(error)(f"Its captions, {job.captions_name}, can't be used. {error}") from error
+                return read_given_captions(file, job.captions_name)
         if identity.document:
             return Captions()
         with self.blobs.open(job.original_key) as file:
@@ -181,26 +183,6 @@ class Steps:
             duration=media.duration if media else max((s.end_time for s in transcript.sentences), default=None),
             language=transcript.language,
         )
-
-    def _described(
-        self, job: IngestJob, keyframes: Sequence[Keyframe], progress: Progress
-    ) -> tuple[tuple[Keyframe, ...], str | None]:
-        """Has a model describe frames that hold no text, spread evenly. Descriptions are kept, as they cost money."""
-        bare = [place for place, keyframe in enumerate(keyframes) if not keyframe.text]
-        count = min(len(bare), self.max_descriptions)
-        describer, described = self.describer() if count else None, list(keyframes)
-        for number in range(count if describer else 0):
-            assert describer is not None
-            place = bare[(2 * number + 1) * len(bare) // (2 * count)]
-            picture = job.ref.frame_key(keyframes[place].start_time)
-            try:
-                if not self.blobs.info(f"{picture}.txt"):
-                    self.blobs.put(f"{picture}.txt", describer.describe(self.blobs.get(picture)).encode())
-            except UnavailableError as error:
-                return tuple(described), f"Only {number} of {count} frames were described. {error}"
-            described[place] = replace(keyframes[place], description=self.blobs.get(f"{picture}.txt").decode() or None)
-            progress("Describing frames", (number + 1) / count)
-        return tuple(described), None
 
 
 def _part_key(job: IngestJob, part: int) -> str:

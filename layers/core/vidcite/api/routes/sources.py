@@ -14,6 +14,7 @@ from vidcite.domain.citations import SourceCitation
 from vidcite.domain.errors import InvalidInputError, NotFoundError, validated
 from vidcite.domain.evidence import Passage, Sentence
 from vidcite.domain.sources import ClipKind, Details, Scope, Source, Upload
+from vidcite.ingest.transcripts import TranscriptFormat, write_transcript
 from vidcite.records.transcripts import load_transcript
 
 router = APIRouter(prefix="/sources", tags=["sources"])
@@ -121,11 +122,7 @@ def retry_source(core: TheCore, caller: MayWrite, base_url: BaseUrl, source_id: 
     response_model=TranscriptBody,
     responses={200: {"content": {media_type: {} for media_type in _TRANSCRIPT_TYPES.values()}}},
 )
-def get_transcript(
-    core: TheCore, source: ReadySource, format: Literal["json", "vtt", "srt", "txt"] = "json"
-) -> Response:
-    from vidcite.ingest.transcripts import write_transcript
-
+def get_transcript(core: TheCore, source: ReadySource, format: TranscriptFormat = "json") -> Response:
     sentences = load_transcript(core.blobs, source.ref).sentences
     return Response(write_transcript(sentences, format), media_type=_TRANSCRIPT_TYPES[format])
 

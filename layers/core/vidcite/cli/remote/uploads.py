@@ -11,10 +11,9 @@ from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.sources import Details, Source, Upload
 from vidcite.domain.youtube import parse_video_id
 from vidcite.ingest import names
-from vidcite.ingest.adding import _read_captions as read_captions_at
-from vidcite.ingest.adding import _reading as reading
 from vidcite.ingest.discovery import Candidate, printable
 from vidcite.ingest.identify import identify
+from vidcite.ingest.user_files import read_captions_at, reading
 from vidcite.ports import Progress, ignore
 
 _BLOCK_BYTES = 2**20
