@@ -13,7 +13,23 @@ FORMATS = ["json", "vtt", "srt", "txt"]
 SENTENCES = make_sentences([Cue("Tides turn.", 1.5, 3, "Ann"), Cue("Do they?", 3661, 3662.25, "Bo")], None)
 AWKWARD = [
     *("<b>", "</i>", "<v X>", "<br>", "&amp;", "&#58;", "&", "<", ">", "-->", "{\\an8}", "{y:i}", "\\N", "\\h", "[br]"),
-    *("[00:07]", "[1:00:07]", "00:00:01,000", "12", "Note:", "Ann:", ":", "：", "-", "**", "WEBVTT", "NOTE", "#", "|"),
+    *(
+        "[00:07]",
+        "(0:07)",
+        "[1:00:07]",
+        "00:00:01,000",
+        "12",
+        "Note:",
+        "Ann:",
+        ":",
+        "：",
+        "-",
+        "**",
+        "WEBVTT",
+        "NOTE",
+        "#",
+        "|",
+    ),
     *("tide", "café", "海", "😀", '"', "(Acme)", ">>", "5 seconds", "```"),
 ]
 awkward = st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=4).map(" ".join)

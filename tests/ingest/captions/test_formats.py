@@ -38,6 +38,14 @@ FILES = {
         '<div><p begin="10000000t" end="100f">Tides &amp; waves aren\'t alike.</p>'
         f'<p><span begin="00:01:04:25" end="00:01:08:00">{SECOND}</span></p></div>',
     ),
+    "apple's ttml": TTML.format(
+        'xmlns:a="urn:apple"',
+        '<div><p begin="1.0" end="4.0">'
+        + "".join(f'<span a:unit="word">{word}</span>' for word in FIRST.replace("&", "&amp;").split())
+        + f'</p></div><div begin="1:05" end="1:08"><p begin="1:05" end="1:08">{SECOND}</p></div>',
+    ),
+    "ssa with fields of its own": "[Script Info]\n[Events]\nFormat: Start, End, Text\n"
+    f"Dialogue: 0:00:01.00,0:00:04.00,{FIRST}\nDialogue: 0:01:05.00,0:01:08.00,{SECOND}\n",
     "srv1": '<?xml version="1.0" encoding="utf-8"?><transcript><text start="1" dur="3">Tides &amp;amp; waves '
     f'aren&amp;#39;t alike.</text><text start="65" dur="3">&lt;b&gt;{SECOND}&lt;/b&gt;</text></transcript>',
     "srv3": '<timedtext format="3"><body><p t="1000" d="3000">Tides &amp; waves aren&#39;t alike.</p>'
@@ -85,7 +93,7 @@ MARKED = {
     "bracket and dash": f"[0:01] - {FIRST}\n[1:05] - {SECOND}\n",
     "tabs": f"0:01\t{FIRST}\n1:05\t{SECOND}\n",
     "within a paragraph": f"[00:01] {FIRST} [01:05] {SECOND}",
-    "wrapped": f"[00:01] Tides & waves\naren't alike.\n[01:05] The moon\npulls the sea.",
+    "wrapped": "[00:01] Tides & waves\naren't alike.\n[01:05] The moon\npulls the sea.",
     "panel": f"0:01\n{FIRST}\n1:05\n{SECOND}\n",
     "panel under a title": f"How tides work\nTranscript\n\n0:01\n{FIRST}\n1:05\n{SECOND}\n",
     "panel, wrapped": "How tides work\n0:01\nTides & waves\naren't alike.\n1:05\nThe moon\npulls the sea.",
@@ -141,7 +149,16 @@ def test_any_script_is_read_in_its_usual_encodings(text, encoding):
     assert read_captions(f"1\n00:00:01,000 --> 00:00:02,000\n{text}\n".encode(encoding)).cues[0].text == text
 
 
-def test_direction_marks_do_not_reach_the_text():
+@pytest.mark.parametrize("text", ["A family: 👨\u200d👩\u200d👧", "é é é", "ça a été é à", "Leë Nîdâ-Roçvéfü"])
+def test_unusual_utf8_is_not_taken_for_another_encoding(text):
+    assert cues(FILES["srt"].replace(SECOND, text))[1].text == text
+
+
+def test_direction_marks_and_colour_codes_do_not_reach_the_text():
+    assert (
+        cues("[00:01] \x1b[32mThe cafe\u0301 is open all day.\x1b[0m\n[00:05] Come in.")[0].text
+        == "The café is open all day."
+    )
     assert cues("1\n00:00:01,000 --> 00:00:02,000\n\u202bשלום עולם\u202c\n")[0].text == "שלום עולם"
 
 
@@ -190,6 +207,7 @@ def test_transcribed_silence_has_no_cues():
         "WEBVTT\n\n1\n00:01.000 --> 00:02.000\nAnn Lee: Note: hi.\n\n2\n00:03.000 --> 00:04.000\nbo: Hello.\n",
         "[00:01] Ann Lee: Note: hi.\n[00:03] bo: Hello.\n",
         "Ann Lee  0:01\nNote: hi.\n\nbo  0:03\nHello.\n",
+        "Ann Lee: [00:01] Note: hi.\nbo: [00:03] Hello.\n",
         "Ann Lee (00:01): Note: hi.\nbo (00:03): Hello.\n",
     ],
 )
@@ -206,7 +224,8 @@ def test_an_occasional_colon_names_no_speaker():
 def test_speech_before_the_first_mark_is_kept():
     opening = "good afternoon and welcome to the harbour where we will spend the next hour watching the tide come in"
     marked = "".join(f"[00:{second}] {opening}\n{opening}\n" for second in (10, 25, 40))
-    assert [(cue.start_time, cue.text) for cue in cues(f"{opening}\n{marked}")][0] == (0, opening)
+    first = cues(f"{opening}\n{marked}")[0]
+    assert (first.start_time, first.text) == (0, opening)
 
 
 def test_a_time_that_is_said_is_no_mark():

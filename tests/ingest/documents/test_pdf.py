@@ -106,6 +106,10 @@ def test_headings_are_marked_by_size_and_weight():
     assert headings == [("Tides", 1), ("The moon", 2), ("The far side", 3)]
 
 
+def test_entries_in_a_table_of_contents_lose_their_dots():
+    assert texts(make_pdf(["The moon . . . . . . . . 3\nThe sun........... 9\n......"])) == ["The moon 3", "The sun 9"]
+
+
 def test_the_pdfs_own_page_labels_are_used():
     assert labels(make_pdf(TIDES[:3], labels={1: ("ROMAN_LOWER", 4), 2: ("ARABIC", 127)})) == ["iv", "127", "128"]
 

@@ -39,8 +39,8 @@ def read_captions(data: bytes) -> Captions:
         raise InvalidInputError("The file is nested too deeply to be a transcript. Export it again.") from None
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         # A field is missing or of the wrong kind, which can happen at any depth of any of the formats.
-        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
-        raise InvalidInputError(f"The captions are damaged ({cause[:120]}). Export them again.") from None
+        cause = f"{error} is missing" if isinstance(error, KeyError) else "a time or a text is empty or unreadable"
+        raise InvalidInputError(f"The captions are damaged ({cause}). Export them again.") from None
     if not captions.cues:
         raise InvalidInputError("The captions hold no words with a readable time. Export them again.")
     return captions

@@ -35,7 +35,7 @@ def read_json(text: str) -> Captions:
             {"snippets": list(items)}
             | {"transcript": list(items)}
             | [[{"text": _}, *_] as items]
-            | ([{"text": _}, *_] as items)
+            | ([{"text": _} | {"start": _}, *_] as items)
         ):
             cues = [_segment(item) for item in items]
             return Captions(tidy(trim_overlaps(cues) if items and "duration" in items[0] else cues))
@@ -65,7 +65,7 @@ def _own_sentence(item: dict[str, Any]) -> Cue:
 
 def _segment(item: dict[str, Any]) -> Cue:
     """A segment of Whisper or one of its ports, or a snippet of youtube-transcript-api."""
-    text = plain(item["text"])
+    text = plain(item["text"] or "")
     match item:
         case {"offsets": {"from": start, "to": end}}:  # whisper.cpp
             start, end = start / 1000, end / 1000

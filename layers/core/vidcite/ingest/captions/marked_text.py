@@ -19,9 +19,12 @@ _NOT_OF_DAY = r"(?! ?(?:[AaPp]\.?[Mm]\b|o'clock|Uhr\b|UTC\b|GMT\b))"
 _BRACKETED = re.compile(rf"(?:[-*•] )?\*{{0,2}}[\[(【<] ?{_RANGE} ?[\])】>](?:\(http\S+\))?(?:\*\*)?:? ?")
 _BARE = re.compile(rf"(?:[-*•] )?\*{{0,2}}{_RANGE}{_NOT_OF_DAY}(?:\*\*)?(?:$|:? (?:[-–—|] )?|(?=[^\x00-\u2e7f]))")
 # Otter, Teams and Rev put the speaker first: "Ann Lee  0:05" above the words, or "Ann Lee (00:05): words".
-_NAME = r"(?P<name>[^\W\d_][\w.'’-]*(?: [^\Wa-z][\w.'’-]*){0,3})"
-_NAMED = (re.compile(rf"{_NAME}:? [\[(]{_RANGE}[\])](?:: ?|$)"), re.compile(rf"{_NAME} (?:[-|] )?{_RANGE}$"))
-_WITHIN_LINE = re.compile(rf" (?=\[{_TIME}\] )")
+_NAME = r"(?P<name>[^\W\d_][\w.'’-]{0,40}(?: [^\Wa-z][\w.'’-]{0,40}){0,3})"
+_NAMED = (
+    re.compile(rf"{_NAME}(?P<colon>:)? [\[(]{_RANGE}[\])](?(colon) ?|(?:: ?|$))"),
+    re.compile(rf"{_NAME} (?:[-|] )?{_RANGE}$"),
+)
+_WITHIN_LINE = re.compile(rf"(?<!^[-*•]) (?=[\[(]{_TIME}[\])] )")
 # YouTube's panel repeats each time in words for screen readers, and copying takes that along.
 _READ_ALOUD = r"(?:\d+ (?:hour|minute|second)s?(?:, )?){1,3}"
 _RUN_TOGETHER = re.compile(rf"^([0-9]{{1,2}}(?::[0-5][0-9]){{1,2}})\n?{_READ_ALOUD}(?=\S|$)", re.MULTILINE)
@@ -30,6 +33,7 @@ _MARKDOWN = re.compile(r"#{1,6} |```|\|")
 
 # The text between marks could be speech if saying it takes between these shares of the time that they allow.
 _SPARSEST, _DENSEST = 0.25, 3.0
+_MANY_MARKS = 10  # Within lines. An article cites fewer.
 _TITLE_SECONDS = 12.0  # To say thirty words: a title, a link and a date.
 
 
@@ -67,14 +71,15 @@ def read_marked_text(text: str) -> Captions | None:
 
 def _entries(text: str) -> list[_Entry]:
     """What stands before the first mark, then what follows each."""
-    rows = [" ".join(line.split()) for line in _RUN_TOGETHER.sub(r"\1\n", text).split("\n")]
-    lines = [line for row in rows if row for line in _WITHIN_LINE.split(row)]
+    lines = [" ".join(line.split()) for line in _RUN_TOGETHER.sub(r"\1\n", text).split("\n") if line.strip()]
+    if lines and (_BRACKETED.match(lines[0]) or len(_WITHIN_LINE.findall(text)) >= _MANY_MARKS):
+        lines = [part for line in lines for part in ([line] if _NAMED[0].match(line) else _WITHIN_LINE.split(line))]
     marks = [_BRACKETED.match(line) or _BARE.match(line) for line in lines]
     # One file has one style. In it, "10:30 is when we start" is something said.
     styles = [
         [mark if mark and mark.re is _BRACKETED else None for mark in marks],
         [mark if mark and mark.end() == len(line) else None for mark, line in zip(marks, lines, strict=True)],
-        [_NAMED[0].match(line[:200]) or (_NAMED[1].match(line) if len(line) < 200 else None) for line in lines],
+        [_NAMED[0].match(line) or _NAMED[1].match(line) for line in lines],
     ]
     marks = next((style for style in styles if 2 * sum(map(bool, style)) > sum(map(bool, marks))), marks)
 

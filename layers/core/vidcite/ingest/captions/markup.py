@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 
 _RUBY_TEXT = re.compile(r"<(r[tp])(?:[. ][^<>]{0,200})?>[^<]{0,200}(?:</\1>)?")
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
@@ -10,12 +11,14 @@ _KNOWN_TAG = re.compile(r"</?(?:[biusc]|em|strong|font|span|v|lang|ruby)\b", re.
 _COMPARISON = re.compile(r"<(?!v )\w+ (?:[^<>=]* )?(?:and|or|&&) [^<>=]*>")
 _OVERRIDE = re.compile(r"\{(?:\\|[A-Za-z]:)[^{}]{0,1000}\}")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
-_INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\x01-\x08\x0e-\x1b\x7f]")
+_INVISIBLE = re.compile(
+    r"\x1b\[[0-9;]{0,20}m|[\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\x01-\x08\x0e-\x1b\x7f]"
+)
 _UNWRITABLE = re.compile(r"[\x00\ud800-\udfff]")
 _VOICE = re.compile(r"<v ([^<>]{1,400})>")
 _LOOKS_LIKE_MARKUP = re.compile(
     r"<(?=[/\w][^<>]{0,600}>)|&(?=#?\w+;)|\{(?=\\|[A-Za-z]:)|\\(?=[Nh])|\[(?=br\])"
-    r"|(?<=-)>|(?<=\d):(?=\d\d(?:\]|[.,]\d|:\d\d[.,\]]))"
+    r"|(?<=-)>|(?<=\d):(?=\d\d(?:[\])]|[.,]\d|:\d\d[.,\])]))"
 )
 
 
@@ -47,7 +50,8 @@ def plain(text: str) -> str:
 
 
 def visible(text: str) -> str:
-    return _UNWRITABLE.sub("\ufffd", _INVISIBLE.sub("", text))
+    """Without direction marks, control codes and a terminal's colours, and with accents composed."""
+    return unicodedata.normalize("NFC", _UNWRITABLE.sub("\ufffd", _INVISIBLE.sub("", text)))
 
 
 def voice_of(text: str) -> str | None:

@@ -68,7 +68,8 @@ def _texts(element: Element) -> Iterator[str]:
             yield "\n"
         elif _name(child.tag) not in _NOT_SPOKEN and not is_ruby_text:
             yield from _texts(child)
-        yield (child.tail or "").replace("\n", " ")
+        is_word = "word" in child.attrib.values()  # Apple's transcripts put no space between these.
+        yield (child.tail or " " * is_word).replace("\n", " ")
 
 
 class _Ttml:
@@ -89,7 +90,10 @@ class _Ttml:
 
     def _within(self, element: Element, origin: float, limit: float | None, speaker: str | None) -> Iterator[Cue]:
         """Times count from the parent's beginning or, in a sequence, from the end of the element before."""
-        start = origin + self._seconds(element.get("begin", "0s"))
+        begin = self._seconds(element.get("begin", "0s"))
+        if limit is not None and origin <= begin < limit < origin + self._seconds(element.get("end", "0s")):
+            origin = 0  # Apple counts from the recording's beginning at every depth.
+        start = origin + begin
         if "end" in element.attrib:
             limit = origin + self._seconds(element.attrib["end"])
         elif "dur" in element.attrib:

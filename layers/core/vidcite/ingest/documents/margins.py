@@ -51,8 +51,8 @@ def without_margins(pages: Sequence[Page]) -> list[Page]:
             and line.size <= 1.1 * size
             and not (has_stop(line.text) and line.size >= size)
         }
-        if number and number.alone:
-            furniture.add(number.line)
+        if number and number.alone:  # What shares a row with the number is a running head, however short its run.
+            furniture |= {line for line in margins[at] if abs(line.middle - number.line.middle) < line.size / 2}
         # Many programs label the pages 1, 2, 3 whatever is printed on them.
         label = page.label if page.label != str(page.number) else None
         label = label or (number.text if number else _between(printed, at))

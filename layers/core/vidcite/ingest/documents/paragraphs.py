@@ -20,6 +20,7 @@ _SECTION = re.compile(r"(?:\d{1,2}|[A-Z])((?:\.\d{1,2}){1,4})\.? ")
 _BROKEN_WORD = re.compile(r"((?:\w{1,40}-){0,4}[^\W\d_]{1,40})[-‐\xad]\Z")
 _FIRST_WORD = re.compile(r"[^\W\d_]+")
 _COMPOUND = re.compile(r"\b(?=([^\W\d_]{1,40}-[^\W\d_]{1,40}))")
+_LEADER = re.compile(r"(?: ?\.){5,}")
 _KEEP_HYPHEN = frozenset({"self", "well"})
 _OTHER_SIZE = 1.12  # Type sizes step by at least this; rounding and fonts' own measures differ by less.
 _MAX_HEADING_CHARS = 160
@@ -36,7 +37,8 @@ def page_passages(pages: Sequence[Page]) -> Iterator[Passage]:
             lines = [*lines[:-1], replace(lines[-1], text=_unbroken([lines[-1].text, rest], compounds))]
         label, offset = page.label or str(page.number), 0
         for paragraph in (*_paragraphs(lines), *([aside] for aside in page.asides)):
-            text = _unbroken([line.text for line in paragraph], compounds)
+            if not (text := _unbroken([line.text for line in paragraph], compounds)):
+                continue
             level = _heading_level(paragraph[0], text, body_size) if paragraph[0] not in page.asides else None
             bullet = _BULLET.match(text)
             spans = [(0, len(text))] if level else sentence_spans(text, bullet.end() if bullet else 0, len(text))
@@ -80,6 +82,8 @@ def _opens_paragraph(paragraph: Sequence[Line], line: Line, leading: float) -> b
     step = (line.middle - before.middle) / before.size
     if step < 0 and round(line.size, 1) != round(before.size, 1):  # Another column, and another kind of text.
         return True
+    if _LEADER.search(before.text):  # An entry in a table of contents.
+        return True
     if _BULLET.match(line.text) or max(line.size, before.size) > _OTHER_SIZE * min(line.size, before.size):
         return True
     if not starts_afresh(before.text, line.text):
@@ -108,7 +112,7 @@ def _unbroken(lines: Sequence[str], compounds: set[str]) -> str:
             pieces[-1] += line
         else:
             pieces.append(line)
-    return join_lines(pieces).replace("\xad", "")
+    return join_lines([_LEADER.sub(" ", piece) for piece in pieces]).replace("\xad", "")
 
 
 def _heading_level(line: Line, text: str, body_size: float) -> int | None:
@@ -116,6 +120,8 @@ def _heading_level(line: Line, text: str, body_size: float) -> int | None:
     stands_out = is_larger or (line.bold and _OTHER_SIZE * line.size > body_size)
     is_title = len(text) <= _MAX_HEADING_CHARS and sum(map(str.isalpha, text)) > 1 and not text[0].islower()
     if not (stands_out and is_title) or (has_stop(text) and not text.endswith("?")) or _BULLET.match(text):
+        return None
+    if _LEADER.search(line.text):
         return None
     if section := _SECTION.match(text):
         return 2 + section[1].count(".")

@@ -57,7 +57,6 @@ def best_cuts(words: Sequence[Spoken], cue_odds: float, eagerness: float) -> lis
             start = places[earlier]
             if options and (end - start > MAX_WORDS or words[end - 1].end - words[start].start > MAX_SECONDS):
                 break
-            length_odds = -(math.log((end - start) / _USUAL_WORDS) ** 2)
             options.append((best[earlier][0] + odds[end] + _length_odds(end - start), earlier))
         best.append(max(options))
     cuts, index = [], len(places) - 1
