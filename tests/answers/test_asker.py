@@ -83,6 +83,12 @@ class TestFollowUps:
         response = converse(shared, "Where should the dough rise?", WEIGHT, "Why?", "Tell me more")
         assert {each.title for each in response.citations} == {"pendulum"}
 
+    def test_summarise_it_means_the_source_under_discussion(self, shared):
+        assert {each.title for each in converse(shared, WEIGHT, "Summarise it").citations} == {"pendulum"}
+
+    def test_asking_for_more_after_an_overview_is_not_declined(self, shared):
+        assert converse(shared, "Summarise it", "Tell me more").citations
+
     def test_asking_for_more_does_not_repeat_the_answer(self, shared):
         assert PENDULUM[2] not in converse(shared, WEIGHT, "Tell me more.").answer
 

@@ -52,6 +52,11 @@ class TestExtractive:
         assert (response.model, response.confidence, response.used_fallback) == ("extractive", 0.9, False)
         assert [each.title for each in response.retrieved_docs_top3] == ["pendulum", "bread"]
 
+    def test_an_equally_good_moment_is_quoted_too_only_if_it_is_from_elsewhere(self):
+        lesson = source()
+        moments = [moment(["One."], of=lesson), moment(["Two."], of=lesson, start=60), moment(["Three."])]
+        assert answer(moments).answer == "One. [1]\n\nThree. [2]"
+
     def test_neighbours_share_a_citation_and_distant_sentences_get_their_own(self):
         response = answer([moment(PENDULUM, key=(2, 3, 7))])
         assert claims(response) == [(f"{PENDULUM[2]} {PENDULUM[3]}", [1]), (PENDULUM[7], [2])]

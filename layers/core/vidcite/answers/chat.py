@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 ChatEvent = TextEvent | CitationEvent | MetaEvent
 
-_HISTORY_MESSAGES = 8  # Four turns: a subject, and a few follow-ups on it.
+_HISTORY_MESSAGES = 20  # Ten turns: a subject, and a long run of follow-ups on it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +64,7 @@ class Chat:
 
         conversation_id = conversation_id or self._conversations.start(caller, question).id
         asked = Message(id=time_ordered_id(), role="user", content=question, created_at=datetime.now(UTC))
-        self._conversations.append(library, conversation_id, asked)
+        self._conversations.add_question(library, conversation_id, asked)
         events = self._completed(library, conversation_id, asked, answer, earlier, wants_person=rest != question)
         return Reply(conversation_id, _answer_id(asked), events)
 
@@ -97,7 +97,7 @@ class Chat:
         message = _answer_message(asked, response, needs_human, error)
         try:
             self._analytics.record(library, asked.content, response, message, conversation_id)
-            self._conversations.append(library, conversation_id, message)
+            self._conversations.add_answer(library, conversation_id, message)
         except Exception as failure:
             error = f"The answer was not saved. {_described(failure)}"
         assert message.metadata is not None

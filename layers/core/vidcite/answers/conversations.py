@@ -78,14 +78,18 @@ class Conversations:
         self._catalog.delete(_owned(caller.library), [f"{conversation.key_id}/{conversation_id}"])
         self._delete_messages(caller.library, conversation_id)  # An answer may have landed meanwhile.
 
-    def append(self, library: str, conversation_id: UUID, message: Message) -> None:
+    def add_question(self, library: str, conversation_id: UUID, message: Message) -> None:
+        """It is counted with its answer, so that the first token waits for one write fewer."""
+        self._catalog.put(_messages(library), {f"{conversation_id}/{message.id}": message.model_dump_json()})
+
+    def add_answer(self, library: str, conversation_id: UUID, message: Message) -> None:
         bare = message.model_copy(update={"citations": without_links(message.citations)})
         self._catalog.put(_messages(library), {f"{conversation_id}/{message.id}": bare.model_dump_json()})
 
         def count(before: Conversation) -> Conversation:
             changes = {
                 "updated_at": datetime.now(UTC),
-                "message_count": before.message_count + 1,
+                "message_count": before.message_count + 2,
                 "citation_count": before.citation_count + len(message.citations),
                 "needs_human": before.needs_human or bool(message.metadata and message.metadata.needs_human),
             }

@@ -13,8 +13,9 @@ from vidcite.search.relevance import ANSWERABLE
 from vidcite.search.terms import terms
 
 _MOMENTS = 8  # Enough for Claude to compare sources, at a few thousand tokens.
-_RIVAL_MARGIN = 0.05  # A second moment is quoted only if search can hardly tell it from the first.
+_RIVAL_MARGIN = 0.05  # Another source, or a slide, is quoted too only if search can hardly tell it from the best.
 _FEW_SENTENCES = 3
+_READ_ON = 9  # Sentences past a moment's end: enough to be asked for more three times.
 _SHORT_QUESTION = 2  # Terms. "How heavy is it?" has one; "How long does it take to boil an egg?" has four.
 
 _REFERS_BACK = re.compile(
@@ -22,6 +23,7 @@ _REFERS_BACK = re.compile(
     r"(?! (?:video|recording|lecture|talk|meeting|document|paper|tutorial|podcast|course)s?\b)",
     re.IGNORECASE,
 )
+_THIS_SOURCE = re.compile(r"\b(?:it|this|that)\b(?! library| collection)", re.IGNORECASE)
 # "What does it say about tides?" and "How hot is it on Mars?" bring a subject of their own.
 _NAMES_A_SUBJECT = re.compile(
     r"\w (?<![Ww]hat )(?<![Hh]ow )about (?!(?:it|that|this|them|those|these|him|her)\b)\w|[a-z] [A-Z][a-z]"
@@ -30,7 +32,7 @@ _NAMES_A_SUBJECT = re.compile(
 _PROMPTING = frozenset(
     terms(
         "again continue detail details elaborate else exactly example examples expand explain further go happen "
-        "happened important matter mean meaning more next ok okay one please really reason say simply sure tell "
+        "happened important mean meaning more next ok okay one please really reason say simply sure tell "
         "thanks true"
     )
 )
@@ -56,30 +58,38 @@ class Retrieved:
         if self.whole:
             return self.moments
         best, *others = [moment for moment in self.moments if moment.relevance >= ANSWERABLE]
-        rivals = [moment for moment in others[:1] if moment.relevance >= best.relevance - _RIVAL_MARGIN]
-        return [best, *rivals]
+        elsewhere = [each for each in others if (each.source.id, each.modality) != (best.source.id, best.modality)]
+        return [best, *(each for each in elsewhere[:1] if each.relevance >= best.relevance - _RIVAL_MARGIN)]
 
 
 def retrieve(
     finder: Finder, library: str, question: str, within: Sequence[SourceRecord] | None, history: Sequence[Turn]
 ) -> Retrieved:
-    if (overview := finder.overview(library, question, within)) is not None:
+    def search(query: str) -> Retrieved:
+        return Retrieved(finder.search(library, query, within, _MOMENTS))
+
+    subject = _subject(history)
+    if overview := finder.overview(library, question, within):
+        if subject and _THIS_SOURCE.search(question) and (discussed := search(subject)).answerable:
+            overview = finder.overview(library, question, [discussed.moments[0].source]) or overview
         return Retrieved(overview, whole=True)
-    if not history:
-        return Retrieved(finder.search(library, question, within, _MOMENTS))
+    if not subject:
+        return search(question)
 
-    own, subject = _own_terms(question), _subject(history)
-    if not own and (overview := finder.overview(library, subject, within)) is not None:
-        return Retrieved([_moved_on(moment, history) for moment in overview], whole=True)
+    if not (own := _own_terms(question)):
+        overview = finder.overview(library, subject, within)
+        moments = list(overview or search(subject).moments)
+        if moments and not overview:
+            moments[0] = finder.continued(moments[0], _READ_ON)
+        return Retrieved([_moved_on(moment, history) for moment in moments], whole=bool(overview))
     if _leans_on_context(question):
-        moments = finder.search(library, f"{subject} {question}", within, _MOMENTS)
-        return Retrieved(moments if own else [_moved_on(moment, history) for moment in moments])
+        return search(f"{subject} {question}")
 
-    alone = Retrieved(finder.search(library, question, within, _MOMENTS))
+    alone = search(question)
     if alone.answerable and not _REFERS_BACK.search(question):
         return alone
     # The old subject always finds its own moment, which counts only if it also has the new question's words.
-    in_context = Retrieved(finder.search(library, f"{subject} {question}", within, _MOMENTS))
+    in_context = search(f"{subject} {question}")
     coverage = _coverage(own, in_context)
     return in_context if coverage > 0.5 and coverage >= _coverage(own, alone) else alone
 
@@ -95,9 +105,9 @@ def _leans_on_context(question: str) -> bool:
 
 
 def _subject(history: Sequence[Turn]) -> str:
-    """The last question that stood on its own, and those since."""
+    """The last question that stood on its own, and those since that added words to it."""
     standing = [at for at, turn in enumerate(history) if not _leans_on_context(turn.question)]
-    return " ".join(turn.question for turn in history[max(standing, default=0) :])
+    return " ".join(turn.question for turn in history[max(standing, default=0) :] if _own_terms(turn.question))
 
 
 def _coverage(own: set[str], retrieved: Retrieved) -> float:

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
@@ -59,7 +59,7 @@ def query(body: QueryRequest, core: TheCore, caller: MayAsk, base_url: BaseUrl) 
     return response
 
 
-@router.post("/chat", response_class=EventStream, status_code=200)
+@router.post("/chat", response_class=Response, responses={200: {"content": {EventStream.media_type: {}}}})
 async def chat(body: ChatRequest, core: TheCore, caller: MayAsk, base_url: BaseUrl) -> EventStream:
     """The answer as server-sent events: text and `citation` events, then `[DONE]`, then one `meta` event."""
     return stream_reply(
