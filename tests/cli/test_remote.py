@@ -4,6 +4,7 @@ import json
 import socket
 import time
 from datetime import date
+from types import SimpleNamespace
 
 import pytest
 from werkzeug import Request, Response
@@ -13,7 +14,7 @@ from tests.support.media import SAMPLE, SAMPLE_SCRIPT, tone, write_recording
 from tests.support.server import serving, vidcite, vidcite_json
 from tests.support.youtube import VIDEO_ID, Track, Video, YouTubeServer
 from vidcite.cli import remote
-from vidcite.cli.remote import RemoteHome
+from vidcite.cli.remote import RemoteHome, connection
 from vidcite.domain import errors
 from vidcite.domain.answers import AnswerEvent, CitationEvent, TextEvent
 from vidcite.domain.sources import Details, Scope
@@ -63,7 +64,7 @@ def there(home_as):
 @pytest.fixture
 def pauses(monkeypatch):
     taken = []
-    monkeypatch.setattr("vidcite.cli.remote.connection.time", type("Clock", (), {"sleep": taken.append}))
+    monkeypatch.setattr(connection, "time", SimpleNamespace(sleep=taken.append))
     return taken
 
 
@@ -189,8 +190,8 @@ def test_the_servers_refusals_become_our_errors(server, home_as):
 
 
 def test_the_real_rate_limit_is_waited_out(tmp_path, monkeypatch):
-    now = time.time() // 60 * 60 + 15
-    clock = type("Clock", (), {"time": lambda: now + sum(taken), "sleep": (taken := []).append})
+    now, taken = time.time() // 60 * 60 + 15, []
+    clock = SimpleNamespace(time=lambda: now + sum(taken), sleep=taken.append)
     for module in ("records.keys", "cli.remote.connection"):
         monkeypatch.setattr(f"vidcite.{module}.time", clock)
     with serving(tmp_path, rate_limit=1) as client:
@@ -217,6 +218,23 @@ def test_a_part_goes_without_the_key_and_again_if_the_store_stumbles(tmp_path, p
     assert [request.headers["X-Api-Key"] for request in asked] == ["secret"] * 3
     assert [(each.data, each.environ["RAW_URI"]) for each in stored] == [(b"Some notes.", "/a%20b?signature=x%2By")] * 2
     assert not any("secret" in str(each.headers) or "Transfer-Encoding" in each.headers for each in stored)
+
+
+def test_only_a_function_url_that_asks_for_it_gets_an_aws_signature(monkeypatch):
+    forbidden = Response('{"Message":"Forbidden"}', 403, content_type="application/json")
+    server, asked = scripted(forbidden, forbidden, {"citations": []}, forbidden)
+    with server as url:
+        with pytest.raises(errors.UnavailableError, match="No vidcite server"):
+            RemoteHome(url, "secret", "default").search("tide", Scope(), 1)
+        real = connection._FUNCTION_URL.match("https://abc123.lambda-url.eu-west-1.on.aws/")
+        monkeypatch.setattr(connection, "_FUNCTION_URL", SimpleNamespace(match=lambda root: real))
+        home = RemoteHome(url, "secret", "default")
+        assert home.search("tide", Scope(), 1) == []
+        with pytest.raises(errors.AccessDeniedError, match="lambda:InvokeFunctionUrl"):
+            home.sources(Scope())
+    signed = ["/eu-west-1/lambda/aws4_request" in each.headers.get("Authorization", "") for each in asked]
+    assert signed == [False, False, True, True]
+    assert {each.headers["X-Api-Key"] for each in asked} == {"secret"}
 
 
 def test_a_redirect_does_not_carry_the_key_away():

@@ -4,11 +4,17 @@ import httpx2
 import pytest
 
 from tests.support.aws import aws, aws_server  # noqa: F401
-from tests.support.opensearch import opensearch  # noqa: F401
+from tests.support.opensearch import opensearch, start_early  # noqa: F401
 from vidcite.adapters.aws.account import Account
 from vidcite.adapters.aws.blobs import S3Blobs
 from vidcite.adapters.aws.catalog import DynamoCatalog
 from vidcite.adapters.aws.table import Table
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _opensearch_starts_meanwhile(request):
+    if any("opensearch" in item.fixturenames for item in request.session.items):
+        start_early()
 
 
 @pytest.fixture(scope="module")

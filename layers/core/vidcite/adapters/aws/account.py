@@ -4,6 +4,8 @@ import threading
 from typing import Any
 
 import boto3
+from botocore.auth import SigV4Auth
+from botocore.awsrequest import AWSRequest
 from botocore.config import Config
 from botocore.exceptions import ClientError, NoCredentialsError, NoRegionError
 from cachetools import TTLCache, cached
@@ -48,6 +50,14 @@ class Account:
             if not self._session.region_name:
                 raise NoRegionError
             return credentials, self._session.region_name
+
+    def sign_for_function_url(self, method: str, url: str, body: bytes) -> dict[str, str]:
+        """The headers that a function URL with IAM auth asks of this request."""
+        credentials, region = self.signing_identity()
+        request = AWSRequest(method, url, data=body)
+        with aws_errors("AWS"):
+            SigV4Auth(credentials.get_frozen_credentials(), "lambda", region).add_auth(request)
+        return dict(request.headers.items())
 
     def stack_outputs(self, name: str) -> dict[str, str]:
         with aws_errors("CloudFormation"):

@@ -80,9 +80,10 @@ class Cluster:
 
     @_retried
     def search(self, index: str, request: Json, reader: str) -> Json:
-        """One `reader` always gets the same replica, so what it has seen once it goes on seeing."""
+        """On a domain one `reader` always gets the same replica, so what it has seen once it goes on seeing."""
+        options = {} if self.serverless else {"preference": reader}
         with _errors("a search"):
-            reply = self._client.search(index=index, body=request, params={"preference": reader})
+            reply = self._client.search(index=index, body=request, params=options)
         if reply.get("timed_out") or reply.get("_shards", {}).get("failed"):
             raise busy(_SERVICE, "a partial result")
         return dict(reply["hits"])

@@ -12,7 +12,6 @@ from pydantic import BaseModel
 
 from vidcite.answers.asker import check_question
 from vidcite.bootstrap.settings import read_settings
-from vidcite.cli.homes import TranscriptFormat, Watch
 from vidcite.cli.remote.connection import Connection
 from vidcite.cli.remote.uploads import Uploader
 from vidcite.domain.answers import AnswerEvent, CitationEvent, QueryResponse, StreamEvent, TextEvent
@@ -28,7 +27,8 @@ from vidcite.domain.errors import (
 from vidcite.domain.sources import Scope, Source
 from vidcite.ingest import names as file_names
 from vidcite.ingest.discovery import Discovery, printable
-from vidcite.ingest.requests import Action, AddRequest, Outcome
+from vidcite.ingest.requests import Action, AddRequest, Outcome, Watch
+from vidcite.ingest.transcripts import TranscriptFormat
 from vidcite.ports import Progress
 from vidcite.records.sources import pick_by_name
 

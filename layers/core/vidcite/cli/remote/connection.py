@@ -4,7 +4,8 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import Any, TypeVar
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import httpx2
 from pydantic import BaseModel, ValidationError
@@ -12,11 +13,15 @@ from pydantic import BaseModel, ValidationError
 from vidcite.cli.terminal import err
 from vidcite.domain import errors
 
+if TYPE_CHECKING:
+    from vidcite.adapters.aws.account import Account
+
 M = TypeVar("M", bound=BaseModel)
 
 _TIMEOUT = httpx2.Timeout(120, connect=10)  # A cold function and a sleeping index may both have to wake.
 _PAUSES = (0.5, 1, 2, 4)  # In seconds, where the server names none.
 _LONGEST_PAUSE = 120  # A key's limit is by the minute, so a longer wait is not ours to sit out.
+_FUNCTION_URL = re.compile(r"https://\w+\.lambda-url\.(?P<region>[a-z0-9-]+)\.on\.aws/")
 _PASSING = frozenset({500, 502, 503, 504})
 _ERRORS: dict[int, type[errors.VidciteError]] = {
     400: errors.InvalidInputError,
@@ -42,6 +47,7 @@ class Connection:
         self._key = {"X-Api-Key": key} if key else {}
         self._base = f"{self.root}v1/libraries/{library}/"
         self._client = httpx2.Client(timeout=_TIMEOUT)
+        self._account: Account | None = None
 
     def close(self) -> None:
         self._client.close()
@@ -56,12 +62,21 @@ class Connection:
     @contextmanager
     def stream(self, method: str, path: str, **request: Any) -> Iterator[httpx2.Response]:
         def build() -> httpx2.Request:
-            return self._client.build_request(method, self._base + path, headers=self._key, **request)
+            built = self._client.build_request(method, self._base + path, headers=self._key, **request)
+            if self._account:
+                built.headers.update(self._account.sign_for_function_url(method, str(built.url), built.content))
+            return built
 
-        with _reaching(self.root), closing(self._send(build, repeatable=method == "GET")) as response:
-            if not response.is_success:
-                raise self._refusal(response)
-            yield response
+        with _reaching(self.root):
+            response = self._send(build, repeatable=method == "GET")
+            if _is_turned_away(response) and not self._account and (function := _FUNCTION_URL.match(self.root)):
+                response.close()
+                self._account = _aws_account(function["region"])
+                response = self._send(build, repeatable=method == "GET")
+            with closing(response):
+                if not response.is_success:
+                    raise self._refusal(response)
+                yield response
 
     def put_part(self, link: str, size: int, content: Callable[[], Iterator[bytes]]) -> None:
         """The link is its own authority, and may lead to S3."""
@@ -102,7 +117,7 @@ class Connection:
 
     def _refusal(self, response: httpx2.Response) -> errors.VidciteError:
         status, detail = response.status_code, None
-        if response.headers.get("Content-Type", "").startswith("application/problem+json"):
+        if _is_problem(response):
             with suppress(ValidationError):
                 detail = _Problem.model_validate_json(response.read()).detail
         if status == 429:
@@ -113,8 +128,11 @@ class Connection:
             return _ERRORS.get(status, errors.UnavailableError)(detail)
         if status in _PASSING:
             return errors.TransientError(f"The server is not working now ({status}). Try again shortly.")
-        if status == 403 and "x-amzn-RequestId" in response.headers:
-            return errors.AccessDeniedError("AWS turned the request away. --url can't use a deployment with IAM auth.")
+        if self._account and _is_turned_away(response):
+            return errors.AccessDeniedError(
+                "AWS turned the request away. Your AWS user or role needs lambda:InvokeFunctionUrl and "
+                "lambda:InvokeFunction on the query function."
+            )
         return self._stranger(f"it answers {status} {response.reason_phrase}")
 
     def _stranger(self, sign: str) -> errors.VidciteError:
@@ -132,6 +150,23 @@ def _root(url: str) -> str:
         if address.scheme in {"http", "https"} and address.host and not address.userinfo:
             return f"{str(address.copy_with(query=None, fragment=None)).rstrip('/')}/"
     raise errors.InvalidInputError("--url is not a server's address. Give one such as https://vidcite.example.com/.")
+
+
+def _is_problem(response: httpx2.Response) -> bool:
+    return bool(response.headers.get("Content-Type", "").startswith("application/problem+json"))
+
+
+def _is_turned_away(response: httpx2.Response) -> bool:
+    """Refused before it reached vidcite, as a function URL with IAM auth refuses an unsigned request."""
+    return response.status_code == 403 and not _is_problem(response)
+
+
+def _aws_account(region: str) -> "Account":
+    if find_spec("boto3") is None:
+        raise errors.UnavailableError("This deployment uses IAM auth, which needs the `aws` extra. Install it.")
+    from vidcite.adapters.aws.account import Account
+
+    return Account(region)
 
 
 def _retry_after(response: httpx2.Response) -> int:
