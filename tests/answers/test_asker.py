@@ -117,8 +117,9 @@ class TestCache:
         assert ask(core, library="other").citations == []
 
     def test_an_expired_entry_is_not_served(self, monkeypatch):
-        core, later = open_core(), time.time() + 3601
+        core = open_core()
         ask(core)
+        later = time.time() + 3601
         monkeypatch.setattr(time, "time", lambda: later)
         assert not ask(core).cached
 
