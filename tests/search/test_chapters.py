@@ -16,6 +16,7 @@ from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.evidence import Chapter, Evidence, Keyframe, Passage, Sentence
 from vidcite.domain.layout import VersionRef
 from vidcite.mindmap.keyless import keyless_map
+from vidcite.search import boundaries
 from vidcite.search.analysis import analyse
 from vidcite.search.chapter_exports import export_chapters
 from vidcite.search.chapters import chapters
@@ -60,6 +61,13 @@ def test_a_title_keeps_a_verb_form_that_the_source_uses_as_a_noun():
 def test_topics_are_found_with_no_signpost_or_pause():
     texts = [text for text in SENTENCES if not text.startswith(("Now", "Our last"))]
     assert [chapter.start_time for chapter in chapters_of(sentences=spoken(texts))] == [0, 72, 138]
+
+
+def test_boundaries_do_not_depend_on_the_size_of_the_blocks_worked_in(monkeypatch):
+    sentences, vectors = spoken(SENTENCES), EMBEDDER.embed(SENTENCES)
+    whole = boundaries.boundary_strengths(sentences, vectors)
+    monkeypatch.setattr(boundaries, "_BLOCK", 5)
+    assert boundaries.boundary_strengths(sentences, vectors) == pytest.approx(whole, abs=1e-3)
 
 
 def test_a_long_pause_decides_between_equal_places():

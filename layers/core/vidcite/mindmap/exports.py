@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
-from vidcite.domain.citations import app_link
+from vidcite.answers.exports import lasting_link
 from vidcite.domain.mindmap import MindmapNode
 from vidcite.mindmap.svg import to_svg
 
@@ -18,9 +18,7 @@ def export_map(root: MindmapNode, format: Literal["markdown", "mermaid", "svg"],
     """Its links don't expire: they open YouTube or the web app."""
 
     def address(node: MindmapNode) -> str:
-        if node.citation is None:
-            return base_url
-        return node.citation.source_urls.get("youtube") or app_link(base_url, library, node.citation)
+        return lasting_link(library, node.citation, base_url) if node.citation else base_url
 
     if format == "mermaid":
         return _to_mermaid(root)

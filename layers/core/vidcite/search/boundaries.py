@@ -21,6 +21,7 @@ _WINDOWS = 5  # A window spans at most one such part of a source. Wider, it sees
 _SAME_SUBJECT = 0.55  # Cosine distance. Within a lecture 19 places in 20 are below it; between two, it is about 0.8.
 _NEW_SUBJECT = 12.0  # The weight of the distance beyond that, set on lectures spliced together.
 _TERM_BUCKETS = 512  # Terms are hashed into this many columns, so that the work is linear in any vocabulary.
+_BLOCK = 2048  # Pieces at a time, so that running sums stay exact and a long book needs little memory.
 _SPEAKERS = 32  # The most frequent.
 _LONGEST_PAUSE = 8  # Seconds. A longer one says no more.
 _HIDDEN_SHARE = 0.3  # Of the time that a slow sentence has to spare, the share taken as silence at each of its ends.
@@ -67,10 +68,16 @@ def _topic_shifts(texts: Sequence[str], vectors: Vectors, edges: NDArray[np.int6
 
 def _shift(rows: Floats, edges: NDArray[np.int64], scale: int) -> Floats:
     """One less the cosine between the sums of the rows within `scale` characters before and after each piece."""
-    sums = np.concatenate([np.zeros_like(rows[:1]), rows.cumsum(axis=0)])
-    before = sums[:-1] - sums[(edges.searchsorted(edges[:-1] - scale, "right") - 1).clip(0)]
-    after = sums[edges.searchsorted(edges[:-1] + scale).clip(max=len(rows))] - sums[:-1]
-    return np.asarray(1 - np.einsum("ij,ij->i", _unit(before), _unit(after)))
+    firsts = (edges.searchsorted(edges[:-1] - scale, "right") - 1).clip(0)
+    stops = edges.searchsorted(edges[:-1] + scale).clip(max=len(rows))
+    shifts = np.empty(len(rows))
+    for start in range(0, len(rows), _BLOCK):
+        here = np.arange(start, min(start + _BLOCK, len(rows)))
+        low, high = firsts[here[0]], stops[here[-1]]
+        sums = np.concatenate([np.zeros_like(rows[:1]), rows[low:high].cumsum(axis=0)])
+        before, after = sums[here - low] - sums[firsts[here] - low], sums[stops[here] - low] - sums[here - low]
+        shifts[here] = 1 - np.einsum("ij,ij->i", _unit(before), _unit(after))
+    return shifts
 
 
 def _term_rows(texts: Sequence[str]) -> Floats:

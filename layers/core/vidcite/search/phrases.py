@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby, pairwise
 
+from vidcite.domain.mindmap import MAX_LABEL_WORDS
 from vidcite.search.terms import fold, terms
 from vidcite.search.word_classes import (
     BEFORE_ADJECTIVES,
@@ -98,7 +99,11 @@ class Phrases:
                         yield " ".join(words), weight * self._nouns[words[-1].lower()]
         for before, run in pairwise(runs):
             words = (*before.words, *run.link.split(), *run.words)
-            if run.link and len(words) <= 5 and not (_is_vague(before.words[-1]) or _is_vague(run.words[-1])):
+            if (
+                run.link
+                and len(words) <= MAX_LABEL_WORDS
+                and not (_is_vague(before.words[-1]) or _is_vague(run.words[-1]))
+            ):
                 yield " ".join(words), self._nouns[words[-1].lower()] * (before.lead not in BEFORE_VERBS)
 
 

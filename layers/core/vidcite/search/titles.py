@@ -3,8 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from heapq import nlargest
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -60,12 +59,9 @@ class Titles:
         uses = self._uses(first, stop)
         used = [set(terms(title)) for title in taken]
         opening = {key for each in self._phrases.uses[first : min(stop, first + _OPENING_PIECES)] for key in each}
-        weights = {
-            key: self._weight(key, uses) * (_OPENING_BONUS if key in opening else 1)
-            for key in uses
-            if not any(each.issuperset(key) for each in used)
-        }
-        names = {key: self._phrases.spelling(key) for key in nlargest(_SHORTLIST, weights, key=weights.__getitem__)}
+        weights = {key: self._weight(key, uses) * (_OPENING_BONUS if key in opening else 1) for key in uses}
+        fresh = (key for key in sorted(uses, key=lambda key: -weights[key]) if not any(map(set(key).issubset, used)))
+        names = {key: self._phrases.spelling(key) for key in islice(fresh, _SHORTLIST)}
         if not names:
             return
         gist = self._gist(first, stop)

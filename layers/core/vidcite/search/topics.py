@@ -26,6 +26,7 @@ _HEADED_CHAPTERS = 20  # This many headings or slides are each a chapter, howeve
 _FRONT_SECONDS = 30  # Of reading: what may stand above a document's title.
 _SUBTOPIC_SECONDS = (25, 50)  # One step in a short tutorial, and one point made in a lecture.
 _SUBTOPICS_IN_ALL = 10  # Aimed at, between those two lengths.
+_MOST_SUBTOPICS = 400  # In all. It keeps the deepest map of the longest source to one request's time.
 _SUBTOPICS = 5  # More than this to a node are better given another level.
 
 
@@ -56,7 +57,9 @@ class Topics:
         self._slides = titled_slides([each for each in frames.pieces() if isinstance(each, Keyframe)] if frames else [])
         self._headings = own_headings(track, self.pieces, analysis.outline.chapters, self._slides)
         self._heading_starts = [heading.first for heading in self._headings]
-        self._subtopic_seconds = float(np.clip(self._seconds(0, len(track)) / _SUBTOPICS_IN_ALL, *_SUBTOPIC_SECONDS))
+        seconds = self._seconds(0, len(track))
+        usual = float(np.clip(seconds / _SUBTOPICS_IN_ALL, *_SUBTOPIC_SECONDS))
+        self._subtopic_seconds = max(usual, seconds / _MOST_SUBTOPICS)
         self._strengths = track.boundaries
         if track is frames:  # It has no boundaries, since search takes each frame alone.
             self._strengths = 1 - np.einsum("ij,ij->i", track.vectors, np.roll(track.vectors, 1, axis=0))
