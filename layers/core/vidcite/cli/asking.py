@@ -12,7 +12,6 @@ from vidcite.cli.terminal import out, plain, print_json
 from vidcite.domain.answers import EXTRACTIVE, AnswerEvent, QueryResponse, TextEvent
 from vidcite.domain.citations import Citation, preview
 from vidcite.domain.evidence import ChunkModality
-from vidcite.search.relevance import band
 
 commands = Typer()
 
@@ -67,6 +66,8 @@ def search(
 
 
 def _print_support(home: Home, response: QueryResponse) -> None:
+    from vidcite.search.relevance import band  # It brings numpy, which the other commands can do without.
+
     out.print("\n")
     _print_citations(home, response.citations)
     for claim in response.claims:
