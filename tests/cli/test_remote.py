@@ -120,6 +120,16 @@ def test_a_folder_goes_with_its_tags_and_captions_and_past_a_bad_file(there, tmp
     assert len(there.sources(Scope())) == 2
 
 
+def test_namesakes_never_replace_each_other_unseen(there, tmp_path):
+    files = [write(tmp_path / "all" / course / "week 1/talk.vtt", captions(f"On {course}.")) for course in "ab"]
+    refused, added = there.add(AddRequest(files), lambda name: ignore)
+    assert (refused.action, added.action) == ("failed", "added")
+    assert "Add a folder that holds both" in str(refused.error)
+    assert [outcome.action for outcome in there.add(AddRequest([tmp_path / "all"]), lambda name: ignore)] == [
+        "added"
+    ] * 2
+
+
 def test_chosen_captions_and_details_go_with_a_file_sent_in_parts(there, tmp_path, monkeypatch):
     monkeypatch.setattr(intake, "_PART_BYTES", 10_000)
     (tmp_path / ".hidden").mkdir()

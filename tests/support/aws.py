@@ -23,7 +23,7 @@ from moto.server import DomainDispatcherApplication, create_backend_app
 from werkzeug import Request, Response
 
 from tests.support.aws_models import Refusal, Textract, Transcribe
-from tests.support.loopback import served
+from tests.support.loopback import Sent, served
 
 TABLE_SHAPE = {
     "BillingMode": "PAY_PER_REQUEST",
@@ -45,20 +45,11 @@ TABLE_SHAPE = {
 
 
 @dataclass(frozen=True)
-class Call:
+class Call(Sent):
     """`operation` is empty for services that name it by method and path, such as S3."""
 
     service: str
     operation: str
-    method: str
-    path: str
-    query: dict
-    headers: dict
-    body: bytes
-
-    @property
-    def json(self):
-        return json.loads(self.body)
 
 
 class AwsServer:
@@ -100,8 +91,7 @@ class AwsServer:
     def _answer(self, request):
         scope = re.search(r"Credential=[^/]+/\d+/[^/]+/([^/]+)/", request.headers.get("Authorization", ""))
         operation = request.headers.get("X-Amz-Target", "").rpartition(".")[2]
-        sent = request.method, request.path, request.args.to_dict(), dict(request.headers), request.get_data()
-        call = Call(scope[1] if scope else "s3", operation, *sent)
+        call = Call.of(request, scope[1] if scope else "s3", operation)
         self.calls.append(call)
         try:
             if self.intercept:

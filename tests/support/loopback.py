@@ -1,9 +1,32 @@
 """A WSGI app served on loopback, by threads of this process."""
 
+import json
 import threading
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from werkzeug.serving import WSGIRequestHandler, make_server
+
+
+@dataclass(frozen=True)
+class Sent:
+    """A request as the product sent it."""
+
+    method: str
+    path: str
+    query: dict
+    headers: dict
+    body: bytes
+
+    @classmethod
+    def of(cls, request, *more):
+        return cls(
+            request.method, request.path, request.args.to_dict(), dict(request.headers), request.get_data(), *more
+        )
+
+    @property
+    def json(self):
+        return json.loads(self.body)
 
 
 class _Quiet(WSGIRequestHandler):
@@ -14,9 +37,9 @@ class _Quiet(WSGIRequestHandler):
 
 
 @contextmanager
-def served(app, port=0):
+def served(app):
     """Gives the app's address."""
-    server = make_server("127.0.0.1", port, app, threaded=True, request_handler=_Quiet)
+    server = make_server("127.0.0.1", 0, app, threaded=True, request_handler=_Quiet)
     thread = threading.Thread(target=server.serve_forever, args=[0.02], daemon=True)
     thread.start()
     try:

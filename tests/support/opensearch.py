@@ -14,7 +14,6 @@ import subprocess
 import tempfile
 import time
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from uuid import uuid4
@@ -23,7 +22,7 @@ import httpx2
 import pytest
 from werkzeug import Request, Response
 
-from tests.support.loopback import served
+from tests.support.loopback import Sent, served
 
 PREFIX = Path(__file__).parents[2] / ".tools" / "opensearch"
 _HOME = PREFIX / "libexec" / "opensearch"
@@ -84,21 +83,6 @@ def proxied():
             server.delete(f"/_index_template/{proxy.prefix}")
 
 
-@dataclass(frozen=True)
-class Sent:
-    """A request as the product sent it."""
-
-    method: str
-    path: str
-    query: dict
-    headers: dict
-    body: bytes
-
-    @property
-    def json(self):
-        return json.loads(self.body)
-
-
 class Proxy:
     """`intercept(sent, forward)` may answer in the server's place; `forward(sent)` gives its (status, JSON)."""
 
@@ -111,7 +95,7 @@ class Proxy:
 
     @Request.application
     def __call__(self, request):
-        sent = Sent(request.method, request.path, request.args.to_dict(), dict(request.headers), request.get_data())
+        sent = Sent.of(request)
         self.requests.append(sent)
         status, reply = self.intercept(sent, self.forward) if self.intercept else self.forward(sent)
         if isinstance(reply, str):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -26,6 +26,7 @@ class Uploader:
     connection: Connection
     details: Details
     known: Sequence[Source]
+    _taken: dict[str, Path] = field(default_factory=dict)
 
     def send_link(self, url: str, captions: Path | None) -> Source:
         if captions:  # The way in where YouTube blocks the server, so it must not be asked.
@@ -39,7 +40,10 @@ class Uploader:
         with reading(file.path) as opened:
             identity = identify(opened, printable(file.path.name))
         folder = self._folder(file)
-        files = {folder + _segment(file.path.name): file.path}
+        name = folder + _segment(file.path.name)
+        if (other := self._taken.setdefault(name, file.path)) != file.path:
+            raise InvalidInputError(f"It would replace {printable(other)} as {name}. Add a folder that holds both.")
+        files = {name: file.path}
         if captions := captions or next(iter(file.captions), None):
             if not identity.media:
                 raise InvalidInputError("Captions belong to a video or audio file. Add them as a source of their own.")
@@ -56,11 +60,10 @@ class Uploader:
 
     def _folder(self, file: Candidate) -> str:
         """A file's folders name it on the server, so one that was sent as part of a tree keeps its place there."""
-        above = [_segment(part) for part in file.path.parts[1:-1]]
+        *above, name = map(_segment, file.path.parts[1:])
         for source in self.known:
-            name = _segment(file.path.name)
             same = name == source.file_name or names.may_caption(name, source.file_name or "")
-            if same and source.tags and list(source.tags) == above[-len(source.tags) :]:
+            if same and len(source.tags) > len(file.tags) and list(source.tags) == above[-len(source.tags) :]:
                 return "".join(f"{tag}/" for tag in source.tags)
         return "".join(f"{_segment(tag)}/" for tag in file.tags)
 
