@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from vidcite.ingest.showings import Showing
-    from vidcite.media.recording import Recording, TimedFrame
+    from vidcite.media.recording import Recording
 
 STAGE = "Reading frames"
 # Ten minutes of 4K, all decoded twice, fit one Lambda call.
@@ -114,22 +114,16 @@ def _showings(file: BinaryIO, start: float, end: float, quota: int, progress: Pr
 def _appearances(recording: "Recording", showings: "Sequence[Showing]") -> "Iterator[tuple[Showing, float, Image]]":
     """Each showing with the time of the very frame in which it appears, and its picture."""
     from vidcite.media.glances import Glancer
-    from vidcite.media.pictures import ROUNDING_SECONDS, frames, upright
+    from vidcite.media.pictures import Playhead, upright
 
-    glance = Glancer()
-    ahead: Iterator[TimedFrame] = iter(())
-    reached = -math.inf
+    glance, playhead = Glancer(), Playhead(recording)
     for showing in showings:
-        since = showing.before or showing.first
-        if since.keyframe_time > reached or showing.first.time <= reached:
-            ahead = frames(recording, max(0, since.time))
-        appeared = showing.first.time
-        for timed in ahead:
-            reached = timed[0]
-            if since.time < reached < appeared and showing.has_appeared(glance(timed)):
-                appeared = reached
-            if reached >= showing.best.time - ROUNDING_SECONDS:
-                yield showing, round(max(0, appeared), 3), upright(recording, timed[1])
+        since, appeared = showing.before or showing.first, showing.first.time
+        for time, frame in playhead.frames(since.time, since.keyframe_time):
+            if since.time < time < appeared and showing.has_appeared(glance((time, frame))):
+                appeared = time
+            if time >= showing.best.time:
+                yield showing, round(max(0.0, appeared), 3), upright(recording, frame)
                 break
 
 

@@ -110,12 +110,11 @@ def glances(recording: Recording, start: float, end: float) -> Iterator[Glance]:
 def _telling_frames(recording: Recording, start: float, end: float) -> Iterator[tuple[TimedFrame, float]]:
     assert recording.video
     decoder = recording.video.codec_context
-    counts_frames = recording.format == "avi" and decoder.reorder_depth > 0  # Skipping one would shift the times.
     keyframe_time, burst, decoded_from = 0.0, None, -np.inf
     for group, seconds, whole in _groups(recording, start, end):
         time = recording.time(group[0]) or 0
         keyframe_time = time if group[0].is_keyframe else keyframe_time
-        fluid = len(group) >= _FLUID_RATE * seconds and not counts_frames
+        fluid = len(group) >= _FLUID_RATE * seconds and recording.stamps_frames
         decoder.skip_frame = "NONREF" if fluid else "DEFAULT"
         count = len(group)
         if whole and fluid:

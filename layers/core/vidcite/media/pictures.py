@@ -1,6 +1,7 @@
 """A video's frames: finding the one that shows at a time, and turning it into an upright picture."""
 
 import io
+import math
 from collections.abc import Iterator
 from itertools import chain
 
@@ -15,22 +16,43 @@ FRAME_SIDE = 1920
 THUMBNAIL_SIDE = 320
 _JPEG_QUALITY = 85
 # Times are rounded to the millisecond when stored.
-ROUNDING_SECONDS = 0.001
+_ROUNDING_SECONDS = 0.001
 
 
-def frames(recording: Recording, start: float) -> Iterator[TimedFrame]:
-    """Every frame from the keyframe before `start` on."""
-    assert recording.video
-    for packet in chain(recording.packets(recording.video, start), [None]):
-        yield from recording.pictures(packet)
+class Playhead:
+    """Goes forward through a video, and seeks only when that saves decoding. It may have a single keyframe."""
+
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+        self._frames: Iterator[TimedFrame] = iter(())
+        self._reached = self._wanted = -math.inf
+
+    def frames(self, start: float, keyframe_time: float) -> Iterator[TimedFrame]:
+        """Every frame from `start`, or from where the last call stopped if that is later, and some before."""
+        self._wanted = start
+        if keyframe_time > self._reached:
+            self._frames = self._decode(max(0, start))
+        return self._frames
+
+    def _decode(self, start: float) -> Iterator[TimedFrame]:
+        recording = self._recording
+        assert recording.video
+        for packet in chain(recording.packets(recording.video, start), [None]):
+            early = packet is not None and (recording.time(packet) or 0) < self._wanted and recording.stamps_frames
+            recording.video.codec_context.skip_frame = "NONREF" if early else "DEFAULT"
+            for timed in recording.pictures(packet):
+                self._reached = timed[0]
+                yield timed
 
 
 def frames_showing(recording: Recording, start: float) -> Iterator[TimedFrame]:
     """The frame on screen at `start`, however long ago it appeared, then those after it."""
-    remaining = frames(recording, start)
+    assert recording.video
+    packets = chain(recording.packets(recording.video, start), [None])
+    remaining = chain.from_iterable(map(recording.pictures, packets))
     showing: list[TimedFrame] = []
     for timed in remaining:
-        if timed[0] > start + ROUNDING_SECONDS:
+        if timed[0] > start + _ROUNDING_SECONDS:
             return chain(showing, [timed], remaining)
         showing = [timed]
     return iter(showing)

@@ -51,6 +51,11 @@ class Recording:
         if self.video:
             self.video.codec_context.options = dict(_DECODER_OPTIONS)
 
+    @property
+    def stamps_frames(self) -> bool:
+        """Whether each frame has its own time. If they are merely counted, skipping one shifts the rest."""
+        return not (self.format == "avi" and self.video and self.video.codec_context.reorder_depth)
+
     def time(self, item: "av.Packet[Any] | av.VideoFrame | av.AudioFrame") -> float | None:
         stamp = (
             item.dts if item.pts is None or (self.format == "avi" and not isinstance(item, av.AudioFrame)) else item.pts

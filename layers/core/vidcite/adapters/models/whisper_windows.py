@@ -28,8 +28,8 @@ _MARGIN = _steps(0.6)
 _BATCH = _steps(6)
 # A fresh start on music can look like voice for a step or two.
 _SYLLABLE = _steps(0.1)
-# Whisper hears 30 s at once and costs the same for less, so a window ends in the best pause of its last third.
-_SHORTEST_WINDOW, _LONGEST_WINDOW = _steps(20), _steps(29.5)
+# Whisper hears 30 s at once and costs the same for less, so a window ends in the best pause of its last few seconds.
+_SHORTEST_WINDOW, _LONGEST_WINDOW = _steps(24), _steps(29.5)
 # A window with no voice that lasts this long holds clicks or notes, for which Whisper might invent a phrase.
 _WORD = _steps(0.22)
 # Shorter gaps lie inside words, before a stop consonant.
