@@ -66,9 +66,10 @@ def measure(name: str, client: httpx2.Client) -> bool:
     together = time.perf_counter() - start
 
     complete = sum(bool(each.citations) and not (each.meta["error"] or each.meta["notice"]) for each in replies)
+    linked = sum(all(citation["source_urls"] for citation in each.citations) for each in replies)
     stored = sum(is_stored(client, reply) for reply in replies)
     print(
-        f"{name}: {complete} of {CHATS} complete, {stored} stored; one alone {alone:.2f} s, "
+        f"{name}: {complete} of {CHATS} complete, {linked} with links, {stored} stored; one alone {alone:.2f} s, "
         f"all at once {together:.2f} s ({together / alone:.1f} times)"
     )
     return complete == stored == CHATS
