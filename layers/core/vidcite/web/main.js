@@ -70,8 +70,9 @@ function whenFirstShown(name, setUp) {
 
 // An action that has no place of its own for a failure, such as a menu's, reports it here.
 addEventListener("unhandledrejection", (event) => {
-  if (isAbort(event.reason)) event.preventDefault();
-  else toast(reasonOf(event.reason));
+  const { reason } = event;
+  if (!isAbort(reason) && !keyNeeded.value) toast(reasonOf(reason));
+  if (isAbort(reason) || reason.name === "Error") event.preventDefault(); // Any other kind is a bug, for the console too.
 });
 applyTheme();
 keyNeeded.watch((needed) => needed && askForKey());

@@ -167,10 +167,11 @@ interface Analytics {
   unanswered_questions: { question: string; count: number; last_asked_at: string }[];
 }
 
-/** A citation with the number of its marker. */
+/** A citation of an answer, with the number of its marker. */
 interface Numbered {
   number: number;
   citation: Citation;
+  open(): unknown;
 }
 
 /** A place in a source. */

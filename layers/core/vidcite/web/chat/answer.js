@@ -5,7 +5,7 @@ import { select } from "../base/controls.js";
 import { arrange, fill, h, spoken } from "../base/dom.js";
 import { count, placeOf } from "../base/format.js";
 import { openCitation } from "../viewer/opening.js";
-import { cited, spotlight } from "../viewer/state.js";
+import { setCited, spotlight } from "../viewer/state.js";
 import { card } from "./card.js";
 import { withClaims, withMarkers } from "./claims.js";
 
@@ -79,9 +79,9 @@ export class AnswerView {
     this.#text.append(...withMarkers(all.slice(0, all.length - this.#held.length), (number) => this.#marker(number)));
   }
 
-  /** @param {Numbered} numbered */
-  cite(numbered) {
-    this.#cards = [...this.#cards, this.#card(numbered)];
+  /** @param {Citation} citation the next in order */
+  cite(citation) {
+    this.#cards = [...this.#cards, this.#card(this.#cards.length + 1, citation)];
     this.#arrange();
   }
 
@@ -90,7 +90,7 @@ export class AnswerView {
     this.#cards = answer.citations.map((citation, index) => {
       const shown = this.#cards[index];
       const same = shown?.citation.id === citation.id && shown.citation.source_state === citation.source_state;
-      return same ? shown : this.#card({ number: index + 1, citation });
+      return same ? shown : this.#card(index + 1, citation);
     });
     fill(
       this.#text,
@@ -122,20 +122,18 @@ export class AnswerView {
   }
 
   /**
-   * @param {Numbered} numbered
+   * @param {number} number
+   * @param {Citation} citation
    * @returns {Card}
    */
-  #card({ number, citation }) {
-    const element = card(
-      { number, citation },
-      {
-        open: () => this.#open(number),
-        renew: async () => (await this.#renew())?.citations[number - 1],
-        path: () => this.path && `${this.path}/citations/${number}`,
-      },
-    );
+  #card(number, citation) {
+    const numbered = { number, citation, open: () => this.#open(number) };
+    const element = card(numbered, {
+      renew: async () => (await this.#renew())?.citations[number - 1],
+      path: () => this.path && `${this.path}/citations/${number}`,
+    });
     element.dataset.numbers = String(number);
-    return { number, citation, element };
+    return { ...numbered, element };
   }
 
   /** Thumbnails that have expired together share one request. */
@@ -148,7 +146,7 @@ export class AnswerView {
   async #open(number) {
     const citation = this.#cards[number - 1]?.citation;
     if (!citation) return;
-    cited.value = this.#cards;
+    setCited(this.#cards);
     await openCitation(citation, { number });
     // A count that is lost is not worth a message.
     if (this.#counted && this.path) json(`${this.path}/citations/${number}/opened`, { method: "POST" }).catch(() => {});

@@ -14,7 +14,6 @@ const STYLES = { apa: "APA", mla: "MLA", bibtex: "BibTeX" };
 
 /**
  * @typedef {object} CardContext
- * @property {() => unknown} open
  * @property {() => Promise<Citation | undefined>} renew
  * @property {() => string | null} path The citation's own, if its answer is stored.
  */
@@ -23,7 +22,7 @@ const STYLES = { apa: "APA", mla: "MLA", bibtex: "BibTeX" };
  * @param {Numbered} numbered
  * @param {CardContext} context
  */
-export function card({ number, citation }, context) {
+export function card({ number, citation, open }, context) {
   const { title, source_state: state, source_urls: urls, relevance_score: relevance } = citation;
   const kind = "page" in citation ? "document" : (findSource(citation.source_id)?.kind ?? "video");
   const picture = thumbnail(
@@ -33,7 +32,7 @@ export function card({ number, citation }, context) {
   );
   const opener = h(
     "button",
-    { type: "button", class: "card-open", disabled: state !== "current", onclick: context.open },
+    { type: "button", class: "card-open", disabled: state !== "current", onclick: open },
     picture,
     h("span", { class: "card-title" }, h("span", { class: "number" }, number), h("strong", { dir: "auto" }, title)),
     h(

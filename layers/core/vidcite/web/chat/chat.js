@@ -14,7 +14,7 @@ import { findSource, sources } from "../library/sources.js";
 import { toAddress } from "../shell/address.js";
 import { show } from "../shell/views.js";
 import { suggest } from "../viewer/opening.js";
-import { cited } from "../viewer/state.js";
+import { setCited } from "../viewer/state.js";
 import { composer } from "./composer.js";
 import { openHistory } from "./history.js";
 import { Turn } from "./turn.js";
@@ -67,7 +67,7 @@ export function startChat() {
 function reset(id) {
   showing = nextShowing();
   turns = [];
-  cited.value = [];
+  setCited([]);
   answering.value = null;
   conversationId.value = id;
   fill(thread);
@@ -90,8 +90,8 @@ function addTurn(question, scope) {
  * @param {Turn | undefined} turn
  */
 function present(turn) {
-  cited.value = turn?.answer.citations ?? [];
-  const first = cited.value[0]?.citation;
+  setCited(turn?.answer.citations ?? []);
+  const first = turn?.answer.citations[0]?.citation;
   if (first?.source_state === "current") suggest(findSource(first.source_id), first);
 }
 
@@ -115,7 +115,7 @@ export async function ask(question, scope) {
   );
   if (answering.value !== stop) return;
   answering.value = null;
-  announcer.textContent = `Answered, with ${count(turn.answer.citations.length, "citation")}.`;
+  announcer.textContent = `Finished, with ${count(turn.answer.citations.length, "citation")}.`;
   present(turn);
 }
 
@@ -134,12 +134,13 @@ export async function openConversation(id) {
       await sleep(seconds, signal);
       /** @type {Message[]} */
       const messages = await everything(path, "messages", { signal });
+      if (seconds && turns.length > shown.size) return; // The user has gone on to ask something else.
       for (const [index, { id: questionId, role, content }] of messages.entries()) {
         if (role !== "user") continue;
         const turn = shown.get(questionId) ?? addTurn(content);
         shown.set(questionId, turn);
         const answer = messages[index + 1];
-        if (answer?.role !== "assistant") turn.showUnanswered();
+        if (answer?.role !== "assistant") turn.showUnanswered(!answer && seconds !== UNFINISHED_SECONDS.at(-1));
         else if (!turn.answer.path) turn.show(`${path}/${answer.id}`, answer);
       }
       note.remove();

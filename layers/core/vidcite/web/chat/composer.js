@@ -59,8 +59,10 @@ export function composer(ask, answering) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const question = box.value.trim();
-    box.focus();
-    if (!question || answering.value) return;
+    if (!question || answering.value) return box.focus();
+    // A phone's keyboard would cover the answer.
+    if (matchMedia("(pointer: coarse)").matches) box.blur();
+    else box.focus();
     box.value = "";
     fit();
     ask(question);

@@ -53,9 +53,15 @@ export class Turn {
     );
   }
 
-  /** For a stored question whose answer never came. */
-  showUnanswered() {
-    fill(this.#foot, failure("No answer has been stored for this question.", this.#retry));
+  /**
+   * For a stored question that has no answer.
+   * @param {boolean} expected whether it may still come
+   */
+  showUnanswered(expected) {
+    fill(
+      this.#foot,
+      expected ? waiting("Waiting for the answer…") : failure("No answer was stored for this question.", this.#retry),
+    );
   }
 
   /**
@@ -105,8 +111,7 @@ export class Turn {
         return { content, citations: metadata.citations, claims: metadata.claims, metadata };
       }
       if (name === "citation") {
-        const citation = JSON.parse(data);
-        this.answer.cite({ number: citation.number, citation });
+        this.answer.cite(JSON.parse(data));
       } else if (data !== "[DONE]") {
         if (!content) fill(this.#foot, waiting("Writing…"));
         content += data;

@@ -12,11 +12,18 @@ export function editDetails(source) {
   const title = h("input", { type: "text", required: true, autofocus: true, dir: "auto", value: source.title });
   const tags = h("input", { type: "text", value: before.tags });
   const day = h("input", { type: "date", max: "9998-12-31", value: before.day });
-  const fields = [field("Title", title), field("Tags, separated by commas", tags), field("Date of recording", day)];
+  const youtube = h("input", { type: "text", inputmode: "url", value: source.youtube_url });
+  const fields = [
+    field("Title", title),
+    field("Tags, separated by commas", tags),
+    field("Date of recording", day),
+    source.kind !== "document" && source.kind !== "youtube" && field("Its page on YouTube", youtube),
+  ];
   openForm("Edit details", fields, "Save", async () => {
     // What wasn't touched isn't sent: a tag may hold a comma, and a date a time of day.
     const body = {
       title: title.value,
+      youtube_url: youtube.value.trim() || undefined,
       tags: tags.value === before.tags ? undefined : tags.value.split(",").filter((tag) => tag.trim()),
       recorded_at: day.value && day.value !== before.day ? `${day.value}T00:00:00Z` : undefined,
     };

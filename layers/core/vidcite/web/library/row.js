@@ -58,7 +58,7 @@ export function sourceRow(source) {
     box.checked = ready && standing.ticked;
     menu.hidden = !ready && !mayWrite();
     opener.ariaCurrent = standing.open ? "true" : null;
-    const face = JSON.stringify([source.title, source.version, source.kind, source.recorded_at]);
+    const face = JSON.stringify([source.title, source.version, source.kind, source.recorded_at, source.youtube_url]);
     if (face !== drawn.face) {
       box.ariaLabel = `Include ${source.title}`;
       menu.ariaLabel = `Options for ${source.title}`;

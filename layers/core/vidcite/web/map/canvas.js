@@ -47,10 +47,14 @@ export function canvas(tree, until) {
     ({ target }) => target instanceof Element && target.matches(":focus-visible") && camera.reveal(target),
   );
 
+  // The panel takes its room from the viewport, and must not hide the node that it tells of.
   let width = 0;
   const resizes = new ResizeObserver(() => {
-    if (viewport.clientWidth && viewport.clientWidth !== width) refit();
-    width = viewport.clientWidth || width;
+    if (!viewport.clientWidth) return;
+    if (viewport.clientWidth !== width) refit();
+    width = viewport.clientWidth;
+    const chosen = tree.visible().find(({ button }) => button.ariaPressed === "true");
+    if (chosen) camera.reveal(chosen.row);
   });
   resizes.observe(viewport);
   until.addEventListener("abort", () => resizes.disconnect());

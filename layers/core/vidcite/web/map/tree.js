@@ -7,7 +7,7 @@ import { clock } from "../base/format.js";
 /** @typedef {{ node: MindmapNode, row: HTMLElement, button: HTMLElement, list: HTMLElement | null, parent: Branch | null, children: Branch[], unfold(open: boolean): void }} Branch */
 
 const HUES = 6; // As many as styles/map.css has.
-const MOST_NODES_UNFOLDED = 18; // About what fits a laptop's screen at a size that can be read.
+const MOST_NODES_UNFOLDED = 28; // About what fits a laptop's screen at a size that can be read.
 const PAUSE_SECONDS = 3; // A node stays marked through a pause after its last word.
 
 /**
@@ -132,11 +132,12 @@ export class Tree {
       if (key === "ArrowRight") open ? branch.children[0]?.button.focus() : toggle(true);
       if (key === "ArrowLeft") open ? toggle(false) : parent?.button.focus();
     });
+    branch.row.dataset.hue = parent ? (parent.parent ? parent.row.dataset.hue : String(index % HUES)) : "root";
     this.branches.push(branch);
     parent?.children.push(branch);
     list?.append(...node.children.map((child, order) => this.#grow(child, branch, order)));
     branch.unfold(this.#small || !parent);
-    branch.row.dataset.hue = parent ? (parent.parent ? parent.row.dataset.hue : String(index % HUES)) : "root";
+
     return h("li", {}, branch.row, list);
   }
 }

@@ -10,7 +10,6 @@ import { clipReel, renewedReel, wholeReel } from "./reels.js";
 
 const UNPLAYABLE = "This browser can't play the recording. The transcript below still shows what was said.";
 const SAME_TIME_SECONDS = 0.001;
-const PROVEN_SECONDS = 3;
 
 /** @implements {Player} */
 export class FilePlayer {
@@ -20,7 +19,7 @@ export class FilePlayer {
   /** @type {Reel | null} */ #reel = null;
   /** What to do once the reel has loaded. @type {{ time: number, play: boolean } | null} */
   #pending = null;
-  /** Whether the link was renewed, with nothing played since: a failure is then not its expiry. */
+  /** Whether the link was renewed, with nothing loaded since: a failure is then not its expiry. */
   #renewed = false;
   #playing = false;
   /** @type {number | undefined} */ #until;
@@ -87,7 +86,11 @@ export class FilePlayer {
       if (media instanceof HTMLVideoElement && !media.videoWidth && !this.#inClips) this.#recover(true);
       else if (this.#reel) this.#settle();
     });
-    media.addEventListener("error", () => this.#reel && this.#recover(this.#renewed));
+    // An expired link fails just as a file of an unknown format does, so a new link is always tried first.
+    media.addEventListener(
+      "error",
+      () => this.#reel && this.#recover(this.#renewed || media.error?.code === MediaError.MEDIA_ERR_DECODE),
+    );
     media.addEventListener("ended", () => this.#goOn());
     for (const name of ["play", "pause", "timeupdate"]) {
       media.addEventListener(name, () => {
@@ -95,10 +98,7 @@ export class FilePlayer {
         follow();
       });
     }
-    // The same second may fail again and again, so only getting well past it shows that the renewal helped.
-    media.addEventListener("timeupdate", () => {
-      if (media.played.length && media.played.end(0) - media.played.start(0) > PROVEN_SECONDS) this.#renewed = false;
-    });
+    media.addEventListener("canplay", () => (this.#renewed = false));
   }
 
   /** @param {Reel} reel */
@@ -129,9 +129,12 @@ export class FilePlayer {
     if (Math.abs(this.#media.currentTime - target) > SAME_TIME_SECONDS) this.#media.currentTime = target;
     this.#pending = null;
     fill(this.#note);
-    if (play) this.#play();
-    else this.pause();
-    if (play) this.#warmNext(this.#reel);
+    if (play) {
+      this.#play();
+      this.#warmNext(this.#reel);
+    } else {
+      this.pause();
+    }
     follow();
   }
 
@@ -147,7 +150,7 @@ export class FilePlayer {
    */
   async #warmNext({ end }) {
     if (!this.#continuesPast(end)) return;
-    const next = await clipReel(this.#source, end, undefined, this.#nextLoad()).catch(() => null);
+    const next = await clipReel(this.#source, end, this.#until, this.#nextLoad()).catch(() => null);
     if (next) h("audio", { preload: "metadata", src: next.url }).load();
   }
 
@@ -158,20 +161,19 @@ export class FilePlayer {
 
   #goOn() {
     const end = this.#reel?.end ?? Infinity;
-    const until = this.#until;
-    if (this.#playing && this.#continuesPast(end)) this.seek(end, true, until);
+    if (this.#playing && this.#continuesPast(end)) this.seek(end, true, this.#until);
     else this.pause();
     // What is played after a clip's end comes from the next clip, not from its own last instant.
     if (!this.#pending && Number.isFinite(end)) this.#pending = { time: end, play: false };
     follow();
   }
 
-  /** @param {boolean} linkIsFresh */
-  #recover(linkIsFresh) {
+  /** @param {boolean} unplayable */
+  #recover(unplayable) {
     this.#pending ??= { time: this.time, play: this.#playing };
-    if (linkIsFresh && this.#inClips) return this.#giveUp(UNPLAYABLE);
-    this.#inClips ||= linkIsFresh;
-    this.#renewed = !linkIsFresh;
+    if (unplayable && this.#inClips) return this.#giveUp(UNPLAYABLE);
+    this.#inClips ||= unplayable;
+    this.#renewed = !unplayable;
     this.#load();
   }
 

@@ -21,9 +21,19 @@ export const cited = new Signal(/** @type {Numbered[]} */ ([]));
  * @param {Source} source
  */
 export function citedIn(source) {
-  return cited.value.flatMap(({ number, citation }) =>
+  return cited.value.flatMap(({ number, citation, open }) =>
     "page" in citation || citation.source_id !== source.id || citation.source_version !== source.version
       ? []
-      : [{ number, citation }],
+      : [{ number, citation, open }],
   );
+}
+
+/**
+ * Takes an answer in hand. Another answer's citation leaves the spotlight, since its number would mislead.
+ * @param {Numbered[]} citations
+ */
+export function setCited(citations) {
+  cited.value = citations;
+  const lit = spotlight.value;
+  if (lit?.number && !citations.some(({ citation }) => citation === lit.citation)) spotlight.value = null;
 }

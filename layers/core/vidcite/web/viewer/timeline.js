@@ -2,7 +2,7 @@
 
 import { fill, h } from "../base/dom.js";
 import { clock, facts, range } from "../base/format.js";
-import { openCitation } from "./opening.js";
+
 import { seek } from "./playback.js";
 import { cited, citedIn, playing, position, spotlight } from "./state.js";
 
@@ -74,9 +74,9 @@ export function timeline(source, chapters, until) {
   cited.watch(() => {
     fill(
       marks,
-      citedIn(source).map(({ number, citation }) => {
+      citedIn(source).map(({ number, citation, open: onclick }) => {
         const label = `Cited span ${number}, ${range(citation.timestamp_range)}`;
-        const onclick = () => openCitation(citation, { number });
+
         return h(
           "button",
           {

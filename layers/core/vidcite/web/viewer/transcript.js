@@ -10,6 +10,8 @@ import { cited, citedIn, position, spotlight } from "./state.js";
 const BLOCK_LINES = 16;
 // A media element may land a hair before the time that it was sent to.
 const SLACK_SECONDS = 0.02;
+// Playback moves less than this between two reports. More is a seek, which the transcript follows again.
+const JUMP_SECONDS = 2;
 
 /**
  * @param {Source} source
@@ -18,16 +20,17 @@ const SLACK_SECONDS = 0.02;
  */
 export function transcript(source, sentences, until) {
   const lines = sentences.map((sentence, index) => line(sentence, sentences[index - 1]));
-  const buttons = lines.map(({ element }) => element);
+  const buttons = lines.map(({ time }) => time);
+  const rows = lines.map(({ element }) => element);
   const blocks = Array.from({ length: Math.ceil(lines.length / BLOCK_LINES) }, (_, block) =>
-    h("div", { class: "lines" }, buttons.slice(block * BLOCK_LINES, (block + 1) * BLOCK_LINES)),
+    h("div", { class: "lines" }, rows.slice(block * BLOCK_LINES, (block + 1) * BLOCK_LINES)),
   );
   const scroller = h("div", { class: "scroll transcript", role: "group", "aria-label": "Transcript" }, blocks);
   const resume = button("Follow playback", "transcript", () => setFollowing(true), {
     class: "button primary resume",
     hidden: true,
   });
-  /** @type {HTMLElement | undefined} */
+  /** @type {ReturnType<typeof line> | undefined} */
   let spoken;
   let previous = position.value;
 
@@ -41,8 +44,8 @@ export function transcript(source, sentences, until) {
     // Twice, since the blocks on the way take their true height only once they are laid out.
     const centre = () => {
       if (!spoken || !resume.hidden) return;
-      const [row, box] = [spoken.getBoundingClientRect(), scroller.getBoundingClientRect()];
-      if (row.top < box.top || row.bottom > box.bottom - box.height / 4)
+      const [row, box] = [spoken.element.getBoundingClientRect(), scroller.getBoundingClientRect()];
+      if (row.top < box.top || row.bottom > box.bottom - box.height / 3)
         scroller.scrollTop += row.top - box.top - box.height / 5;
     };
     centre();
@@ -50,8 +53,9 @@ export function transcript(source, sentences, until) {
   }
 
   scroller.addEventListener("click", ({ target }) => {
-    const sentence = sentences[buttons.findIndex((element) => element.contains(/** @type {Node} */ (target)))];
-    if (sentence) seek(sentence.start_time, true);
+    const sentence = sentences[rows.findIndex((element) => element.contains(/** @type {Node} */ (target)))];
+    const selecting = !(target instanceof HTMLButtonElement) && getSelection()?.type === "Range";
+    if (sentence && !selecting) seek(sentence.start_time, true);
   });
   scroller.addEventListener("keydown", (event) => stepFocus(event, buttons));
   for (const name of ["wheel", "touchmove"])
@@ -62,19 +66,14 @@ export function transcript(source, sentences, until) {
   until.addEventListener("abort", () => resizes.disconnect());
 
   position.watch((time) => {
-    const jumped = Math.abs(time - previous) > 2;
+    const jumped = Math.abs(time - previous) > JUMP_SECONDS;
     previous = time;
-    const next =
-      buttons[
-        Math.max(
-          sentences.findLastIndex((sentence) => sentence.start_time <= time + SLACK_SECONDS),
-          0,
-        )
-      ];
-    if (!next || next === spoken) return;
-    // The whole transcript is one stop for the Tab key.
-    if (spoken) Object.assign(spoken, { ariaCurrent: null, tabIndex: -1 });
-    spoken = Object.assign(next, { ariaCurrent: "true", tabIndex: 0 });
+    const at = sentences.findLastIndex((sentence) => sentence.start_time <= time + SLACK_SECONDS);
+    const next = lines[Math.max(at, 0)];
+    if (next === spoken) return;
+    spoken?.setSpoken(false);
+    spoken = next;
+    spoken?.setSpoken(true);
     setFollowing(resume.hidden === true || jumped);
   }, until);
 
@@ -99,15 +98,17 @@ export function transcript(source, sentences, until) {
 function line(sentence, before) {
   const text = h("span", {}, sentence.text);
   const speaker = sentence.speaker !== before?.speaker && sentence.speaker && h("b", {}, sentence.speaker);
-  const element = h(
-    "button",
-    { type: "button", class: "line", tabindex: -1 },
-    h("time", {}, clock(sentence.start_time)),
-    h("span", { dir: "auto" }, speaker, text),
-  );
+  const time = h("button", { type: "button", tabindex: -1, title: "Play from here" }, clock(sentence.start_time));
+  const element = h("p", { class: "line" }, time, h("span", { dir: "auto" }, speaker, text));
   let marked = false;
   return {
     element,
+    time,
+    /** @param {boolean} spoken */
+    setSpoken(spoken) {
+      element.ariaCurrent = spoken ? "true" : null;
+      time.tabIndex = spoken ? 0 : -1; // The whole transcript is one stop for the Tab key.
+    },
     /** @param {Span[]} spans */
     highlight(spans) {
       const near = spans.filter((span) => span.start_time < sentence.end_time && span.end_time > sentence.start_time);

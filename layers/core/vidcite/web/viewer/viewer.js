@@ -46,6 +46,7 @@ export function startViewer() {
     if (!open) suggest(readySources().find(({ kind }) => kind === "video" || kind === "audio"));
     else if (!latest?.version) closeSource();
     else if (latest.version !== open.version) openSource(latest.id);
+    else if (latest.youtube_url !== open.youtube_url) current.value = latest;
   });
 }
 

@@ -1,0 +1,195 @@
+"""Asking in the browser: the stream, the cards, history, exports, and what happens when things break."""
+
+import json
+import re
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.claude import Block, Failure, Reply, pointer_at
+from tests.support.lessons import write_captions
+from tests.support.server import settled, upload
+from tests.web.app import WHERE_HIGHEST, WHY_TIDES
+
+MARKUP = "<img src=x onerror=alert(1)><b>bold</b> &amp; $&"
+
+
+@pytest.fixture
+def held(claude):
+    """Claude writes one cited claim, and the rest only once this event is set."""
+    release = threading.Event()
+    claude.script(
+        lambda request: Reply(
+            [
+                Block("The Moon does it.", [pointer_at(request, "gravity")]),
+                Block([" That", " is", lambda: release.wait(60), " the whole story."]),
+            ]
+        )
+    )
+    yield release
+    release.set()
+
+
+def test_a_card_tells_title_time_date_quote_thumbnail_and_relevance(app, server):
+    app.ask(WHY_TIDES)
+    [citation, *_] = app.stored_citations(server)
+    card = app.cards.first
+    for fact in ("tides", re.compile(r"00:08 - 00:\d\d"), "Added ", re.compile(r"\d+% relevance"), citation["quote"]):
+        expect(card).to_contain_text(fact)
+    app.until(lambda: card.locator("img").evaluate("image => image.naturalWidth"))
+    expect(app.chat).to_contain_text("Citations show where an answer came from. Check them")
+
+    app.turn.get_by_text(re.compile(r"^\d+ citations?$")).click()
+    expect(card).to_be_hidden()
+
+
+def test_a_reload_shows_the_same_citations_and_history_reopens_and_deletes(app):
+    question = "When do spring tides happen?"
+    app.ask(question)
+    app.ask("And one week later?")
+    before = app.chat.get_by_role("article").all_text_contents()
+    app.page.reload()
+    expect(app.chat.get_by_role("article")).to_have_text(before)
+
+    app.button("New chat").click()
+    expect(app.turn).to_have_count(0)
+    app.button("History").click()
+    app.page.get_by_role("dialog").get_by_text(question).click()
+    expect(app.chat.get_by_role("article")).to_have_text(before)
+
+    app.button("History").click()
+    app.button(f"Delete “{question}”").click()
+    app.button("Delete").click()
+    expect(app.page.get_by_text(question)).to_have_count(0)
+    assert "chat" not in app.address
+
+
+def test_a_suggested_question_is_answered_with_a_citation(app):
+    app.pick("Options for tides", "Use only this source")
+    app.chat.get_by_role("button", name=re.compile("^What is said about .* tides$")).first.click()
+    expect(app.marker()).to_be_visible()
+
+
+def test_answers_conversations_and_references_are_exported_with_lasting_links(app, ids):
+    app.ask(WHERE_HIGHEST)
+    app.button("Copy with citations").click()
+    assert f"source={ids['tides']}&t=34" in app.until(app.clipboard)
+
+    name, content = app.download("Export answer", "Markdown")
+    assert name == "Where are the highest tides in the world-.md"
+    assert b"Canada" in content
+    assert "Canada" in json.dumps(json.loads(app.download("Export", "JSON")[1]))
+
+    app.button("Details of card 1").click()
+    app.button("Copy as BibTeX").click()
+    app.until(lambda: app.clipboard().startswith("@"))
+
+
+def test_an_answer_streams_and_its_markers_work_before_it_ends(visit, serve, held):
+    app = visit(serve())
+    app.send(WHY_TIDES)
+    app.marker().click()
+    app.plays_from(8.6)
+    expect(app.turn).not_to_contain_text("whole story")
+    held.set()
+    app.answered()
+    expect(app.turn).to_contain_text("That is the whole story.")
+
+
+def test_a_stopped_answer_can_be_finished_or_asked_again(visit, serve, held):
+    app = visit(serve())
+    app.send(WHY_TIDES)
+    expect(app.marker()).to_be_visible()
+    app.button("Stop").click()
+    expect(app.turn).to_contain_text("Stopped.")
+    expect(app.button("Ask")).to_be_visible()
+    held.set()
+    app.button("Show the rest").click()
+    expect(app.turn).to_contain_text("the whole story.")
+    app.button("Retry").click()
+    expect(app.chat.get_by_role("heading", name=WHY_TIDES)).to_have_count(2)
+    app.answered()
+
+
+def test_a_reload_in_the_middle_of_an_answer_gets_all_of_it(visit, serve, held):
+    app = visit(serve())
+    app.send(WHY_TIDES)
+    expect(app.marker()).to_be_visible()
+    app.page.reload()
+    expect(app.turn.get_by_role("heading")).to_have_text(WHY_TIDES)
+    held.set()
+    expect(app.turn).to_contain_text("the whole story.")
+
+
+def test_after_a_dropped_stream_the_stored_answer_is_fetched(app):
+    def cut_short(route):
+        whole = route.fetch()
+        headers = {name: value for name, value in whole.headers.items() if name.startswith(("x-", "content-type"))}
+        route.fulfill(headers=headers, body=whole.body()[:40])
+
+    app.page.route("**/chat", cut_short)
+    app.ask(WHERE_HIGHEST)
+    expect(app.cards.first).to_contain_text("Canada")
+    expect(app.marker()).to_be_visible()
+
+
+def test_a_question_that_never_arrives_is_kept_and_can_be_retried(app):
+    app.page.route("**/chat", lambda route: route.abort(), times=1)
+    app.send(WHY_TIDES)
+    expect(app.turn.get_by_role("alert")).to_contain_text("can't be reached")
+    app.button("Retry").click()
+    expect(app.marker()).to_be_visible()
+
+
+def test_uncited_claims_look_different_and_cards_sort(visit, serve, claude):
+    claude.script(
+        lambda request: Reply(
+            [
+                Block("🌊🌊 Canada has the highest.", [pointer_at(request, "Canada")]),
+                Block(" Surfers everywhere are fond of them."),
+                Block(" The Moon pulls 99 times.", [pointer_at(request, "gravity")]),
+            ]
+        )
+    )
+    server = serve()
+    app = visit(server)
+    app.ask("What causes the tides, and where are the highest?")
+    expect(app.turn.get_by_text("Surfers everywhere are fond of them.", exact=True)).to_have_css("font-style", "italic")
+    expect(app.turn.get_by_text("🌊🌊 Canada has the highest.", exact=True)).to_have_css("font-style", "normal")
+    expect(app.turn).to_contain_text("Not in the cited text: 99")
+
+    quotes = app.cards.locator("blockquote")
+    canada, moon = citations = app.stored_citations(server)
+    app.page.get_by_label("Sort citations").select_option("By time")
+    expect(quotes).to_have_text([moon["quote"], canada["quote"]])
+    app.page.get_by_label("Sort citations").select_option("By relevance")
+    expect(quotes).to_have_text([each["quote"] for each in sorted(citations, key=lambda c: -c["relevance_score"])])
+
+
+def test_when_claude_fails_the_notice_shows_once_above_the_quoted_answer(visit, serve, claude):
+    claude.script(Failure(401))
+    server = serve()
+    app = visit(server)
+    app.ask(WHY_TIDES)
+    answer = server.get(f"conversations/{app.address['chat']}/messages").json()["messages"][-1]
+    assert app.turn.inner_text().count(answer["metadata"]["notice"]) == 1
+    expect(app.marker()).to_be_visible()
+
+
+def test_markup_in_a_title_caption_question_or_answer_shows_as_text(visit, serve, tmp_path):
+    server = serve()
+    line = "The zebra password is &lt;script&gt;alert(2)&lt;/script&gt; today."
+    captions = write_captions(tmp_path / "zebra.vtt", [line]).read_bytes()
+    settled(server, upload(server, "zebra.vtt", captions, title=MARKUP, tags=[MARKUP]).json()["id"])
+    app = visit(server)
+    app.ask_only(MARKUP, f"What is the zebra password? {MARKUP}")
+    app.marker().click()
+    expect(app.viewer.get_by_role("heading")).to_have_text(MARKUP)
+    for place in (app.turn, app.viewer):
+        expect(place).to_contain_text("<script>alert(2)</script>")
+    app.go_to("Mind map")
+    expect(app.map.get_by_role("list").first).to_be_visible()
+    app.go_to("Admin")
+    expect(app.admin.get_by_role("table", name="Most cited sources")).to_contain_text(MARKUP)
+    expect(app.page.locator("body script, img[src='x'], b:text-is('bold')")).to_have_count(0)

@@ -1,0 +1,164 @@
+"""From a citation to its seconds: files, clips, links that expire, the timeline and the transcript."""
+
+import io
+import re
+import time
+
+import av
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.support.lessons import PENDULUM
+from tests.web.app import WHERE_HIGHEST, WHY_TIDES
+
+
+def test_a_citation_plays_its_span_and_stops_and_one_click_more_plays_the_moment(app, server, ids):
+    app.ask(WHY_TIDES)
+    [citation, *_] = app.stored_citations(server)
+    start, end = citation["timestamp_range"].values()
+    app.page.get_by_label("Speed").select_option("2×")
+    app.marker().click()
+    app.plays_from(start)
+    app.until(lambda: app.media_state("paused"))
+    assert end <= app.media_state("currentTime") < end + 1
+    assert app.address["source"] == ids["tides"]
+    assert int(app.address["t"]) == pytest.approx(end, abs=1)
+    expect(app.viewer.locator("mark").first).to_have_text("Tides are caused mainly by the gravity of the Moon.")
+
+    app.button("Play whole moment").click()
+    assert not app.media_state("paused")
+    assert app.media_state("currentTime") == pytest.approx(citation["moment"]["start_time"], abs=2)
+
+
+def test_cards_and_marks_on_the_timeline_play_their_span(app):
+    app.ask(WHERE_HIGHEST)
+    app.cards.first.get_by_role("button", name="tides").click()
+    app.plays_from(34.6)
+    app.page.get_by_role("slider", name="Timeline").fill("2")
+    assert app.media_state("currentTime") < 10
+
+    mark = app.viewer.get_by_role("button", name="Cited span 1")
+    rail = app.page.get_by_role("slider", name="Timeline").bounding_box()
+    assert (mark.bounding_box()["x"] - rail["x"]) / rail["width"] == pytest.approx(34.6 / 47, abs=0.02)
+    mark.click()
+    assert app.media_state("currentTime") >= 34.5
+
+
+def test_the_address_opens_a_source_at_its_time_and_the_transcript_follows_and_seeks(visit, server, ids):
+    app = visit(
+        server, {"library": "default", "source": ids["tides"], "t": 43}, viewport={"width": 1300, "height": 640}
+    )
+    expect(app.media).to_have_js_property("currentTime", 43)
+    spoken = app.viewer.get_by_role("group", name="Transcript").locator("[aria-current]")
+    expect(spoken).to_contain_text("Always check the tide table")
+    expect(spoken).to_be_in_viewport()
+
+    app.viewer.get_by_text("Welcome to this short lesson").click()
+    app.plays_from(0.6)
+    expect(spoken).to_contain_text("Today we will learn")
+
+
+def test_chapters_show_on_the_timeline_seek_and_export(visit, server, ids):
+    chapters = server.get(f"sources/{ids['tides']}/chapters").json()["chapters"]
+    app = visit(server, {"source": ids["tides"]})
+    for chapter in chapters:
+        expect(app.viewer.get_by_title(chapter["title"], exact=True)).to_be_visible()
+    app.button("Chapters").click()
+    app.viewer.get_by_role("list", name="Chapters").get_by_role("button").last.click()
+    app.plays_from(chapters[-1]["start_time"])
+    assert app.download("Export chapters", "WebVTT")[1].startswith(b"WEBVTT")
+
+
+def test_the_clip_the_audio_and_the_frame_download(app, server):
+    app.ask(WHERE_HIGHEST)
+    start, end = app.stored_citations(server)[0]["timestamp_range"].values()
+    app.marker().click()
+    for item, ending in (("Download clip", ".mp4"), ("Download audio", ".mp3")):
+        name, content = app.download("Download", item)
+        assert re.fullmatch(rf"tides 00-34 - 00-\d\d{ending}", name)
+        with av.open(io.BytesIO(content)) as clip:
+            assert clip.duration / av.time_base == pytest.approx(end - start, abs=0.3)
+    assert Image.open(io.BytesIO(app.download("Download", "Download frame")[1])).format == "JPEG"
+
+
+def test_a_sound_recording_plays_in_an_audio_element(app, server):
+    app.ask("How hot should the oven be?")
+    app.marker().click()
+    expect(app.viewer.locator("audio")).to_be_attached()
+    app.plays_from(app.stored_citations(server)[0]["timestamp_range"]["start_time"])
+
+
+def test_a_recording_that_browsers_cannot_play_is_played_as_clips(app, server):
+    app.ask("How heavy is the pendulum?")
+    start, end = app.stored_citations(server)[0]["timestamp_range"].values()
+    app.marker().click()
+    app.plays_from(0)
+    assert app.media_state("duration") == pytest.approx(end - start, abs=0.6)
+    assert app.media_state("videoWidth") == 320
+    assert start <= int(app.address["t"]) <= end
+
+
+def test_playing_goes_on_from_one_clip_to_the_next(visit, server, ids):
+    app = visit(server, {"source": ids["pendulum"], "t": 19})
+    app.button("Play").click()
+    app.until(lambda: int(app.address["t"]) > 20)
+    assert "/20000-40000.mp4" in app.media_state("src")
+    expect(app.button("Pause")).to_be_visible()
+    expect(app.viewer.locator("p[aria-current]")).to_contain_text(PENDULUM[3])
+
+
+def test_a_file_that_this_browser_fails_on_is_played_as_clips(visit, server):
+    def garble(page):
+        page.route(re.compile(r"name=tides\.mp4"), lambda route: route.fulfill(body="noise", content_type="video/mp4"))
+
+    app = visit(server, prepare=garble)
+    app.ask(WHERE_HIGHEST)
+    app.marker().click()
+    app.plays_from(0)
+    assert "/34600-" in app.media_state("src")
+
+
+def test_an_expired_link_renews_itself_unseen(visit, serve, ids):
+    server = serve(link_seconds=4)
+    listing = server.get("sources").json()
+    old = next(source["media_url"] for source in listing["sources"] if source["title"] == "tides")
+    while server.head(old).is_success:
+        time.sleep(0.1)
+
+    def stale(page):
+        page.route("**/sources?*", lambda route: route.fulfill(json=listing))
+
+    app = visit(server, {"source": ids["tides"], "t": 23}, stale)
+    app.button("Play").click()
+    app.plays_from(23)
+    assert "name=tides.mp4" in app.media_state("src")
+    app.until(lambda: app.source("tides").locator("img").evaluate("image => image.naturalWidth"))
+    expect(app.page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_pdf_opens_at_its_page_with_the_passage_marked(app):
+    app.ask("How many eggs does a queen bee lay?")
+    expect(app.cards.first).to_contain_text("p. 127")
+    app.marker().click()
+    expect(app.viewer.locator("iframe")).to_have_attribute("src", re.compile(r"#page=2\b"))
+    assert app.address["page"] == "2"
+    app.button("Text").click()
+    expect(app.viewer.locator("mark").first).to_contain_text("two thousand eggs")
+    app.button("Next page").click()
+    expect(app.viewer).to_contain_text("Honey is harvested")
+    app.marker().click()
+    expect(app.viewer).to_contain_text("Page 2 of 3")
+
+
+def test_a_markdown_file_shows_its_headings_and_the_cited_passage(app):
+    app.ask("How much chain should I let out when anchoring?")
+    app.marker().click()
+    expect(app.viewer.get_by_role("heading", name="Anchoring")).to_be_visible()
+    expect(app.viewer.locator("mark").last).to_contain_text("five times the depth")
+
+
+def test_a_link_to_a_missing_source_says_so_and_the_app_still_works(visit, server):
+    app = visit(server, {"source": "00000000-0000-0000-0000-000000000000", "t": "-x", "view": "nothing"})
+    expect(app.page.get_by_text("That source is not in this library")).to_be_visible()
+    app.ask(WHY_TIDES)
