@@ -8,7 +8,7 @@ from uuid import UUID
 
 import numpy as np
 
-from vidcite.domain.errors import NotFoundError
+from vidcite.domain.errors import ConflictError, NotFoundError
 from vidcite.domain.evidence import ChunkModality
 from vidcite.domain.moments import Moment
 from vidcite.domain.sources import SourceRecord
@@ -94,6 +94,8 @@ class Finder:
         if within is not None and len(within) == 1:
             return [(within[0], 1)]
         if (model := self._index.model(library)) is None:
+            if any(source.version for source in self._sources.all(library)):
+                raise ConflictError("The library's index is missing. Run `vidcite reindex`.")
             return []
         require_model(model, self._embedder)
         known = {source.id: source for source in within or ()}

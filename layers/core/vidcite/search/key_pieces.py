@@ -16,7 +16,7 @@ _HOLDS_NUMBER = 1.0
 _NEARLY_AS_GOOD = 0.8
 _TOO_SLIGHT = -1.0  # For a piece of fewer than two terms, such as "Yes, the battery."
 _MOST = 4
-_NEWS = 3  # Terms that aren't the question's. A piece with fewer only brings the subject up.
+_NEWS = 4  # Terms that aren't the question's. A piece with fewer only brings the subject up.
 _NUMBER_REACH = 3  # Pieces from the best one.
 
 _NUMBER = re.compile(

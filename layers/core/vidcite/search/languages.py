@@ -3,12 +3,14 @@
 import re
 
 from vidcite.domain.evidence import Evidence
+from vidcite.search.stop_words import FOREIGN_STOP_WORDS
 
 # A fifth to a third of any English text, and rare in other languages.
 _COMMON = frozenset("the and of to that it you this with for are be have what not we they is in was your can".split())
 _ENGLISH_QUESTION = re.compile(r"\b(?:the|what|how|why|who|where|when|which|does|did|of|and)\b", re.IGNORECASE)
-_LEAST_COMMON_SHARE = 0.08
-_FEWEST_WORDS = 12  # Fewer, as on a slide, may well have none of the common words.
+_TELLING_WORDS = 2
+_TELLING_SHARE = 0.05
+_TERSE_WORDS = 200  # A list or a few captions may have none of the common words, but this much English has some.
 _SAMPLED_PIECES = 400
 
 
@@ -24,7 +26,11 @@ def is_english(evidence: Evidence) -> bool:
     letters = [letter for letter in text if letter.isalpha()]
     if sum(letter > "\u024f" for letter in letters) > len(letters) / 5:  # Past the Latin blocks.
         return False
-    words = re.findall(r"[^\W\d]+", text)
-    if not prose or len(words) < _FEWEST_WORDS:
-        return (evidence.language or "en").lower().startswith("en")
-    return sum(word in _COMMON for word in words) >= _LEAST_COMMON_SHARE * len(words)
+    said = re.findall(r"[^\W\d]+", text)
+    english = sum(word in _COMMON for word in said)
+    foreign = sum(word in FOREIGN_STOP_WORDS or not word.isascii() for word in said)
+    if max(english, foreign) >= _TELLING_WORDS and max(english, foreign) >= _TELLING_SHARE * len(said):
+        return english >= foreign
+    if evidence.language:
+        return evidence.language.lower().startswith("en")
+    return not prose or len(said) < _TERSE_WORDS

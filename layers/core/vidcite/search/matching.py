@@ -63,6 +63,8 @@ def match(track: Track, question: Question, cosines: Floats, reading: Reading = 
 
     named, name_terms = _named_speakers(track, question)
     uses = {term: track.uses(term) for term in question.terms if term not in name_terms}
+    if not len(named):  # Then "What did Newton say" is about someone who is spoken of.
+        uses |= {term: pieces for term in question.attributed if len(pieces := track.uses(term))}
     found = list(filter(len, uses.values()))
     rarities = _rarities(track, found)
     for rarity, pieces in zip(rarities / (rarities.sum() + 1), found, strict=True):

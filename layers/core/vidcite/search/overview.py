@@ -23,7 +23,7 @@ _TOLD = r"(?:covered|discussed|talked about|said|taught)"
 _ASKS_OVERVIEW = re.compile(
     r"(?:(?:please|can you|could you|would you|briefly|so|just|tell me|explain|in short) )*(?:"
     r"what(?: is| are| was| were)? (.+?)(?: is| are)? (?:all |mainly |mostly )?about|"
-    r"what(?: topics)? (?:does|do|did) (.+?) (?:cover|say|discuss|talk about|teach|show|contain)|"
+    r"what(?: topics)? (?:does|do|did) (.+?) (?:cover|say|discuss|talk about|teach|show|contain)(?: in (.+?))?|"
     rf"what(?: topics)?(?: is| are| was| were)?(?: happens| happened| {_TOLD})? in (.+?)|"
     rf"what(?: topics)? (?:is|are|was|were) {_TOLD}|what(?: is| are)? the (?:topics?|subject)(?: of (.+?))?|"
     r"(?:summari[sz]e|sum up|recap|outline|describe|tell me about)(?: (.+?))?|sum (.+?) up|"
@@ -46,7 +46,7 @@ def overview_subject(question: str) -> str | None:
     """None unless the question asks for an overview; else what it calls the source, which may be nothing."""
     asked = words(question)
     found = _ASKS_OVERVIEW.fullmatch(" ".join(asked)) if len(asked) <= _LONGEST_QUESTION else None
-    return next(filter(None, found.groups()), "") if found else None
+    return " ".join(filter(None, found.groups())) if found else None
 
 
 def sources_called(subject: str, sources: Iterable[SourceRecord]) -> list[SourceRecord]:

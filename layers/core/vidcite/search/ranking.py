@@ -16,8 +16,8 @@ from vidcite.search.slides import best_frames
 from vidcite.search.spans import Span, best_spans
 
 # Log odds, which a moment loses for
-_LOW_IN_INDEX = 3.0  # a source that the index ranks last, not first (tuned with benchmarks/moments.py),
-_EACH_BEFORE = 0.35  # and for each better moment of its own track, so that other sources get their turn.
+_LOW_IN_INDEX = 4.0  # a source that the index ranks last, not first (tuned with benchmarks/moments.py),
+_EACH_BEFORE = 0.7  # and for each better moment of its own track, so that other sources get their turn.
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from vidcite.search.terms import terms
 from vidcite.search.tracks import Positions
 
 # benchmarks/moments.py prints how often each side of these is right.
-ANSWERABLE = 0.35
-_MEDIUM = 0.6
-_HIGH = 0.85
+ANSWERABLE = 0.38
+_MEDIUM = 0.7
+_HIGH = 0.9
 OVERVIEW = 0.75  # An overview is surely of the right source, but is only a selection from it.
 
 # Log odds, from a logistic regression of a recording's own questions against other recordings' questions.
@@ -29,7 +29,7 @@ _DOUBT = 0.5  # Terms. Finding one term of one says less than finding four of fo
 _AS_CLOSE_AS_ALL_TERMS = 0.45
 _AS_CLOSE_AS_EXACT = 0.65
 _UNTRANSLATED = 0.5  # The share of terms taken as found when the question is in another language than the source.
-_FOREIGN_CLOSENESS = (0.2, 0.5)  # With no term found, and more with all: two fifths of the terms earn an answer.
+_FOREIGN_CLOSENESS = (0.25, 0.5)  # With no term found, and more with all: just over a third of them earn an answer.
 
 
 def band(confidence: float) -> Literal["high", "medium", "low"]:

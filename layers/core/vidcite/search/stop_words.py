@@ -24,7 +24,8 @@ che della di nao uma
 은 는 이 가 을 를 의 에 니 다 까 요 니다 습니 니까 무엇 인가 가요 나요
 """
 
-STOP_WORDS = frozenset((_ENGLISH + _OTHERS).split())
+FOREIGN_STOP_WORDS = frozenset(_OTHERS.split())
+STOP_WORDS = FOREIGN_STOP_WORDS.union(_ENGLISH.split())
 
 # Questions are put in these words, and answers are often given without them.
 PLAIN_WORDS = """
