@@ -4,6 +4,7 @@ from vidcite.adapters.models.embedder import OnnxEmbedder
 from vidcite.adapters.models.whisper_model import whisper_folder
 from vidcite.bootstrap.settings import Settings
 
-OnnxEmbedder(Settings().embedding_model).embed(["ready"])
+for name in (Settings().embedding_model, "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"):
+    OnnxEmbedder(name).embed(["ready"])
 for size in ("base", "tiny"):
     whisper_folder(size)

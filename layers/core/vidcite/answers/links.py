@@ -7,13 +7,12 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, TypeVar
-from urllib.parse import urljoin
 
 from vidcite.answers.spans import EXTENSIONS, SpanFile
 from vidcite.domain.citations import Citation, DocumentCitation, SourceCitation
 from vidcite.domain.evidence import ChunkModality
 from vidcite.domain.limits import MAX_CLIP_SECONDS
-from vidcite.domain.signing import Signer
+from vidcite.domain.signing import Signer, absolute
 from vidcite.domain.sources import Source, SourceKind, SourceRecord
 from vidcite.domain.youtube import url_at
 from vidcite.ports import Blobs
@@ -24,7 +23,7 @@ logger = logging.getLogger(__name__)
 C = TypeVar("C", bound=Citation)
 
 _PATIENCE_SECONDS = 3.0
-_THREADS = 8
+_pool = ThreadPoolExecutor(64, "links")  # Enough that stalled links leave threads for the rest. Made as needed.
 _JPEG = "image/jpeg"
 _PDF = "application/pdf"
 
@@ -52,16 +51,16 @@ class Linker:
                     made["source_state"] = "replaced"
                 else:
                     for name, url in self._links(source, citation):
-                        made["source_urls"] = {**made["source_urls"], name: urljoin(base_url, url)}
+                        made["source_urls"] = {**made["source_urls"], name: absolute(base_url, url)}
             except Exception:
                 logger.exception("The links of citation %s could not be made", citation.id)
 
         changes: list[dict[str, Any]] = [{"source_urls": {}, "source_state": "current"} for _ in citations]
-        pool = ThreadPoolExecutor(_THREADS)
-        linking = [pool.submit(link, *pair) for pair in zip(citations, changes, strict=True)]
+        linking = [_pool.submit(link, *pair) for pair in zip(citations, changes, strict=True)]
         if late := wait(linking, _PATIENCE_SECONDS).not_done:
             logger.warning("The links of %d citations were not made in time", len(late))
-        pool.shutdown(wait=False, cancel_futures=True)
+            for task in late:
+                task.cancel()
         return [each.model_copy(update=dict(made)) for each, made in zip(citations, changes, strict=True)]  # type: ignore[misc]
 
     def view(self, source: SourceRecord, base_url: str) -> Source:
@@ -71,7 +70,7 @@ class Linker:
             cover = self._page_thumbnail(source, 1) or self._thumbnail(source, (source.duration or 0) / 10)
             links = {"media_url": self._original(source), "thumbnail_url": cover}
         public = {name: getattr(source, name) for name in Source.model_fields}
-        return Source(**public | {name: url and urljoin(base_url, url) for name, url in links.items()})
+        return Source(**public | {name: url and absolute(base_url, url) for name, url in links.items()})
 
     def _links(self, source: SourceRecord, citation: Citation) -> Iterator[tuple[str, str]]:
         if not isinstance(citation, DocumentCitation):
@@ -86,7 +85,7 @@ class Linker:
 
         def span(kind: str, start: float = start, end: float = end) -> tuple[str, str]:
             link = self.signer.sign(SpanFile(source.ref, start, end, EXTENSIONS[kind]).path, self.seconds)
-            return kind, urljoin(self.spans_url or "", link)
+            return kind, absolute(self.spans_url or "", link)
 
         if source.youtube_url:
             yield "youtube", url_at(source.youtube_url, start)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from vidcite.ingest.adding import Adding
 
 DEFAULT_PORT = 8000
+_LINK_SECRET = "settings", "link-secret"
 
 
 class LocalCore(Core):
@@ -35,7 +36,10 @@ class LocalCore(Core):
 
     @part
     def catalog(self) -> Catalog:
-        return SqliteCatalog(self.home / "catalog.sqlite")
+        catalog = SqliteCatalog(self.home / "catalog.sqlite")
+        if catalog.get(*_LINK_SECRET) is None:  # Now, so that answering never has to write.
+            catalog.swap(*_LINK_SECRET, f'"{secrets.token_hex(32)}"', None)
+        return catalog
 
     @part
     def index(self) -> Index:
@@ -71,8 +75,8 @@ class LocalCore(Core):
 
     @part
     def _secret(self) -> str:
-        while (record := self.catalog.get("settings", "link-secret")) is None:
-            self.catalog.swap("settings", "link-secret", f'"{secrets.token_hex(32)}"', None)
+        record = self.catalog.get(*_LINK_SECRET)
+        assert record is not None
         return record.body
 
     def link_secret(self) -> str:

@@ -29,3 +29,8 @@ class Signer:
     def _signature(self, path: str, query: Mapping[str, str]) -> str:
         message = f"{quote(path)}?{urlencode(sorted(query.items()))}"
         return hmac.new(self._secret().encode(), message.encode(), hashlib.sha256).hexdigest()[:32]
+
+
+def absolute(base_url: str, link: str) -> str:
+    """Unlike urljoin, this keeps the path under which a proxy serves the app."""
+    return base_url.rstrip("/") + link if link.startswith("/") else link

@@ -10,7 +10,6 @@ from uuid import UUID
 from vidcite.domain.errors import InvalidInputError, VidciteError
 from vidcite.domain.layout import original_of, version_of
 from vidcite.domain.sources import IngestJob, Source, SourceRecord
-from vidcite.ingest import names
 from vidcite.ingest.discovery import Candidate, Discovery, printable
 from vidcite.ingest.identify import Identity, identify
 from vidcite.ingest.origins import Origins, origin_of, path_of
@@ -45,7 +44,7 @@ class Adding:
             for target in corrected or [file]:
                 name = printable(target.path.name)
                 work = partial(self._add_file, library, target, request, origins, watch(name))
-                yield _attempt(name, work, skippable=not file.named and names.extension(name) in {".json", ".xml"})
+                yield _attempt(name, work, skippable=file.skippable)
 
     def resume(self, source: SourceRecord, progress: Progress = ignore) -> Outcome:
         """Runs the job that failed or was interrupted."""

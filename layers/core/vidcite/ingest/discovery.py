@@ -19,6 +19,11 @@ class Candidate:
     named: bool = True
     """False for a file that was only found in a folder."""
 
+    @property
+    def skippable(self) -> bool:
+        """A folder's JSON and XML is seldom meant, so it is no failure if it is not a transcript."""
+        return not self.named and names.extension(self.path.name) in {".json", ".xml"}
+
 
 class Discovery:
     def __init__(self, languages: Sequence[str]) -> None:

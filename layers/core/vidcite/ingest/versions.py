@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from uuid import UUID, uuid4
 
-from vidcite.domain.errors import ConflictError
-from vidcite.domain.layout import UNFINISHED, VersionRef, clips_folder, source_folder
+from vidcite.domain.errors import ConflictError, StorageError
+from vidcite.domain.layout import CLIPS, UNFINISHED, VersionRef, clips_folder, source_folder
 from vidcite.domain.sources import Details, IngestJob, SourceKind, SourceRecord, SourceStatus
 from vidcite.ingest import names
 from vidcite.ports import Blobs
@@ -115,23 +115,30 @@ class Versions:
             self.sweep(job.library, job.source_id, dropping=job)
 
     def remove(self, library: str, source_id: UUID) -> None:
-        self._sources.change(library, source_id, lambda _: None)
+        try:
+            self._sources.change(library, source_id, lambda _: None)
+        except StorageError:  # Removing is how a full disk is emptied, so there the files have to go first.
+            self._blobs.delete(self._keys(library, source_id))
+            self._sources.change(library, source_id, lambda _: None)
         self._forget(library)
         self.sweep(library, source_id)
 
     def sweep(self, library: str, source_id: UUID, dropping: IngestJob | None = None) -> None:
         # Listed before the record is read, so that what a job begun meanwhile writes is not on the list.
-        folders = source_folder(library, source_id), clips_folder(library, source_id)
-        keys = [blob.key for folder in folders for blob in self._blobs.list(folder)]
+        keys = self._keys(library, source_id)
         source = self._sources.find(library, source_id)
         pending = source.pending if source and source.pending != dropping else None
         versions = {v for v in (source and source.version, pending and pending.version) if isinstance(v, str)}
         refs = [VersionRef(library, source_id, version) for version in versions]
         kept = tuple(folder for ref in refs for folder in (ref.original_folder, ref.folder, ref.clips_folder))
         litter = f"/{UNFINISHED}"  # What a killed writer left. Only a pending job, or a clip, may be writing now.
-        dead = [key for key in keys if litter in key and key.startswith(folders[0]) and not pending]
+        dead = [key for key in keys if litter in key and not pending and not key.startswith(CLIPS)]
         self._blobs.delete({key for key in keys if not key.startswith(kept)}.union(dead))
         self._indexer.discard(library, source_id, versions)
+
+    def _keys(self, library: str, source_id: UUID) -> list[str]:
+        folders = source_folder(library, source_id), clips_folder(library, source_id)
+        return [blob.key for folder in folders for blob in self._blobs.list(folder)]
 
     def _edit(self, job: IngestJob, edit: Callable[[SourceRecord], SourceRecord]) -> SourceRecord:
         def guarded(source: SourceRecord | None) -> SourceRecord:

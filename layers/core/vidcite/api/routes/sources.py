@@ -3,7 +3,6 @@
 from datetime import date
 from itertools import islice
 from typing import Annotated, Literal
-from urllib.parse import urljoin
 from uuid import UUID
 
 from fastapi import APIRouter, Query, Response
@@ -13,6 +12,7 @@ from vidcite.api.dependencies import BaseUrl, MayAsk, MayWrite, ReadySource, The
 from vidcite.domain.citations import SourceCitation
 from vidcite.domain.errors import InvalidInputError, NotFoundError, validated
 from vidcite.domain.evidence import Passage, Sentence
+from vidcite.domain.signing import absolute
 from vidcite.domain.sources import ClipKind, Details, Scope, Source, Upload
 from vidcite.ingest.transcripts import TranscriptFormat, write_transcript
 from vidcite.records.transcripts import load_transcript
@@ -85,7 +85,7 @@ def add_source(core: TheCore, caller: MayWrite, base_url: BaseUrl, new: NewSourc
         raise InvalidInputError("Give either `url`, a YouTube link, or a file's `name` and `size`.")
     upload = core.intake.start_upload(caller.library, new.name, new.size)
     for part in upload.parts:
-        part.url = urljoin(base_url, part.url)
+        part.url = absolute(base_url, part.url)
     return upload
 
 

@@ -72,7 +72,7 @@ class RemoteHome:
             yield from _attempt(link, partial(uploader.send_link, link, request.captions), sent)
         for file in files:
             name = printable(file.path.name)
-            skippable = not file.named and file_names.extension(name) in {".json", ".xml"}
+            skippable = file.skippable
             yield from _attempt(name, partial(uploader.send_file, file, request.captions, watch(name)), sent, skippable)
         yield from self._outcomes(sent, known, watch)
 
