@@ -229,13 +229,16 @@ def _best(
 ) -> list[Hit]:
     if len(positions) > limit:
         positions = np.sort(positions[np.argpartition(-scores[positions], limit)[:limit]])
-    positions = positions[np.argsort(-scores[positions], kind="stable")]
-    hits = []
+    hits: list[Hit] = []
+    stop = 0
     for slot, score in zip(runs.slots(positions).tolist(), scores[positions].tolist(), strict=True):
-        chunk_id, source, version = db.execute(
-            "SELECT substr(chunk_ids, (:slot - first) * :size + 1, :size), source, version "
-            "FROM extents JOIN contents USING (first) WHERE first <= :slot ORDER BY first DESC LIMIT 1",
-            {"slot": slot, "size": _ID_BYTES},
-        ).fetchone()
-        hits.append(Hit(UUID(bytes=chunk_id), UUID(source), version, score))
-    return hits
+        if slot >= stop:  # Slots come in order, and most hits share an extent with the one before.
+            first, stop, source, version, chunk_ids = db.execute(
+                "SELECT first, stop, source, version, chunk_ids FROM extents JOIN contents USING (first) "
+                "WHERE first <= ? ORDER BY first DESC LIMIT 1",
+                (slot,),
+            ).fetchone()
+            source_id = UUID(source)
+        at = (slot - first) * _ID_BYTES
+        hits.append(Hit(UUID(bytes=chunk_ids[at : at + _ID_BYTES]), source_id, version, score))
+    return sorted(hits, key=lambda hit: -hit.score)
