@@ -11,7 +11,7 @@ from vidcite.mindmap.svg import to_svg
 MapFormat = Literal["json", "markdown", "mermaid", "svg"]
 
 _MARKDOWN_SYNTAX = re.compile(r"([\\`*_\[\]<>#|~&$])")
-_MERMAID_SYNTAX = re.compile(r"[^\w ,.?!'/=+-]|_")
+_MERMAID_SYNTAX = re.compile(r"[^\w ,.?!'/=+-]|_|^[+-]")
 
 
 def export_map(root: MindmapNode, format: Literal["markdown", "mermaid", "svg"], library: str, base_url: str) -> str:
