@@ -25,7 +25,6 @@ from vidcite.domain.errors import (
     VidciteError,
 )
 from vidcite.domain.sources import Scope, Source
-from vidcite.ingest import names as file_names
 from vidcite.ingest.discovery import Discovery, printable
 from vidcite.ingest.requests import Action, AddRequest, Outcome, Watch
 from vidcite.ingest.transcripts import TranscriptFormat
@@ -72,8 +71,9 @@ class RemoteHome:
             yield from _attempt(link, partial(uploader.send_link, link, request.captions), sent)
         for file in files:
             name = printable(file.path.name)
-            skippable = file.skippable
-            yield from _attempt(name, partial(uploader.send_file, file, request.captions, watch(name)), sent, skippable)
+            yield from _attempt(
+                name, partial(uploader.send_file, file, request.captions, watch(name)), sent, file.skippable
+            )
         yield from self._outcomes(sent, known, watch)
 
     def retry(self, names: Sequence[str], watch: Watch) -> Iterator[Outcome]:
