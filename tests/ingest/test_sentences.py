@@ -88,6 +88,13 @@ def test_no_sentence_spans_a_long_silence():
     assert [(sentence.start_time, sentence.end_time) for sentence in found] == [(0, 2), (12, 14)]
 
 
+def test_lasting_music_is_no_part_of_the_sentence_after_it():
+    assert texts(Cue("[Music]", 0, 9), Cue("Hello", 9, 10), Cue("(coughs)", 10, 11), Cue("all.", 11, 12)) == [
+        "[Music]",
+        "Hello (coughs) all.",
+    ]
+
+
 def test_an_endless_sentence_is_cut_at_commas():
     cues = [Cue("the water rises over the sand,", 4 * at, 4 * at + 4) for at in range(9)]
     found = make_sentences([Cue("Look.", 0, 0), *cues, Cue("and stops.", 36, 37)], None)

@@ -159,7 +159,9 @@ def test_direction_marks_and_colour_codes_do_not_reach_the_text():
         cues("[00:01] \x1b[32mThe cafe\u0301 is open all day.\x1b[0m\n[00:05] Come in.")[0].text
         == "The café is open all day."
     )
-    assert cues("1\n00:00:01,000 --> 00:00:02,000\n\u202bשלום עולם\u202c\n")[0].text == "שלום עולם"
+    lines = ["שלום עולם", "הירח מושך את הים אליו", "מדדנו את זה בנמל"]
+    srt = "".join(f"{n}\n00:00:0{n},000 --> 00:00:0{n},900\n\u202b{line}\u202c\n\n" for n, line in enumerate(lines))
+    assert [cue.text for cue in cues(srt)] == lines
 
 
 @pytest.mark.parametrize("text", ["if x < 3 and y > 4", "if a<b and c>d", "I <3 you", "AT&T?a=1&copy=2", "42", "{x}"])

@@ -11,7 +11,7 @@ from vidcite.ingest.captions.markup import plain, voice_of
 from vidcite.ingest.captions.tidying import tidy
 from vidcite.ingest.captions.times import seconds_of
 from vidcite.ingest.sentences.timing import speaking_time
-from vidcite.ingest.sentences.writing import join_lines
+from vidcite.ingest.sentences.writing import has_stop, join_lines
 
 _TIME = r"[0-9]{1,9}:[0-5][0-9](?::[0-5][0-9])?(?:[.,][0-9]{1,9})?"
 _RANGE = rf"(?P<start>{_TIME})(?: ?(?:-{{1,2}}>|[-–—~→]|to) ?(?P<end>{_TIME}))?"
@@ -133,9 +133,10 @@ def _is_speech(opening: _Entry, first_mark: float) -> bool:
 def _drop_chapter_titles(entries: Sequence[_Entry]) -> None:
     """YouTube's panel has one line under each time, and a chapter's title where one begins."""
     doubles = [entry for entry in entries[:-1] if len(entry.lines) == 2]
-    if all(entry.stands_alone and len(entry.lines) <= 2 for entry in entries) and 8 * len(doubles) <= len(entries):
+    is_panel = all(each.stands_alone and not (each.bracketed or each.speaker or each.end) for each in entries)
+    if is_panel and all(len(entry.lines) <= 2 for entry in entries) and 8 * len(doubles) <= len(entries):
         for entry in doubles:
-            if not entry.lines[1][0].islower() and not entry.lines[1].endswith((".", ",", "。")):
+            if not entry.lines[1][0].islower() and not has_stop(entry.lines[1]):
                 entry.lines.pop()
 
 

@@ -15,6 +15,7 @@ from vidcite.ports import PictureReader, TextLine
 _SURVEY_SIDE = 700  # Pixels at which lines of print are still apart, and turning the page is cheap.
 _MAX_SKEW = 20  # Degrees.
 _MAX_SIDE = 2800  # In grey, even noise of this size stays under Textract's 5 MB.
+_WELL_READ = 0.8  # Of the print. Upright text gives over 0.95, and text upside down about half, as nonsense.
 _SAME_SIZE = 1.45  # A line's box grows by up to this with its capitals and descenders.
 
 
@@ -32,9 +33,9 @@ def read_scan(page: Page, scan: Image.Image, reader: PictureReader) -> Page:
         picture = picture.rotate(turn, Image.Resampling.BICUBIC, expand=True, fillcolor=paper)
         picture.thumbnail((_MAX_SIDE, _MAX_SIDE))
     found = reader.read(jpeg(picture), page=True)
-    if _share_read(picture, found) < 0.5:  # Level print may still be upside down.
+    if _share_read(picture, found) < _WELL_READ:  # Level print may still be upside down.
         flipped = reader.read(jpeg(picture.rotate(180)), page=True)
-        if _letters(flipped) > 1.5 * _letters(found):
+        if _letters(flipped) > 1.2 * _letters(found):  # A reader that copes either way gives about as many.
             found = flipped
     found = [line for line in found if line.text.strip()]
     return _laid_out(page, found, *picture.size) if found else page

@@ -12,7 +12,11 @@ from vidcite.ingest.sentences.wording import wording_odds
 from vidcite.ingest.sentences.writing import UNSPACED, WORD, has_stop, sentence_ends
 
 LONG_SILENCE = 3.0  # Seconds. Speakers who stop to draw or think mid-sentence seldom take longer.
+_SOUND_WORDS = 6  # "[ soft music fades out ]"
 _DECISIVE = 15.0  # Log odds that outweigh any wording or pause.
+_TRUE_OPENINGS = 2.0  # Log odds by which true sentence starts are likelier than other gaps; cuts by width give none.
+_CAPTION_LINE = 45  # Characters. Style guides allow 42.
+_UNEVEN = 0.35  # Spread of lengths, relative to their mean, that cuts by width stay under.
 _WORDS_PER_STOP = 60  # Three times an ordinary sentence: with fewer stops than that, speech counts as unpunctuated.
 
 
@@ -51,7 +55,7 @@ def _of_voice(speaker: str | None, turns: Sequence[Turn], limit: float) -> Itera
     if not (punctuated or by_sense or any(cue.words for cue in cues)) and len(cues) >= 5:
         find_hidden_pauses(every_cue)
 
-    for run in _runs(timed, ends):
+    for run in _runs(timed, ends | set(_around_sounds(every_cue))):
         if by_sense:
             cuts = best_cuts(run, cue_odds=3 * _DECISIVE, eagerness=-_DECISIVE)
         elif not punctuated:
@@ -85,8 +89,8 @@ def _cut_by_sense(cues: Sequence[Cue], timed: Sequence[list[Spoken]]) -> bool:
     if len(cues) < 2 or max(map(len, timed)) > MAX_WORDS:
         return False
     openings = median(words[0].odds for words in timed[1:]) - median(word.odds for words in timed for word in words)
-    is_varied = fmean(lengths) > 45 and pstdev(lengths) > 0.35 * fmean(lengths)
-    return openings > 2 or (is_varied and openings == 0)  # The wording says nothing in other languages.
+    is_varied = fmean(lengths) > _CAPTION_LINE and pstdev(lengths) > _UNEVEN * fmean(lengths)
+    return openings > _TRUE_OPENINGS or (is_varied and openings == 0)  # In other languages the wording says nothing.
 
 
 def _note_wording(words: Sequence[Spoken]) -> None:
@@ -99,6 +103,16 @@ def _note_pauses(words: Sequence[Spoken], punctuated: bool) -> None:
         after.pause = max(0, after.start - before.end)
         if after.opens_cue and punctuated and UNSPACED.match(before.text[-1]) and UNSPACED.match(after.text):
             after.spaced = False
+
+
+def _around_sounds(cues: Sequence[list[Spoken]]) -> Iterator[int]:
+    """A cue such as "[Music]" that lasts is a silence with a name, and must not stretch the sentence after it."""
+    position = 0
+    for words in cues:
+        is_sound = words[0].text[0] in "[(♪" and words[-1].text[-1] in "])♪" and len(words) <= _SOUND_WORDS
+        if is_sound and words[-1].end - words[0].start >= LONG_SILENCE:
+            yield from (position, position + len(words))
+        position += len(words)
 
 
 def _runs(turns: Sequence[Sequence[list[Spoken]]], ends: set[int]) -> Iterator[list[Spoken]]:
