@@ -127,7 +127,8 @@ def test_removing_leaves_no_trace_of_the_words(recording, home):
     library = Library()
     library.add(recording)
     with serving(home) as client:
-        links = library.ask("Where does the zyzzyva weevil live?").citations[0].source_urls
+        answer = client.post("query", json={"question": "Where does the zyzzyva weevil live?"}).json()
+        links = answer["citations"][0]["source_urls"]
         assert {client.get(link).status_code for link in links.values()} == {200}
         library.remove("talk")
         assert {client.get(link).status_code for link in links.values()} == {404}

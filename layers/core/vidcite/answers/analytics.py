@@ -81,6 +81,17 @@ class Analytics:
         """The counters hold nothing of the user's, and are left to expire."""
         self._catalog.delete(_partition(library), map(str, message_ids))
 
+    def forget_source(self, library: str, source_id: UUID) -> None:
+        """Its citations still count, without its words."""
+        for record in self._catalog.scan(_partition(library)):
+            if str(source_id) in record.body:
+                answer = _Answered.model_validate_json(record.body)
+                for passage in answer.passages:
+                    if passage.source_id == source_id:
+                        passage.title, passage.preview = "Removed source", ""
+                expires_at = (answer.at + timedelta(days=KEPT_DAYS)).timestamp()
+                self._catalog.put(_partition(library), {record.key: answer.model_dump_json()}, expires_at)
+
     def report(self, library: str, days: int) -> Report:
         since = datetime.now(UTC) - timedelta(days=days)
         answers, truncated = self._recent(library, since)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
+from uuid import UUID
 
 from vidcite.bootstrap.parts import part
 from vidcite.bootstrap.settings import Settings, revealed
@@ -132,7 +133,11 @@ class Core(ABC):
     def versions(self) -> Versions:
         from vidcite.ingest.versions import Versions
 
-        return Versions(self.sources, self.blobs, self.indexer, lambda library: self.cache.clear(library))
+        def forget(library: str, source_id: UUID) -> None:
+            self.cache.clear(library)
+            self.analytics.forget_source(library, source_id)
+
+        return Versions(self.sources, self.blobs, self.indexer, forget)
 
     @part
     def steps(self) -> Steps:

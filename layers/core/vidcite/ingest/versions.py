@@ -21,9 +21,11 @@ class SupersededError(ConflictError):
 
 
 class Versions:
-    """`forget` drops what else is kept of a library's sources, such as cached answers."""
+    """`forget` drops what else is kept of a removed source, such as cached answers."""
 
-    def __init__(self, sources: SourceRecords, blobs: Blobs, indexer: Indexer, forget: Callable[[str], None]) -> None:
+    def __init__(
+        self, sources: SourceRecords, blobs: Blobs, indexer: Indexer, forget: Callable[[str, UUID], None]
+    ) -> None:
         self._sources = sources
         self._blobs = blobs
         self._indexer = indexer
@@ -120,7 +122,7 @@ class Versions:
         except StorageError:  # Removing is how a full disk is emptied, so there the files have to go first.
             self._blobs.delete(self._keys(library, source_id))
             self._sources.change(library, source_id, lambda _: None)
-        self._forget(library)
+        self._forget(library, source_id)
         self.sweep(library, source_id)
 
     def sweep(self, library: str, source_id: UUID, dropping: IngestJob | None = None) -> None:
