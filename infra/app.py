@@ -9,6 +9,7 @@ from cdk_nag import AwsSolutionsChecks
 from infra.bundles.libraries import ROOT, BundlingError, Platform
 from infra.config import ENVIRONMENTS
 from infra.stack import VidciteStack
+from vidcite.domain.errors import VidciteError
 
 # Here and not in cdk.json, so that the template is the same with and without the CDK's command line.
 _CONTEXT = {
@@ -33,7 +34,7 @@ def main() -> None:
         sys.exit(f"There is no environment {name!r}. Use -c env={'|'.join(ENVIRONMENTS)}.")
     try:
         VidciteStack(app, ENVIRONMENTS[name], Platform())
-    except BundlingError as error:
+    except (BundlingError, VidciteError) as error:
         sys.exit(str(error))
     app.synth()
 

@@ -25,7 +25,9 @@ def handler(event: Json, context: LambdaContext) -> Json:
     except errors.VidciteError as error:
         logger.warning("The link was not followed: %s", error)
         return _problem(error)
-    link = core.blobs.link(span.key, span.media_type, core.settings.link_seconds)
+    # A page can't make the browser save another origin's file, so the link itself must say so.
+    name, download = span.key.rpartition("/")[2], span.extension != "json"
+    link = core.blobs.link(span.key, span.media_type, core.settings.link_seconds, name, download=download)
     return {"statusCode": HTTPStatus.FOUND, "headers": _HEADERS | {"Location": link}, "body": ""}
 
 

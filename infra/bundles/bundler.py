@@ -31,10 +31,7 @@ class Bundler:
     def layer(self, name: str) -> Path:
         if name == CORE:
             return self._bundle("layer-core", _files(ROOT / "layers/core/vidcite", Path(_PYTHON, "vidcite")))
-        files = {}
-        if name == "embedding" and self.model:
-            folder = model_folder(self.model, MODEL_FILES, "embedding_model in infra/config.py")
-            files = {Path(MODEL_FOLDER, file): folder / file for file in MODEL_FILES if (folder / file).is_file()}
+        files = _model_files(self.model) if name == "embedding" and self.model else {}
         libraries = self._libraries(name, LAYERS[name], beside=() if name == BASE else (BASE,))
         return self._bundle(f"layer-{name}", files, libraries, _PYTHON)
 
@@ -100,6 +97,13 @@ def check_size(function: str, sizes: Mapping[str, int]) -> None:
             f"The {function} function is {total / 2**20:.0f} MB unzipped ({listing}), and Lambda takes "
             f"{MAX_UNZIPPED_BYTES >> 20}. Give it fewer libraries, or keep a large model in S3 with `model_location`."
         )
+
+
+def _model_files(model: str) -> dict[Path, Path]:
+    folder = model_folder(model, MODEL_FILES, "embedding_model in infra/config.py")
+    if not all((folder / file).is_file() for file in MODEL_FILES):
+        raise BundlingError(f"Only a model with {' and '.join(MODEL_FILES)} is bundled. Set `model_location` for it.")
+    return {Path(MODEL_FOLDER, file): folder / file for file in MODEL_FILES}
 
 
 def _files(folder: Path, place: Path) -> dict[Path, Path]:

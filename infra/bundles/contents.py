@@ -12,6 +12,7 @@ LAYERS = {
         "cachetools",
         "charset-normalizer",
         "defusedxml",
+        "filelock",
         "numpy",
         "platformdirs",
         "pydantic-settings",
@@ -22,7 +23,7 @@ LAYERS = {
     "search": ("opensearch-py",),
     "media": ("av", "pillow"),
     "pdf": ("pypdfium2",),
-    "embedding": ("onnxruntime", "tokenizers"),
+    "embedding": ("onnxruntime", "safetensors", "tokenizers"),
     "claude": ("anthropic",),
 }
 
@@ -67,5 +68,16 @@ UNUSED_PATHS = (
     "onnxruntime/transformers",
 )
 
-# botocore describes some 400 services. These are the ones that a function may make a client for.
-AWS_SERVICES = ("dynamodb", "lambda", "s3", "secretsmanager", "stepfunctions", "sts", "textract", "transcribe", "xray")
+# botocore describes some 400 services. These are the ones that a function uses.
+AWS_SERVICES = (
+    "bedrock-runtime",
+    "dynamodb",
+    "lambda",
+    "s3",
+    "secretsmanager",
+    "stepfunctions",
+    "sts",
+    "textract",
+    "transcribe",
+    "xray",
+)

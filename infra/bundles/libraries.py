@@ -51,7 +51,7 @@ def install(requirements: str, platform: Platform, folder: Path) -> None:
     _uv(
         *("pip", "install", "--no-deps", "--require-hashes", "--only-binary", ":all:", "--target", str(folder)),
         *("--python", interpreter(platform.python), "--python-platform", f"{platform.machine}-manylinux_2_34"),
-        *("--requirements", "-"),
+        *("--no-compile-bytecode", "--requirements", "-"),
         given=requirements,
     )
     unused = [path for pattern in UNUSED_PATHS for path in folder.glob(pattern)]
@@ -62,7 +62,7 @@ def install(requirements: str, platform: Platform, folder: Path) -> None:
 
 def compile_bytecode(folder: Path, platform: Platform) -> None:
     """Lambda's disk is read-only, and zipping resets the times that ordinary bytecode is checked against."""
-    command = "-I", "-m", "compileall", "-q", "--invalidation-mode", "unchecked-hash", "-s", str(folder), str(folder)
+    command = "-I", "-m", "compileall", "-qf", "--invalidation-mode", "unchecked-hash", "-s", str(folder), str(folder)
     _run(interpreter(platform.python), *command)
 
 
@@ -72,7 +72,7 @@ def interpreter(version: str) -> str:
     try:  # pyenv shows a version only when it is chosen.
         return _uv("python", "find", "--system", "--no-project", version, PYENV_VERSION=version).strip()
     except BundlingError as error:
-        raise BundlingError(f"Bundling needs Python {version}. Run `uv python install {version}`.") from error
+        raise BundlingError(f"Bundling needs Python {version}. Run `.venv/bin/uv python install {version}`.") from error
 
 
 @cache

@@ -9,6 +9,7 @@ from infra.constructs.functions import LONGEST_TIMEOUT, Function, Layers, allow
 from infra.constructs.models import grant_claude, grant_embedder
 from infra.constructs.search import Search
 from infra.constructs.storage import READ_BLOBS, SOURCES, WHY_ANY_KEY, Storage
+from vidcite.adapters.aws.speech import RESULTS
 from vidcite.domain.layout import CLIPS, UPLOADS
 
 _TRANSCRIBE = "transcribe.amazonaws.com"
@@ -31,7 +32,8 @@ class Steps(Construct):
         storage.grant_blobs(self.probe, read=[UPLOADS, SOURCES], write=[SOURCES])
 
         self.transcribe = step("transcribe", config.worker_megabytes, disk=_SOUND_DISK)
-        storage.grant_blobs(self.transcribe, read=[SOURCES], write=[SOURCES], delete=[SOURCES])
+        speech = SOURCES, RESULTS
+        storage.grant_blobs(self.transcribe, read=speech, write=speech, delete=speech)
         self._grant_transcribe(config, storage)
 
         self.read_part = step("read_part", config.worker_megabytes)
@@ -58,7 +60,8 @@ class Steps(Construct):
     def _grant_transcribe(self, config: Config, storage: Storage) -> None:
         own_jobs = {"StringEquals": {"aws:SourceAccount": Aws.ACCOUNT_ID}}
         role = iam.Role(self, "TranscribeDataRole", assumed_by=iam.ServicePrincipal(_TRANSCRIBE, conditions=own_jobs))
-        allow(role, [*READ_BLOBS, "s3:PutObject"], storage.objects(SOURCES), why=WHY_ANY_KEY)
+        allow(role, READ_BLOBS, storage.objects(SOURCES), why=WHY_ANY_KEY)
+        allow(role, ["s3:PutObject"], storage.objects(RESULTS), why=WHY_ANY_KEY)
         allow(role, ["s3:PutObject"], storage.bucket.arn_for_objects(".write_access_check_file.temp"))
         allow(role, ["s3:ListBucket"], storage.bucket.bucket_arn)
 

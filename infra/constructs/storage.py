@@ -12,6 +12,7 @@ from constructs import Construct
 from infra.config import Config
 from infra.constructs.functions import Function
 from infra.constructs.waivers import waive
+from vidcite.adapters.aws.speech import RESULTS
 from vidcite.domain.layout import CLIPS
 
 SOURCES = "sources/"
@@ -69,6 +70,7 @@ class Storage(Construct):
         rules = [
             s3.LifecycleRule(abort_incomplete_multipart_upload_after=day),
             s3.LifecycleRule(prefix=CLIPS, expiration=Duration.days(config.clip_days + 1)),  # Behind the schedule.
+            s3.LifecycleRule(prefix=RESULTS, expiration=Duration.days(2)),  # Of jobs that outlived their source.
         ]
         if config.keep_data:
             backups = Duration.days(config.backup_days)

@@ -1,0 +1,25 @@
+"""Loaded by each function's Python: allows loopback only, and lets a test's proxy stand in for YouTube."""
+
+import os
+import sys
+
+
+def _guard(event, arguments):
+    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo"):
+        host = arguments[0] if event == "socket.getaddrinfo" else arguments[1][0]
+        if host != "127.0.0.1":
+            raise RuntimeError(f"A function tried to reach {host}.")
+
+
+sys.addaudithook(_guard)
+
+if "VIDCITE_YOUTUBE_PROXY_SECRET" in os.environ:
+    from requests.adapters import HTTPAdapter
+
+    _send = HTTPAdapter.send
+
+    def _straight_to_the_proxy(adapter, request, proxies, **options):
+        request.url = request.url.replace("https://www.youtube.com", proxies["https"])
+        return _send(adapter, request, **options)
+
+    HTTPAdapter.send = _straight_to_the_proxy
