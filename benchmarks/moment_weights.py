@@ -71,8 +71,8 @@ def main() -> None:
     print(f"{'mean IoU':12}{'shipped':>9}{'untuned':>9}{'left out':>10}  weights tuned on the others")
     for name, score in scorers.items():
         weights = tune([other for other in scorers.values() if other is not score])
-        figures = (100 * score(each) for each in (Weights(), _START, weights))
-        print("{:12}{:9.1f}{:9.1f}{:10.1f}  {}".format(name, *figures, tuple(weights)), flush=True)
+        shipped, untuned, left_out = (100 * score(each) for each in (Weights(), _START, weights))
+        print(f"{name:12}{shipped:9.1f}{untuned:9.1f}{left_out:10.1f}  {tuple(weights)}", flush=True)
 
 
 if __name__ == "__main__":

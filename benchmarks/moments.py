@@ -70,7 +70,7 @@ def report_search(labelled: MomentSet) -> None:
         declined = _percent(not answers(each, other[each.video_id]) for each in questions)
         print(f"\nanswers {answered:.1f}% of a recording's own questions, and declines {declined:.1f}% of another's")
 
-    overlaps = defaultdict(list)
+    overlaps: defaultdict[str, list[float]] = defaultdict(list)
     for each, moment in zip(questions, own, strict=True):
         confidence = band(moment.relevance) if moment and moment.relevance >= ANSWERABLE else "declined"
         overlaps[confidence].append(each.overlap(_result(moment)[1]))

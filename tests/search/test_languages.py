@@ -36,13 +36,13 @@ TALKS = {
         "من فاز بكأس العالم؟",
     ),
     "ru": (
-        "Сегодня мы изучаем сохранение энергии.\nЭтот Маятник весит пятнадцать килограммов.\nЗавтра поговорим о волнах.",
+        "Сегодня мы изучаем энергию.\nЭтот Маятник весит пятнадцать килограммов.\nЗавтра поговорим о волнах.",
         "маятники",
         "Сколько весит маятник?",
         "Кто выиграл чемпионат мира?",
     ),
     "de": (
-        "Heute geht es um die Erhaltung der Energie.\nDas Pendel wiegt fünfzehn Kilogramm.\nMorgen sprechen wir über Wellen.",
+        "Heute geht es um die Energie.\nDas Pendel wiegt fünfzehn Kilogramm.\nMorgen sprechen wir über Wellen.",
         "FUNFZEHN",
         "Wie schwer ist das Pendel?",
         "Wer gewann die Weltmeisterschaft?",

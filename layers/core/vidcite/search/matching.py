@@ -9,6 +9,7 @@ import numpy as np
 from vidcite.domain.evidence import ChunkModality
 from vidcite.search.boundaries import Floats
 from vidcite.search.questions import Question
+from vidcite.search.stop_words import STOP_WORDS
 from vidcite.search.terms import runs, terms, words
 from vidcite.search.tracks import Positions, Track
 
@@ -91,7 +92,7 @@ def _named_speakers(track: Track, question: Question) -> tuple[Positions, set[st
     mentioned = [
         (at, set(name)) for at, name in enumerate(map(words, track.speaker_names.tolist())) if asked & set(name)
     ]
-    named = [(at, name) for at, name in mentioned if name <= asked] or [
+    named = [(at, name) for at, name in mentioned if name <= asked and name - STOP_WORDS] or [
         (at, name)
         for at, name in mentioned
         for term in terms(" ".join(name & asked))
@@ -104,8 +105,10 @@ def _named_speakers(track: Track, question: Question) -> tuple[Positions, set[st
 
 
 def _exact(track: Track, question: Question) -> Positions:
-    first, *others = runs(question.words, _SHORTEST_PHRASE) or [None]
-    found = track.uses(first) if first else np.empty(0, np.int32)
+    if len(question.words) < _SHORTEST_PHRASE:
+        return np.empty(0, np.int32)
+    first, *others = runs(question.words, _SHORTEST_PHRASE)
+    found = track.uses(first)
     for run in others:
         if len(found):
             uses = track.uses(run)

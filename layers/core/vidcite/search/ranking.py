@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from math import inf
 from typing import NamedTuple
 
 from vidcite.domain.evidence import ChunkModality
@@ -29,6 +30,10 @@ class Contender:
     match: Match
     standing: float
 
+    @property
+    def handicap(self) -> float:
+        return _LOW_IN_INDEX * (1 - self.standing)
+
 
 class _Offer(NamedTuple):
     odds: float
@@ -39,19 +44,22 @@ class _Offer(NamedTuple):
 
 def best_moments(contenders: Iterable[Contender], limit: int) -> Iterator[Moment]:
     offers = heapq.merge(*(_offers(contender, limit) for contender in contenders), key=lambda offer: -offer.odds)
+    leading, ceiling = None, inf
     for odds, contender, span in offers:
         if span:
+            # Standing orders the results. It must not make the first of them look less like an answer than it is.
+            leading = leading or contender
+            ceiling = min(ceiling, odds + min(leading.handicap, contender.handicap))
             track = contender.match.track
             pieces = track.pieces(*span)
             chunk_ids = contender.analysis.chunk_ids(track.modality, *span)
             key = key_pieces(contender.match, span, pieces)
-            yield Moment(contender.source, track.modality, pieces, chunk_ids, key, probability(odds))
+            yield Moment(contender.source, track.modality, pieces, chunk_ids, key, probability(ceiling))
 
 
 def _offers(contender: Contender, limit: int) -> Iterator[_Offer]:
     """A bid comes before each moment, so that the moment is never worked out if better ones fill the results."""
-    match = contender.match
-    handicap = _LOW_IN_INDEX * (1 - contender.standing)
+    match, handicap = contender.match, contender.handicap
     ceiling = answer_odds(match, Span(0, len(match.track)))
     yield _Offer(ceiling - handicap, contender, None)
     for span in best_frames(match) if match.track.modality is ChunkModality.FRAME else best_spans(match, limit):

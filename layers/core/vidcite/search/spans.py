@@ -11,11 +11,11 @@ from vidcite.search.tracks import Positions
 
 
 class Weights(NamedTuple):
-    """What each sign adds to a span's log odds. Set with benchmarks/moment_weights.py; docs/search.md says on what."""
+    """What each sign adds to a span's log odds. Tuned on the three sets that docs/search.md names."""
 
-    early_match: float = 1.1
+    early_match: float = 1.3
     """Its share of the track's match, early matches counting most: speakers name a subject, then explain it."""
-    wide_match: float = 0.35
+    wide_match: float = 0.3
     """How far above the track's average it matches all along."""
     terms: float = 0.3
     """Its share of each term's uses, beyond what its length would give it."""
@@ -23,7 +23,7 @@ class Weights(NamedTuple):
     """The question's neighbouring terms, found side by side."""
     edges: float = 0.8
     """A cut in the source's structure at its start and at its end."""
-    inner_cut: float = 0.7
+    inner_cut: float = 0.5
     """Against it: the strongest cut that it runs across."""
     odd_length: float = 1.5
     """Against it: the squared logarithm of its length over the source's usual one."""
@@ -42,6 +42,7 @@ _LEAST_SIZE = 0.15
 _CUTS_PER_USUAL = 10
 _WIDEST = 32  # Cuts.
 _PEAKS = 4
+_RAREST_TERMS = 16
 _FEWEST_OPENINGS = 40
 _OPENINGS_PER_SPAN = 8
 _RIVALS = 80
@@ -77,8 +78,7 @@ def _candidates(match: Match, limit: int, weights: Weights) -> tuple[Positions, 
     cuts = _cuts(match, usual)
     starts, ends = track.starts[cuts[:-1]], np.maximum.reduceat(track.ends, cuts[:-1])
     usual_share = min(1.0, usual / (ends[-1] - starts[0] + 1))
-    heft = track.hefts
-    masses = np.add.reduceat(np.exp(match.scores - match.scores.max()) * heft, cuts[:-1])
+    masses = np.add.reduceat(np.exp(match.scores - match.scores.max()) * track.hefts, cuts[:-1])
     masses /= masses.sum()
 
     opening = _openings(masses, max(_FEWEST_OPENINGS, _OPENINGS_PER_SPAN * limit))[:, None]
@@ -89,19 +89,7 @@ def _candidates(match: Match, limit: int, weights: Weights) -> tuple[Positions, 
     early = (masses[steps] * np.exp((starts[opening] - starts[steps]) / (_FADE * usual))).cumsum(axis=1)
     odds = weights.early_match * np.log(early + _LEAST_MATCH * usual_share)
 
-    # All that is summed over a span goes through one table, since each call to numpy costs more than its arithmetic.
-    used = list(filter(len, match.uses.values()))
-    by_piece = np.zeros((4 + len(used), len(track)))
-    by_piece[:3] = (
-        heft * (match.scores - heft @ match.scores / heft.sum()),
-        heft**2,
-        track.sizes / (track.sizes.sum() + 1),
-    )
-    for pieces in match.pairs:
-        by_piece[3, pieces] += len(pieces) ** -0.5
-    for row, pieces in zip(by_piece[4:], used, strict=True):
-        np.add.at(row, pieces, 1 / len(pieces))
-    by_step = np.add.reduceat(by_piece, cuts[:-1], axis=1)
+    by_step = np.add.reduceat(_signs(match), cuts[:-1], axis=1)
     through = by_step.cumsum(axis=1)
     sums = (through.take(steps, axis=1) - (through - by_step).take(opening, axis=1)).astype(np.float32)
     (excess, spread, size, pairs), term_shares = sums[:4], sums[4:]
@@ -113,6 +101,23 @@ def _candidates(match: Match, limit: int, weights: Weights) -> tuple[Positions, 
     odds -= weights.inner_cut * np.maximum.accumulate(np.where(steps > opening, edges[steps], 0), axis=1)
     odds -= weights.odd_length * np.log((ends[steps] - starts[opening] + 0.1) / usual) ** 2
     return np.broadcast_to(cuts[opening], steps.shape)[possible], cuts[steps + 1][possible], odds[possible]
+
+
+def _signs(match: Match) -> Floats:
+    """What is summed over a span, in one table, since each call to numpy costs more than its arithmetic.
+
+    For each piece: its match above the average, the variance of that, its share of the track, its pairs, and then its
+    share of each term's uses.
+    """
+    hefts, sizes = match.track.hefts, match.track.sizes
+    used = sorted(filter(len, match.uses.values()), key=len)[:_RAREST_TERMS]
+    signs = np.zeros((4 + len(used), len(sizes)))
+    signs[:3] = hefts * (match.scores - hefts @ match.scores / hefts.sum()), hefts**2, sizes / (sizes.sum() + 1)
+    for pieces in match.pairs:
+        signs[3, pieces] += len(pieces) ** -0.5
+    for row, pieces in zip(signs[4:], used, strict=True):
+        np.add.at(row, pieces, 1 / len(pieces))
+    return signs
 
 
 def _cuts(match: Match, usual: float) -> Positions:
