@@ -197,6 +197,10 @@ def test_transcribes_speakers_are_read_in_the_old_form_and_the_new():
     assert [(cue.speaker, cue.text) for cue in found] == [("spk_0", "Yes."), ("spk_1", "No")]
 
 
+def test_transcribes_label_for_a_lone_voice_is_no_speaker():
+    assert cues({"results": {"items": [transcribe_item("Yes", 1, 2, speaker_label="spk_0")]}})[0].speaker is None
+
+
 def test_transcribed_silence_has_no_cues():
     assert cues({"results": {"transcripts": [{"transcript": ""}], "items": []}}) == ()
 

@@ -110,6 +110,8 @@ def _transcribe(results: dict[str, Any]) -> Iterator[Cue]:
         elif said:
             speaker, word = said[-1]
             said[-1] = speaker, Word(word.text + content[:3], word.start_time, word.end_time)
+    is_monologue = len({speaker for speaker, _ in said}) == 1  # A label only tells voices apart; it names nobody.
     for speaker, group in groupby(said, key=lambda pair: pair[0]):
         words = tuple(word for _, word in group)
-        yield Cue(join_lines([word.text for word in words]), words[0].start_time, words[-1].end_time, speaker, words)
+        text = join_lines([word.text for word in words])
+        yield Cue(text, words[0].start_time, words[-1].end_time, None if is_monologue else speaker, words)
