@@ -15,7 +15,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import DEVNULL
-from typing import Any
 
 import numpy as np
 import psutil
@@ -31,7 +30,6 @@ model = WhisperModel({folder!r}, "cpu", compute_type="int8", cpu_threads={cores}
 list(model.transcribe({audio!r}, vad_filter=True, **{options!r})[0])
 """
 WORDS = "tide moon ocean coast current harbour gravity orbit estuary channel season energy marsh basin chart"
-support: Any = media
 
 
 @dataclass(frozen=True)
@@ -68,13 +66,13 @@ def lecture(path: Path, seconds: int, *, talk_every: int, slide_every: int, rate
     words = random.Random(0)
     size = height * 16 // 9, height
     slides = [
-        (slide_every, support.slide(*(" ".join(words.sample(WORDS.split(), 4)) for _ in range(4)), size=size))
+        (slide_every, media.slide(*(" ".join(words.sample(WORDS.split(), 4)) for _ in range(4)), size=size))
         for _ in range(seconds // slide_every)
     ]
     stretch = np.random.default_rng(0).normal(0, 0.001, talk_every * media.RATE).astype(np.float32)
-    stretch[: len(support.speech())] += support.speech()[: len(stretch)]
-    frames, sound = support.slideshow(*slides, rate=rate), np.resize(stretch, seconds * media.RATE)
-    support.write_recording(path, frames, sound, rate=rate, audio_codec="flac", sound_rate=media.RATE)
+    stretch[: len(media.speech())] += media.speech()[: len(stretch)]
+    frames, sound = media.slideshow(*slides, rate=rate), np.resize(stretch, seconds * media.RATE)
+    media.write_recording(path, frames, sound, rate=rate, audio_codec="flac", sound_rate=media.RATE)
     return path
 
 

@@ -109,7 +109,7 @@ def _picture_track(recording: Recording, output: OutputContainer, start: float, 
 
 
 def _turned(frame: av.VideoFrame, turns: int) -> av.VideoFrame:
-    stacked = frame.to_ndarray()
+    stacked = np.asarray(frame.to_ndarray(), np.uint8)
     luma, chroma = stacked[: frame.height], stacked[frame.height :].reshape(2, frame.height // 2, -1)
     turned = np.concatenate([np.rot90(luma, turns), np.rot90(chroma, turns, (1, 2))], axis=None)
     return av.VideoFrame.from_ndarray(turned.reshape(-1, luma.shape[1 - turns % 2]), "yuv420p")
