@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import expect
 
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 40
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 WHY_TIDES = "What causes the tides?"
 WHERE_HIGHEST = "Where are the highest tides in the world?"

@@ -19,6 +19,11 @@ from tests.web.app import PATIENCE_SECONDS, App
 from tests.web.browser import CHROMIUM, NO_CHROMIUM, chromium
 from vidcite import Library
 
+DESKTOP = {
+    "viewport": {"width": 1280, "height": 720},
+    "permissions": ["clipboard-read", "clipboard-write"],
+    "reduced_motion": "reduce",
+}
 PAGES = [
     "This handbook is about keeping bees in a small garden.",
     "A queen bee lays up to two thousand eggs a day. She may live for five years.",
@@ -84,15 +89,21 @@ def claude(monkeypatch):
         yield claude
 
 
+@pytest.fixture(scope="package")
+def desktop(browser):
+    """A window that stays open, since a new tab costs far less than a new window."""
+    with browser.new_context(**DESKTOP) as context:
+        context.new_page()
+        yield context
+
+
 @pytest.fixture
-def visit(browser, serve):
+def visit(browser, desktop, serve):
     """Opens the app. It depends on `serve` so that pages close before their servers do."""
-    contexts, faults = [], []
+    opened, faults = ExitStack(), []
 
     def visit(server, query=None, prepare=None, **options):
-        defaults = {"viewport": {"width": 1400, "height": 900}, "permissions": ["clipboard-read", "clipboard-write"]}
-        contexts.append(browser.new_context(**defaults | options, reduced_motion="reduce"))
-        page = contexts[-1].new_page()
+        page = opened.enter_context(browser.new_page(**DESKTOP | options) if options else desktop.new_page())
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
@@ -101,9 +112,8 @@ def visit(browser, serve):
         page.goto(f"{server.root}?{urlencode(query or {})}")
         return App(page)
 
-    yield visit
-    for context in contexts:
-        context.close()
+    with opened:
+        yield visit
     assert not faults
 
 

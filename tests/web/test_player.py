@@ -9,7 +9,9 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support.lessons import PENDULUM
+from tests.support.lessons import PENDULUM, write_captions
+from tests.support.media import silence, write_recording
+from tests.support.server import settled, upload
 from tests.web.app import WHERE_HIGHEST, WHY_TIDES
 
 
@@ -46,9 +48,7 @@ def test_cards_and_marks_on_the_timeline_play_their_span(app):
 
 
 def test_the_address_opens_a_source_at_its_time_and_the_transcript_follows_and_seeks(visit, server, ids):
-    app = visit(
-        server, {"library": "default", "source": ids["tides"], "t": 43}, viewport={"width": 1300, "height": 640}
-    )
+    app = visit(server, {"library": "default", "source": ids["tides"], "t": 43})
     expect(app.media).to_have_js_property("currentTime", 43)
     spoken = app.viewer.get_by_role("group", name="Transcript").locator("[aria-current]")
     expect(spoken).to_contain_text("Always check the tide table")
@@ -135,6 +135,21 @@ def test_an_expired_link_renews_itself_unseen(visit, serve, ids):
     assert "name=tides.mp4" in app.media_state("src")
     app.until(lambda: app.source("tides").locator("img").evaluate("image => image.naturalWidth"))
     expect(app.page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_link_that_expires_during_a_long_recording_is_renewed(visit, serve, tmp_path):
+    server = serve(link_seconds=5)
+    long = write_recording(tmp_path / "long.wav", sound=silence(900), audio_codec="pcm_s16le", sound_rate=48_000)
+    upload(server, "long.vtt", write_captions(tmp_path / "long.vtt", PENDULUM, start=800).read_bytes())
+    source = settled(server, upload(server, "long.wav", long.read_bytes()).json()["id"])
+    app = visit(server, {"source": source["id"]})
+    app.until(lambda: app.media_state("readyState"))
+    old = app.media_state("src")
+    app.until(lambda: server.head(old).is_error)
+
+    app.viewer.get_by_text(PENDULUM[0]).click()
+    app.plays_from(800)
+    assert app.media_state("src") != old
 
 
 def test_a_pdf_opens_at_its_page_with_the_passage_marked(app):
