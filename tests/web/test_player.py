@@ -127,7 +127,7 @@ def test_an_expired_link_renews_itself_unseen(visit, serve, ids):
         time.sleep(0.1)
 
     def stale(page):
-        page.route("**/sources?*", lambda route: route.fulfill(json=listing))
+        page.route("**/sources?*", lambda route: route.fulfill(json=listing), times=1)
 
     app = visit(server, {"source": ids["tides"], "t": 23}, stale)
     app.button("Play").click()

@@ -19,7 +19,7 @@ const DEFAULT_WAIT_SECONDS = 2;
 /** While the key's rate limit is spent, every request waits for this. */
 let allowed = Promise.resolve();
 
-export class ApiError extends Error {
+class ApiError extends Error {
   /**
    * @param {string} message
    * @param {number} status 0 if the server was not reached.

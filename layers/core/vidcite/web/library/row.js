@@ -10,10 +10,10 @@ import { show } from "../shell/views.js";
 import { openSource } from "../viewer/opening.js";
 import { confirmRemoval, editDetails, retrySource } from "./editing.js";
 import { chooseOnly, tick } from "./scope.js";
-import { renewed } from "./sources.js";
+import { renewedThumbnail } from "./sources.js";
 
 /** @param {Source} source */
-export function lengthOf(source) {
+function lengthOf(source) {
   if (source.kind === "document") return source.page_count ? count(source.page_count, "page") : null;
   return source.duration ? clock(source.duration) : null;
 }
@@ -75,7 +75,7 @@ export function sourceRow(source) {
 function faceOf(source) {
   const cover = source.thumbnail_url ?? youtubeCover(source.youtube_url);
   return [
-    thumbnail(source.kind, cover, async () => source.thumbnail_url && (await renewed(source)).thumbnail_url),
+    thumbnail(source.kind, cover, async () => source.thumbnail_url && renewedThumbnail(source)),
     h(
       "span",
       { class: "source-words" },
@@ -88,7 +88,7 @@ function faceOf(source) {
 /** @param {Source} source */
 function stateOf(source) {
   if (source.stage) {
-    const bar = h("progress", { "aria-label": `Processing of ${source.title}`, value: source.progress });
+    const bar = h("progress", { "aria-label": `Processing of ${source.title}`, value: source.progress || null });
     return [bar, h("span", {}, source.stage, source.progress ? ` ${percent(source.progress)}` : "…")];
   }
   if (source.error) {

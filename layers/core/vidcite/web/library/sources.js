@@ -64,6 +64,18 @@ export function renewed(source, signal) {
   return json(`sources/${source.id}`, { signal });
 }
 
+/** @type {Promise<void> | null} */
+let renewal = null;
+
+/**
+ * Thumbnails expire together, so they share one request.
+ * @param {Source} source
+ */
+export async function renewedThumbnail({ id }) {
+  await (renewal ??= refreshSources().finally(() => (renewal = null)));
+  return findSource(id)?.thumbnail_url;
+}
+
 /** @type {Map<string, Promise<Chapter[]>>} */
 const chapters = new Map();
 
