@@ -1,9 +1,9 @@
 """How well unpunctuated speech is cut into sentences, and the fitting of the weights that cut it.
 
-    python -m benchmarks.sentences FOLDER... [--fit]
+    python -m benchmarks.sentences FOLDER... [--fit FOLDER]
 
-Each folder holds punctuated English captions of one kind of recording. They are stripped to what machine captions
-give, and cut with weights fitted on the other folders. `--fit` then writes weights fitted on all of them.
+Each folder holds punctuated English captions, which are stripped to what machine captions give and then cut.
+`--fit` first rewrites the product's weights, so give it only data whose licence allows that.
 """
 
 import argparse
@@ -13,7 +13,6 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import mean
 
 import numpy as np
 
@@ -25,7 +24,9 @@ Recording = list[Sentence]
 
 WORDS_PER_CUE = 7
 TOLERANCE = 1.0  # Seconds between a true and a found sentence start that count as the same.
-MIN_RECORDINGS = 8  # A feature in fewer recordings, or in one kind only, is about their subject, not about English.
+MIN_RECORDINGS = 5  # A feature in fewer recordings is about their subject, not about English.
+MIN_WORDS = 5  # Meetings are full of "Yeah" and "Okay", and machine captions leave out fillers.
+FILLERS = {"um", "uh", "mm", "hmm", "huh", "eh", "ah"}
 PENALTY = 2.0
 MIN_WEIGHT = 0.15
 
@@ -41,36 +42,30 @@ def stripped(recording: Recording) -> list[Cue]:
     return [Cue(" ".join(text for *_, text in group), group[0][0], group[-1][1]) for group in groups]
 
 
-def fit(kinds: Sequence[Sequence[Recording]]) -> dict[str, float]:
-    """Each kind counts equally, however much of it there is."""
+def fit(recordings: Sequence[Recording]) -> dict[str, float]:
     gaps: list[tuple[str, ...]] = []
     starts: list[bool] = []
-    shares: list[float] = []
     seen: Counter[str] = Counter()
-    kinds_seen: Counter[str] = Counter()
-    for kind in kinds:
-        for recording in kind:
-            sentences = [bare(sentence.text) for sentence in recording]
-            found = list(wording.features([word for words in sentences for word in words]))
-            seen.update({name for names in found for name in names})
-            gaps += found
-            starts += [at == 0 for words in sentences for at in range(len(words))]
-        kinds_seen.update({name for names in gaps[len(shares) :] for name in names})
-        shares += [1 / (len(gaps) - len(shares))] * (len(gaps) - len(shares))
-    names = sorted(
-        name for name, count in seen.items() if count >= MIN_RECORDINGS and kinds_seen[name] >= min(2, len(kinds))
-    )
+    for recording in recordings:
+        by_speaker = sorted(recording, key=lambda sentence: sentence.speaker or "")
+        said = ([word for word in bare(sentence.text) if word not in FILLERS] for sentence in by_speaker)
+        sentences = [words for words in said if len(words) >= MIN_WORDS]
+        found = list(wording.features([word for words in sentences for word in words]))
+        seen.update({name for names in found for name in names})
+        gaps += found
+        starts += [at == 0 for words in sentences for at in range(len(words))]
+    names = sorted(name for name, count in seen.items() if count >= MIN_RECORDINGS)
     places = {name: place for place, name in enumerate(names, 1)}  # Place 0 stands for every rarer feature.
     columns = np.array([[places.get(name, 0) for name in gap] for gap in gaps]).T
-    truth, share = np.array(starts), np.array(shares) / mean(shares)
+    truth = np.array(starts)
 
     weights = np.zeros(len(names) + 1)
     weights[places["|"]] = np.log(truth.mean())
     for _ in range(30):
         for column in columns:  # A Newton step for one kind of feature, of which each gap has just one.
             chance = 1 / (1 + np.exp(-weights[columns].sum(axis=0)))
-            slope = np.bincount(column, share * (truth - chance), len(weights))
-            curve = np.bincount(column, share * chance * (1 - chance), len(weights))
+            slope = np.bincount(column, truth - chance, len(weights))
+            curve = np.bincount(column, chance * (1 - chance), len(weights))
             weights += np.where(curve > 0, np.clip((slope - PENALTY * weights) / (curve + PENALTY), -1, 1), 0)
             weights[0] = 0
     return {
@@ -91,29 +86,24 @@ def f1(recordings: Sequence[Recording], found: Sequence[Sequence[float]]) -> flo
     return 200 * matched / total
 
 
-def use(weights: dict[str, float]) -> None:
-    wording.fitted_weights().clear()
-    wording.fitted_weights().update(weights)
+def read(folder: Path) -> list[Recording]:
+    return [make_sentences(read_captions(path.read_bytes()).cues, None) for path in sorted(folder.rglob("*.vtt"))]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--fit", action="store_true")
+    parser.add_argument("--fit", type=Path, metavar="FOLDER")
     arguments = parser.parse_args()
-    kinds = {
-        folder: [make_sentences(read_captions(path.read_bytes()).cues, None) for path in sorted(folder.rglob("*.vtt"))]
-        for folder in arguments.folders
-    }
-    for folder, recordings in kinds.items():
-        if others := [kind for other, kind in kinds.items() if other != folder]:
-            use(fit(others))
+    if arguments.fit:
+        wording.WEIGHTS.write_text(json.dumps(fit(read(arguments.fit))) + "\n", encoding="utf-8")
+        wording.fitted_weights.cache_clear()
+    for folder in arguments.folders:
+        recordings = read(folder)
         machine = [stripped(recording) for recording in recordings]
         ours = f1(recordings, [[sentence.start_time for sentence in make_sentences(cues, None)] for cues in machine])
         even = f1(recordings, [[cue.start_time for cue in cues[::2]] for cues in machine])
         print(f"{folder.name}: F1 of sentence starts {ours:.1f}; cutting after every second cue {even:.1f}")
-    if arguments.fit:
-        wording.WEIGHTS.write_text(json.dumps(fit(list(kinds.values()))) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

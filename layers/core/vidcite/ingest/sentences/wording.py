@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 WEIGHTS = Path(__file__).with_name("wording.json")
-"""A logistic regression over everyday English words, which `python -m benchmarks.sentences --fit` writes."""
+"""A logistic regression over English words. benchmarks/sentences.py fitted it on AMI meetings (CC BY 4.0)."""
 
 _NEVER_LAST = frozenset(
     "the a an of my your our their its and or than "
