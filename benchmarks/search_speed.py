@@ -43,7 +43,8 @@ LIBRARY = "default"
 _REAL_HOURS = 10
 _WORDS_PER_SECOND = 2.5
 _TOPIC_SECONDS = 120
-_QUESTIONS = 150
+_QUESTIONS = 250
+_WARM_UP = 100  # Of those, asked before the timing starts.
 _RESULTS = 5
 
 
@@ -132,6 +133,9 @@ def report_search(core: LocalCore, originals: Sequence[SourceRecord], hours: int
         "with nothing cached": lambda question: cold.search(LIBRARY, question, None, _RESULTS),
         "within one recording": lambda question: core.finder.search(LIBRARY, question, originals[:1], _RESULTS),
     }
+    questions, warm_up = questions[_WARM_UP:], questions[:_WARM_UP]
+    for question in warm_up:
+        ways["search"](question)
     # In turns, so that whatever else the computer does falls on all alike.
     times = np.array([[seconds(way, question) for way in ways.values()] for question in questions])
     p95 = np.percentile(times, 95, axis=0)

@@ -1,8 +1,6 @@
 """How likely a moment is to hold the answer, on one scale for every source and any size of library."""
 
 import math
-from functools import reduce
-from operator import and_
 from typing import Literal
 
 from vidcite.search.matching import Match, Reading
@@ -56,7 +54,7 @@ def answer_odds(match: Match, span: Span) -> float:
         closeness = _FOREIGN_CLOSENESS[0] + _FOREIGN_CLOSENESS[1] * in_moment
     else:
         closeness = float(match.cosines[span.first : span.stop].max())
-    if holders.keys() - _PLAIN_TERMS and reduce(and_, holders.values()):
+    if not _PLAIN_TERMS.issuperset(holders) and set.intersection(*holders.values()):
         closeness = max(closeness, _AS_CLOSE_AS_ALL_TERMS)
     if _inside(match.exact, span) or (not holders and _inside(match.named, span)):  # A name alone asks for a speaker.
         closeness = max(closeness, _AS_CLOSE_AS_EXACT)

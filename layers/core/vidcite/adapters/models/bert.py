@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ Tensor = NDArray[np.floating[Any]]
 class Bert:
     def __init__(self, weights: Path, config: Path) -> None:
         self._config = json.loads(config.read_bytes())
-        self._file: Any = safe_open(weights, "np")
+        self._file = cast(Any, safe_open(weights, "np"))  # Its methods have no annotations.
         names = self._file.keys()
         if (self._config.get("model_type"), self._config.get("hidden_act")) != ("bert", "gelu") or _WORDS not in names:
             raise UnavailableError(f"The model in {weights.parent} is not a BERT encoder. Use its ONNX export instead.")
