@@ -6,7 +6,7 @@ import sys
 from aws_cdk import App, Validations
 from cdk_nag import AwsSolutionsChecks
 
-from infra.bundles.libraries import ROOT, BundlingError, Platform
+from infra.bundles.libraries import ROOT, BundlingError, Platform, interpreter
 from infra.config import ENVIRONMENTS
 from infra.stack import VidciteStack
 from vidcite.domain.errors import VidciteError
@@ -18,6 +18,10 @@ _CONTEXT = {
     "aws:cdk:enable-asset-metadata": True,
     "aws:cdk:enable-path-metadata": True,
 }
+_NO_BYTECODE = (
+    "Python {0} is not installed, so the bundles have no bytecode and will start seconds slower. "
+    "Run `.venv/bin/uv python install {0}`."
+)
 
 
 def new_app(outdir: str, **context: object) -> App:
@@ -32,8 +36,11 @@ def main() -> None:
     name = app.node.try_get_context("env") or "dev"
     if name not in ENVIRONMENTS:
         sys.exit(f"There is no environment {name!r}. Use -c env={'|'.join(ENVIRONMENTS)}.")
+    platform = Platform()
+    if interpreter(platform.python) is None:
+        print(_NO_BYTECODE.format(platform.python), file=sys.stderr)
     try:
-        VidciteStack(app, ENVIRONMENTS[name], Platform())
+        VidciteStack(app, ENVIRONMENTS[name], platform)
     except (BundlingError, VidciteError) as error:
         sys.exit(str(error))
     app.synth()

@@ -30,7 +30,8 @@ class Turns:
             holders = [holder for holder in holders if self._under_way(holder)]
             if len(holders) >= self.limit:
                 return False
-            if self.catalog.swap(*_RECORD, _JOBS.dump_json([*holders, job]).decode(), record and record.revision):
+            body = _JOBS.dump_json([*holders, job]).decode()
+            if self.catalog.swap(*_RECORD, body, record.revision if record else None):
                 break
         return True
 

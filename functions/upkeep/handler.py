@@ -14,7 +14,7 @@ _REASON = "Processing was never started, or was interrupted. Retry it."
 @observed
 def handler(event: Json, context: LambdaContext) -> Json:
     counts = {"stranded": _fail_stranded(), **core.upkeep.purge()}
-    logger.info("Upkeep is done", **counts)
+    logger.info("Upkeep is done", extra=counts)
     return counts
 
 

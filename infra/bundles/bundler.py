@@ -9,7 +9,16 @@ from pathlib import Path
 from filelock import FileLock
 
 from infra.bundles.contents import AWS_SERVICES, BASE, FUNCTIONS, LAYERS, UNUSED_PATHS
-from infra.bundles.libraries import ROOT, BundlingError, Platform, compile_bytecode, install, needed_by, requirements
+from infra.bundles.libraries import (
+    ROOT,
+    BundlingError,
+    Platform,
+    compile_bytecode,
+    install,
+    interpreter,
+    needed_by,
+    requirements,
+)
 from vidcite.adapters.models.embedder import MODEL_FILES
 from vidcite.adapters.models.hub import model_folder
 
@@ -69,7 +78,8 @@ class Bundler:
 
     def _cached(self, name: str, inputs: object, build: Callable[[Path], None]) -> Path:
         home = self.cache / str(self.platform) / name
-        folder = home / hashlib.sha256(repr((self.platform, inputs)).encode()).hexdigest()[:32]
+        compiled = interpreter(self.platform.python) is not None
+        folder = home / hashlib.sha256(repr((self.platform, compiled, inputs)).encode()).hexdigest()[:32]
         home.mkdir(parents=True, exist_ok=True)
         with FileLock(home.with_suffix(".lock")):
             if not folder.exists():

@@ -3,6 +3,8 @@
 import os
 import shutil
 import subprocess
+import sys
+import sysconfig
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -50,7 +52,8 @@ def requirements(libraries: set[str]) -> str:
 def install(requirements: str, platform: Platform, folder: Path) -> None:
     _uv(
         *("pip", "install", "--no-deps", "--require-hashes", "--only-binary", ":all:", "--target", str(folder)),
-        *("--python", interpreter(platform.python), "--python-platform", f"{platform.machine}-manylinux_2_34"),
+        *("--python", sys.executable, "--python-version", platform.python),
+        *("--python-platform", f"{platform.machine}-manylinux_2_34"),
         *("--no-compile-bytecode", "--requirements", "-"),
         given=requirements,
     )
@@ -63,16 +66,19 @@ def install(requirements: str, platform: Platform, folder: Path) -> None:
 def compile_bytecode(folder: Path, platform: Platform) -> None:
     """Lambda's disk is read-only, and zipping resets the times that ordinary bytecode is checked against."""
     command = "-I", "-m", "compileall", "-qf", "--invalidation-mode", "unchecked-hash", "-s", str(folder), str(folder)
-    _run(interpreter(platform.python), *command)
+    if python := interpreter(platform.python):
+        _run(python, *command)
 
 
 @cache
-def interpreter(version: str) -> str:
-    """Bytecode is tied to Python's version, though not to the processor."""
+def interpreter(version: str) -> str | None:
+    """The Python of this version, if one is installed. Bytecode is tied to the version, though not to the processor."""
+    if version == sysconfig.get_python_version():
+        return sys.executable
     try:  # pyenv shows a version only when it is chosen.
         return _uv("python", "find", "--system", "--no-project", version, PYENV_VERSION=version).strip()
-    except BundlingError as error:
-        raise BundlingError(f"Bundling needs Python {version}. Run `.venv/bin/uv python install {version}`.") from error
+    except BundlingError:
+        return None
 
 
 @cache

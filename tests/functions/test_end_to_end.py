@@ -52,7 +52,7 @@ def test_a_video_in_the_bucket_is_asked_mapped_and_deleted(deployment, client, l
     deployment.claude.script(citing(CAUSE), citing("The highest tides in the world are found in Canada."))
     first = chat(client, "What causes the tides?")
     (citation,) = first.citations
-    assert (first.text, citation["quote"], first.meta["notice"]) == (f"{CAUSE}[1]", CAUSE, None)
+    assert (first.text, citation["quote"], first.meta["notice"]) == (f"{CAUSE} [1]", CAUSE, None)
     assert citation["timestamp_range"] == pytest.approx({"start_time": 8.6, "end_time": 11.6}, abs=0.1)
     files = {name: fetch(url).raise_for_status() for name, url in citation["source_urls"].items()}
     assert {name: file.headers["Content-Type"] for name, file in files.items()} == {
