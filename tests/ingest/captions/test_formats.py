@@ -143,6 +143,9 @@ def test_encoding_and_line_ending_change_nothing(name, encoding, newline):
         ("这是关于钟摆的讲座。", "gbk"),
         ("می\u200cخواهم بروم", "utf-8"),
         ("♪ Ça va 😀 ♪", "utf-8"),
+        ("👩\u200d🔬 at work", "utf-8"),
+        ("La crème brûlée est très bonne à Noël.", "cp1252"),
+        ("A informação não está disponível.", "cp1252"),
     ],
 )
 def test_any_script_is_read_in_its_usual_encodings(text, encoding):
