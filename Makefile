@@ -16,6 +16,7 @@ test: lint
 	.venv/bin/python -m tests.fetch_models
 	.venv/bin/python -m tests.infra.prebuild
 	.venv/bin/pytest -n 2 --dist loadgroup
+	UV_RESOLUTION=lowest-direct scripts/check-install.sh
 
 lint: setup node_modules
 	.venv/bin/ruff check
