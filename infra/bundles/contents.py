@@ -10,7 +10,7 @@ LAYERS = {
         "aws-xray-sdk",
         "boto3",
         "cachetools",
-        "charset-normalizer",
+        "chardet",
         "defusedxml",
         "filelock",
         "numpy",
