@@ -68,6 +68,12 @@ def test_the_english_model_finds_other_languages_by_keyword_and_still_declines(l
     assert library.best(unanswered).relevance < ANSWERABLE
 
 
+def test_common_characters_scattered_over_a_moment_are_no_answer(home):
+    shelf = Shelf(home)
+    shelf.add("course", spoken("这是一个入门课程。\n我们可以用模型做很多事。\n请准备好电脑。\n这个方法很容易学习。"))
+    assert shelf.best("我们可以用烤箱做一个好蛋糕吗？").relevance < ANSWERABLE
+
+
 def test_a_multilingual_model_answers_across_languages_after_a_reindex(home):
     first = Shelf(home)
     for language in ("de", "ja"):

@@ -125,9 +125,11 @@ class Finder:
             return self._load(now) if now and now.version not in (None, source.version) else None
 
     def _reading(self, query: str, analysis: Analysis) -> Reading:
-        if not self._embedder.multilingual:
-            return Reading.BY_MEANING if analysis.english else Reading.BY_SPELLING
-        return Reading.BY_MEANING if analysis.english and asked_in_english(query) else Reading.ACROSS_LANGUAGES
+        english = analysis.english, asked_in_english(query)
+        if self._embedder.multilingual:
+            return Reading.BY_MEANING if all(english) else Reading.ACROSS_LANGUAGES
+        # An English model finds all foreign texts alike, but it can tell one from an English text.
+        return Reading.BY_MEANING if any(english) else Reading.BY_SPELLING
 
     @cached_property
     def _background(self) -> float:
