@@ -95,6 +95,7 @@ def test_an_answer_streams_and_its_markers_work_before_it_ends(visit, serve, hel
     held.set()
     app.answered()
     expect(app.turn).to_contain_text("That is the whole story.")
+    expect(app.marker()).to_be_focused()
 
 
 def test_a_stopped_answer_can_be_finished_or_asked_again(visit, serve, held):

@@ -92,10 +92,13 @@ export class AnswerView {
       const same = shown?.citation.id === citation.id && shown.citation.source_state === citation.source_state;
       return same ? shown : this.#card(index + 1, citation);
     });
+    const markers = () => [...this.#text.querySelectorAll("button")];
+    const focused = markers().findIndex((marker) => marker === document.activeElement);
     fill(
       this.#text,
       withClaims(answer, (number) => this.#marker(number)),
     );
+    markers()[focused]?.focus({ preventScroll: true });
     this.#arrange();
     this.#light();
     const uncited = answer.claims.some((claim) => !claim.citations.length);

@@ -7,7 +7,7 @@ import { clock } from "../base/format.js";
 /** @typedef {{ node: MindmapNode, row: HTMLElement, button: HTMLElement, list: HTMLElement | null, parent: Branch | null, children: Branch[], unfold(open: boolean): void }} Branch */
 
 const HUES = 6; // As many as styles/map.css has.
-const MOST_NODES_UNFOLDED = 28; // About what fits a laptop's screen at a size that can be read.
+const PIXELS_A_NODE = 34; // With less of the window's height for each, labels get too small, so the map starts folded.
 const PAUSE_SECONDS = 3; // A node stays marked through a pause after its last word.
 
 /**
@@ -42,7 +42,7 @@ export class Tree {
    */
   constructor(root, onchoose) {
     this.#onchoose = onchoose;
-    this.#small = size(root) <= MOST_NODES_UNFOLDED;
+    this.#small = size(root) * PIXELS_A_NODE <= innerHeight;
     this.element = h("ul", { class: "tree" }, this.#grow(root, null, 0));
     this.element.addEventListener("keydown", (event) =>
       stepFocus(

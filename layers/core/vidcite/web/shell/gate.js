@@ -9,6 +9,8 @@ import { reasonOf } from "../base/tasks.js";
 /** @param {Child[]} content */
 function bar(...content) {
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  document.querySelector("video")?.pause();
+  document.querySelector("audio")?.pause();
   byId("app").hidden = true;
   byId("gate").hidden = false;
   fill(byId("gate-content"), content);
