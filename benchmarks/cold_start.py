@@ -18,8 +18,9 @@ from typing import Any
 import psutil
 
 _TARGET = 1.5
-_TO_SERVE = "aws_lambda_powertools, aws_xray_sdk.core, boto3, fastapi, pydantic_settings, uvicorn"
-_TO_ANSWER = f"{_TO_SERVE}, anthropic, numpy, onnxruntime, opensearchpy, tokenizers"
+# What the process has imported by each point.
+_TO_SERVE = "aws_lambda_powertools, aws_xray_sdk.core, boto3, chardet, fastapi, numpy, pydantic_settings, uvicorn"
+_TO_ANSWER = f"{_TO_SERVE}, anthropic, onnxruntime, opensearchpy, tokenizers"
 _LIBRARY = "benchmark"
 _QUESTIONS = "What causes the tides?", "When do spring tides happen?"
 
