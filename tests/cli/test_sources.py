@@ -6,6 +6,7 @@ import pytest
 from tests.support.captions import BEES, write_vtt
 from tests.support.media import SAMPLE
 from tests.support.server import vidcite, vidcite_json
+from vidcite import Library
 
 
 def test_real_speech_is_added_asked_and_clipped(tmp_path):
@@ -54,3 +55,10 @@ def test_bad_input_is_one_line(arguments, variables, cause):
     done = vidcite(*arguments, **variables)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert cause in done.stderr
+
+
+def test_a_mistyped_library_tag_or_name_does_not_pass_for_a_no(tmp_path):
+    Library().add(write_vtt(tmp_path / "honey bees.vtt", *BEES))
+    assert "is empty" in vidcite("ask", "do", "bees", "dance", "--library", "other").stderr
+    assert "No source passes" in vidcite("search", "bees", "--tag", "insects").stderr
+    assert "Did you mean 'honey bees'?" in vidcite("transcript", "honey").stderr

@@ -18,7 +18,9 @@ def cite_span(
     """Its modality is `kind`: by default video where there is a picture, else audio. It stops where the source does."""
     kind = kind or ("video" if source.kind is SourceKind.VIDEO else "audio")
     if not (source.has_audio if kind == "audio" else source.kind is SourceKind.VIDEO):
-        raise InvalidInputError(f"{source.title!r} has no {'sound' if kind == 'audio' else 'picture'} to cut from.")
+        other = "video" if source.kind is SourceKind.VIDEO else "audio" if source.has_audio else None
+        remedy = f"Ask for {other}." if other else "Add the recording itself."
+        raise InvalidInputError(f"{source.title!r} has no {'sound' if kind == 'audio' else 'picture'} to cut. {remedy}")
     duration = source.duration or 0
     if not 0 <= start < duration:
         raise InvalidInputError(f"{source.title!r} runs from 00:00 to {format_clock(duration)}. Start within that.")

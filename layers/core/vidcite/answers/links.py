@@ -67,7 +67,7 @@ class Linker:
         """The source as users see it."""
         links: dict[str, str | None] = {}
         if source.version:
-            cover = self._page_thumbnail(source, 1) or self._thumbnail(source, (source.duration or 0) / 10)
+            cover = self._page_thumbnail(source, 1) or self._thumbnail(source, (source.duration or 0) / 4)
             links = {"media_url": self._original(source), "thumbnail_url": cover}
         public = {name: getattr(source, name) for name in Source.model_fields}
         return Source(**public | {name: url and absolute(base_url, url) for name, url in links.items()})

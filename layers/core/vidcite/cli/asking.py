@@ -8,10 +8,11 @@ from typer import Argument, Option, Typer
 
 from vidcite.cli import options
 from vidcite.cli.homes import Home, open_home, scope_of
-from vidcite.cli.terminal import out, plain, print_json
+from vidcite.cli.terminal import out, plain, print_json, print_note
 from vidcite.domain.answers import EXTRACTIVE, AnswerEvent, QueryResponse, TextEvent
 from vidcite.domain.citations import Citation, preview
 from vidcite.domain.evidence import ChunkModality
+from vidcite.domain.sources import Scope
 
 commands = Typer()
 
@@ -20,7 +21,7 @@ _CLAIM_CHARS = 60  # Enough to tell which claim is meant.
 
 @commands.command()
 def ask(
-    question: Annotated[str, Argument(metavar="QUESTION")],
+    question: Annotated[list[str], Argument(metavar="QUESTION")],
     sources: options.Sources = None,
     tags: options.Tags = None,
     start: options.RecordedFrom = None,
@@ -32,18 +33,21 @@ def ask(
 ) -> None:
     """Answer a question from the sources, with a citation for each claim."""
     home = open_home(library, url, key)
-    for event in home.stream(question, scope_of(home, sources, tags, start, end)):
+    scope = scope_of(home, sources, tags, start, end)
+    for event in home.stream(" ".join(question), scope):
         if isinstance(event, TextEvent) and not as_json:
             out.print(plain(event.text), end="")
         elif isinstance(event, AnswerEvent) and as_json:
             print_json(event.response)
         elif isinstance(event, AnswerEvent):
             _print_support(home, event.response)
+        if isinstance(event, AnswerEvent) and not event.response.retrieved_docs_count:
+            _explain_emptiness(home, library, scope)
 
 
 @commands.command()
 def search(
-    query: Annotated[str, Argument(metavar="QUERY")],
+    query: Annotated[list[str], Argument(metavar="QUERY")],
     limit: Annotated[int, Option(help="How many moments to show.")] = 5,
     sources: options.Sources = None,
     tags: options.Tags = None,
@@ -56,13 +60,24 @@ def search(
 ) -> None:
     """Find the moments that match, best first."""
     home = open_home(library, url, key)
-    citations = home.search(query, scope_of(home, sources, tags, start, end), limit)
+    scope = scope_of(home, sources, tags, start, end)
+    citations = home.search(" ".join(query), scope, limit)
+    if not citations:
+        _explain_emptiness(home, library, scope)
     if as_json:
         print_json({"citations": citations})
     elif citations:
         _print_citations(home, citations)
     else:
-        out.print("Nothing was found. `vidcite list` shows what the library holds.")
+        out.print("Nothing was found.")
+
+
+def _explain_emptiness(home: Home, library: str, scope: Scope) -> None:
+    """A mistyped library or tag would otherwise pass for a real "no"."""
+    if not home.sources(Scope()):
+        print_note(f"The library {library!r} is empty. Add sources with `vidcite add`.")
+    elif not home.sources(scope):
+        print_note("No source passes these filters. `vidcite list` shows their tags and dates.")
 
 
 def _print_support(home: Home, response: QueryResponse) -> None:

@@ -13,7 +13,7 @@ from typer import Argument, Exit, Option, Typer
 
 from vidcite.cli import options
 from vidcite.cli.homes import LocalHome, open_home, scope_of
-from vidcite.cli.terminal import err, out, plain, print_error, print_json, print_text, progress_bars
+from vidcite.cli.terminal import err, out, plain, print_error, print_json, print_note, print_text, progress_bars
 from vidcite.domain.errors import InvalidInputError, validated
 from vidcite.domain.sources import ClipKind, Details, Source
 from vidcite.domain.time import format_clock, parse_clock
@@ -127,7 +127,10 @@ def transcript(
 ) -> None:
     """Print a source's transcript."""
     home = open_home(library, url, key)
-    print_text(home.transcript(home.named(name), "json" if as_json else format))
+    source = home.named(name)
+    print_text(text := home.transcript(source, "json" if as_json else format))
+    if not text.strip():
+        print_note(f"{source.title} has no speech, so its transcript is empty.")
 
 
 @commands.command()
@@ -161,7 +164,8 @@ def clip(
     if as_json:
         print_json({**dict(core.linker.attach(library, [citation], core.base_url())[0]), "path": output.absolute()})
     else:
-        out.print(plain(f"Saved {citation.place} of {source.title} as {output}"))
+        place = f"the frame at {format_clock(span.start_time)}" if kind == "frame" else citation.place
+        out.print(plain(f"Saved {place} of {source.title} as {output}"))
 
 
 def _length(source: Source) -> str:
@@ -172,10 +176,14 @@ def _length(source: Source) -> str:
 
 def _report(work: Callable[[Watch], Iterator[Outcome]], as_json: bool) -> None:
     outcomes = []
-    with progress_bars() as watch:
-        for outcome in work(watch):
-            outcomes.append(outcome)
-            _tell(outcome, quietly=as_json)
+    try:
+        with progress_bars() as watch:
+            for outcome in work(watch):
+                outcomes.append(outcome)
+                _tell(outcome, quietly=as_json)
+    except KeyboardInterrupt:
+        print_note("Stopped. Run the same command again to finish.")
+        raise
     failed = [{"name": each.name, "error": str(each.error)} for each in outcomes if each.action == "failed"]
     if as_json:
         sources = [{**dict(each.source), "action": each.action} for each in outcomes if each.source]
@@ -200,5 +208,5 @@ def _tell(outcome: Outcome, *, quietly: bool) -> None:
             (err if out.is_terminal and err.is_terminal else out).print(
                 plain(f"{verb} ", "green") + plain(source.title, "bold") + plain(f" ({facts})", "dim")
             )
-        for notice in source.notices:
-            err.print(plain("note: ", "yellow") + plain(f"{source.title}: {notice}"))
+        for notice in source.notices if outcome.action != "unchanged" else ():
+            print_note(f"{source.title}: {notice}")

@@ -40,6 +40,10 @@ def print_error(message: str) -> None:
     err.print(plain("error: ", "bold red") + plain(" ".join(message.split())))
 
 
+def print_note(message: str) -> None:
+    err.print(plain("note: ", "yellow") + plain(message))
+
+
 @contextmanager
 def progress_bars() -> Iterator[Callable[[str], ports.Progress]]:
     """Gives the progress for a named piece of work: a bar for each of its stages, until the next piece begins."""

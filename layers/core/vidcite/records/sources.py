@@ -112,7 +112,9 @@ def pick_by_name(sources: list[S], name: str) -> S:
     if not matches and len(wanted) >= _SHORTEST_ID_PREFIX:
         matches = [s for s in sources if str(s.id).startswith(wanted)]
     if not matches:
-        raise NotFoundError(f"The library has no source named {name!r}. `vidcite list` shows what it holds.")
+        near = next((s.title for s in sources if wanted and wanted in _folded(s.title)), None)
+        remedy = f"Did you mean {near!r}?" if near else "`vidcite list` shows what it holds."
+        raise NotFoundError(f"The library has no source named {name!r}. {remedy}")
     if len(matches) > 1:
         listing = ", ".join(f"{s.id} ({s.file_name or s.title})" for s in matches)
         raise InvalidInputError(f"{name!r} names {len(matches)} sources. Use one of their ids: {listing}")
