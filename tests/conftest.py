@@ -46,3 +46,14 @@ def pytest_runtest_makereport():
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("VIDCITE_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def claude(monkeypatch):
+    """Claude on loopback, switched on for whatever reads the settings after this."""
+    from tests.support.claude import ClaudeServer
+
+    with ClaudeServer() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server

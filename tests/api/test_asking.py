@@ -8,7 +8,7 @@ from uuid import uuid4
 import pytest
 
 from tests.support import sse
-from tests.support.claude import Block, ClaudeServer, Reply, pointer_at
+from tests.support.claude import Block, Reply, pointer_at
 from tests.support.lessons import PENDULUM, add_lessons
 from tests.support.server import serving
 from vidcite.domain.errors import StorageError
@@ -27,14 +27,6 @@ def lessons_home(tmp_path_factory):
 def client(lessons_home):
     with serving(lessons_home, cache_seconds=0) as client:
         yield client
-
-
-@pytest.fixture
-def claude(monkeypatch):
-    with ClaudeServer() as server:
-        for name, value in server.environment.items():
-            monkeypatch.setenv(name, value)
-        yield server
 
 
 @pytest.fixture

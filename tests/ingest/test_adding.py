@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from tests.support.captions import BEES, BREAD, write_vtt
-from tests.support.claude import Block, ClaudeServer, Reply
+from tests.support.claude import Block, Reply
 from tests.support.media import SAMPLE, silence, slide, slideshow, write_recording
 from tests.support.server import serving
 from tests.support.youtube import VIDEO_ID, Track, Video, YouTubeServer
@@ -195,15 +195,13 @@ def test_a_youtube_link_is_a_source_whose_citations_open_their_second(tmp_path):
     assert "yeast" in quote(library, "yeast")
 
 
-def test_claude_describes_so_many_frames_without_text_and_is_never_quoted(tmp_path, monkeypatch):
+def test_claude_describes_so_many_frames_without_text_and_is_never_quoted(tmp_path, monkeypatch, claude):
     scenes = [(2, slide(background=colour)) for colour in ("black", "white", "navy", "yellow")]
     write_recording(tmp_path / "silent.mp4", slideshow(*scenes))
-    with ClaudeServer() as claude:
-        claude.script(Reply([Block("A heron stands in a marsh.")]))
-        for name, value in {**claude.environment, "VIDCITE_DESCRIBE_FRAMES": "1"}.items():
-            monkeypatch.setenv(name, value)
-        library = Library()
-        library.add(tmp_path / "silent.mp4")
-        (found,) = library.search("heron")
+    claude.script(Reply([Block("A heron stands in a marsh.")]))
+    monkeypatch.setenv("VIDCITE_DESCRIBE_FRAMES", "1")
+    library = Library()
+    library.add(tmp_path / "silent.mp4")
+    (found,) = library.search("heron")
     assert len(claude.requests) == 1
     assert (found.modality, found.quote, found.description) == ("frame", "", "A heron stands in a marsh.")

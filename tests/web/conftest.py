@@ -10,7 +10,6 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.claude import ClaudeServer
 from tests.support.documents import make_pdf
 from tests.support.lessons import BREAD, PENDULUM, write_captions
 from tests.support.media import SAMPLE, SAMPLE_SCRIPT, slide, slideshow, tone, write_recording
@@ -79,14 +78,6 @@ def serve(stock, home):
     """Starts a server of the test's own, on a copy of the stock."""
     with ExitStack() as stack:
         yield lambda **settings: stack.enter_context(serving(shutil.copytree(stock, home), **settings))
-
-
-@pytest.fixture
-def claude(monkeypatch):
-    with ClaudeServer() as claude:
-        for name, value in claude.environment.items():
-            monkeypatch.setenv(name, value)
-        yield claude
 
 
 @pytest.fixture(scope="package")

@@ -194,3 +194,10 @@ def test_markup_in_a_title_caption_question_or_answer_shows_as_text(visit, serve
     app.go_to("Admin")
     expect(app.admin.get_by_role("table", name="Most cited sources")).to_contain_text(MARKUP)
     expect(app.page.locator("body script, img[src='x'], b:text-is('bold')")).to_have_count(0)
+
+
+def test_this_recording_is_the_one_that_is_open(app):
+    app.open_source("bread")
+    app.ask("What is this recording about?")
+    expect(app.cards.first).to_contain_text("bread")
+    expect(app.cards.filter(has_not_text="bread")).to_have_count(0)

@@ -14,7 +14,7 @@ import { findSource, sources } from "../library/sources.js";
 import { toAddress } from "../shell/address.js";
 import { show } from "../shell/views.js";
 import { suggest } from "../viewer/opening.js";
-import { setCited } from "../viewer/state.js";
+import { current, setCited } from "../viewer/state.js";
 import { composer } from "./composer.js";
 import { openHistory } from "./history.js";
 import { Turn } from "./turn.js";
@@ -96,11 +96,24 @@ function present(turn) {
 }
 
 /**
+ * "This video" is the one that is open, unless the user has chosen sources.
+ * @param {string} question
+ * @returns {Scope}
+ */
+function scopeMeantBy(question) {
+  const chosen = currentScope();
+  const pointsAtOne = /\bthis (video|recording|lecture|talk|meeting|podcast|document|paper|pdf)\b/i.test(question);
+  return pointsAtOne && current.value && !Object.values(chosen).some(Boolean)
+    ? { source_ids: [current.value.id] }
+    : chosen;
+}
+
+/**
  * @param {string} question
  * @param {Scope} [scope] by default, the sources chosen in the library
  */
 export async function ask(question, scope) {
-  const within = scope ?? currentScope();
+  const within = scope ?? scopeMeantBy(question);
   if (within.source_ids?.length === 0) return toast("Choose at least one source first.");
   show("chat");
   answering.value?.abort();

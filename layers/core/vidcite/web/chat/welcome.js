@@ -78,6 +78,7 @@ async function suggestions(featured) {
     featured.map(async (source) => {
       const chapters = await chaptersOf(source).catch(() => []);
       return (chapters.length > 1 ? chapters.slice(1) : chapters)
+        .filter(({ title }) => title.includes(" ")) // A lone word seldom makes a good question.
         .toSorted((a, b) => b.end_time - b.start_time - (a.end_time - a.start_time))
         .map(({ title }, rank) => ({ source, question: questionAbout(title), rank }));
     }),

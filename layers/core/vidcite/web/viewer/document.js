@@ -40,8 +40,8 @@ export function documentView(source, until) {
     tabs.showFirst();
   }
 
-  // Phones have no viewer to show a PDF within a page, or one that ignores the page number.
-  const framed = isPdf && navigator.pdfViewerEnabled && matchMedia("(hover: hover)").matches;
+  // Phones have no viewer to show a PDF within a page, or one that ignores the page number, and no room for it.
+  const framed = isPdf && navigator.pdfViewerEnabled && matchMedia("(hover: hover) and (width >= 820px)").matches;
   const tabs = tabbed({
     ...(framed && { PDF: paged((page, signal) => pdfFrame(source, page, signal)) }),
     Text: paged((page, signal) => pageText(source, page, signal)),
