@@ -72,7 +72,7 @@ def test_another_model_is_refused_until_a_reindex_which_may_be_interrupted(shelf
         with pytest.raises(ConflictError, match="vidcite reindex"):
             attempt()
 
-    for interrupted in ("embedding", "indexing"):
+    for interrupted in ("Embedding", "Indexing"):
 
         def progress(stage, done, interrupted=interrupted):
             if stage == interrupted and done:

@@ -33,7 +33,7 @@ class Indexer:
         analysis = analyse(ref, evidence, self._embedder, progress)
         write_analysis(self._blobs, analysis)
         self._chunks.put(ref, analysis.chunks())
-        progress("embedding", 1)
+        progress("Embedding", 1)
 
     def index(self, ref: VersionRef) -> None:
         self.check(ref.library)
@@ -47,16 +47,16 @@ class Indexer:
         """Embeds first, which is slow and is not repeated after an interruption, and only then empties the index."""
         refs, dimensions = list(refs), self._embedder.dimensions
         for done, ref in enumerate(refs):
-            progress("embedding", done / len(refs))
+            progress("Embedding", done / len(refs))
             with suppress(NotFoundError):  # Removed meanwhile.
                 self._current_analysis(ref)
-        progress("embedding", 1)
+        progress("Embedding", 1)
         self._index.reset(library, self._embedder.name, dimensions)
         for done, ref in enumerate(refs):
-            progress("indexing", done / len(refs))
+            progress("Indexing", done / len(refs))
             with suppress(NotFoundError):
                 self._add(read_analysis(self._blobs, ref))
-        progress("indexing", 1)
+        progress("Indexing", 1)
 
     def language_notice(self, evidence: Evidence) -> str | None:
         if self._embedder.multilingual or is_english(evidence):

@@ -167,7 +167,7 @@ def _embed(texts: Sequence[str], embedder: Embedder, progress: Progress) -> Vect
     distinct = {text: row for row, text in enumerate(dict.fromkeys(texts))}
     queue, batches = list(distinct), []
     for at in range(0, len(queue), _EMBEDDED_AT_ONCE):
-        progress("embedding", at / len(queue))
+        progress("Embedding", at / len(queue))
         batches.append(embedder.embed(queue[at : at + _EMBEDDED_AT_ONCE]))
     return np.concatenate(batches)[[distinct[text] for text in texts]]
 
