@@ -73,5 +73,7 @@ def _as_auto_captions(file: Path, folder: Path) -> Path:
     words.sort()
     groups = [words[at : at + _WORDS_PER_CUE] for at in range(0, len(words), _WORDS_PER_CUE)]
     cues = [Sentence(" ".join(word for *_, word in group), group[0][0], group[-1][1]) for group in groups]
-    (folder / file.name).write_text(write_transcript(cues, "vtt"), encoding="utf-8")
-    return folder / file.name
+    # Not WebVTT: ours notes that its cues are whole sentences, and they would not be cut again.
+    stripped = folder / f"{file.stem}.srt"
+    stripped.write_text(write_transcript(cues, "srt"), encoding="utf-8")
+    return stripped
