@@ -13,6 +13,7 @@ from tests.support.server import serving
 from vidcite import Library
 from vidcite.cli.maps import commands
 from vidcite.domain.errors import InvalidInputError
+from vidcite.domain.mindmap import levels, place_of
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def test_branches_are_the_chapters_and_each_node_quotes_its_place(course):
     assert [int(branch.source_location) for branch in root.children] == TOPIC_STARTS
     assert all(topic in branch.label.lower() for topic, branch in zip(TOPICS, root.children, strict=True))
     assert all(len(branch.children) == 2 for branch in root.children)
-    nodes = list(root.walk())
+    nodes = [node for _, node in levels(root)]
     assert len({node.id for node in nodes}) == len({node.label for node in nodes}) == len(nodes)
     for node in nodes:
         start = int(node.source_location)
@@ -43,7 +44,7 @@ def test_chapters_beyond_max_branches_are_grouped_and_none_is_lost(course):
     chapters = list(shape_of(library.mindmap(course, depth=1)))
     grouped = library.mindmap(course, depth=2, max_branches=2)
     assert len(grouped.children) == 2
-    assert set(chapters) <= {node.label for node in grouped.walk()}
+    assert set(chapters) <= {node.label for _, node in levels(grouped)}
     assert not any(node.children for branch in grouped.children for node in branch.children)
 
 
@@ -58,9 +59,9 @@ def test_a_documents_nodes_open_their_pages(tmp_path):
     (tmp_path / "notes.pdf").write_bytes(make_pdf([" ".join(text.split()) for text in TOPICS.values()]))
     (source,) = Library().add(tmp_path / "notes.pdf")
     root = Library().mindmap(source)
-    assert [(branch.source_location, branch.place) for branch in root.children] == [(n, f"p. {n}") for n in "123"]
+    assert [(branch.source_location, place_of(branch)) for branch in root.children] == [(n, f"p. {n}") for n in "123"]
     pages = [" ".join(text.split()) for text in TOPICS.values()]
-    assert all(" ".join(node.source_quote.split()) in pages[node.citation.page - 1] for node in root.walk())
+    assert all(" ".join(node.source_quote.split()) in pages[node.citation.page - 1] for _, node in levels(root))
 
 
 def test_a_source_with_no_text_has_a_bare_root(home, tmp_path):
@@ -121,3 +122,30 @@ def test_the_command_line_prints_a_tree_and_a_list(course):
     assert f"├── {titles[1]}  01:12\n" in run("mindmap", "course")
     assert run("mindmap", "course", "--format", "mermaid").startswith("mindmap\n")
     assert "\n[1] 02:" in run("mindmap", "course", "--explain", titles[2])
+
+
+def test_a_node_is_explained_by_its_id_or_a_part_of_its_label_that_no_other_has(home, tmp_path):
+    path = tmp_path / "notes.md"
+    path.write_text(f"## Bread\n\n{SENTENCES[13]}\n\n## Bread ovens\n\nOvens are hot.\n\n## Rocks\n\n{SENTENCES[1]}\n")
+    (source,) = Library().add(path)
+
+    def explained(name):
+        return CliRunner().invoke(commands, ["mindmap", "notes", "--explain", name], catch_exceptions=False).stdout
+
+    assert SENTENCES[13] in explained("bread")
+    assert "Ovens are hot." in explained("OVEN")
+    assert SENTENCES[1] in explained(Library().mindmap(source, depth=1).children[2].id)
+    with pytest.raises(InvalidInputError, match=r"Several labels have 'brea'\. Choose from: Bread; Bread ovens\."):
+        explained("brea")
+    with pytest.raises(InvalidInputError, match=r"No label has 'tides'.*Bread; Bread ovens; Rocks"):
+        explained("tides")
+
+
+def test_the_command_line_says_when_youtube_would_ignore_the_list(course, tmp_path):
+    Library().add(write_vtt(tmp_path / "clip.vtt", *SENTENCES[:3], seconds=SECONDS_EACH))
+    short, full = (
+        CliRunner().invoke(commands, ["chapters", name, "--format", "youtube"]) for name in ("clip", "course")
+    )
+    assert (short.exit_code, short.stdout.count("\n")) == (0, 1)
+    assert "3 or more" in short.stderr
+    assert (full.stdout.count("\n"), full.stderr) == (3, "")

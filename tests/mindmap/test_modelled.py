@@ -14,6 +14,7 @@ from tests.support.claude import Block, ClaudeServer, Failure, Reply, repeat_fir
 from tests.support.course import SECONDS_EACH, SENTENCES, node, says, shape_of, time_of
 from tests.support.server import serving
 from vidcite import Library
+from vidcite.domain.mindmap import levels
 from vidcite.mindmap import intervals
 
 INVENTED = "Penguins were the first animals to play the trombone."
@@ -109,7 +110,7 @@ def test_every_quote_is_in_the_source_at_its_location(course, claude, home):
             stored.unlink()
         claude.requests.clear()
         claude.script(says(proposed), says({"quotes": []}))
-        for level, each in library.mindmap(course, depth=2, max_branches=3).levels():
+        for level, each in levels(library.mindmap(course, depth=2, max_branches=3)):
             first, *rest = SENTENCES[int(each.source_location) // SECONDS_EACH :]
             assert 0 <= " ".join([first, *rest]).find(each.source_quote) < len(first)
             assert 0 < len(each.source_quote) <= 200
@@ -132,7 +133,7 @@ def test_a_long_transcript_is_mapped_in_parts_to_its_end(course, claude, monkeyp
     assert all(sentence in sent for sentence in SENTENCES)
     assert 2 < len(claude.requests) <= 4
     assert 2 <= len(root.children) <= max_branches
-    assert max(int(each.source_location) for each in root.walk()) >= time_of("Our last topic")
+    assert max(int(each.source_location) for _, each in levels(root)) >= time_of("Our last topic")
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from vidcite.search import boundaries
 from vidcite.search.analysis import analyse
 from vidcite.search.chapter_exports import export_chapters
 from vidcite.search.chapters import chapters
+from vidcite.search.phrases import Phrases
 from vidcite.search.titles import as_title
 from vidcite.search.topics import Topics, main_track
 
@@ -90,6 +91,63 @@ def test_slides_give_their_titles_but_not_their_banner_or_bullets(narrated):
     frames = slides(*texts[:2], "One more bullet", *texts[2:], seconds=36)
     found = chapters_of(sentences=spoken(SENTENCES) if narrated else (), keyframes=frames, duration=216)
     assert listed(found) == list(zip([0, 36, 108, 144, 180], titles, strict=True))
+
+
+def test_a_slides_title_is_not_its_logo_and_may_take_two_lines():
+    names = "\n".join(f"Gardener {letter}, RHS Wisley" for letter in "abcdefghijklmnopqrst")
+    frames = slides("RHS\nRoses and the care of\nOld Gardens\nSpring lecture", f"Thanks\n{names}", seconds=8)
+    assert listed(chapters_of(keyframes=frames, duration=16)) == [
+        (0, "Roses and the care of Old Gardens"),
+        (8, "Thanks"),
+    ]
+
+
+def test_an_acronym_that_few_slides_have_is_a_title():
+    frames = slides("DNA\nA double helix", "Proteins\nChains that fold", "Cells\nSmall rooms")
+    assert [chapter.title for chapter in chapters_of(keyframes=frames, duration=60)] == ["DNA", "Proteins", "Cells"]
+
+
+def mapped(most=8, **evidence):
+    analysis = analysed(**evidence)
+    root = keyless_map(Topics(analysis, main_track(analysis), EMBEDDER), "Title", [most] * 2)
+    return {branch.label: [child.label for child in branch.children] for branch in root.children}
+
+
+def paper(*rows):
+    return tuple(Passage(text, 1, "1", 0, len(text), level) for text, level in rows)
+
+
+@pytest.mark.parametrize(("heading", "divided"), [("Hobbies", True), ("References", False), ("7 Bibliography", False)])
+def test_a_list_of_works_is_a_leaf(heading, divided):
+    rows = [("Rocks", 1), (SENTENCES[0], None), (heading, 1), *((text, None) for text in SENTENCES)]
+    assert bool(mapped(passages=paper(*rows))[heading.removeprefix("7 ")]) == divided
+
+
+def test_the_authors_of_a_paper_are_no_topic():
+    rows = [("Hot Rocks", 1), ("Ann Lee, Lava Institute, Etna University", None), ("Abstract", 2), (SENTENCES[0], None)]
+    rows += [("Baking", 2), *((text, None) for text in SENTENCES[12:])]
+    assert mapped(most=2, passages=paper(*rows))["Hot Rocks"] == ["Abstract"]
+
+
+def test_words_said_in_passing_name_no_subtopic():
+    asides = ["Mind your elbow.", "I hope that it holds.", "Please be patient.", "I did not sleep.", "Here we go."]
+    own = (Chapter(title="Demo", start_time=0), Chapter(title="Rest", start_time=77))
+    assert mapped(sentences=spoken([*SENTENCES[:6], *asides, "Bye."], seconds=7), chapters=own)["Demo"] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "whole", "broken"),
+    [
+        ("I am a keen student of the theory of tides.", "theory of tides", "keen student of the theory"),
+        ("I am a keen student of the theory of tides.", "theory of tides", "keen student"),
+        ("The ball falls from one yard height onto the steel plate.", "steel plate", "yard height"),
+        ("Which is the tallest in the forest?", "forest", "tallest"),
+    ],
+)
+def test_a_piece_of_a_phrase_counts_for_much_less_than_a_whole_one(text, whole, broken):
+    phrases = Phrases([text])
+    weights = {phrases.spelling(key): weight for key, weight in phrases.totals.items()}
+    assert weights.get(broken, 0) < weights[whole] / 2
 
 
 def test_a_documents_chapters_are_its_highest_headings():
@@ -176,6 +234,12 @@ def test_webvtt_keeps_titles_as_text():
 
 def test_the_youtube_list_keeps_youtubes_rules():
     assert export_chapters(EXPORTED, "youtube") == "00:00 A --› B & ‹b›\n1:01:01 潮汐\n"
+
+
+def test_short_chapters_are_joined_for_youtube_and_no_title_moves():
+    edges = pairwise([0, 5, 11, 22, 29, 92, 100])
+    found = [Chapter(title=f"From {start}", start_time=start, end_time=end) for start, end in edges]
+    assert export_chapters(found, "youtube") == "00:00 From 0\n00:11 From 11\n00:29 From 29\n"
 
 
 def test_a_documents_chapters_have_no_timed_export():

@@ -9,10 +9,11 @@ from typer import Option, Typer
 from vidcite.cli import options
 from vidcite.cli.homes import LocalHome
 from vidcite.cli.terminal import err, out, plain, print_json, print_text
-from vidcite.domain.mindmap import DEFAULT_BRANCHES, DEFAULT_DEPTH, MindmapNode
+from vidcite.domain.errors import InvalidInputError
+from vidcite.domain.mindmap import DEFAULT_BRANCHES, DEFAULT_DEPTH, MindmapNode, levels, place_of
 from vidcite.domain.time import format_clock
 from vidcite.mindmap.exports import MapFormat, export_map
-from vidcite.search.chapter_exports import ChapterFormat, export_chapters
+from vidcite.search.chapter_exports import YOUTUBE_FEWEST, ChapterFormat, export_chapters
 
 commands = Typer()
 
@@ -30,7 +31,10 @@ def chapters(
     if as_json or format == "json":
         print_json({"chapters": found})
     elif format:
-        print_text(export_chapters(found, format))
+        text = export_chapters(found, format)
+        print_text(text)
+        if format == "youtube" and (count := text.count("\n")) < YOUTUBE_FEWEST:
+            err.print(f"YouTube shows chapters only if there are {YOUTUBE_FEWEST} or more, and this list has {count}.")
     else:
         for chapter in found:
             place = f"p. {chapter.page}" if chapter.page else format_clock(chapter.start_time)
@@ -45,7 +49,9 @@ def mindmap(
     depth: Annotated[int, Option(help="Levels below the root.")] = DEFAULT_DEPTH,
     max_branches: Annotated[int, Option(help="The most branches that a node may have.")] = DEFAULT_BRANCHES,
     format: Annotated[MapFormat | None, Option(help="Export instead of printing a tree.")] = None,
-    explain: Annotated[str | None, Option(metavar="NODE", help="Explain the node with this label or id.")] = None,
+    explain: Annotated[
+        str | None, Option(metavar="NODE", help="Explain a node: its label, part of it, or its id.")
+    ] = None,
     library: options.Library = "default",
     as_json: options.AsJson = False,
 ) -> None:
@@ -57,8 +63,7 @@ def mindmap(
     if root.notice:
         err.print(plain(root.notice, "yellow"))
     if explain is not None:
-        node_id = next((node.id for node in root.walk() if node.label.casefold() == explain.casefold()), explain)
-        response = home.core.maps.explain(source, node_id, base_url)
+        response = home.core.maps.explain(source, _node_id(root, explain), base_url)
         if as_json or format == "json":
             print_json(response)
         else:
@@ -73,7 +78,23 @@ def mindmap(
         out.print(_grow(Tree(plain(root.label, "bold")), root))
 
 
+def _node_id(root: MindmapNode, name: str) -> str:
+    """An id may be from a map of another shape. A whole label wins over a part of one."""
+    from vidcite.mindmap.nodes import NODE_ID  # It loads numpy.
+
+    if NODE_ID.fullmatch(name):
+        return name
+    wanted = " ".join(name.casefold().split())
+    nodes = [node for _, node in levels(root)]
+    holding = [node for node in nodes if wanted in node.label.casefold()]
+    exact = [node for node in nodes if wanted in (node.label.casefold(), node.id)]
+    if exact or len(holding) == 1:
+        return (exact or holding)[0].id
+    labels = "; ".join(node.label for node in holding or nodes)
+    raise InvalidInputError(f"{'Several labels have' if holding else 'No label has'} {name!r}. Choose from: {labels}.")
+
+
 def _grow(tree: Tree, node: MindmapNode) -> Tree:
     for child in node.children:
-        _grow(tree.add(Text.assemble(plain(child.label), "  ", plain(child.place, "cyan"))), child)
+        _grow(tree.add(Text.assemble(plain(child.label), "  ", plain(place_of(child), "cyan"))), child)
     return tree

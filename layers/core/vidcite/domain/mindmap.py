@@ -35,22 +35,19 @@ class MindmapNode(BaseModel):
     children: tuple["MindmapNode", ...] = ()
     notice: str | None = Field(default=None, description="On the root: why a configured model did not write this map.")
 
-    @property
-    def place(self) -> str:
-        """`source_location` as people read it: `02:05`, or `p. 127`."""
-        if isinstance(self.citation, DocumentCitation):
-            return self.citation.place
-        return format_clock(int(self.source_location)) if self.citation else ""
 
-    def walk(self) -> Iterator["MindmapNode"]:
-        """This node and all below it, each before its children."""
-        return (node for _, node in self.levels())
+def place_of(node: MindmapNode) -> str:
+    """`source_location` as people read it: `02:05`, or `p. 127`."""
+    if isinstance(node.citation, DocumentCitation):
+        return node.citation.place
+    return format_clock(int(node.source_location)) if node.citation else ""
 
-    def levels(self, level: int = 0) -> Iterator[tuple[int, "MindmapNode"]]:
-        """The same, each with its level."""
-        yield level, self
-        for child in self.children:
-            yield from child.levels(level + 1)
+
+def levels(node: MindmapNode, level: int = 0) -> Iterator[tuple[int, MindmapNode]]:
+    """The node and all below it, each with its level and before its children."""
+    yield level, node
+    for child in node.children:
+        yield from levels(child, level + 1)
 
 
 def check_shape(depth: int, max_branches: int) -> None:

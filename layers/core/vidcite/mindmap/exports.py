@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from vidcite.answers.exports import lasting_link
-from vidcite.domain.mindmap import MindmapNode
+from vidcite.domain.mindmap import MindmapNode, levels, place_of
 from vidcite.mindmap.svg import to_svg
 
 MapFormat = Literal["json", "markdown", "mermaid", "svg"]
@@ -27,16 +27,16 @@ def export_map(root: MindmapNode, format: Literal["markdown", "mermaid", "svg"],
 
 def _to_markdown(root: MindmapNode, address: Callable[[MindmapNode], str]) -> str:
     lines = [f"# {_markdown(root.label)}", "", f"*{_markdown(root.content)}*", ""]
-    for level, node in root.levels():
+    for level, node in levels(root):
         if level:
-            link = f"[{_markdown(node.place)}]({address(node)})"
+            link = f"[{_markdown(place_of(node))}]({address(node)})"
             lines.append(f"{'  ' * (level - 1)}- {link} **{_markdown(node.label)}**: {_markdown(node.content)}")
     return "\n".join(lines).rstrip() + "\n"
 
 
 def _to_mermaid(root: MindmapNode) -> str:
     lines = ["mindmap"]
-    for number, (level, node) in enumerate(root.levels()):
+    for number, (level, node) in enumerate(levels(root)):
         label = _MERMAID_SYNTAX.sub(_entity, " ".join(node.label.split()))
         lines.append("  " * (level + 1) + (f'n{number}["{label}"]' if level else f'root(("{label}"))'))
     return "\n".join(lines) + "\n"

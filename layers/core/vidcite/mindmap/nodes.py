@@ -19,7 +19,7 @@ from vidcite.search.tracks import Track
 Path = tuple[int, ...]
 
 EMPTY_ROOT_ID = "root"
-_NODE_ID = re.compile(r"([km])([0-9])x([0-9]{1,2})-([0-9a-f]{8})((?:-[0-9]{1,2})*)")
+NODE_ID = re.compile(r"([km])([0-9])x([0-9]{1,2})-([0-9a-f]{8})((?:-[0-9]{1,2})*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ def no_such_node() -> NotFoundError:
 
 def read_node_id(version: VersionRef, node_id: str) -> tuple[MapRef, str, Path]:
     """The node's map, that map's tag, and the numbers that lead to the node."""
-    if not (found := _NODE_ID.fullmatch(node_id)):
+    if not (found := NODE_ID.fullmatch(node_id)):
         raise no_such_node()
     maker, depth, max_branches, tag, path = found.groups()
     return MapRef(version, maker == "m", int(depth), int(max_branches)), tag, tuple(map(int, path.split("-")[1:]))

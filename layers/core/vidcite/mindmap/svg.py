@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from vidcite.domain.mindmap import MindmapNode
+from vidcite.domain.mindmap import MindmapNode, levels, place_of
 
 _FONT, _ROW, _BOX, _PADDING, _GAP, _MARGIN = 14, 36, 28, 10, 48, 20  # Pixels.
 _COLOURS = ("#1d4ed8", "#b45309", "#047857", "#be185d", "#6d28d9", "#0e7490", "#b91c1c", "#4d7c0f")
@@ -24,11 +24,11 @@ class _Box:
 
 def to_svg(root: MindmapNode, address: Callable[[MindmapNode], str]) -> str:
     widest: dict[int, float] = {}
-    for level, node in root.levels():
+    for level, node in levels(root):
         widest[level] = max(widest.get(level, 0), _width(node))
     lefts = [_MARGIN + sum(widest[before] + _GAP for before in range(level)) for level in range(len(widest) + 1)]
     width = lefts[-1] - _GAP + _MARGIN
-    height = sum(not node.children for node in root.walk()) * _ROW + 2 * _MARGIN
+    height = sum(not node.children for _, node in levels(root)) * _ROW + 2 * _MARGIN
 
     svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width:.0f} {height}")
     svg.attrib |= {"width": f"{width:.0f}", "height": str(height), "font-family": "sans-serif", "font-size": str(_FONT)}
@@ -58,7 +58,7 @@ def _width(node: MindmapNode) -> float:
         else 0.75
         if letter.isupper()
         else 0.58
-        for letter in f"{node.label} {node.place}"
+        for letter in f"{node.label} {place_of(node)}"
     )
     return round(ems * _FONT) + 2 * _PADDING
 
@@ -76,4 +76,4 @@ def _draw_node(link: Element, node: MindmapNode, box: _Box, colour: str) -> None
     SubElement(link, "rect", size, x=str(box.left), y=str(box.middle - _BOX / 2), rx="8", fill="white", stroke=colour)
     text = SubElement(link, "text", x=str(box.left + _PADDING), y=str(box.middle + _FONT / 3), fill=_INK)
     text.text = node.label
-    SubElement(text, "tspan", dx="6", fill=colour).text = node.place
+    SubElement(text, "tspan", dx="6", fill=colour).text = place_of(node)

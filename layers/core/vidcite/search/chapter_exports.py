@@ -10,6 +10,7 @@ from vidcite.domain.time import format_clock, to_milliseconds
 
 ChapterFormat = Literal["json", "vtt", "youtube"]
 
+YOUTUBE_FEWEST = 3  # Chapters. YouTube ignores a shorter list.
 _YOUTUBE_SHORTEST = 10  # Seconds. One shorter chapter makes YouTube ignore the whole list.
 _BANNED_BY_YOUTUBE = str.maketrans("<>", "‹›")
 
@@ -29,11 +30,15 @@ def _to_webvtt(chapters: Sequence[Chapter]) -> str:
 
 
 def _to_youtube(chapters: Sequence[Chapter]) -> str:
-    """A chapter too short for YouTube joins the one before it, or at the start the one after."""
-    kept = [each for each in chapters if int(each.end_time) - int(each.start_time) >= _YOUTUBE_SHORTEST]
+    """A chapter too short for YouTube joins the one before it. A title moves only if 00:00 has no room for its own."""
+    kept: list[Chapter] = []
+    for each in reversed(chapters):
+        end = kept[-1].start_time if kept else chapters[-1].end_time
+        if int(end) - int(each.start_time) >= _YOUTUBE_SHORTEST:
+            kept.append(each)
     return "".join(
         f"{format_clock(each.start_time if number else 0)} {each.title.translate(_BANNED_BY_YOUTUBE)}\n"
-        for number, each in enumerate(kept or chapters[:1])
+        for number, each in enumerate(kept[::-1] or chapters[:1])
     )
 
 

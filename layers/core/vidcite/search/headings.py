@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from vidcite.domain.evidence import Chapter, ChunkModality, Keyframe, Passage, Piece
@@ -14,9 +14,16 @@ OWN_CHAPTER = 0
 """The level of a chapter that the file itself carries."""
 
 _NUMBERING = re.compile(r"^(?:#+\s*)?(?:(?:\d{1,2}(?:\.\d+)*\.?|[IVX]+\.|[A-Z](?:\.\d+)+\.?|[A-Z]\.)\s+(?=\D))?")
+_LISTS = re.compile(
+    r"(?i)(?:references?(?: and notes| list)?|r[eé]f[eé]renc[ei]a?s|bibliogra\w+|(?:works|literature) cited"
+    r"|literatur(?:verzeichnis)?|further reading|acknowledge?ments?|author contributions|index"
+    r"|(?:table of )?contents|list of (?:figures|tables)|参考文献):?"
+)
 _SLIDE_TITLE = re.compile(r"(?![-•*·▪–])(?=.*[^\W\d]{2}).{2,80}")  # Short, with a word, and no bullet.
-_MOST_LINES = 16  # A picture with more is a screen or a page, whose first line names nothing.
+_MOST_LINES = 24  # Two full columns. A picture with more is a screen or a page, whose first line names nothing.
 _ON_EVERY_SLIDE = 0.6  # A line on this share of slides is a banner or a menu bar.
+_LOGO = re.compile(r"[A-Z]{2,6}")  # It may be read alone on one slide, and as part of a line on the next.
+_RUNS_ON = re.compile(r"(?:\b(?:an?|and|for|from|in|of|on|the|to|with)|[,&])$")  # No title ends so.
 _DECK_SHARE = 0.7  # Speech is a talk over slides if titled ones are up for this share of it,
 _DECK_SECONDS = 5  # and for this long on average, which subtitles in the picture are not.
 
@@ -28,6 +35,11 @@ class Heading:
     first: int
     level: int
     text: str
+
+    @property
+    def opens_a_list(self) -> bool:
+        """Of works, people or pages, which has no topics of its own."""
+        return bool(_LISTS.fullmatch(self.text))
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,15 +71,13 @@ def own_headings(
 
 
 def titled_slides(keyframes: Sequence[Keyframe]) -> list[Slide]:
-    """A slide's title is its first line that is no banner."""
     shown = [tuple(line for line in frame.text.splitlines() if terms(line)) for frame in keyframes]
     distinct = set(shown)
-    counts = Counter(line for lines in distinct for line in set(lines))
-    banners = {line for line, count in counts.items() if count > max(3, _ON_EVERY_SLIDE * len(distinct))}
+    banners = _banners(distinct)
     has_bodies = sum(len(lines) > 1 for lines in distinct) > 1
     slides: list[Slide] = []
     for frame, lines in zip(keyframes, shown, strict=True):
-        title = _bare(next((line for line in lines if line not in banners), ""))
+        title = _slide_title([line for line in lines if line not in banners])
         last = slides[-1] if slides and slides[-1].end_time >= frame.start_time else None
         # A keyframe holds only the lines that it adds, so among fuller slides a lone line is one more bullet.
         if last and lines and (title == last.title or (has_bodies and len(lines) == 1)):
@@ -75,6 +85,20 @@ def titled_slides(keyframes: Sequence[Keyframe]) -> list[Slide]:
         elif len(lines) <= _MOST_LINES and _SLIDE_TITLE.fullmatch(title):
             slides.append(Slide(title, frame.start_time, frame.end_time))
     return slides
+
+
+def _banners(slides: Collection[Sequence[str]]) -> set[str]:
+    """Lines on most slides. It takes more to tell one from a title that is continued than to tell a logo."""
+    counts = Counter(text for lines in slides for text in {*lines, *_LOGO.findall(" ".join(lines))})
+    most = _ON_EVERY_SLIDE * len(slides)
+    return {text for text, count in counts.items() if count > max(most, 1 if _LOGO.fullmatch(text) else 3)}
+
+
+def _slide_title(lines: Sequence[str]) -> str:
+    """The first line, with the second if it runs on."""
+    whole = _bare(" ".join(lines[:2]))
+    runs_on = len(lines) > 1 and _RUNS_ON.search(lines[0]) and all(map(_SLIDE_TITLE.fullmatch, (lines[1], whole)))
+    return whole if runs_on else _bare("".join(lines[:1]))
 
 
 def _is_deck(track: Track, slides: Sequence[Slide]) -> bool:

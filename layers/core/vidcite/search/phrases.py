@@ -15,6 +15,8 @@ from vidcite.search.word_classes import (
     BEFORE_VERBS,
     BREAKS,
     NOT_ADVERBS,
+    NOT_SUPERLATIVES,
+    NUMBERS,
     VAGUE_MODIFIERS,
     VAGUE_NOUNS,
     VERB_FORMS,
@@ -31,7 +33,7 @@ _TOKEN = re.compile(rf"{_LETTER}+(?:['’-]{_LETTER}+)*|\S")
 _NOUN_RUN = re.compile(
     rf"(?:(?![的了是在和与吗呢吧这那我你他她它们也就都很把被让有不个些来说讲])[{_HAN}\u3005\u30a1-\u30fa\u30fc]){{2,}}"
 )
-_NO_HEAD = re.compile(r"(?:[^e]ed|['’]s|(?<!vari)(?<=..)[ai]ble|ous|ful|less|ical|ional)$")
+_NO_HEAD = re.compile(r"(?:[^e]ed|['’]s|(?<!vari)(?<=..)[ai]ble|ous|ful|less|ical|ional|(?<=...)est)$")
 _SOUNDS = re.compile(r"\[[^\[\]]{0,40}\]")
 _ENGLISH_LEADS = frozenset(("the", "of", "and", "this", "with"))
 _ENGLISH_SHARE = 0.1  # Of runs; in English speech it is about a third.
@@ -89,18 +91,24 @@ class Phrases:
         return uses
 
     def _spaced(self, runs: Sequence[_Run]) -> Iterator[tuple[str, float]]:
-        for run in runs:
+        # "Fan" and "fan of the law" are only the start of "fan of the law of gravity".
+        goes_on = [*(bool(run.link) for run in runs[1:]), False]
+        for run, unfinished in zip(runs, goes_on, strict=False):
             sure = _AFTER_ARTICLE if run.lead in BEFORE_NOUNS else _BETWEEN_BREAKS
+            measure = run.lead in NUMBERS or run.lead.isdigit()  # As in "one meter height".
+            if len(run.words) > 1 and (measure or unfinished):
+                sure = _WITHIN_A_RUN
             for stop in range(1, len(run.words) + 1):
                 for first in range(max(run.lead in BEFORE_VERBS, stop - _LONGEST_RUN), stop):
                     words = run.words[first:stop]
                     if len(words) > 1 or not _is_vague(words[0]):
                         weight = sure if len(words) == len(run.words) else _WITHIN_A_RUN
                         yield " ".join(words), weight * self._nouns[words[-1].lower()]
-        for before, run in pairwise(runs):
+        for (before, run), unfinished in zip(pairwise(runs), goes_on[1:], strict=True):
             words = (*before.words, *run.link.split(), *run.words)
             if (
                 run.link
+                and not unfinished
                 and len(words) <= MAX_LABEL_WORDS
                 and not (_is_vague(before.words[-1]) or _is_vague(run.words[-1]))
             ):
@@ -172,7 +180,7 @@ def _noun_shares(runs: Sequence[_Run]) -> dict[str, float]:
     for word, count in seen.items():
         nouns = as_noun[_key(word)] + heads[word] / 2 + 0.5
         share = min(1, 2 * (heads[word] + 0.1) / (count + 1)) * nouns / (nouns + as_verb[_key(word)])
-        shares[word] = share * _DOUBTFUL if _NO_HEAD.search(word) else share
+        shares[word] = share * _DOUBTFUL if _NO_HEAD.search(word) and word not in NOT_SUPERLATIVES else share
     return shares
 
 

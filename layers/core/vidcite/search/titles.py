@@ -28,6 +28,9 @@ _SHARED_SUBJECT = 0.5  # How much of the whole source's meaning is taken from a 
 _RIVAL_MARGIN = 1.0  # A recurring phrase that scores this close to the best may share the title.
 _FULLER_MARGIN = 1.5  # One this close that holds the best single word replaces it.
 _RECURRING = 1.5  # Uses, each weighted by how surely it is a phrase.
+# Words in so few sentences name a stretch only if their cosine with it is this high. Set by reading 20 sources' maps.
+_IN_PASSING, _PHRASE_FIT, _WORD_FIT = 2, 0.25, 0.5
+_SURE_PHRASE = 0.4  # Weighted uses. With fewer, the words may only happen to stand together.
 _NAMING_BONUS = 0.2  # Added to the cosine of a sentence that has the title's words.
 
 
@@ -66,7 +69,8 @@ class Titles:
             return
         gist = self._gist(first, stop)
         scores = {key: math.log(weights[key]) + _FIT * float(self._embed(name) @ gist) for key, name in names.items()}
-        ranking = sorted(names, key=lambda key: -scores[key])
+        passing = {key for key in names if self.is_passing(first, stop, names[key])}
+        ranking = sorted(names, key=lambda key: (key in passing, -scores[key]))
         # "Hash function" says more than "hash".
         fuller = (key for key in ranking if set(key) > set(ranking[0]) and len(ranking[0]) == 1 and uses[key] > 1)
         best = next((key for key in fuller if scores[ranking[0]] - scores[key] < _FULLER_MARGIN), ranking[0])
@@ -77,6 +81,7 @@ class Titles:
                 self._phrases.english
                 and scores[ranking[0]] - scores[key] < _RIVAL_MARGIN / len(best) ** 2
                 and uses[key] >= _RECURRING
+                and passing.isdisjoint((best, key))
                 and set(best).isdisjoint(key)
                 and pair == as_title(pair)
                 and self._embed(pair) @ gist > self._embed(names[best]) @ gist
@@ -84,6 +89,15 @@ class Titles:
                 yield _capitalised(pair)
                 break
         yield from (_capitalised(as_title(names[key])) for key in (best, *others))
+
+    def is_passing(self, first: int, stop: int, title: str) -> bool:
+        """Whether the stretch hardly uses these words, and is not about them."""
+        key = tuple(terms(title))
+        weights = [uses[key] for uses in self._phrases.uses[first:stop] if key in uses]
+        if not 0 < len(weights) <= _IN_PASSING:
+            return False
+        fit = float(self._embed(self._phrases.spelling(key)) @ self._gist(first, stop))
+        return fit < (_PHRASE_FIT if len(key) > 1 and sum(weights) >= _SURE_PHRASE else _WORD_FIT)
 
     def key_pieces(self, first: int, stop: int, title: str) -> list[int]:
         """The stretch's pieces, starting with those that best say what it is about."""

@@ -82,18 +82,33 @@ class Topics:
     def divide(self, first: int, stop: int, most: int, taken: Sequence[str]) -> list[Topic]:
         """Up to `most` parts of a stretch, named apart from `taken`. Nothing if it is all of a piece."""
         cuts = [each.first for each in self.chapters if first < each.first < stop] or self._heading_cuts(first, stop)
-        if cuts and self._is_blank(first, cuts[0]):
+        if not cuts:
+            return self._subtopics(first, stop, most, taken)
+        if self._is_blank(first, cuts[0]) or self._is_byline(first, cuts[0], taken):
             first = cuts.pop(0)
-        elif not cuts:
-            wanted = min(int(self._seconds(first, stop) / self._subtopic_seconds), _SUBTOPICS, most) - 1
-            cuts = self._best_cuts(first, stop, wanted, wanted, self._subtopic_seconds / 2) if wanted > 0 else []
-            if not cuts:
-                return []
         edges = [first, *self._thinned(cuts, first, stop, most - 1), stop]
         return self._named(edges, taken, {(each.first, each.stop): each.title for each in self.chapters})
 
     def whole(self, taken: Sequence[str]) -> Topic:
         return self._named([0, len(self.pieces)], taken, {})[0]
+
+    def _subtopics(self, first: int, stop: int, most: int, taken: Sequence[str]) -> list[Topic]:
+        """At the strongest boundaries. A part that nothing names joins the neighbour that it is less apart from."""
+        wanted = min(int(self._seconds(first, stop) / self._subtopic_seconds), _SUBTOPICS, most) - 1
+        if wanted < 1 or any(heading.opens_a_list for heading in self._headings_in(first, stop)):
+            return []
+        cuts = self._best_cuts(first, stop, wanted, wanted, self._subtopic_seconds / 2)
+        while cuts:
+            parts = self._named([first, *cuts, stop], taken, {})
+            unnamed = next((part for part in parts if self._is_unnamed(part)), None)
+            if unnamed is None:
+                return parts
+            cuts.remove(min({unnamed.first, unnamed.stop} - {first, stop}, key=lambda cut: self._strengths[cut]))
+        return []
+
+    def _is_unnamed(self, part: Topic) -> bool:
+        own = self._own_title(part.first, part.stop)
+        return part.title != own and self.titles.is_passing(part.first, part.stop, part.title)
 
     def _seconds(self, first: int, stop: int) -> float:
         return float(self.track.ends[first:stop].max() - self.track.starts[first])
@@ -103,6 +118,15 @@ class Topics:
         return all(
             not text or (isinstance(piece, Passage) and piece.heading_level)
             for piece, text in zip(self.pieces[first:stop], self.texts[first:stop], strict=True)
+        )
+
+    def _is_byline(self, first: int, stop: int, taken: Sequence[str]) -> bool:
+        """A document's title, which a node above already has, and its authors: no prose."""
+        return (
+            self.track.modality is ChunkModality.DOCUMENT
+            and first == 0
+            and self._own_title(first, stop) in taken
+            and not any(text.endswith((".", "。")) for text in self.texts[:stop])
         )
 
     def _best_cuts(self, first: int, stop: int, usual: int, most: int, shortest: float) -> list[int]:

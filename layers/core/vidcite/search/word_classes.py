@@ -91,4 +91,7 @@ VAGUE_NOUNS = _words(
 )
 """Name nothing alone, but may with a modifier."""
 
+NUMBERS = _words("one two three four five six seven eight nine ten twenty thirty fifty hundred thousand million")
+
+NOT_SUPERLATIVES = _words("arrest conquest contest digest forest harvest interest manifest protest rainforest request")
 NOT_ADVERBS = _words("ally anomaly assembly butterfly early family italy july monopoly poly reply supply")
