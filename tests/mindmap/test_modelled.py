@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.claude import Block, ClaudeServer, Failure, Reply, repeat_first_block, search_results
+from tests.support.claude import Block, Failure, Reply, repeat_first_block, search_results
 from tests.support.course import SECONDS_EACH, SENTENCES, node, says, shape_of, time_of
 from tests.support.server import serving
 from vidcite import Library
@@ -19,14 +19,6 @@ from vidcite.mindmap import intervals
 
 INVENTED = "Penguins were the first animals to play the trombone."
 GOOD = node("Course", SENTENCES[0], node("Volcanoes", SENTENCES[1]), node("Chess", SENTENCES[25]))
-
-
-@pytest.fixture
-def claude(monkeypatch):
-    with ClaudeServer() as server:
-        for name, value in server.environment.items():
-            monkeypatch.setenv(name, value)
-        yield server
 
 
 def transcript_in(request):

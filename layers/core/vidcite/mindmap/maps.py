@@ -38,7 +38,7 @@ from vidcite.search.topics import Topics, main_track
 
 T = TypeVar("T")
 
-_FORMAT = 2  # Raising it has everything drawn anew.
+_FORMAT = 1  # Raising it has everything drawn anew.
 _BRANCH = TypeAdapter(Branch)
 _CHAPTERS = TypeAdapter(list[Chapter])
 _LEASE_SECONDS = 300  # Longer than one call to the model. A drawing that is silent for this long has died.
