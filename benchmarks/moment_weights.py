@@ -1,15 +1,17 @@
-"""Tunes the weights in search/spans.py on all sets but one, and scores the set that was left out.
+"""Tunes the weights in search/spans.py on some recordings, and scores those that were left out.
 
-    python -m benchmarks.moment_weights FOLDER FOLDER...
+    python -m benchmarks.moment_weights FOLDER... [--auto-captions]
 
-Each search starts from the same plain weights, not from the shipped ones, which have seen every set.
+First half of each set's recordings is left out, then the other half; then, if there are several, each whole set.
+Each tuning starts from the same plain weights, not from the shipped ones, which have seen every recording.
 """
 
 import argparse
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
-from statistics import mean
+from statistics import fmean
 
 from benchmarks.moment_sets import added
 from vidcite.domain.evidence import ChunkModality
@@ -19,37 +21,45 @@ from vidcite.search.spans import Weights, best_spans
 
 _START = Weights(1, 0.5, 0.5, 1, 1, 1, 1, narrow=1, broad=2)
 _STEPS = (1.5, 1.2)
-_LEAST_GAIN = 0.003  # Smaller gains are noise, and following them would fit the sets instead of the task.
+_LEAST_GAIN = 0.3  # Points. Smaller gains are noise, and following them would fit the sets instead of the task.
 
-Scorer = Callable[[Weights], float]
+Half = Callable[[Weights], list[float]]
+"""For each question of half of a set's recordings, the intersection over union under any weights."""
 
 
-def scorer(folder: Path) -> Scorer:
-    """Gives the set's mean intersection over union under any weights."""
-    with added(folder, auto_captions=False) as labelled:
-        core, matches = labelled.core, []
+def halves(folder: Path, auto_captions: bool) -> tuple[Half, Half]:
+    """Alternate recordings, by name. All the wordings of one question stay on one side."""
+    with added(folder, auto_captions) as labelled:
+        core, matches = labelled.core, defaultdict(list)
         for each in labelled.questions:
             track = core.analyses.load(labelled.sources[each.video_id].ref).tracks[ChunkModality.TRANSCRIPT]
             question = read_question(each.question)
             cosines = track.vectors @ core.embedder.embed([question.subject], query=True)[0]
-            matches.append((each, match(track, question, cosines)))
+            matches[each.video_id].append((each, match(track, question, cosines)))
+    if len(matches) < 2:
+        raise SystemExit(f"{folder} needs questions on at least two recordings.")
 
     @cache
-    def score(weights: Weights) -> float:
-        overlaps = []
-        for each, matched in matches:
-            first, stop = next(best_spans(matched, 1, weights))
-            overlaps.append(each.overlap((matched.track.starts[first], matched.track.ends[first:stop].max())))
-        return float(mean(overlaps))
+    def overlaps(side: int, weights: Weights) -> list[float]:
+        found = []
+        for name in sorted(matches)[side::2]:
+            for each, matched in matches[name]:
+                first, stop = next(best_spans(matched, 1, weights))
+                found.append(each.overlap((matched.track.starts[first], matched.track.ends[first:stop].max())))
+        return found
 
-    return score
+    return partial(overlaps, 0), partial(overlaps, 1)
 
 
-def tune(scorers: Sequence[Scorer]) -> Weights:
+def score(parts: Sequence[Half], weights: Weights) -> float:
+    return 100 * fmean(overlap for half in parts for overlap in half(weights))
+
+
+def tune(sets: Sequence[Sequence[Half]]) -> Weights:
     """One weight at a time, in ever smaller steps, by the mean over the sets."""
 
     def quality(weights: Weights) -> float:
-        return mean(score(weights) for score in scorers)
+        return fmean(score(parts, weights) for parts in sets)
 
     best = _START
     for step in _STEPS:
@@ -62,17 +72,32 @@ def tune(scorers: Sequence[Scorer]) -> Weights:
     return best
 
 
+def report_by_recording(sets: Mapping[str, Sequence[Half]]) -> None:
+    on_first, on_second = (tune([[parts[side]] for parts in sets.values()]) for side in (0, 1))
+    print(f"tuned on the first halves:  {tuple(on_first)}\ntuned on the second halves: {tuple(on_second)}\n")
+    print(f"{'mean IoU':12}{'shipped':>9}{'untuned':>9}{'first half left out':>21}{'second':>8}{'both':>6}")
+    for name, parts in sets.items():
+        first, second = parts[0](on_second), parts[1](on_first)
+        print(f"{name:12}{score(parts, Weights()):9.1f}{score(parts, _START):9.1f}", end="")
+        print(f"{100 * fmean(first):21.1f}{100 * fmean(second):8.1f}{100 * fmean(first + second):6.1f}", flush=True)
+
+
+def report_by_set(sets: Mapping[str, Sequence[Half]]) -> None:
+    print(f"\n{'mean IoU':12}{'set left out':>14}  weights tuned on the others")
+    for name, parts in sets.items():
+        weights = tune([other for other in sets.values() if other is not parts])
+        print(f"{name:12}{score(parts, weights):14.1f}  {tuple(weights)}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folders", type=Path, nargs="+")
-    scorers = {folder.name: scorer(folder) for folder in parser.parse_args().folders}
-    if len(scorers) < 2:
-        parser.error("give at least two sets")
-    print(f"{'mean IoU':12}{'shipped':>9}{'untuned':>9}{'left out':>10}  weights tuned on the others")
-    for name, score in scorers.items():
-        weights = tune([other for other in scorers.values() if other is not score])
-        shipped, untuned, left_out = (100 * score(each) for each in (Weights(), _START, weights))
-        print(f"{name:12}{shipped:9.1f}{untuned:9.1f}{left_out:10.1f}  {tuple(weights)}", flush=True)
+    parser.add_argument("--auto-captions", action="store_true", help="strip case, punctuation and speakers first")
+    arguments = parser.parse_args()
+    sets = {folder.name: halves(folder, arguments.auto_captions) for folder in arguments.folders}
+    report_by_recording(sets)
+    if len(sets) > 1:
+        report_by_set(sets)
 
 
 if __name__ == "__main__":
