@@ -84,9 +84,10 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
 
 
 def add_hours(core: LocalCore, library: str, hours: Sequence[list[Sentence]]) -> float:
-    files = [core.home.parent / f"{library}-{number}.vtt" for number in range(len(hours))]
+    files = [core.home.parent / f"{library}-{number}.srt" for number in range(len(hours))]
     for file, sentences in zip(files, hours, strict=True):
-        file.write_text(write_transcript(sentences, "vtt"), encoding="utf-8")
+        # Our own WebVTT would be spared the cutting into sentences.
+        file.write_text(write_transcript(sentences, "srt"), encoding="utf-8")
     return seconds(list, core.adding.add(library, AddRequest(files)))
 
 
