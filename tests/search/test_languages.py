@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tests.search.talks import BICYCLE, PHYSICS
 from tests.support.shelf import MULTILINGUAL, Shelf, bare, quoted, spoken
-from vidcite.domain.evidence import Evidence, Passage
+from vidcite.domain.evidence import Evidence, Keyframe, Passage
 from vidcite.search.relevance import ANSWERABLE
 from vidcite.search.terms import terms
 from vidcite.search.tracks import searchable_text
@@ -97,11 +97,17 @@ def test_a_source_that_does_not_suit_the_model_gets_a_notice_with_the_remedy(lib
     assert "VIDCITE_EMBEDDING_MODEL" in notice
 
 
+@pytest.mark.parametrize("text", ["Die Energie\nWie wird sie gespeichert?", "LE CYCLE DE L'EAU ET LES MARÉES"])
+def test_slides_in_another_language_get_the_notice(library, text):
+    assert library.core.indexer.language_notice(Evidence(keyframes=(Keyframe(0, 5, text),)))
+
+
 @pytest.mark.parametrize(
     "evidence",
     [
         Evidence(),
         Evidence(tuple(spoken("Hello."))),
+        Evidence(keyframes=(Keyframe(0, 5, "Thanks\nJörg von Arx, Zürich\nLéa de Vries, Genève\nMüller et al."),)),
         Evidence(tuple(bare(spoken(*PHYSICS)))),
         Evidence(tuple(spoken(*PHYSICS)), language="fr"),
         Evidence(

@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from vidcite.answers.second_look import FOLLOW_UP_REACH, completed, followed_up
 from vidcite.domain.answers import Turn, wording
 from vidcite.domain.evidence import Passage
 from vidcite.domain.moments import Moment
 from vidcite.domain.sources import SourceRecord
 from vidcite.search.finder import Finder
+from vidcite.search.questions import read_question
 from vidcite.search.relevance import ANSWERABLE
 from vidcite.search.terms import terms
 
@@ -44,6 +46,8 @@ class Retrieved:
     """Best first, unless `whole`."""
     whole: bool = False
     """The moments make up one answer together, as in an overview, and are not rivals."""
+    chosen: Sequence[Moment] = ()
+    """What to quote of the best source, where a second look at it has decided that."""
 
     @property
     def answerable(self) -> bool:
@@ -59,10 +63,39 @@ class Retrieved:
             return self.moments
         best, *others = [moment for moment in self.moments if moment.relevance >= ANSWERABLE]
         elsewhere = [each for each in others if (each.source.id, each.modality) != (best.source.id, best.modality)]
-        return [best, *(each for each in elsewhere[:1] if each.relevance >= best.relevance - _RIVAL_MARGIN)]
+        rival = [each for each in elsewhere[:1] if each.relevance >= best.relevance - _RIVAL_MARGIN]
+        return [*(self.chosen or [best]), *rival]
 
 
 def retrieve(
+    finder: Finder, library: str, question: str, within: Sequence[SourceRecord] | None, history: Sequence[Turn]
+) -> Retrieved:
+    if timed := finder.at_time(library, question, within):
+        return Retrieved(timed, whole=True)
+    found = _found(finder, library, question, within, history)
+    if found.whole or not found.answerable or (history and not _own_terms(question)):
+        return found
+
+    best = found.moments[0]
+    its_moments = [moment for moment in found.moments if moment.source.id == best.source.id]
+
+    def search(query: str) -> list[Moment]:
+        return finder.search(library, query, [best.source], _MOMENTS)
+
+    if history and _leans_on_context(question):
+        said = " ".join(turn.answer for turn in history)
+        repeats = all(best.pieces[at].text in said for at in best.key)
+        just_quoted = (each for each in its_moments if any(piece.text in history[-1].answer for piece in each.pieces))
+        if discussed := next(just_quoted, best if repeats else None):
+            discussed = finder.continued(discussed, FOLLOW_UP_REACH)
+            if chosen := followed_up(discussed, search(question), said, repeats):
+                return replace(found, chosen=[chosen])
+            if repeats:
+                return replace(found, chosen=[_moved_on(discussed, history)])
+    return replace(found, chosen=completed(read_question(question), its_moments, search))
+
+
+def _found(
     finder: Finder, library: str, question: str, within: Sequence[SourceRecord] | None, history: Sequence[Turn]
 ) -> Retrieved:
     def search(query: str) -> Retrieved:
@@ -78,7 +111,7 @@ def retrieve(
 
     if not (own := _own_terms(question)):
         overview = finder.overview(library, subject, within)
-        moments = list(overview or search(subject).moments)
+        moments = list(overview or finder.at_time(library, subject, within) or search(subject).moments)
         if moments and not overview:
             moments[0] = finder.continued(moments[0], _READ_ON)
         return Retrieved([_moved_on(moment, history) for moment in moments], whole=bool(overview))

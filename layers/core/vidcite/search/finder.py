@@ -23,6 +23,7 @@ from vidcite.search.questions import Question, read_question
 from vidcite.search.ranking import Contender, best_moments
 from vidcite.search.relevance import OVERVIEW
 from vidcite.search.spans import Span
+from vidcite.search.times import asked_time, moments_at
 from vidcite.search.topics import main_track
 
 _HITS = 20  # By keyword, and as many by vector.
@@ -74,6 +75,12 @@ class Finder:
                     chunk_ids = analysis.chunk_ids(track.modality, *span)
                     moments.append(Moment(source, track.modality, pieces, chunk_ids, (key - span.first,), OVERVIEW))
         return moments or None
+
+    def at_time(self, library: str, question: str, within: Sequence[SourceRecord] | None) -> list[Moment] | None:
+        """What is said or shown at the time that the question names, or None if it asks something else."""
+        asked = asked_time(question, lambda: self._sources.all(library) if within is None else within)
+        loaded = asked and self._load(asked.source)
+        return moments_at(asked, *loaded) if asked and loaded else None
 
     def continued(self, moment: Moment, count: int) -> Moment:
         """The moment with up to `count` of the pieces that follow it, on its page."""
