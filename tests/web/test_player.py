@@ -28,9 +28,10 @@ def test_a_citation_plays_its_span_and_stops_and_one_click_more_plays_the_moment
     assert int(app.address["t"]) == pytest.approx(end, abs=1)
     expect(app.viewer.locator("mark").first).to_have_text("Tides are caused mainly by the gravity of the Moon.")
 
+    app.media.evaluate("media => media.addEventListener('seeking', () => (media.sought ??= media.currentTime))")
     app.button("Play whole moment").click()
     assert not app.media_state("paused")
-    assert app.media_state("currentTime") == pytest.approx(citation["moment"]["start_time"], abs=2)
+    assert app.until(lambda: app.media_state("sought")) == pytest.approx(citation["moment"]["start_time"], abs=0.5)
 
 
 def test_cards_and_marks_on_the_timeline_play_their_span(app):
