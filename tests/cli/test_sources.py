@@ -15,6 +15,8 @@ def test_real_speech_is_added_asked_and_clipped(tmp_path):
     assert "Canada" in cited["quote"]
     assert cited["timestamp_range"]["start_time"] == pytest.approx(34.6, abs=0.3)
 
+    assert vidcite_json("ask", "When do spring tides happen?")["answer"].startswith("Spring tides happen when")
+
     clip = vidcite_json("clip", "tides.mp4", "0:15", "19", cwd=tmp_path)
     assert clip["modality"] == "video"
     with av.open(clip["path"]) as saved:

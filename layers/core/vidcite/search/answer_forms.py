@@ -18,10 +18,10 @@ _LENGTH = re.compile(
 _DATE = re.compile(
     rf"\b(?:1\d|20)\d\ds?\b|\d:\d\d|\d ?[ap]\.?m\b|\b(?:next|last|this) {_PERIOD}|\b(?:ago|tomorrow|yesterday|noon|"
     r"o'clock|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|january|february|(?-i:March|May)|april|june|july|august|"
-    r"september|october|november|december)\b",
+    rf"september|october|november|december)\b|\b(?:at|after|every) (?:{_COUNT})",
     re.IGNORECASE,
 )
-_ASKS_DATE = re.compile(r"^\W*when (?:is|are|was|were|will|did)\b|\b(?:what|which) (?:year|date|day)\b", re.IGNORECASE)
+_ASKS_DATE = re.compile(r"^\W*when\b|\b(?:what|which) (?:year|date|day)\b", re.IGNORECASE)
 _ASKS_LENGTH = re.compile(r"\bhow long\b", re.IGNORECASE)
 _ASKS_MEANING = re.compile(r"what(?: is| are|['’]s) (?:an? )?(?!the\b)((?:[\w-]+ ){0,2}[\w-]+)\W*", re.IGNORECASE)
 

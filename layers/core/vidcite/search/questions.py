@@ -29,7 +29,7 @@ _NOBODY = frozenset(terms("group team members speaker presenter lecturer narrato
 _ASKS = re.compile(r"[?？؟]|\b(?:how|what|why|where|which|when|who|can|is it|is there|does|do i)\b", re.IGNORECASE)
 _SUMMARY = re.compile(r"\b(?:summari[sz]e|summary|overview)\b", re.IGNORECASE)
 _WANTS_NUMBER = re.compile(
-    r"\bhow (?:many|much|long|heavy|old|far|big|large|tall|high|deep|fast|often|hot|cold|wide)\b|^\W*when\b|"
+    r"\bhow (?:many|much|long|heavy|old|far|big|large|tall|high|deep|fast|often|hot|cold|wide)\b|"
     r"\b(?:what|which) (?:year|time|date|day|temperature|percent\w*)\b|\b(?:price|cost|weigh|weight|mass|budget)\b",
     re.IGNORECASE,
 )
