@@ -1,0 +1,3 @@
+from tests.support.opensearch import opensearch
+
+__all__ = ["opensearch"]

@@ -1,0 +1,73 @@
+"""Libraries that releases wrote open whole."""
+
+import json
+import zipfile
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from tests.release.keep_format import FORMATS, LIBRARY, aws_core, client_of, lasting
+from tests.support.aws import AwsServer
+from vidcite.bootstrap import open_core
+from vidcite.domain.sources import Scope
+from vidcite.ports import ignore
+
+ANSWERS = {
+    "How many eggs does a queen lay?": ("two thousand eggs", "00:04"),
+    "Royal Jelly": ("Royal Jelly", "00:04"),
+    "Why does sourdough rise?": ("wild yeast", "p. 127"),
+    "What pulls the sea?": ("The Moon", "01:05"),
+}
+
+
+def holds(now, then):
+    """Later releases may add fields."""
+    if isinstance(then, dict):
+        return all(name in now and holds(now[name], value) for name, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+def assert_whole(core, archive):
+    expected = json.loads(archive.read("expected.json"))
+    client = client_of(core, expected["key"])
+    for path, body in expected["responses"].items():
+        assert holds(lasting(client.get(path).json()), body), path
+    for source in expected["responses"]["sources"]["sources"]:
+        assert client.get(f"sources/{source['id']}/mindmap").status_code == (200 if source["version"] else 409)
+
+
+def assert_answers(core):
+    for question, (words, place) in ANSWERS.items():
+        found = core.asker.search(LIBRARY, question, Scope(), 1, "http://localhost/")[0]
+        assert words in found.quote
+        assert found.place.endswith(place)
+        for name in {"video", "audio", "transcript"} & set(found.source_urls):
+            link = urlsplit(found.source_urls[name])
+            assert core.blobs.get(core.spans.follow(link.path, dict(parse_qsl(link.query))).key)
+
+
+@pytest.mark.parametrize("path", sorted(FORMATS.glob("laptop-*.zip")), ids=lambda path: path.stem)
+def test_a_laptop_library_opens_whole(path, tmp_path):
+    with zipfile.ZipFile(path) as archive:
+        archive.extractall(tmp_path)
+        core = open_core(home=tmp_path / "home")
+        assert_whole(core, archive)
+    assert_answers(core)
+    core.reindex(LIBRARY, ignore)
+    assert_answers(core)
+
+
+@pytest.mark.xdist_group("aws")
+@pytest.mark.parametrize("path", sorted(FORMATS.glob("aws-*.zip")), ids=lambda path: path.stem)
+def test_a_deployments_table_and_bucket_open_whole(path, opensearch):
+    with zipfile.ZipFile(path) as archive, AwsServer() as aws, aws_core(aws, opensearch.url) as core:
+        for item in json.loads(archive.read("dynamodb.json")):
+            aws.client("dynamodb").put_item(TableName=core.resources.table, Item=item)
+        for name in archive.namelist():
+            if name.startswith("s3/"):
+                aws.client("s3").put_object(Bucket=core.resources.bucket, Key=name[3:], Body=archive.read(name))
+        assert_whole(core, archive)
+        core.reindex(LIBRARY, ignore)  # The index is derived, so it is not kept.
+        assert_answers(core)
