@@ -45,8 +45,9 @@ def key_pieces(match: Match, span: Span, pieces: Sequence[Piece]) -> tuple[int, 
             key += range(best + 1, min(best + 3, len(texts)))
         elif _LEANS_BACK.match(texts[best + 1]):
             key.append(best + 1)
-    # Even if the best piece has a number, it may not be the one that is asked for.
-    key += [at for at in others if numbered[at] and at - best in _NUMBER_REACH][:1]
+    # If the best piece has a number, the one that is asked for may still follow from it, but doesn't come before.
+    reach = range(1, _NUMBER_REACH.stop) if numbered[best] else _NUMBER_REACH
+    key += [at for at in others if numbered[at] and at - best in reach][:1]
     if best and _LEANS_BACK.match(texts[best]):
         key.append(best - 1)
     key += [at for at in others[:2] if scores[at] >= scores[best] - _NEARLY_AS_GOOD]
