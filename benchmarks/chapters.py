@@ -8,16 +8,16 @@ FOLDER holds captions/<video_id>.vtt, and chapters.jsonl with a `video_id` and i
 
 import argparse
 import json
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from uuid import uuid4
 
 import numpy as np
 
+from benchmarks.machine_captions import as_machine_captions
 from vidcite.adapters.models.embedder import OnnxEmbedder
 from vidcite.bootstrap.settings import read_settings
-from vidcite.domain.evidence import Cue, Evidence
+from vidcite.domain.evidence import Evidence
 from vidcite.domain.layout import VersionRef
 from vidcite.ingest.captions import read_captions
 from vidcite.ingest.sentences import make_sentences
@@ -25,20 +25,7 @@ from vidcite.search.analysis import analyse
 from vidcite.search.chapters import chapters
 
 TOLERANCE_SECONDS = 15
-CUE_WORDS = 7
 RESAMPLES = 2000
-
-
-def as_machine_captions(cues: Sequence[Cue]) -> list[Cue]:
-    """Lower case, with no punctuation or speakers, and seven words to a cue."""
-    words: list[tuple[float, float, str]] = []
-    for cue in cues:
-        said = re.findall(r"[\w']+", cue.text.lower())
-        edges = np.linspace(cue.start_time, cue.end_time, len(said) + 1).tolist()
-        words += zip(edges, edges[1:], said, strict=False)
-    words.sort()
-    runs = (words[at : at + CUE_WORDS] for at in range(0, len(words), CUE_WORDS))
-    return [Cue(" ".join(word for _, _, word in run), run[0][0], run[-1][1]) for run in runs]
 
 
 def tally(found: Sequence[float], wanted: Sequence[float]) -> tuple[int, int]:

@@ -17,6 +17,8 @@ from typing import Any
 
 import psutil
 
+from tests.support.environment import drop_real_accounts
+
 _TARGET = 1.5
 # What the process has imported by each point.
 _TO_SERVE = "aws_lambda_powertools, aws_xray_sdk.core, boto3, chardet, fastapi, numpy, pydantic_settings, uvicorn"
@@ -32,14 +34,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--rounds", type=int, default=5)
     rounds = parser.parse_args().rounds
-    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "AWS_", "VIDCITE_"))]:
-        del os.environ[name]
-    os.environ |= {
-        "AWS_ACCESS_KEY_ID": "testing",
-        "AWS_SECRET_ACCESS_KEY": "testing",
-        "AWS_DEFAULT_REGION": "us-east-1",
-        "AWS_EC2_METADATA_DISABLED": "true",
-    }
+    drop_real_accounts()
     from tests.functions.deployment import Deployment
     from tests.infra.templates import synthesised
     from tests.support.media import SAMPLE_SCRIPT

@@ -1,13 +1,13 @@
 """A labelled set of moments: `captions/<video_id>.vtt` and `questions.jsonl` (`video_id`, `question`, `spans`)."""
 
 import json
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.machine_captions import as_machine_captions
 from vidcite import Library
 from vidcite.bootstrap import LocalCore
 from vidcite.bootstrap.settings import read_settings
@@ -18,7 +18,6 @@ from vidcite.ingest.transcripts import write_transcript
 
 LIBRARY = "default"
 Interval = tuple[float, float]
-_WORDS_PER_CUE = 7
 
 
 @dataclass(frozen=True)
@@ -64,15 +63,8 @@ def read_questions(folder: Path) -> list[Labelled]:
 
 
 def _as_auto_captions(file: Path, folder: Path) -> Path:
-    """The same speech as machine captions give it: no case, punctuation or speakers, and seven words a cue."""
-    words = []
-    for cue in read_captions(file.read_bytes()).cues:
-        said = re.findall(r"[\w']+", cue.text.lower())
-        step = (cue.end_time - cue.start_time) / max(len(said), 1)
-        words += [(cue.start_time + at * step, cue.start_time + (at + 1) * step, word) for at, word in enumerate(said)]
-    words.sort()
-    groups = [words[at : at + _WORDS_PER_CUE] for at in range(0, len(words), _WORDS_PER_CUE)]
-    cues = [Sentence(" ".join(word for *_, word in group), group[0][0], group[-1][1]) for group in groups]
+    machine = as_machine_captions(read_captions(file.read_bytes()).cues)
+    cues = [Sentence(cue.text, cue.start_time, cue.end_time) for cue in machine]
     # Not WebVTT: ours notes that its cues are whole sentences, and they would not be cut again.
     stripped = folder / f"{file.stem}.srt"
     stripped.write_text(write_transcript(cues, "srt"), encoding="utf-8")

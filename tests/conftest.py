@@ -6,17 +6,11 @@ import pytest
 from hypothesis import HealthCheck, settings
 from pytest_socket import socket_allow_hosts
 
-for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "AWS_", "VIDCITE_"))]:
-    del os.environ[name]
+from tests.support.environment import drop_real_accounts
+
+drop_real_accounts()
 os.environ |= {
-    "AWS_ACCESS_KEY_ID": "testing",
-    "AWS_SECRET_ACCESS_KEY": "testing",
-    "AWS_DEFAULT_REGION": "us-east-1",
-    "AWS_EC2_METADATA_DISABLED": "true",
-    "CDK_DISABLE_CLI_TELEMETRY": "true",
-    "HF_HUB_DISABLE_TELEMETRY": "1",
     "HF_HUB_OFFLINE": "1",  # `make test` downloads the models first, with tests/fetch_models.py.
-    "ORT_DISABLE_TELEMETRY": "1",
     "POWERTOOLS_TRACE_DISABLED": "true",
 }
 
