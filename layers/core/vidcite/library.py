@@ -54,12 +54,12 @@ class Library:
             for name, error in failed:
                 failed[0][1].add_note(f"{name}: {error}")
             raise failed[0][1]
-        return [self._view(self._named(outcome.source)) for outcome in outcomes if outcome.source]
+        return self._views(self._named(outcome.source) for outcome in outcomes if outcome.source)
 
     def sources(self) -> list[Source]:
         """Oldest first."""
         listed = (source for source in self._core.sources.all(self.name) if source.listed)
-        return [self._view(source) for source in sorted(listed, key=lambda source: source.added_at)]
+        return self._views(sorted(listed, key=lambda source: source.added_at))
 
     def remove(self, source: SourceName) -> None:
         """Deletes the source and everything derived from it. The file that it was added from is left alone."""
@@ -107,5 +107,6 @@ class Library:
         chosen = [sources] if isinstance(sources, SourceName) else sources or ()
         return validated(Scope, source_ids=[self._named(each).id for each in chosen], **filters)
 
-    def _view(self, source: SourceRecord) -> Source:
-        return self._core.linker.view(source, self._core.base_url())
+    def _views(self, sources: Iterable[SourceRecord]) -> list[Source]:
+        base_url = self._core.base_url()
+        return [self._core.linker.view(source, base_url) for source in sources]

@@ -69,7 +69,8 @@ class LocalHome:
             yield self._viewed(self.core.adding.resume(source, watch(source.title)))
 
     def sources(self, scope: Scope) -> list[Source]:
-        return [self._view(s) for s in self.core.sources.all(self.library) if s.listed and scope.admits(s)]
+        base_url, everything = self.core.base_url(), self.core.sources.all(self.library)
+        return [self.core.linker.view(s, base_url) for s in everything if s.listed and scope.admits(s)]
 
     def named(self, name: str) -> Source:
         return self._view(self._record(name))

@@ -53,11 +53,11 @@ class Versions:
         assert source is not None
         return source
 
-    def restart(self, source: SourceRecord, *, attended: bool = False) -> IngestJob:
-        """A new attempt at the version that failed or was interrupted."""
+    def restart(self, source: SourceRecord) -> IngestJob:
+        """A new attempt at the version that failed or was interrupted. It reports through the record."""
         if source.pending is None:
             raise ConflictError(f"{source.title!r} is ready, so there is nothing to retry.")
-        job = source.pending.model_copy(update={"attempt": uuid4(), "attended": attended})
+        job = source.pending.model_copy(update={"attempt": uuid4(), "attended": False})
         self._edit(source.pending, lambda current: _queued(current, job))
         return job
 
