@@ -110,12 +110,18 @@ def test_playing_goes_on_from_one_clip_to_the_next(visit, server, ids):
 
 
 def test_a_file_that_this_browser_fails_on_is_played_as_clips(visit, server):
-    def garble(page):
-        page.route(re.compile(r"name=tides\.mp4"), lambda route: route.fulfill(body="noise", content_type="video/mp4"))
+    def garble(route):
+        route.fulfill(body="noise", content_type="video/mp4")
 
-    app = visit(server, prepare=garble)
+    # The file fails only after the click. Had it failed before, a fixed stretch would already hold the span's start.
+    original, held = re.compile(r"name=tides\.mp4"), []
+    app = visit(server, prepare=lambda page: page.route(original, lambda route: held.append(route)))
     app.ask(WHERE_HIGHEST)
     app.marker().click()
+    expect(app.button("Play whole moment")).to_be_visible()
+    app.page.route(original, garble)
+    for route in held:
+        garble(route)
     app.plays_from(0)
     assert "/34600-" in app.media_state("src")
 
