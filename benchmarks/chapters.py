@@ -17,12 +17,12 @@ import numpy as np
 from benchmarks.machine_captions import as_machine_captions
 from vidcite.adapters.models.embedder import OnnxEmbedder
 from vidcite.bootstrap.settings import read_settings
+from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.evidence import Evidence
-from vidcite.domain.layout import VersionRef
+from vidcite.index.analysis import analyse
 from vidcite.ingest.captions import read_captions
 from vidcite.ingest.sentences import make_sentences
-from vidcite.search.analysis import analyse
-from vidcite.search.chapters import chapters
+from vidcite.outline.chapters import chapters
 
 TOLERANCE_SECONDS = 15
 RESAMPLES = 2000

@@ -17,12 +17,12 @@ from typing import TypeVar
 from vidcite import Library
 from vidcite.answers.asker import Asker
 from vidcite.answers.citing import cite_moment
-from vidcite.answers.links import Linker
 from vidcite.bootstrap import Core, open_core
 from vidcite.domain.answers import TextEvent
 from vidcite.domain.citations import Citation
 from vidcite.domain.limits import MAX_RESULTS
 from vidcite.domain.sources import Scope
+from vidcite.playback.links import Linker
 
 C = TypeVar("C", bound=Citation)
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from benchmarks.moment_sets import Interval
 from vidcite.domain.evidence import Sentence
+from vidcite.index.boundaries import Floats
 from vidcite.ports import Embedder, Vectors
-from vidcite.search.boundaries import Floats
-from vidcite.search.terms import terms
+from vidcite.text.terms import terms
 
 _K1, _B = 1.2, 0.75
 

@@ -18,9 +18,9 @@ from vidcite.adapters.aws.account import Account
 from vidcite.adapters.aws.cluster import Cluster
 from vidcite.adapters.aws.index import OpenSearchIndex
 from vidcite.domain.evidence import Sentence
+from vidcite.index.indexing import Indexer
 from vidcite.ports import Index
-from vidcite.search.finder import Finder
-from vidcite.search.indexing import Indexer
+from vidcite.retrieval.finder import Finder
 
 _RIGHT = 0.3  # The intersection over union from which a result counts as right.
 _TOLERANCE = 2

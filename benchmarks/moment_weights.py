@@ -1,4 +1,4 @@
-"""Tunes the weights in search/spans.py on some recordings, and scores those that were left out.
+"""Tunes the weights in retrieval/moments.py on some recordings, and scores those that were left out.
 
     python -m benchmarks.moment_weights FOLDER... [--auto-captions]
 
@@ -15,9 +15,9 @@ from statistics import fmean
 
 from benchmarks.moment_sets import added
 from vidcite.domain.evidence import ChunkModality
-from vidcite.search.matching import match
-from vidcite.search.questions import read_question
-from vidcite.search.spans import Weights, best_spans
+from vidcite.retrieval.matching import match
+from vidcite.retrieval.moments import Weights, best_spans
+from vidcite.retrieval.plan import read_question
 
 _START = Weights(1, 0.5, 0.5, 1, 1, 1, 1, narrow=1, broad=2)
 _STEPS = (1.5, 1.2)

@@ -14,10 +14,10 @@ from statistics import mean
 
 from benchmarks.fixed_windows import FixedWindows
 from benchmarks.moment_sets import LIBRARY, Interval, Labelled, MomentSet, added
-from vidcite.answers.retrieval import retrieve
 from vidcite.domain.evidence import Sentence
 from vidcite.domain.moments import Moment
-from vidcite.search.relevance import ANSWERABLE, band
+from vidcite.retrieval.relevance import ANSWERABLE, band
+from vidcite.retrieval.retriever import retrieve
 
 _WINDOWS = (30, 60, 120)
 _RIGHT = 0.3  # The intersection over union from which a result counts as right.

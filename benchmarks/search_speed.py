@@ -30,14 +30,14 @@ import psutil
 
 from vidcite.bootstrap import LocalCore
 from vidcite.bootstrap.settings import read_settings
+from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.evidence import ChunkModality, Sentence
-from vidcite.domain.layout import VersionRef
 from vidcite.domain.sources import Scope, SourceRecord
-from vidcite.ingest.requests import AddRequest
+from vidcite.index.analysis import Analyses, Analysis
+from vidcite.ingest.sources.requests import AddRequest
 from vidcite.ingest.transcripts import write_transcript
-from vidcite.search.analysis import Analyses, Analysis
-from vidcite.search.finder import Finder
-from vidcite.search.terms import terms
+from vidcite.retrieval.finder import Finder
+from vidcite.text.terms import terms
 
 LIBRARY = "default"
 _REAL_HOURS = 10

@@ -2,7 +2,7 @@
 
 import os
 
-from functions.admit.turns import Turns
+from functions.admit.concurrency_limit import ConcurrencyLimit
 from functions.runtime import Json, core
 from functions.steps import StepInput, step
 
@@ -11,5 +11,5 @@ _LONGEST_WAIT_SECONDS = 600  # A week in the queue then takes under half of an e
 
 @step
 def handler(given: StepInput) -> Json:
-    turns = Turns(core.catalog, core.sources, int(os.environ["SOURCES_AT_ONCE"]))
+    turns = ConcurrencyLimit(core.catalog, core.sources, int(os.environ["SOURCES_AT_ONCE"]))
     return given.poll.next(turns.take(given.job), _LONGEST_WAIT_SECONDS)

@@ -8,8 +8,8 @@ from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from functions.runtime import Json, core, logger, observed
+from vidcite.domain.blob_keys import UPLOADS, check_library
 from vidcite.domain.errors import InvalidInputError
-from vidcite.domain.layout import UPLOADS, check_library
 
 _processor = BatchProcessor(EventType.SQS, raise_on_entire_batch_failure=False)
 
@@ -35,4 +35,4 @@ def _notice(key: str) -> None:
         raise InvalidInputError(f"{key} is in no library. Move it to {UPLOADS}<library>/.")
     # AWS does not say whether these keys are URL-encoded. Noticing goes by what is stored, so trying both is safe.
     for spelling in dict.fromkeys([name, unquote_plus(name)]):
-        core.intake.notice(check_library(library), spelling)
+        core.intake.reconcile(check_library(library), spelling)

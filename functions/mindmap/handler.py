@@ -5,7 +5,7 @@ from uuid import UUID
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from functions.runtime import Json, core, observed
-from vidcite.domain.layout import VersionRef
+from vidcite.domain.blob_keys import VersionRef
 
 
 @observed

@@ -13,7 +13,7 @@ from infra.constructs.search import Search
 from infra.constructs.steps import grant_sweeping, model_disk
 from infra.constructs.storage import SOURCES, WHY_ANY_KEY, Storage
 from infra.constructs.waivers import waive
-from vidcite.domain.layout import CLIPS, UPLOADS
+from vidcite.domain.blob_keys import CLIPS, UPLOADS
 
 _QUERY_TIMEOUT = Duration.minutes(5)
 _CLIP_DISK = Size.gibibytes(10)  # The longest clip, of 20 minutes, at up to 70 Mbit/s.

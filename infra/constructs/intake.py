@@ -14,7 +14,7 @@ from infra.constructs.pipeline import Pipeline
 from infra.constructs.search import Search
 from infra.constructs.steps import grant_sweeping
 from infra.constructs.storage import Storage
-from vidcite.domain.layout import UPLOADS
+from vidcite.domain.blob_keys import UPLOADS
 
 _TIMEOUT_MINUTES = 2
 _DELIVERIES = 5

@@ -10,7 +10,7 @@ from infra.constructs.models import grant_claude, grant_embedder
 from infra.constructs.search import Search
 from infra.constructs.storage import READ_BLOBS, SOURCES, WHY_ANY_KEY, Storage
 from vidcite.adapters.aws.speech import RESULTS
-from vidcite.domain.layout import CLIPS, UPLOADS
+from vidcite.domain.blob_keys import CLIPS, UPLOADS
 
 _TRANSCRIBE = "transcribe.amazonaws.com"
 _SOUND_DISK = Size.gibibytes(2)  # Transcribe takes eight hours, which are 0.9 GB before FLAC compresses them.

@@ -13,7 +13,7 @@ from infra.config import Config
 from infra.constructs.functions import Function
 from infra.constructs.waivers import waive
 from vidcite.adapters.aws.speech import RESULTS
-from vidcite.domain.layout import CLIPS
+from vidcite.domain.blob_keys import CLIPS
 
 SOURCES = "sources/"
 READ_RECORDS = ["dynamodb:GetItem", "dynamodb:Query"]

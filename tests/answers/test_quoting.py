@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.search.talks import BICYCLE, PHYSICS
 from tests.support.shelf import LIBRARY, Shelf, spoken, written
+from tests.support.talks import BICYCLE, PHYSICS
 from vidcite.domain.answers import Turn
 from vidcite.domain.evidence import Keyframe
 from vidcite.domain.sources import Scope, SourceKind

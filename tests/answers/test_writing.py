@@ -8,10 +8,10 @@ import pytest
 from tests.support.claude import Block, ClaudeServer, Failure, Reply, Silence, pointer, search_results
 from tests.support.lessons import BREAD, PENDULUM, moment, source
 from vidcite.adapters.models.claude_answerer import ClaudeAnswerer
-from vidcite.answers.retrieval import Retrieved
 from vidcite.answers.writing import write_answer
 from vidcite.domain.answers import NOT_IN_SOURCES, Turn
 from vidcite.domain.evidence import Keyframe, Passage, Sentence
+from vidcite.retrieval.retriever import Retrieved
 
 LESSONS = [moment(PENDULUM, key=(2,)), moment(BREAD, key=(1,), relevance=0.6, of=source("bread"))]
 WEIGHT = pointer(0, 2, 3)

@@ -9,7 +9,7 @@ from tests.support.lessons import PENDULUM, add_lessons, write_captions
 from tests.support.server import serving
 from tests.support.sse import chat
 from vidcite import Library
-from vidcite.answers.handover import HANDED_OVER
+from vidcite.conversations.escalation import HANDED_OVER
 from vidcite.domain.access import Caller, Role
 from vidcite.domain.sources import Scope
 
@@ -254,7 +254,7 @@ def test_analytics_count_answers_citations_openings_and_unanswered_questions(own
 
 
 def test_a_report_reads_a_bounded_number_of_answers_and_says_so(client, monkeypatch):
-    monkeypatch.setattr("vidcite.answers.analytics.MOST_ANSWERS", 2)
+    monkeypatch.setattr("vidcite.conversations.analytics.MOST_ANSWERS", 2)
     for _ in range(3):
         chat(client, WEIGHT)
     report = client.get("admin/analytics", headers=key(client, Role.ADMIN)).json()

@@ -18,8 +18,8 @@ from vidcite.cli.remote import RemoteHome, connection
 from vidcite.domain import errors
 from vidcite.domain.answers import AnswerEvent, CitationEvent, TextEvent
 from vidcite.domain.sources import Details, Scope
-from vidcite.ingest import intake
-from vidcite.ingest.requests import AddRequest
+from vidcite.ingest.sources import intake
+from vidcite.ingest.sources.requests import AddRequest
 from vidcite.ports import ignore
 
 QUESTION = "What causes tides?"

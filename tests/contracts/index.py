@@ -6,7 +6,7 @@ from uuid import uuid4, uuid5
 import numpy as np
 import pytest
 
-from vidcite.domain.layout import VersionRef
+from vidcite.domain.blob_keys import VersionRef
 
 DIMENSIONS = 8
 

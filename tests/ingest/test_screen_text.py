@@ -1,6 +1,6 @@
 import pytest
 
-from vidcite.ingest.screen_text import Box, added_lines, reading_order
+from vidcite.ingest.keyframes.screen_text import Box, added_lines, reading_order
 
 
 def box(text, left, row):

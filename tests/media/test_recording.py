@@ -7,8 +7,8 @@ from uuid import uuid4
 import pytest
 
 from tests.support.media import SAMPLE, slide, slideshow, tone, write_recording
+from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.errors import InvalidInputError, TransientError
-from vidcite.domain.layout import VersionRef
 from vidcite.ingest.keyframes import extract_part
 from vidcite.media.clips import cut
 from vidcite.media.probe import probe

@@ -26,7 +26,7 @@ from tests.support.youtube import VIDEO_ID, Track, Video, YouTubeServer
 from vidcite.api.app import create_app
 from vidcite.bootstrap import open_core
 from vidcite.domain.access import Role
-from vidcite.domain.layout import upload_key
+from vidcite.domain.blob_keys import upload_key
 from vidcite.domain.sources import Details
 from vidcite.ingest.pipeline import run_unattended
 
@@ -74,7 +74,7 @@ def _fill(core, scratch):
     }
     for name, data in files.items():
         core.blobs.put(upload_key(LIBRARY, name), data)
-        core.intake.notice(LIBRARY, name)
+        core.intake.reconcile(LIBRARY, name)
     with YouTubeServer() as youtube:
         youtube.videos[VIDEO_ID] = Video("Tides", [Track([("The Moon pulls the sea.", 61.0, 4.0)])])
         core.intake.add_link(LIBRARY, f"https://youtu.be/{VIDEO_ID}", Details(tags=["ocean"]))

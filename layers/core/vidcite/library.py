@@ -9,12 +9,12 @@ from uuid import UUID
 from vidcite.bootstrap import LocalCore
 from vidcite.bootstrap.settings import read_settings
 from vidcite.domain.answers import QueryResponse
+from vidcite.domain.blob_keys import check_library
 from vidcite.domain.citations import Citation
 from vidcite.domain.errors import InvalidInputError, validated
-from vidcite.domain.layout import check_library
 from vidcite.domain.mindmap import DEFAULT_BRANCHES, DEFAULT_DEPTH, MindmapNode
 from vidcite.domain.sources import Details, Scope, Source, SourceRecord
-from vidcite.ingest.requests import AddRequest
+from vidcite.ingest.sources.requests import AddRequest
 from vidcite.records.sources import require_ready
 
 SourceName = Source | UUID | str

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Protocol, TypeAlias
 from uuid import UUID
 
+from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.evidence import Captions
-from vidcite.domain.layout import VersionRef
 from vidcite.domain.moments import Hit
 from vidcite.domain.sources import IngestJob
 

@@ -3,7 +3,7 @@
 import io
 from uuid import UUID
 
-from vidcite.domain.layout import VersionRef
+from vidcite.domain.blob_keys import VersionRef
 from vidcite.ingest.documents import plan_parts, probe_document, read_part
 from vidcite.ports import ignore
 

@@ -1,1 +1,1 @@
-"""From moments to cited answers, and what is kept of them."""
+"""From retrieved evidence to an answer with checked citations."""

@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from vidcite.answers.cache import AnswerCache
 from vidcite.answers.citing import cite_moment
-from vidcite.answers.links import Linker
-from vidcite.answers.retrieval import Retrieved, retrieve
 from vidcite.answers.writing import Step, write_answer
 from vidcite.domain.answers import (
     EXTRACTIVE,
@@ -24,9 +22,11 @@ from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.limits import MAX_QUESTION_CHARS, MAX_RESULTS
 from vidcite.domain.moments import Moment
 from vidcite.domain.sources import Scope, SourceRecord
+from vidcite.playback.links import Linker
 from vidcite.ports import Metric, ignore
 from vidcite.records.sources import SourceRecords
-from vidcite.search.finder import Finder
+from vidcite.retrieval.finder import Finder
+from vidcite.retrieval.retriever import Retrieved, retrieve
 
 EMPTY_QUESTION = "The question is empty. Write what you want to know."
 _NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff\u200b]")

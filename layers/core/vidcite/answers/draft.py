@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable, Sequence
 
 from vidcite.answers.citing import cite, quote
-from vidcite.answers.defusing import Defuser
-from vidcite.answers.numbers import unsupported_numbers
+from vidcite.answers.sanitize import Sanitizer
 from vidcite.domain.answers import EXTRACTIVE, NOT_IN_SOURCES, Claim, Pointer, wording
 from vidcite.domain.citations import OMISSION, Citation, SourceCitation, merge_citations
 from vidcite.domain.moments import Moment
+from vidcite.text.numbers import unsupported_numbers
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ class Draft:
         self.claims: list[Claim] = []
         self.dropped_pointers = 0
         self._faulty_claims = 0
-        self._defuser = Defuser()
+        self._sanitizer = Sanitizer()
         self._claim_start = 0
 
     @property
@@ -59,23 +59,23 @@ class Draft:
 
     def write(self, text: str) -> str:
         """Adds text from a model or a source."""
-        return self._add(self._defuser.feed(text))
+        return self._add(self._sanitizer.feed(text))
 
     def remark(self, text: str) -> str:
         """Adds a paragraph of our own, which is no claim."""
         added = self.finish()
-        self._defuser = Defuser()
+        self._sanitizer = Sanitizer()
         added += self._add(("\n\n" if self.text else "") + text)
         self._claim_start = len(self.text)
         return added
 
     def finish(self) -> str:
         """Adds what was held back. Text that no pointers followed is an uncited claim."""
-        return self._add(self._defuser.flush()) + self.support((), ())
+        return self._add(self._sanitizer.flush()) + self.support((), ())
 
     def support(self, pointers: Sequence[Pointer], moments: Sequence[Moment]) -> str:
         """Ends a claim, and adds the markers of its valid pointers."""
-        written = self.text + self._defuser.held
+        written = self.text + self._sanitizer.held
         if written.lstrip().replace("’", "'").startswith(NOT_IN_SOURCES):
             pointers = ()
         cited, added = self._checked(pointers, moments), ""
@@ -87,13 +87,13 @@ class Draft:
             self.claims.append(Claim(start_index=start, end_index=end, citations=numbers, unsupported_numbers=doubted))
             self._faulty_claims += bool(doubted or (pointers and not cited))
             if numbers:
-                added = self._add(self._defuser.flush()) + self._mark(numbers)
-        self._claim_start = len(self.text) + len(self._defuser.held)
+                added = self._add(self._sanitizer.flush()) + self._mark(numbers)
+        self._claim_start = len(self.text) + len(self._sanitizer.held)
         return added
 
     def _mark(self, numbers: Sequence[int]) -> str:
         markers = "".join(f"[{number}]" for number in numbers)
-        return self._add(self._defuser.insert(f"{markers} " if self.text.endswith(" ") else f" {markers}"))
+        return self._add(self._sanitizer.insert(f"{markers} " if self.text.endswith(" ") else f" {markers}"))
 
     def _add(self, text: str) -> str:
         self.text += text

@@ -10,8 +10,8 @@ from vidcite.domain.answers import EXTRACTIVE, Pointer, Support, Turn, Writing, 
 from vidcite.domain.citations import MERGE_GAP_SECONDS, OMISSION, preview
 from vidcite.domain.evidence import Keyframe, Passage, Piece, Sentence
 from vidcite.domain.moments import Moment
-from vidcite.search.overview import overview_subject
-from vidcite.search.slides import key_lines
+from vidcite.retrieval.overview import overview_subject
+from vidcite.retrieval.slides import key_lines
 
 _LONGEST_PIECE = 600  # Characters. A dense slide or a table is cut here; its citation quotes it whole.
 

@@ -6,7 +6,6 @@ from typing import TypeAlias
 
 from vidcite.answers.draft import Draft
 from vidcite.answers.extractive import ExtractiveAnswerer
-from vidcite.answers.retrieval import Retrieved
 from vidcite.domain.answers import (
     EXTRACTIVE,
     NOT_IN_SOURCES,
@@ -20,6 +19,7 @@ from vidcite.domain.answers import (
 from vidcite.domain.citations import Citation
 from vidcite.domain.errors import UnavailableError
 from vidcite.domain.moments import Moment
+from vidcite.retrieval.retriever import Retrieved
 
 logger = logging.getLogger(__name__)
 

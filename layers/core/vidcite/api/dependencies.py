@@ -10,8 +10,8 @@ from fastapi.security import APIKeyHeader
 from vidcite.api.guards import is_from_this_computer
 from vidcite.bootstrap import Core, LocalCore
 from vidcite.domain.access import Caller, Role
+from vidcite.domain.blob_keys import LIBRARY_PATTERN
 from vidcite.domain.errors import AccessDeniedError, UnauthenticatedError
-from vidcite.domain.layout import LIBRARY_PATTERN
 from vidcite.domain.sources import SourceRecord
 
 LIBRARY_PREFIX = "/v1/libraries/{library}"

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from vidcite.api.problems import problem
 from vidcite.bootstrap import Core, LocalCore
-from vidcite.domain.layout import PARTS_PATH
+from vidcite.domain.blob_keys import PARTS_PATH
 from vidcite.domain.limits import MAX_REQUEST_BYTES
 
 _TOO_LARGE = f"A request's body is at most {MAX_REQUEST_BYTES >> 20} MiB. Send a file through `POST sources`."

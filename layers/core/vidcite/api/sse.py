@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from fastapi.responses import StreamingResponse
 
-from vidcite.answers.chat import ChatEvent, Reply
+from vidcite.conversations.chat import ChatEvent, Reply
 from vidcite.domain.answers import CitationEvent, TextEvent
 
 KEEP_ALIVE_SECONDS = 10.0  # Well within the 30 s after which CloudFront and most proxies drop a silent response.

@@ -16,23 +16,23 @@ from vidcite.records.sources import SourceRecords
 
 if TYPE_CHECKING:
     from vidcite.adapters.models.claude import Claude
-    from vidcite.answers.analytics import Analytics
     from vidcite.answers.asker import Asker
     from vidcite.answers.cache import AnswerCache
-    from vidcite.answers.chat import Chat
-    from vidcite.answers.conversations import Conversations
-    from vidcite.answers.exports import Exports
-    from vidcite.answers.links import Linker
-    from vidcite.answers.spans import Spans
-    from vidcite.ingest.intake import Intake
+    from vidcite.conversations.analytics import Analytics
+    from vidcite.conversations.chat import Chat
+    from vidcite.conversations.conversations import Conversations
+    from vidcite.conversations.exports import Exports
+    from vidcite.index.analysis import Analyses
+    from vidcite.index.indexing import Indexer
+    from vidcite.ingest.sources.intake import Intake
+    from vidcite.ingest.sources.youtube import YouTubeIntake
     from vidcite.ingest.steps import Steps
     from vidcite.ingest.upkeep import Upkeep
     from vidcite.ingest.versions import Versions
-    from vidcite.ingest.youtube import YouTubeIntake
-    from vidcite.mindmap.maps import Maps
-    from vidcite.search.analysis import Analyses
-    from vidcite.search.finder import Finder
-    from vidcite.search.indexing import Indexer
+    from vidcite.outline.mindmap.maps import Maps
+    from vidcite.playback.links import Linker
+    from vidcite.playback.span_files import Spans
+    from vidcite.retrieval.finder import Finder
 
 
 class Core(ABC):
@@ -125,7 +125,7 @@ class Core(ABC):
 
     @part
     def indexer(self) -> Indexer:
-        from vidcite.search.indexing import Indexer
+        from vidcite.index.indexing import Indexer
 
         return Indexer(self.blobs, self.catalog, self.index, self.embedder)
 
@@ -157,13 +157,13 @@ class Core(ABC):
 
     @part
     def youtube_intake(self) -> YouTubeIntake:
-        from vidcite.ingest.youtube import YouTubeIntake
+        from vidcite.ingest.sources.youtube import YouTubeIntake
 
         return YouTubeIntake(lambda: self.youtube, self.versions, self.blobs)
 
     @part
     def intake(self) -> Intake:
-        from vidcite.ingest.intake import Intake
+        from vidcite.ingest.sources.intake import Intake
 
         languages = self.settings.caption_languages
         return Intake(self.sources, self.blobs, self.versions, self.youtube_intake, self.runner, languages)
@@ -176,25 +176,25 @@ class Core(ABC):
 
     @part
     def analyses(self) -> Analyses:
-        from vidcite.search.analysis import Analyses
+        from vidcite.index.analysis import Analyses
 
         return Analyses(self.blobs, self.embedder)
 
     @part
     def finder(self) -> Finder:
-        from vidcite.search.finder import Finder
+        from vidcite.retrieval.finder import Finder
 
         return Finder(self.analyses, self.sources, self.index, self.embedder)
 
     @part
     def linker(self) -> Linker:
-        from vidcite.answers.links import Linker
+        from vidcite.playback.links import Linker
 
         return Linker(self.sources, self.blobs, self.signer, self.settings.link_seconds, self.spans_url())
 
     @part
     def spans(self) -> Spans:
-        from vidcite.answers.spans import Spans
+        from vidcite.playback.span_files import Spans
 
         return Spans(self.sources, self.blobs, self.signer)
 
@@ -214,32 +214,32 @@ class Core(ABC):
 
     @part
     def analytics(self) -> Analytics:
-        from vidcite.answers.analytics import Analytics
+        from vidcite.conversations.analytics import Analytics
 
         return Analytics(self.catalog)
 
     @part
     def conversations(self) -> Conversations:
-        from vidcite.answers.conversations import Conversations
+        from vidcite.conversations.conversations import Conversations
 
         return Conversations(self.catalog, self.linker, self.analytics)
 
     @part
     def chat(self) -> Chat:
-        from vidcite.answers.chat import Chat
+        from vidcite.conversations.chat import Chat
 
         return Chat(self.asker, self.conversations, self.analytics)
 
     @part
     def exports(self) -> Exports:
-        from vidcite.answers.exports import Exports
+        from vidcite.conversations.exports import Exports
 
         return Exports(self.sources)
 
     @part
     def maps(self) -> Maps:
         from vidcite.adapters.models.claude_outliner import ClaudeOutliner
-        from vidcite.mindmap.maps import Maps
+        from vidcite.outline.mindmap.maps import Maps
 
         outliner = ClaudeOutliner(self.claude) if self.claude else None
         stores = self.analyses, self.sources, self.blobs, self.catalog

@@ -19,7 +19,7 @@ from vidcite.domain.sources import IngestJob
 from vidcite.ports import Catalog, Embedder, Index, PictureReader, Runner, Speech
 
 if TYPE_CHECKING:
-    from vidcite.ingest.adding import Adding
+    from vidcite.ingest.sources.adding import Adding
 
 DEFAULT_PORT = 8000
 _LINK_SECRET = "settings", "link-secret"
@@ -69,7 +69,7 @@ class LocalCore(Core):
 
     @part
     def adding(self) -> Adding:
-        from vidcite.ingest.adding import Adding
+        from vidcite.ingest.sources.adding import Adding
 
         return Adding(self.sources, self.steps, self.youtube_intake, self.blobs.refer, self.lock)
 

@@ -81,7 +81,7 @@ def _explain_emptiness(home: Home, library: str, scope: Scope) -> None:
 
 
 def _print_support(home: Home, response: QueryResponse) -> None:
-    from vidcite.search.relevance import band  # It brings numpy, which the other commands can do without.
+    from vidcite.retrieval.relevance import band  # It brings numpy, which the other commands can do without.
 
     out.print("\n")
     _print_citations(home, response.citations)

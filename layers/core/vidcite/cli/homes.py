@@ -11,7 +11,7 @@ from vidcite.domain.answers import StreamEvent
 from vidcite.domain.citations import Citation, DocumentCitation, app_link
 from vidcite.domain.errors import validated
 from vidcite.domain.sources import Scope, Source, SourceRecord
-from vidcite.ingest.requests import AddRequest, Outcome, Watch
+from vidcite.ingest.sources.requests import AddRequest, Outcome, Watch
 from vidcite.ingest.transcripts import TranscriptFormat, write_transcript
 from vidcite.records.sources import require_ready
 from vidcite.records.transcripts import load_transcript

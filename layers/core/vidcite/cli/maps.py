@@ -12,8 +12,8 @@ from vidcite.cli.terminal import err, out, plain, print_json, print_text
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.mindmap import DEFAULT_BRANCHES, DEFAULT_DEPTH, MindmapNode, levels, place_of
 from vidcite.domain.time import format_clock
-from vidcite.mindmap.exports import MapFormat, export_map
-from vidcite.search.chapter_exports import YOUTUBE_FEWEST, ChapterFormat, export_chapters
+from vidcite.outline.chapter_exports import YOUTUBE_FEWEST, ChapterFormat, export_chapters
+from vidcite.outline.mindmap.exports import MapFormat, export_map
 
 commands = Typer()
 
@@ -80,7 +80,7 @@ def mindmap(
 
 def _node_id(root: MindmapNode, name: str) -> str:
     """An id may be from a map of another shape. A whole label wins over a part of one."""
-    from vidcite.mindmap.nodes import NODE_ID  # It loads numpy.
+    from vidcite.outline.mindmap.nodes import NODE_ID  # It loads numpy.
 
     if NODE_ID.fullmatch(name):
         return name

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from vidcite.domain.layout import check_library
+from vidcite.domain.blob_keys import check_library
 
 Library = Annotated[
     str, Option("--library", envvar="VIDCITE_LIBRARY", callback=check_library, help="The library to use.")

@@ -17,7 +17,7 @@ from vidcite.cli.terminal import err, out, plain, print_error, print_json, print
 from vidcite.domain.errors import InvalidInputError, validated
 from vidcite.domain.sources import ClipKind, Details, Source
 from vidcite.domain.time import format_clock, parse_clock
-from vidcite.ingest.requests import AddRequest, Outcome, Watch
+from vidcite.ingest.sources.requests import AddRequest, Outcome, Watch
 from vidcite.ingest.transcripts import TranscriptFormat
 
 commands = Typer()
@@ -144,8 +144,8 @@ def clip(
     as_json: options.AsJson = False,
 ) -> None:
     """Save a span of a recording as MP4 or MP3, or one frame as JPEG."""
-    from vidcite.answers.clips import cite_span
-    from vidcite.answers.spans import EXTENSIONS, SpanFile
+    from vidcite.playback.clips import cite_span
+    from vidcite.playback.span_files import EXTENSIONS, SpanFile
 
     home = LocalHome(library)
     core, source = home.core, home.ready(name)

@@ -7,7 +7,7 @@ from uuid import NAMESPACE_URL, UUID, uuid4, uuid5
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
 
-from vidcite.domain.layout import VersionRef
+from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.limits import MAX_CHOSEN_SOURCES, MAX_NAME_CHARS, MAX_TAGS
 from vidcite.domain.youtube import parse_video_id, watch_url
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from vidcite.domain.errors import VidciteError
 from vidcite.domain.sources import IngestJob, SourceRecord
-from vidcite.ingest.identify import Identity
+from vidcite.ingest.sources.identify import Identity
 from vidcite.ingest.steps import Steps
 from vidcite.ports import Progress
 

@@ -11,16 +11,16 @@ from functools import partial
 
 from pydantic import BaseModel, TypeAdapter
 
+from vidcite.domain.blob_keys import upload_key
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.evidence import Captions, Evidence, Keyframe, Passage, Transcript
-from vidcite.domain.layout import upload_key
 from vidcite.domain.sources import Details, IngestJob, SourceKind, SourceRecord
-from vidcite.ingest.descriptions import describe_keyframes
-from vidcite.ingest.identify import Identity, check_size, identify, read_caption_file, read_given_captions
+from vidcite.index.indexing import Indexer
+from vidcite.ingest.keyframes.descriptions import describe_keyframes
+from vidcite.ingest.sources.identify import Identity, check_size, identify, read_caption_file, read_given_captions
 from vidcite.ingest.versions import Versions
 from vidcite.ports import Blobs, PictureDescriber, PictureReader, Progress, Speech, ignore
 from vidcite.records.transcripts import load_transcript, store_transcript
-from vidcite.search.indexing import Indexer
 
 CUES = TypeAdapter(Captions)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from vidcite.domain.layout import CLIPS, PARTS
+from vidcite.domain.blob_keys import CLIPS, PARTS
 from vidcite.domain.sources import SourceRecord
 from vidcite.ports import Blobs, Catalog
 from vidcite.records.sources import SourceRecords

@@ -5,13 +5,13 @@ from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from uuid import UUID, uuid4
 
+from vidcite.domain.blob_keys import CLIPS, UNFINISHED, VersionRef, clips_folder, source_folder
 from vidcite.domain.errors import ConflictError, StorageError
-from vidcite.domain.layout import CLIPS, UNFINISHED, VersionRef, clips_folder, source_folder
 from vidcite.domain.sources import Details, IngestJob, SourceKind, SourceRecord, SourceStatus
-from vidcite.ingest import names
+from vidcite.index.indexing import Indexer
+from vidcite.ingest.sources import names
 from vidcite.ports import Blobs
 from vidcite.records.sources import SourceRecords
-from vidcite.search.indexing import Indexer
 
 _IDLE = {"stage": None, "progress": None}
 
@@ -61,7 +61,7 @@ class Versions:
         self._edit(source.pending, lambda current: _queued(current, job))
         return job
 
-    def describe(self, source: SourceRecord, details: Details, **more: object) -> SourceRecord:
+    def update_details(self, source: SourceRecord, details: Details, **more: object) -> SourceRecord:
         changes = details.changes() | more
         if all(getattr(source, name) == value for name, value in changes.items()):
             return source

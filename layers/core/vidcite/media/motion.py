@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from vidcite.media.glances import COLUMNS, ROWS, STEP_SECONDS, Cells, Glance
+from vidcite.media.frame_samples import COLUMNS, ROWS, STEP_SECONDS, Cells, Glance
 
 # Shares of the picture: what a cut changes, and what moves in footage from one glance to the next.
 CUT_SHARE, _FOOTAGE_SHARE = 0.45, 0.1

@@ -11,8 +11,8 @@ from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.evidence import Chapter, MediaInfo
 from vidcite.domain.limits import MAX_FILE_BYTES, MAX_NAME_CHARS, MAX_PICTURE_PIXELS, MAX_RECORDING_SECONDS
 from vidcite.media.browsers import media_type, plays_in_browsers
+from vidcite.media.caption_streams import caption_tracks, embedded_captions
 from vidcite.media.recording import Recording, decode, open_recording
-from vidcite.media.tracks import caption_tracks, embedded_captions
 from vidcite.media.truncation import lacks_bytes, lacks_seconds
 
 __all__ = ["embedded_captions", "probe"]

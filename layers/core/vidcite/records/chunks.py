@@ -5,7 +5,7 @@ from uuid import UUID
 
 from pydantic import TypeAdapter
 
-from vidcite.domain.layout import VersionRef
+from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.moments import Chunk
 from vidcite.ports import Catalog
 

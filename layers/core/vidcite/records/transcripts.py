@@ -2,8 +2,8 @@
 
 from pydantic import TypeAdapter
 
+from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.evidence import Transcript
-from vidcite.domain.layout import VersionRef
 from vidcite.ports import Blobs
 
 _TRANSCRIPT = TypeAdapter(Transcript)

@@ -15,7 +15,7 @@ from tenacity import Retrying, retry_if_result, stop_after_delay, wait_exponenti
 
 from vidcite.adapters.aws.cluster import Cluster, Json, LostIndexError
 from vidcite.adapters.aws.errors import busy
-from vidcite.domain.layout import VersionRef
+from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.moments import Hit
 from vidcite.ports import Catalog, Vectors
 

@@ -8,7 +8,7 @@ from botocore.exceptions import ClientError
 
 from vidcite.adapters.aws.account import Account
 from vidcite.adapters.aws.errors import aws_errors, code_of
-from vidcite.domain.layout import VersionRef
+from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.sources import IngestJob
 
 

@@ -11,8 +11,8 @@ from typing import BinaryIO
 from uuid import NAMESPACE_URL, uuid4, uuid5
 
 from vidcite.adapters.local.database import storage_errors
+from vidcite.domain.blob_keys import FILES_PATH, PARTS, PARTS_PATH, UNFINISHED
 from vidcite.domain.errors import InvalidInputError, NotFoundError
-from vidcite.domain.layout import FILES_PATH, PARTS, PARTS_PATH, UNFINISHED
 from vidcite.domain.signing import Signer
 from vidcite.ports import BlobInfo
 

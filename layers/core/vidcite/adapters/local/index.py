@@ -20,8 +20,8 @@ from numpy.typing import NDArray
 from vidcite.adapters.local import postings
 from vidcite.adapters.local.database import storage_errors
 from vidcite.adapters.local.slots import Runs, VectorFile
+from vidcite.domain.blob_keys import VersionRef, check_library
 from vidcite.domain.errors import ConflictError, StorageError
-from vidcite.domain.layout import VersionRef, check_library
 from vidcite.domain.moments import Hit
 from vidcite.ports import Vectors
 

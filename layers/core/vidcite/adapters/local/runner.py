@@ -12,7 +12,7 @@ from uuid import UUID
 from filelock import FileLock
 
 from vidcite.adapters.local.database import storage_errors
-from vidcite.domain.layout import VersionRef
+from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.sources import IngestJob
 
 logger = logging.getLogger(__name__)

@@ -5,9 +5,9 @@ from uuid import UUID
 
 from fastapi import APIRouter, Query
 
-from vidcite.answers.analytics import KEPT_DAYS
 from vidcite.api.dependencies import BaseUrl, MayAdminister, TheCore
 from vidcite.api.routes.conversations import ConversationPage, Limit, MessagePage, conversation_page, list_messages
+from vidcite.conversations.analytics import KEPT_DAYS
 from vidcite.domain.reports import Report
 
 router = APIRouter(prefix="/admin", tags=["admin"])

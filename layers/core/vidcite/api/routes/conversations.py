@@ -8,9 +8,9 @@ from uuid import UUID
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from vidcite.answers.exports import ExportFormat
-from vidcite.answers.references import ReferenceStyle
 from vidcite.api.dependencies import BaseUrl, MayAsk, TheCore
+from vidcite.conversations.exports import ExportFormat
+from vidcite.conversations.references import ReferenceStyle
 from vidcite.domain.conversations import Conversation, Message
 
 router = APIRouter(prefix="/conversations", tags=["conversations"])

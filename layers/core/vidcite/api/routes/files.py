@@ -5,8 +5,8 @@ from fastapi.responses import FileResponse
 from starlette.concurrency import run_in_threadpool
 
 from vidcite.bootstrap import LocalCore
+from vidcite.domain.blob_keys import FILES_PATH, PARTS, PARTS_PATH, SPANS_PATH
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
-from vidcite.domain.layout import FILES_PATH, PARTS, PARTS_PATH, SPANS_PATH
 
 # Our own pages may frame a file, and a browser may show it, but nothing in it may run.
 _HEADERS = {

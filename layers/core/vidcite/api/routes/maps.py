@@ -10,8 +10,8 @@ from vidcite.api.dependencies import BaseUrl, ReadySource, TheCore
 from vidcite.domain.answers import QueryResponse
 from vidcite.domain.evidence import Chapter
 from vidcite.domain.mindmap import DEFAULT_BRANCHES, DEFAULT_DEPTH, MAX_BRANCHES, MAX_DEPTH, MindmapNode
-from vidcite.mindmap.exports import MapFormat, export_map
-from vidcite.search.chapter_exports import ChapterFormat, export_chapters
+from vidcite.outline.chapter_exports import ChapterFormat, export_chapters
+from vidcite.outline.mindmap.exports import MapFormat, export_map
 
 router = APIRouter(prefix="/sources/{source_id}", tags=["maps"])
 

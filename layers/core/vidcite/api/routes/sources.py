@@ -103,7 +103,9 @@ def get_source(core: TheCore, caller: MayAsk, base_url: BaseUrl, source_id: UUID
 
 @router.patch("/{source_id}")
 def describe_source(core: TheCore, caller: MayWrite, base_url: BaseUrl, source_id: UUID, details: Details) -> Source:
-    return core.linker.view(core.versions.describe(core.sources.get(caller.library, source_id), details), base_url)
+    return core.linker.view(
+        core.versions.update_details(core.sources.get(caller.library, source_id), details), base_url
+    )
 
 
 @router.delete("/{source_id}")
@@ -145,6 +147,6 @@ def get_clip(
     kind: ClipKind | None = None,
 ) -> SourceCitation:
     """A citation of any span. Its links cut the clip when they are first followed."""
-    from vidcite.answers.clips import cite_span
+    from vidcite.playback.clips import cite_span
 
     return core.linker.attach(source.library, [cite_span(core.analyses, source, start, end, kind)], base_url)[0]

@@ -25,8 +25,8 @@ from vidcite.domain.errors import (
     VidciteError,
 )
 from vidcite.domain.sources import Scope, Source
-from vidcite.ingest.discovery import Discovery, printable
-from vidcite.ingest.requests import Action, AddRequest, Outcome, Watch
+from vidcite.ingest.sources.discovery import Discovery, printable
+from vidcite.ingest.sources.requests import Action, AddRequest, Outcome, Watch
 from vidcite.ingest.transcripts import TranscriptFormat
 from vidcite.ports import Progress
 from vidcite.records.sources import pick_by_name

@@ -10,10 +10,10 @@ from vidcite.cli.remote.connection import Connection
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.sources import Details, Source, Upload
 from vidcite.domain.youtube import parse_video_id
-from vidcite.ingest import names
-from vidcite.ingest.discovery import Candidate, printable
-from vidcite.ingest.identify import identify
-from vidcite.ingest.user_files import read_captions_at, reading
+from vidcite.ingest.sources import names
+from vidcite.ingest.sources.discovery import Candidate, printable
+from vidcite.ingest.sources.identify import identify
+from vidcite.ingest.sources.user_files import read_captions_at, reading
 from vidcite.ports import Progress, ignore
 
 _BLOCK_BYTES = 2**20

@@ -9,9 +9,9 @@ from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.evidence import Captions, Cue, Word
 from vidcite.ingest.captions.markup import plain
 from vidcite.ingest.captions.tidying import as_sentences, as_written, tidy, trim_overlaps
-from vidcite.ingest.captions.times import seconds_of, words_from_starts
+from vidcite.ingest.captions.timestamps import seconds_of, words_from_starts
 from vidcite.ingest.sentences.timing import speaking_time
-from vidcite.ingest.sentences.writing import join_lines
+from vidcite.text.segmentation import join_lines
 
 
 def read_json(text: str) -> Captions:

@@ -9,9 +9,9 @@ from itertools import groupby, pairwise
 from vidcite.domain.evidence import Captions, Cue
 from vidcite.ingest.captions.markup import plain, voice_of
 from vidcite.ingest.captions.tidying import tidy
-from vidcite.ingest.captions.times import seconds_of
+from vidcite.ingest.captions.timestamps import seconds_of
 from vidcite.ingest.sentences.timing import speaking_time
-from vidcite.ingest.sentences.writing import has_stop, join_lines
+from vidcite.text.segmentation import has_stop, join_lines
 
 _TIME = r"[0-9]{1,9}:[0-5][0-9](?::[0-5][0-9])?(?:[.,][0-9]{1,9})?"
 _RANGE = rf"(?P<start>{_TIME})(?: ?(?:-{{1,2}}>|[-–—~→]|to) ?(?P<end>{_TIME}))?"

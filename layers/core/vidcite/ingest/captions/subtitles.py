@@ -8,7 +8,7 @@ from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.evidence import Captions, Cue
 from vidcite.ingest.captions.markup import decode_entities, strip_overrides, strip_tags, voice_of
 from vidcite.ingest.captions.tidying import tidy
-from vidcite.ingest.captions.times import checked, seconds_of
+from vidcite.ingest.captions.timestamps import checked, seconds_of
 
 SUBSTATION = re.compile(r"(?:\s*;.*\n){0,20}\s*\[(?:Script Info|V4\+? Styles|Events)\]", re.IGNORECASE)
 

@@ -7,10 +7,10 @@ from itertools import pairwise
 from vidcite.domain.evidence import Cue, Word
 from vidcite.ingest.captions.markup import visible
 from vidcite.ingest.captions.speakers import split_labels
-from vidcite.ingest.captions.times import checked
+from vidcite.ingest.captions.timestamps import checked
 from vidcite.ingest.sentences import WholeSentence
 from vidcite.ingest.sentences.voices import is_latin
-from vidcite.ingest.sentences.writing import has_stop, join_lines
+from vidcite.text.segmentation import has_stop, join_lines
 
 _BLINK = 0.05  # Seconds. YouTube holds a finished line for 10 ms before it rolls up.
 _ADJACENT = 1.0  # Seconds between cues that follow on from each other.

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from vidcite.domain.evidence import Captions, Cue
 from vidcite.ingest.captions.markup import strip_tags
 from vidcite.ingest.captions.tidying import as_sentences, tidy
-from vidcite.ingest.captions.times import seconds_of, words_from_starts
+from vidcite.ingest.captions.timestamps import seconds_of, words_from_starts
 
 SIGNATURE = re.compile(r"\s*WEBVTT(?!\w)")
 SENTENCES_NOTE = "NOTE Each cue is one sentence."

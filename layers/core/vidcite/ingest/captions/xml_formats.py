@@ -14,7 +14,7 @@ from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.evidence import Captions, Cue
 from vidcite.ingest.captions.markup import decode_entities, plain
 from vidcite.ingest.captions.tidying import tidy, trim_overlaps
-from vidcite.ingest.captions.times import seconds_of, words_from_starts
+from vidcite.ingest.captions.timestamps import seconds_of, words_from_starts
 from vidcite.ingest.sentences.timing import speaking_time
 
 _XML = "{http://www.w3.org/XML/1998/namespace}"

@@ -4,9 +4,9 @@ import math
 import os
 from typing import BinaryIO
 
+from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.evidence import DocumentInfo, Passage
-from vidcite.domain.layout import VersionRef
 from vidcite.domain.limits import MAX_DOCUMENT_BYTES, MAX_TEXT_BYTES
 from vidcite.ingest.decoding import decode
 from vidcite.ingest.documents.text import text_passages

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from vidcite.ingest.documents.layout import Line, Page, rows, usual_size
-from vidcite.ingest.sentences.writing import has_stop
+from vidcite.ingest.documents.reading_order import Line, Page, rows, usual_size
+from vidcite.text.segmentation import has_stop
 
 NEIGHBOURS = 4  # Pages on each side that are compared. Books alternate their heads, so this is two of each.
 

@@ -10,9 +10,9 @@ from itertools import pairwise
 from statistics import median_low
 
 from vidcite.domain.evidence import Passage
-from vidcite.ingest.documents.layout import Line, Page, reading_order, usual_size
 from vidcite.ingest.documents.passages import sentence_spans, starts_afresh
-from vidcite.ingest.sentences.writing import has_stop, join_lines
+from vidcite.ingest.documents.reading_order import Line, Page, reading_order, usual_size
+from vidcite.text.segmentation import has_stop, join_lines
 
 _BULLET = re.compile(r"[•◦▪■●○‣·\ue000-\uf8ff] ?|[-–*] (?=[A-Z])")
 _NUMBERED = re.compile(r"(?:\d{1,3}[.)]|\[\d{1,3}\]|\([a-z0-9]{1,3}\)) (?=[A-Z])")

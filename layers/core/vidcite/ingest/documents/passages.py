@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from vidcite.ingest.sentences.writing import WORD, sentence_ends
+from vidcite.text.segmentation import WORD, sentence_ends
 
 _MAX_CHARS = 600  # About a hundred words. Anything longer is a table, a listing or prose without stops.
 _UNFINISHED = re.compile(

@@ -14,7 +14,7 @@ from PIL import Image
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.evidence import Chapter
 from vidcite.domain.limits import MAX_NAME_CHARS, MAX_PAGES
-from vidcite.ingest.documents.layout import Page
+from vidcite.ingest.documents.reading_order import Page
 from vidcite.ingest.documents.text_layer import read_text_layer
 
 MAX_IMAGE_PIXELS = 150_000_000  # A4 at 1,200 dots an inch.

@@ -9,7 +9,7 @@ from statistics import median
 
 from PIL import Image, ImageDraw, ImageFilter, ImageOps, ImageStat
 
-from vidcite.ingest.documents.layout import Line, Page, upright
+from vidcite.ingest.documents.reading_order import Line, Page, upright
 from vidcite.ports import PictureReader, TextLine
 
 _SURVEY_SIDE = 700  # Pixels at which lines of print are still apart, and turning the page is cheap.

@@ -11,7 +11,7 @@ from typing import Any
 import pypdfium2.raw as pdfium
 
 from vidcite.domain.errors import LimitExceededError
-from vidcite.ingest.documents.layout import Line, Page, upright
+from vidcite.ingest.documents.reading_order import Line, Page, upright
 
 MAX_PAGE_CHARS = 500_000  # A broadsheet's page holds a tenth of this.
 

@@ -5,11 +5,11 @@ from itertools import pairwise
 from statistics import fmean, median, pstdev
 
 from vidcite.domain.evidence import Cue, Sentence, Word
-from vidcite.ingest.sentences.cuts import MAX_SECONDS, MAX_WORDS, best_cuts, find_hidden_pauses
+from vidcite.ingest.sentences.breaks import MAX_SECONDS, MAX_WORDS, best_cuts, find_hidden_pauses
 from vidcite.ingest.sentences.timing import Spoken, speaking_time, time_words
 from vidcite.ingest.sentences.voices import Turn, separate_voices
 from vidcite.ingest.sentences.wording import wording_odds
-from vidcite.ingest.sentences.writing import UNSPACED, WORD, has_stop, sentence_ends
+from vidcite.text.segmentation import UNSPACED, WORD, has_stop, sentence_ends
 
 LONG_SILENCE = 3.0  # Seconds. Speakers who stop to draw or think mid-sentence seldom take longer.
 _SOUND_WORDS = 6  # "[ soft music fades out ]"

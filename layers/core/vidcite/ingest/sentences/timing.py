@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from vidcite.domain.evidence import Cue
-from vidcite.ingest.sentences.writing import UNSPACED, WORD
+from vidcite.text.segmentation import UNSPACED, WORD
 
 SECONDS_PER_BEAT = 0.045  # 150 words a minute, at the 8.9 beats of an average English word.
 _WORD_BEATS = 4  # What a word takes besides its letters.

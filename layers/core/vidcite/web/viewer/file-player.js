@@ -4,9 +4,9 @@ import { failure, waiting } from "../base/controls.js";
 import { fill, h } from "../base/dom.js";
 import { isAbort, reasonOf, succession } from "../base/tasks.js";
 import { follow } from "./playback.js";
-import { clipReel, renewedReel, wholeReel } from "./reels.js";
+import { clipReel, renewedReel, wholeReel } from "./media_sources.js";
 
-/** @import { Reel } from "./reels.js" */
+/** @import { Reel } from "./media_sources.js" */
 
 const UNPLAYABLE = "This browser can't play the recording. The transcript below still shows what was said.";
 const SAME_TIME_SECONDS = 0.001;

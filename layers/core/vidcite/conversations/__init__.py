@@ -1,0 +1,1 @@
+"""Chats, their stored messages, analytics and exports."""

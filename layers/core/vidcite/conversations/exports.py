@@ -1,0 +1,94 @@
+"""Answers, conversations and citations for use elsewhere, with links that don't expire."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from vidcite.conversations.references import Reference, ReferenceStyle
+from vidcite.domain.citations import Citation, SourceCitation, app_link
+from vidcite.domain.conversations import Conversation, Message
+from vidcite.records.sources import SourceRecords
+
+ExportFormat = Literal["markdown", "json"]
+
+# What starts markup anywhere in a line, a bare address included, and what starts it at the head of one.
+_INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#?\w+;)|:(?=//)|(?<=www)\.|(?<=\w)@")
+_BLOCK_MARKUP = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+=]))")
+_MARKER = re.compile(r"\\\[(\d+)\\\]")
+_STATES = {"current": "", "replaced": " (since replaced)", "removed": " (since removed)"}
+
+
+class Exports:
+    def __init__(self, sources: SourceRecords) -> None:
+        self._sources = sources
+
+    def conversation(
+        self, library: str, conversation: Conversation, messages: Sequence[Message], format: ExportFormat, base_url: str
+    ) -> str:
+        """The messages come with fresh links, of which only YouTube's lasts."""
+        if format == "json":
+            exported = {
+                **conversation.model_dump(mode="json", include={"id", "title", "created_at"}),
+                "messages": [_json(library, message, base_url) for message in messages],
+            }
+            return json.dumps(exported, ensure_ascii=False, indent=2) + "\n"
+        return markdown(library, messages, base_url)
+
+    def reference(self, library: str, citation: Citation, style: ReferenceStyle, base_url: str) -> str:
+        source = self._sources.find(library, citation.source_id)
+        link = app_link(base_url, library, citation)
+        if source and source.youtube_url and isinstance(citation, SourceCitation):
+            link = citation.youtube_url_with_timestamp(source.youtube_url)
+        recorded = source.recorded_at.date() if source and source.recorded_at else None
+        kind = source.kind if source else None
+        return Reference(citation, link, kind, recorded, datetime.now(UTC).date()).written(style)
+
+
+def markdown(library: str, messages: Sequence[Message], base_url: str) -> str:
+    return "\n\n".join(block for message in messages for block in _blocks(library, message, base_url)) + "\n"
+
+
+def lasting_link(library: str, citation: Citation, base_url: str) -> str:
+    """YouTube with its time, or else the web app. The citation must have been given its links."""
+    return citation.source_urls.get("youtube") or app_link(base_url, library, citation)
+
+
+def _json(library: str, message: Message, base_url: str) -> dict[str, Any]:
+    citations = [
+        {
+            "number": number,
+            "url": lasting_link(library, citation, base_url),
+            **citation.model_dump(mode="json", exclude={"source_urls"}),
+        }
+        for number, citation in enumerate(message.citations, 1)
+    ]
+    return {**message.model_dump(mode="json", exclude={"citations"}), "citations": citations}
+
+
+def _blocks(library: str, message: Message, base_url: str) -> Iterator[str]:
+    if message.role == "user":
+        yield f"## {_line(message.content)}"
+        return
+    # In an answer, only a real marker has digits in brackets.
+    yield _MARKER.sub(r"[\1]", "\n".join(map(_line, message.content.split("\n"))))
+    if message.metadata and message.metadata.error:
+        yield f"*{_line(message.metadata.error)}*"
+    entries = []
+    for number, citation in enumerate(message.citations, 1):
+        label = _line(f"{citation.title}, {citation.place}")
+        entry = f"{number}. [{label}]({lasting_link(library, citation, base_url)}){_STATES[citation.source_state]}"
+        indent = " " * len(f"{number}. ")
+        if citation.quote:
+            entry += f"\n{indent}> {_line(citation.quote)}"
+        elif citation.description:
+            entry += f"\n\n{indent}A model's description of the picture: {_line(citation.description)}"
+        entries.append(entry)
+    if entries:
+        yield from ("**Sources**", "\n".join(entries))
+
+
+def _line(text: str) -> str:
+    """Text as one line of Markdown that shows just that text."""
+    return _BLOCK_MARKUP.sub(r"\1\\", _INLINE_MARKUP.sub(r"\\\g<0>", " ".join(text.split())))

@@ -1,0 +1,1 @@
+"""A version's analysis, its chunks, and their entries in the index."""

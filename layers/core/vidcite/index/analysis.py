@@ -1,0 +1,143 @@
+"""A version's analysis: its evidence with vectors, boundaries and chunks, kept as one blob and cached in memory."""
+
+import io
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+from uuid import UUID, uuid5
+
+import numpy as np
+from cachetools import LRUCache
+from numpy.typing import NDArray
+from pydantic import TypeAdapter
+
+from vidcite.domain.blob_keys import VersionRef
+from vidcite.domain.errors import ConflictError
+from vidcite.domain.evidence import ChunkModality, Evidence
+from vidcite.domain.moments import Chunk
+from vidcite.index.tracks import Track, build_track, searchable_text
+from vidcite.ports import Blobs, Embedder, Progress, ignore
+from vidcite.text.languages import is_english
+
+_CACHE_BYTES = 256 * 2**20  # About 200 hours of speech, and a quarter of what the server may use.
+_ARRAYS = [field.name for field in fields(Track) if field.name != "modality"]
+_PIECES = {ChunkModality.TRANSCRIPT: "sentences", ChunkModality.FRAME: "keyframes", ChunkModality.DOCUMENT: "passages"}
+_HEADER = TypeAdapter(tuple[str, bool, Evidence])
+_FEW_TERMS = 20  # Speech with fewer terms than this gives way to slides that have more.
+_STEPS = 127  # Vectors are stored in eight bits, which changes a cosine by less than 0.002.
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    ref: VersionRef
+    model: str
+    english: bool
+    tracks: Mapping[ChunkModality, Track]
+    """One for each kind of piece that the version has."""
+    outline: Evidence
+    """The evidence without its pieces."""
+
+    @property
+    def evidence(self) -> Evidence:
+        """Decoded on each use. Sentences come without their words."""
+        pieces: dict[str, Any] = {_PIECES[modality]: track.pieces() for modality, track in self.tracks.items()}
+        return replace(self.outline, **pieces)
+
+    def chunks(self) -> Iterator[Chunk]:
+        for modality, track in self.tracks.items():
+            texts = [searchable_text(piece) for piece in track.pieces()]
+            for first, stop in track.chunk_spans():
+                yield Chunk(self._chunk_id(modality, first), modality, first, stop, " ".join(texts[first:stop]))
+
+    def chunk_ids(self, modality: ChunkModality, first: int, stop: int) -> tuple[UUID, ...]:
+        """For each of these pieces, the chunk that holds it."""
+        edges = self.tracks[modality].chunk_edges
+        openers = edges[edges.searchsorted(np.arange(first, stop), "right") - 1].tolist()
+        ids = {opener: self._chunk_id(modality, opener) for opener in set(openers)}
+        return tuple(ids[opener] for opener in openers)
+
+    def _chunk_id(self, modality: ChunkModality, first: int) -> UUID:
+        return uuid5(self.ref.source_id, f"{self.ref.version}/{modality}/{first}")
+
+
+def main_track(analysis: Analysis) -> Track | None:
+    """The track that tells what the source is about. None if it has no text."""
+    frames = analysis.tracks.get(ChunkModality.FRAME)
+    words = analysis.tracks.get(ChunkModality.DOCUMENT) or analysis.tracks.get(ChunkModality.TRANSCRIPT)
+    said = words.sizes.sum() if words else 0
+    return frames if frames and said < min(_FEW_TERMS, frames.sizes.sum() / 2) else words
+
+
+def analyse(ref: VersionRef, evidence: Evidence, embedder: Embedder, progress: Progress = ignore) -> Analysis:
+    tracks = {
+        modality: build_track(modality, pieces, evidence.keyframes, embedder, progress)
+        for modality, name in _PIECES.items()
+        if (pieces := getattr(evidence, name))
+    }
+    outline = replace(evidence, sentences=(), keyframes=(), passages=())
+    return Analysis(ref, embedder.name, is_english(evidence), tracks, outline)
+
+
+def write_analysis(blobs: Blobs, analysis: Analysis) -> None:
+    header = _HEADER.dump_json((analysis.model, analysis.english, analysis.outline))
+    records: dict[str, Any] = {modality.value: _packed(track) for modality, track in analysis.tracks.items()}
+    blob = io.BytesIO()
+    np.savez(blob, header=np.frombuffer(header, np.uint8), **records)
+    blobs.put(analysis.ref.analysis_key, blob.getvalue())
+
+
+def read_analysis(blobs: Blobs, ref: VersionRef) -> Analysis:
+    with np.load(io.BytesIO(blobs.get(ref.analysis_key))) as blob:
+        model, english, outline = _HEADER.validate_json(blob["header"].tobytes())
+        tracks = {modality: _unpacked(modality, blob[modality.value]) for modality in _PIECES if modality in blob.files}
+    return Analysis(ref, model, english, tracks, outline)
+
+
+def _packed(track: Track) -> NDArray[np.void]:
+    """All of its arrays as the fields of one record, which loads in half the time that they would apart."""
+    arrays = {name: getattr(track, name) for name in _ARRAYS}
+    arrays["vectors"] = np.rint(track.vectors * (_STEPS / np.abs(track.vectors).max(axis=1)[:, None])).astype(np.int8)
+    return np.array(tuple(arrays.values()), [(name, each.dtype, each.shape) for name, each in arrays.items()])
+
+
+def _unpacked(modality: ChunkModality, record: NDArray[np.void]) -> Track:
+    arrays: dict[str, Any] = {name: record[name].copy() for name in _ARRAYS}
+    vectors = arrays.pop("vectors").astype(np.float32)
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    return Track(modality, vectors, **arrays)
+
+
+def require_model(stored: str, embedder: Embedder) -> None:
+    if stored != embedder.name:
+        raise ConflictError(
+            f"The library was indexed with {stored!r}, but the embedding model is now {embedder.name!r}. "
+            "Run `vidcite reindex`, or set VIDCITE_EMBEDDING_MODEL back."
+        )
+
+
+class Analyses:
+    """The analyses used most recently. A version never changes, so nothing here goes stale."""
+
+    def __init__(self, blobs: Blobs, embedder: Embedder) -> None:
+        self._blobs = blobs
+        self._embedder = embedder
+        self._cache: LRUCache[VersionRef, Analysis] = LRUCache(_CACHE_BYTES, _bytes_held)
+        self._lock = threading.Lock()
+
+    def load(self, ref: VersionRef) -> Analysis:
+        """NotFoundError if the version is gone, ConflictError if another model embedded it."""
+        with self._lock:
+            analysis = self._cache.get(ref)
+        if analysis is None:
+            analysis = read_analysis(self._blobs, ref)
+            require_model(analysis.model, self._embedder)
+            with self._lock:
+                self._cache[ref] = analysis
+        return analysis
+
+
+def _bytes_held(analysis: Analysis) -> int:
+    """One that outgrows the cache takes all of it."""
+    held = sum(getattr(track, name).nbytes for track in analysis.tracks.values() for name in _ARRAYS)
+    return min(int(held) + 1, _CACHE_BYTES)

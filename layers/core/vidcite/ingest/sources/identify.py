@@ -1,0 +1,96 @@
+"""What a file is, told from its content. Its name only decides what to try first, and which refusal to give."""
+
+import os
+from collections.abc import Callable
+from typing import BinaryIO
+
+from pydantic import BaseModel
+
+from vidcite.domain.errors import InvalidInputError, LimitExceededError
+from vidcite.domain.evidence import Captions, DocumentInfo, MediaInfo
+from vidcite.domain.limits import MAX_CAPTION_BYTES, MAX_FILE_BYTES
+from vidcite.domain.sources import SourceKind
+from vidcite.ingest.sources import names
+
+
+class Identity(BaseModel):
+    kind: SourceKind
+    media: MediaInfo | None = None
+    document: DocumentInfo | None = None
+
+
+def check_size(size: int) -> None:
+    if size == 0:
+        raise InvalidInputError("The file is empty. Check that it was saved or downloaded whole.")
+    if size > MAX_FILE_BYTES:
+        raise LimitExceededError(f"The file is over the limit of {MAX_FILE_BYTES >> 30} GiB. Split it into parts.")
+
+
+def identify(file: BinaryIO, name: str) -> Identity:
+    check_size(file.seek(0, os.SEEK_END))
+    file.seek(0)
+    extension = names.extension(name)
+    readers: tuple[Callable[[BinaryIO, str], Identity], ...]
+    if file.read(1024).lstrip().startswith(b"%PDF-") or extension == ".pdf":
+        readers = (_document,)
+    elif extension in names.SOURCES - names.RECORDINGS:
+        readers = (_text, _recording)
+    else:
+        readers = (_recording, _text)
+    refusals: list[InvalidInputError] = []
+    for read in readers:
+        file.seek(0)
+        try:
+            return read(file, name)
+        except InvalidInputError as refusal:
+            refusals.append(refusal)
+            if isinstance(refusals[0], LimitExceededError):
+                break
+    if extension in names.SOURCES or isinstance(refusals[0], LimitExceededError):
+        raise refusals[0]
+    raise InvalidInputError(
+        "This is not a recording, a transcript, a PDF, Markdown or plain text. Convert it to one of those."
+    )
+
+
+def read_caption_file(file: BinaryIO) -> Captions:
+    from vidcite.ingest.captions import read_captions
+
+    if file.seek(0, os.SEEK_END) > MAX_CAPTION_BYTES:
+        raise LimitExceededError(f"The text is over the limit of {MAX_CAPTION_BYTES >> 20} MiB. Split it into parts.")
+    file.seek(0)
+    return read_captions(file.read())
+
+
+def read_given_captions(file: BinaryIO, name: str) -> Captions:
+    """As the captions of another file, so a refusal has to say which of the two it means."""
+    try:
+        return read_caption_file(file)
+    except InvalidInputError as error:
+        raise type(error)(f"Its captions, {name}, can't be used. {error}") from error
+
+
+def _recording(file: BinaryIO, name: str) -> Identity:
+    from vidcite.media.probe import probe
+
+    media = probe(file)
+    return Identity(kind=SourceKind.VIDEO if media.has_video else SourceKind.AUDIO, media=media)
+
+
+def _text(file: BinaryIO, name: str) -> Identity:
+    from vidcite.ingest.captions import NotCaptionsError
+
+    try:
+        read_caption_file(file)
+    except NotCaptionsError:
+        if names.extension(name) not in names.TEXTS | {""}:
+            raise
+        file.seek(0)
+        return _document(file, name)
+    return Identity(kind=SourceKind.TRANSCRIPT)
+
+
+def _document(file: BinaryIO, name: str) -> Identity:
+    from vidcite.ingest.documents import probe_document
+
+    return Identity(kind=SourceKind.DOCUMENT, document=probe_document(file, name))

@@ -1,0 +1,48 @@
+"""What a user asks to have added, and what becomes of it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from vidcite.domain.errors import InvalidInputError, VidciteError
+from vidcite.domain.sources import Details, Source
+from vidcite.ingest.sources.discovery import Candidate, Discovery
+from vidcite.ports import Progress
+
+Action = Literal["added", "updated", "unchanged", "skipped", "failed"]
+Watch = Callable[[str], Progress]
+"""Gives the progress to tell about the named file."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one file or link."""
+
+    name: str
+    action: Action
+    source: Source | None = None
+    error: VidciteError | None = None
+
+
+@dataclass(frozen=True)
+class AddRequest:
+    inputs: Sequence[str | Path]
+    details: Details = field(default_factory=Details)
+    captions: Path | None = None
+    link: bool = False
+
+    def split(self, discovery: Discovery) -> tuple[list[str], list[Candidate]]:
+        """The links and the files that it names."""
+        links = [each for each in self.inputs if isinstance(each, str) and _is_link(each)]
+        paths = [Path(each) for each in self.inputs if each not in links]
+        files = [c for c in discovery.candidates(paths) if not (self.captions and c.path == self.captions.resolve())]
+        if not links and not files:
+            raise InvalidInputError("No recording, transcript or document was found there. Check the path.")
+        if len(links) + len(files) > 1 and (self.captions or self.details.title or self.details.youtube_url):
+            raise InvalidInputError("Captions, a title or a YouTube page belong to one source. Add one at a time.")
+        return links, files
+
+
+def _is_link(text: str) -> bool:
+    return "://" in text or ("youtu" in text.lower().partition("/")[0] and "/" in text and not Path(text).exists())

@@ -1,0 +1,132 @@
+"""The names that a source gives its own parts: its chapter marks, its headings and the titles of its slides."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from vidcite.domain.evidence import Chapter, ChunkModality, Keyframe, Passage, Piece
+from vidcite.index.tracks import Track
+from vidcite.outline.cuts import usual_cuts
+from vidcite.text.terms import terms
+
+OWN_CHAPTER = 0
+"""The level of a chapter that the file itself carries."""
+
+_NUMBERING = re.compile(r"^(?:#+\s*)?(?:(?:\d{1,2}(?:\.\d+)*\.?|[IVX]+\.|[A-Z](?:\.\d+)+\.?|[A-Z]\.)\s+(?=\D))?")
+_LISTS = re.compile(
+    r"(?i)(?:references?(?: and notes| list)?|r[eé]f[eé]renc[ei]a?s|bibliogra\w+|(?:works|literature) cited"
+    r"|literatur(?:verzeichnis)?|further reading|acknowledge?ments?|author contributions|index"
+    r"|(?:table of )?contents|list of (?:figures|tables)|参考文献):?"
+)
+_SLIDE_TITLE = re.compile(r"(?![-•*·▪–])(?=.*[^\W\d]{2}).{2,80}")  # Short, with a word, and no bullet.
+_MOST_LINES = 24  # Two full columns. A picture with more is a screen or a page, whose first line names nothing.
+_ON_EVERY_SLIDE = 0.6  # A line on this share of slides is a banner or a menu bar.
+_LOGO = re.compile(r"[A-Z]{2,6}")  # It may be read alone on one slide, and as part of a line on the next.
+_RUNS_ON = re.compile(r"(?:\b(?:an?|and|for|from|in|of|on|the|to|with)|[,&])$")  # No title ends so.
+_DECK_SHARE = 0.7  # Speech is a talk over slides if titled ones are up for this share of it,
+_DECK_SECONDS = 5  # and for this long on average, which subtitles in the picture are not.
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """Opens at the piece `first`. The lower its level, the more it spans."""
+
+    first: int
+    level: int
+    text: str
+
+    @property
+    def opens_a_list(self) -> bool:
+        """Of works, people or pages, which has no topics of its own."""
+        return bool(_LISTS.fullmatch(self.text))
+
+
+@dataclass(frozen=True, slots=True)
+class Slide:
+    """One showing, through all the steps in which it is built."""
+
+    title: str
+    start_time: float
+    end_time: float
+
+
+def own_headings(
+    track: Track, pieces: Sequence[Piece], chapters: Sequence[Chapter], slides: Sequence[Slide]
+) -> list[Heading]:
+    """In order, and at most one at a piece."""
+    found = {
+        at: Heading(at, piece.heading_level + _subnumbers(piece.text), _bare(piece.text))
+        for at, piece in enumerate(pieces)
+        if isinstance(piece, Passage) and piece.heading_level
+    }
+    if track.modality is ChunkModality.FRAME or _is_deck(track, slides):
+        openings = ((_piece_at(track, slide.start_time), slide.title) for slide in slides)
+        found = {at: Heading(at, 1, title) for at, title in openings}
+    marks = {_opening(track, pieces, chapter): chapter for chapter in reversed(chapters)}
+    # A document's list of chapters is flat. Where its headings say the same, they also say what is under what.
+    if track.modality is not ChunkModality.DOCUMENT or 2 * len(marks.keys() & found.keys()) < len(marks):
+        found |= {at: Heading(at, OWN_CHAPTER, _bare(chapter.title)) for at, chapter in marks.items()}
+    return [found[at] for at in sorted(found) if at < len(pieces)]
+
+
+def titled_slides(keyframes: Sequence[Keyframe]) -> list[Slide]:
+    shown = [tuple(line for line in frame.text.splitlines() if terms(line)) for frame in keyframes]
+    distinct = set(shown)
+    banners = _banners(distinct)
+    has_bodies = sum(len(lines) > 1 for lines in distinct) > 1
+    slides: list[Slide] = []
+    for frame, lines in zip(keyframes, shown, strict=True):
+        title = _slide_title([line for line in lines if line not in banners])
+        last = slides[-1] if slides and slides[-1].end_time >= frame.start_time else None
+        # A keyframe holds only the lines that it adds, so among fuller slides a lone line is one more bullet.
+        if last and lines and (title == last.title or (has_bodies and len(lines) == 1)):
+            slides[-1] = Slide(last.title, last.start_time, frame.end_time)
+        elif len(lines) <= _MOST_LINES and _SLIDE_TITLE.fullmatch(title):
+            slides.append(Slide(title, frame.start_time, frame.end_time))
+    return slides
+
+
+def _banners(slides: Collection[Sequence[str]]) -> set[str]:
+    """Lines on most slides. It takes more to tell one from a title that is continued than to tell a logo."""
+    counts = Counter(text for lines in slides for text in {*lines, *_LOGO.findall(" ".join(lines))})
+    most = _ON_EVERY_SLIDE * len(slides)
+    return {text for text, count in counts.items() if count > max(most, 1 if _LOGO.fullmatch(text) else 3)}
+
+
+def _slide_title(lines: Sequence[str]) -> str:
+    """The first line, with the second if it runs on."""
+    whole = _bare(" ".join(lines[:2]))
+    runs_on = len(lines) > 1 and _RUNS_ON.search(lines[0]) and all(map(_SLIDE_TITLE.fullmatch, (lines[1], whole)))
+    return whole if runs_on else _bare("".join(lines[:1]))
+
+
+def _is_deck(track: Track, slides: Sequence[Slide]) -> bool:
+    seconds = float(track.ends.max() - track.starts[0])
+    shown = sum(slide.end_time - slide.start_time for slide in slides)
+    return len(slides) > max(1, usual_cuts(seconds)) and shown >= max(
+        _DECK_SHARE * seconds, _DECK_SECONDS * len(slides)
+    )
+
+
+def _bare(heading: str) -> str:
+    return _NUMBERING.sub("", " ".join(heading.split()))
+
+
+def _subnumbers(heading: str) -> int:
+    """Section 2.1 lies under section 2, also where both are set in the same type."""
+    return len(re.findall(r"\.\d", heading.partition(" ")[0]))
+
+
+def _piece_at(track: Track, time: float) -> int:
+    """The first piece that lies mostly after the time: marks and slides often come just after its first word."""
+    at = int(track.starts.searchsorted(time))
+    return at - 1 if at and track.starts[at - 1] + track.ends[at - 1] > 2 * time else at
+
+
+def _opening(track: Track, pieces: Sequence[Piece], chapter: Chapter) -> int:
+    if chapter.page is None:
+        return _piece_at(track, chapter.start_time)
+    first, stop = track.pages.searchsorted([chapter.page, chapter.page + 1]).tolist()
+    wanted = terms(_bare(chapter.title))
+    return int(next((at for at in range(first, stop) if terms(_bare(pieces[at].text[:200])) == wanted), first))

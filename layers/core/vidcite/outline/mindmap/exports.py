@@ -1,0 +1,51 @@
+"""A map as Markdown, Mermaid or SVG. A label is always text, whatever characters it holds."""
+
+import re
+from collections.abc import Callable
+from typing import Literal
+
+from vidcite.conversations.exports import lasting_link
+from vidcite.domain.mindmap import MindmapNode, levels, place_of
+from vidcite.outline.mindmap.svg import to_svg
+
+MapFormat = Literal["json", "markdown", "mermaid", "svg"]
+
+_MARKDOWN_SYNTAX = re.compile(r"([\\`*_\[\]<>#|~&$])")
+_MERMAID_SYNTAX = re.compile(r"[^\w ,.?!'/=+-]|_|^[+-]")
+
+
+def export_map(root: MindmapNode, format: Literal["markdown", "mermaid", "svg"], library: str, base_url: str) -> str:
+    """Its links don't expire: they open YouTube or the web app."""
+
+    def address(node: MindmapNode) -> str:
+        return lasting_link(library, node.citation, base_url) if node.citation else base_url
+
+    if format == "mermaid":
+        return _to_mermaid(root)
+    return to_svg(root, address) if format == "svg" else _to_markdown(root, address)
+
+
+def _to_markdown(root: MindmapNode, address: Callable[[MindmapNode], str]) -> str:
+    lines = [f"# {_markdown(root.label)}", "", f"*{_markdown(root.content)}*", ""]
+    for level, node in levels(root):
+        if level:
+            link = f"[{_markdown(place_of(node))}]({address(node)})"
+            lines.append(f"{'  ' * (level - 1)}- {link} **{_markdown(node.label)}**: {_markdown(node.content)}")
+    return "\n".join(lines).rstrip() + "\n"
+
+
+def _to_mermaid(root: MindmapNode) -> str:
+    lines = ["mindmap"]
+    for number, (level, node) in enumerate(levels(root)):
+        label = _MERMAID_SYNTAX.sub(_entity, " ".join(node.label.split()))
+        lines.append("  " * (level + 1) + (f'n{number}["{label}"]' if level else f'root(("{label}"))'))
+    return "\n".join(lines) + "\n"
+
+
+def _markdown(text: str) -> str:
+    return _MARKDOWN_SYNTAX.sub(r"\\\1", " ".join(text.split()))
+
+
+def _entity(match: re.Match[str]) -> str:
+    """Mermaid's own escape. Only ASCII can be syntax."""
+    return f"#{ord(match[0])};" if match[0].isascii() else match[0]

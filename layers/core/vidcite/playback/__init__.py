@@ -1,0 +1,1 @@
+"""What opens a citation: signed links, and the clips behind them."""

@@ -1,0 +1,123 @@
+"""Signed links for citations and sources. They are made on every read and never stored."""
+
+import logging
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, TypeVar
+
+from vidcite.domain.citations import Citation, DocumentCitation, SourceCitation
+from vidcite.domain.evidence import ChunkModality
+from vidcite.domain.limits import MAX_CLIP_SECONDS
+from vidcite.domain.signing import Signer, absolute
+from vidcite.domain.sources import Source, SourceKind, SourceRecord
+from vidcite.domain.youtube import url_at
+from vidcite.playback.span_files import EXTENSIONS, SpanFile
+from vidcite.ports import Blobs
+from vidcite.records.sources import SourceRecords
+
+logger = logging.getLogger(__name__)
+
+C = TypeVar("C", bound=Citation)
+
+_PATIENCE_SECONDS = 3.0
+_pool = ThreadPoolExecutor(64, "links")  # Enough that stalled links leave threads for the rest. Made as needed.
+_JPEG = "image/jpeg"
+_PDF = "application/pdf"
+
+
+@dataclass(frozen=True)
+class Linker:
+    """`spans_url` is where spans are served, if not by the app itself."""
+
+    sources: SourceRecords
+    blobs: Blobs
+    signer: Signer
+    seconds: int
+    spans_url: str | None = None
+
+    def attach(self, library: str, citations: Sequence[C], base_url: str) -> list[C]:
+        """With fresh links and the state of their sources. A citation whose links fail or stall goes without them."""
+        find = cache(partial(self.sources.find, library))
+
+        def link(citation: C, made: dict[str, Any]) -> None:
+            try:
+                source = find(citation.source_id)
+                if source is None or source.version is None:
+                    made["source_state"] = "removed"
+                elif source.version != (citation.source_version or source.version):
+                    made["source_state"] = "replaced"
+                else:
+                    for name, url in self._links(source, citation):
+                        made["source_urls"] = {**made["source_urls"], name: absolute(base_url, url)}
+            except Exception:
+                logger.exception("The links of citation %s could not be made", citation.id)
+
+        changes: list[dict[str, Any]] = [{"source_urls": {}, "source_state": "current"} for _ in citations]
+        linking = [_pool.submit(link, *pair) for pair in zip(citations, changes, strict=True)]
+        if late := wait(linking, _PATIENCE_SECONDS).not_done:
+            logger.warning("The links of %d citations were not made in time", len(late))
+            for task in late:
+                task.cancel()
+        return [each.model_copy(update=dict(made)) for each, made in zip(citations, changes, strict=True)]  # type: ignore[misc]
+
+    def view(self, source: SourceRecord, base_url: str) -> Source:
+        """The source as users see it."""
+        links: dict[str, str | None] = {}
+        if source.version:
+            cover = self._page_thumbnail(source, 1) or self._thumbnail(source, (source.duration or 0) / 4)
+            links = {"media_url": self._original(source), "thumbnail_url": cover}
+        public = {name: getattr(source, name) for name in Source.model_fields}
+        return Source(**public | {name: url and absolute(base_url, url) for name, url in links.items()})
+
+    def _links(self, source: SourceRecord, citation: Citation) -> Iterator[tuple[str, str]]:
+        if not isinstance(citation, DocumentCitation):
+            yield from self._recording_links(source, citation)
+            return
+        yield "document", f"{self._original(source)}{f'#page={citation.page}' if source.media_type == _PDF else ''}"
+        if thumbnail := self._page_thumbnail(source, citation.page):
+            yield "thumbnail", thumbnail
+
+    def _recording_links(self, source: SourceRecord, citation: SourceCitation) -> Iterator[tuple[str, str]]:
+        start, end = citation.timestamp_range.start_time, citation.timestamp_range.end_time
+
+        def span(kind: str, start: float = start, end: float = end) -> tuple[str, str]:
+            link = self.signer.sign(SpanFile(source.ref, start, end, EXTENSIONS[kind]).path, self.seconds)
+            return kind, absolute(self.spans_url or "", link)
+
+        if source.youtube_url:
+            yield "youtube", url_at(source.youtube_url, start)
+        if source.has_audio or source.kind is not SourceKind.VIDEO or citation.modality is ChunkModality.TRANSCRIPT:
+            yield span("transcript")
+        cuttable = 0 < end - start <= MAX_CLIP_SECONDS
+        if source.has_audio and cuttable:
+            yield span("audio")
+        if source.kind is not SourceKind.VIDEO:
+            return
+        if cuttable:
+            yield span("video")
+        shown = start if citation.modality is ChunkModality.FRAME else (start + end) / 2
+        if citation.modality is ChunkModality.FRAME and shown in source.keyframe_times:
+            yield "frame", self.blobs.link(source.ref.frame_key(shown), _JPEG, self.seconds)
+        else:
+            yield span("frame", shown, shown)
+        if thumbnail := self._thumbnail(source, shown):
+            yield "thumbnail", thumbnail
+
+    def _original(self, source: SourceRecord) -> str | None:
+        if source.original_key is None or source.media_type is None:
+            return None
+        return self.blobs.link(source.original_key, source.media_type, self.seconds, source.file_name)
+
+    def _thumbnail(self, source: SourceRecord, time: float) -> str | None:
+        if not source.keyframe_times:
+            return None
+        showing = source.keyframe_times[max(bisect_right(source.keyframe_times, time) - 1, 0)]
+        return self.blobs.link(source.ref.thumbnail_key(showing), _JPEG, self.seconds)
+
+    def _page_thumbnail(self, source: SourceRecord, page: int) -> str | None:
+        if source.media_type != _PDF:
+            return None
+        return self.blobs.link(source.ref.page_thumbnail_key(page), _JPEG, self.seconds)

@@ -1,0 +1,107 @@
+"""The files of a span (clip, sound, frame, words), made on first request and kept."""
+
+import re
+import tempfile
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import UUID
+
+from vidcite.domain.blob_keys import CLIPS, SPANS_PATH, VersionRef
+from vidcite.domain.errors import NotFoundError
+from vidcite.domain.evidence import Sentence
+from vidcite.domain.signing import Signer
+from vidcite.domain.sources import ClipKind, SourceRecord
+from vidcite.domain.time import to_milliseconds
+from vidcite.ports import Blobs
+from vidcite.records.sources import SourceRecords
+from vidcite.records.transcripts import load_transcript
+
+EXTENSIONS = {"video": "mp4", "audio": "mp3", "frame": "jpg", "transcript": "json"}
+_MEDIA_TYPES = {"mp4": "video/mp4", "mp3": "audio/mpeg", "jpg": "image/jpeg", "json": "application/json"}
+_CUTS: dict[str, ClipKind] = {"mp4": "video", "mp3": "audio", "jpg": "frame"}
+_PATH = re.compile(rf"{SPANS_PATH}([^/]+)/([^/]+)/([^/]+)/(\d+)-(\d+)\.(\w+)")
+_LOCKS = 64
+
+
+@dataclass(frozen=True, slots=True)
+class SpanFile:
+    ref: VersionRef
+    start_time: float
+    end_time: float
+    extension: str
+
+    @property
+    def key(self) -> str:
+        name = f"{to_milliseconds(self.start_time)}-{to_milliseconds(self.end_time)}.{self.extension}"
+        return self.ref.clips_folder + name
+
+    @property
+    def path(self) -> str:
+        """What its link signs."""
+        return SPANS_PATH + self.key.removeprefix(CLIPS)
+
+    @property
+    def media_type(self) -> str:
+        return _MEDIA_TYPES[self.extension]
+
+
+class Spans:
+    def __init__(self, sources: SourceRecords, blobs: Blobs, signer: Signer) -> None:
+        self._sources = sources
+        self._blobs = blobs
+        self._signer = signer
+        self._locks = [threading.Lock() for _ in range(_LOCKS)]  # A player asks for one clip several times at once.
+
+    def follow(self, path: str, query: Mapping[str, str]) -> SpanFile:
+        """The stored file that a signed link names."""
+        self._signer.verify(path, query)
+        match = _PATH.fullmatch(path)
+        if match is None:
+            raise NotFoundError("This link names no span.")
+        library, source_id, version, start, end, extension = match.groups()
+        return self.make(
+            SpanFile(VersionRef(library, UUID(source_id), version), int(start) / 1000, int(end) / 1000, extension)
+        )
+
+    def make(self, span: SpanFile) -> SpanFile:
+        source = self._current(span.ref)
+        with self._locks[hash(span.key) % _LOCKS]:
+            if not self._blobs.info(span.key):
+                self._cut(source, span) if span.extension in _CUTS else self._excerpt(span)
+                try:
+                    self._current(span.ref)
+                except NotFoundError:  # Removed meanwhile, and nothing of it may stay.
+                    self._blobs.delete([span.key])
+                    raise
+        return span
+
+    def _current(self, ref: VersionRef) -> SourceRecord:
+        source = self._sources.find(ref.library, ref.source_id)
+        if source is None or source.version != ref.version:
+            raise NotFoundError("The source of this link has been removed or replaced. Ask again for a new link.")
+        return source
+
+    def _cut(self, source: SourceRecord, span: SpanFile) -> None:
+        from vidcite.media.clips import cut
+
+        assert source.original_key is not None
+        with self._blobs.open(source.original_key) as original, tempfile.TemporaryDirectory() as folder:
+            target = Path(folder, f"clip.{span.extension}")
+            cut(original, _CUTS[span.extension], span.start_time, span.end_time, target)
+            self._blobs.put_file(span.key, target)
+
+    def _excerpt(self, span: SpanFile) -> None:
+        from vidcite.ingest.transcripts import write_transcript
+
+        within = [
+            s for s in load_transcript(self._blobs, span.ref).sentences if overlaps(s, span.start_time, span.end_time)
+        ]
+        self._blobs.put(span.key, write_transcript(within, "json").encode())
+
+
+def overlaps(sentence: Sentence, start_time: float, end_time: float) -> bool:
+    """Touching is not overlapping, but a sentence of no length may lie on an edge."""
+    start, end, first, last = map(to_milliseconds, (start_time, end_time, sentence.start_time, sentence.end_time))
+    return (first < end and last > start) or start <= first <= last <= end

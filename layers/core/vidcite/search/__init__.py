@@ -1,1 +1,0 @@
-"""From a question to the moments that answer it."""

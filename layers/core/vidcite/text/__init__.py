@@ -1,0 +1,1 @@
+"""Words, terms, languages and numbers. The rules that know English live here."""

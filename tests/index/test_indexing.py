@@ -1,0 +1,115 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from tests.support.shelf import ENGLISH, LIBRARY, Shelf, embedder, quoted, spoken, written
+from tests.support.talks import BICYCLE, PHYSICS
+from vidcite.adapters.models.embedder import MODEL_FILES, OnnxEmbedder
+from vidcite.adapters.models.hub import model_folder
+from vidcite.domain.errors import ConflictError, UnavailableError
+from vidcite.domain.evidence import Chapter, Evidence, Keyframe
+from vidcite.records.chunks import ChunkRecords
+
+
+@pytest.fixture
+def shelf(home):
+    return Shelf(home)
+
+
+@pytest.fixture(scope="module")
+def other_model():
+    """The same files under another name, which the library can't tell from another model."""
+    return str(model_folder(ENGLISH, MODEL_FILES, ""))
+
+
+def test_an_analysis_gives_back_the_evidence_that_went_in(shelf):
+    pieces = {"keyframes": (Keyframe(0, 2, 'a "slide"\n\\', "A graph."),), "passages": written("Ünï\u200bcode 文")}
+    rest = {"chapters": (Chapter(title="One", end_time=3),), "duration": 61.5, "language": "en"}
+    source = shelf.add("all", spoken(*PHYSICS), **pieces, **rest)
+    assert shelf.core.analyses.load(source.ref).evidence == Evidence(tuple(spoken(*PHYSICS)), **pieces, **rest)
+
+
+def test_each_piece_of_a_moment_names_the_stored_chunk_that_holds_it_however_often_it_is_added(shelf):
+    shelf.add("bicycle", spoken(*BICYCLE))
+    source = shelf.add("bicycle", spoken(*BICYCLE))
+    chunks = ChunkRecords(shelf.core.catalog).of(source.ref)
+    assert " ".join(chunk.text for chunk in chunks) == " ".join(each.text for each in spoken(*BICYCLE))
+    texts, moment = {chunk.id: chunk.text for chunk in chunks}, shelf.best("brakes")
+    assert all(piece.text in texts[chunk_id] for piece, chunk_id in zip(moment.pieces, moment.chunk_ids, strict=True))
+
+
+def test_discarding_spares_the_versions_to_keep(shelf):
+    old = shelf.add("talk", spoken(*BICYCLE))
+    new = shelf.add("talk", spoken(*PHYSICS), version="1-2")
+    shelf.core.indexer.discard(LIBRARY, new.id, keep=[new.version])
+    assert ChunkRecords(shelf.core.catalog).of(old.ref) == []
+    assert "15 kilograms" in quoted(shelf.best("How heavy is the pendulum?"))
+
+
+def test_a_version_that_is_not_published_is_not_found(shelf):
+    source = shelf.add("talk", spoken(*PHYSICS))
+    pending = source.model_copy(update={"version": "1-2"}).ref
+    shelf.core.indexer.prepare(pending, Evidence(tuple(spoken(*BICYCLE))))
+    shelf.core.indexer.index(pending)
+    assert {moment.source.version for moment in shelf.search("oil the chain")} == {source.version}
+
+
+def test_a_search_follows_a_version_switched_meanwhile_and_skips_a_source_removed(shelf):
+    old = shelf.add("talk", spoken(*BICYCLE))
+    new = shelf.add("talk", spoken(*PHYSICS), version="1-2")
+    shelf.core.blobs.delete([old.ref.analysis_key])
+    assert shelf.best("pendulum", old).source.version == new.version
+    shelf.core.sources.change(LIBRARY, old.id, lambda _: None)
+    assert shelf.search("pendulum", old) == shelf.search("pendulum") == []
+
+
+def test_another_model_is_refused_until_a_reindex_which_may_be_interrupted(shelf, home, other_model):
+    physics = shelf.add("physics", spoken(*PHYSICS))
+    shelf.add("bicycle", spoken(*BICYCLE))
+    changed = Shelf(home, other_model)
+    for attempt in (lambda: changed.search("oil"), lambda: changed.search("oil", physics), lambda: changed.add("new")):
+        with pytest.raises(ConflictError, match="vidcite reindex"):
+            attempt()
+
+    for interrupted in ("Embedding", "Indexing"):
+
+        def progress(stage, done, interrupted=interrupted):
+            if stage == interrupted and done:
+                raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt):
+            changed.core.reindex(LIBRARY, progress)
+    changed.core.reindex(LIBRARY, lambda *_: None)
+    assert [changed.best(query).source.title for query in ("pendulum", "saddle")] == ["physics", "bicycle"]
+
+
+def test_reindex_restores_an_index_that_was_lost(shelf, home):
+    shelf.add("physics", spoken(*PHYSICS))
+    shutil.rmtree(home / "index")
+    with pytest.raises(ConflictError, match="vidcite reindex"):
+        shelf.search("pendulum")
+    shelf.core.reindex(LIBRARY, lambda *_: None)
+    assert "pendulum" in quoted(shelf.best("pendulum"))
+
+
+def test_texts_of_any_length_get_their_own_unit_vectors_in_order():
+    texts = ["a red car", "", "a hot meal", "word " * 5000, "a red car"]
+    together = embedder(ENGLISH).embed(texts)
+    alone = np.concatenate([embedder(ENGLISH).embed([text]) for text in texts])
+    assert (together * alone).sum(axis=1) == pytest.approx(1, abs=0.03)
+
+
+@pytest.mark.parametrize("files", [(), MODEL_FILES])
+def test_a_folder_without_a_readable_model_is_refused_in_one_line(tmp_path, files):
+    for name in files:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("cut short")
+    with pytest.raises(UnavailableError, match="embedding model") as refusal:
+        OnnxEmbedder(str(tmp_path)).embed(["text"])
+    assert "\n" not in str(refusal.value)
+
+
+def test_a_model_that_cannot_be_downloaded_names_the_setting():
+    with pytest.raises(UnavailableError, match="VIDCITE_EMBEDDING_MODEL"):
+        OnnxEmbedder("nobody/no-such-model").embed(["text"])
