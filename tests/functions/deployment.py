@@ -71,7 +71,6 @@ class Deployment:
             "AWS_XRAY_DAEMON_ADDRESS": f"127.0.0.1:{self._daemon.getsockname()[1]}",
             "ANTHROPIC_BASE_URL": self.claude.url,
             "ANTHROPIC_BEDROCK_BASE_URL": self.aws.url,
-            "ORT_DISABLE_TELEMETRY": "1",
         }
         self._started.append(Lambda(template, name, self._folder / f"{name}-{len(self._started)}", variables))
         return self._started[-1]

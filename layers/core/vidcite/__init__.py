@@ -3,6 +3,7 @@
 The names here are the whole Python API.
 """
 
+from vidcite import _telemetry  # noqa: F401
 from vidcite.domain.answers import Claim, QueryResponse
 from vidcite.domain.citations import DocumentCitation, SourceCitation, merge_citations
 from vidcite.domain.errors import (

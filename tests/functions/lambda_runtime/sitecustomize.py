@@ -9,6 +9,9 @@ def _guard(event, arguments):
         host = arguments[0] if event == "socket.getaddrinfo" else arguments[1][0]
         if host != "127.0.0.1":
             raise RuntimeError(f"A function tried to reach {host}.")
+    # Its uploader is native code, whose sockets no audit hook sees.
+    if event == "import" and arguments[0] == "onnxruntime" and os.environ.get("ORT_DISABLE_TELEMETRY") != "1":
+        raise RuntimeError("A function loaded ONNX Runtime with its telemetry on.")
 
 
 sys.addaudithook(_guard)
