@@ -19,7 +19,7 @@ from infra.bundles.libraries import (
     needed_by,
     requirements,
 )
-from vidcite.adapters.models.embedder import MODEL_FILES
+from vidcite.adapters.models.encoder import MODEL_FILES
 from vidcite.adapters.models.hub import model_folder
 
 CORE = "core"

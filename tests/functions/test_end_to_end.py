@@ -16,7 +16,7 @@ from tests.support.media import SAMPLE, SAMPLE_SCRIPT
 from tests.support.server import upload, vidcite_json
 from tests.support.sse import chat
 from tests.support.youtube import VIDEO_ID, Track, Video, YouTubeServer
-from vidcite.adapters.models.embedder import MODEL_FILES
+from vidcite.adapters.models.encoder import MODEL_FILES
 from vidcite.adapters.models.hub import model_folder
 
 pytestmark = pytest.mark.xdist_group("aws")

@@ -5,7 +5,8 @@ import pytest
 
 from tests.support.shelf import ENGLISH, LIBRARY, Shelf, embedder, quoted, spoken, written
 from tests.support.talks import BICYCLE, PHYSICS
-from vidcite.adapters.models.embedder import MODEL_FILES, OnnxEmbedder
+from vidcite.adapters.models.embedder import OnnxEmbedder
+from vidcite.adapters.models.encoder import MODEL_FILES
 from vidcite.adapters.models.hub import model_folder
 from vidcite.domain.errors import ConflictError, UnavailableError
 from vidcite.domain.evidence import Chapter, Evidence, Keyframe
@@ -105,7 +106,7 @@ def test_a_folder_without_a_readable_model_is_refused_in_one_line(tmp_path, file
     for name in files:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("cut short")
-    with pytest.raises(UnavailableError, match="embedding model") as refusal:
+    with pytest.raises(UnavailableError, match="model") as refusal:
         OnnxEmbedder(str(tmp_path)).embed(["text"])
     assert "\n" not in str(refusal.value)
 

@@ -12,7 +12,8 @@ from werkzeug import Response
 from tests.contracts.speech import new_job
 from tests.support.aws_models import Refusal
 from tests.support.server import vidcite_json
-from vidcite.adapters.models.embedder import MODEL_FILES, OnnxEmbedder
+from vidcite.adapters.models.embedder import OnnxEmbedder
+from vidcite.adapters.models.encoder import MODEL_FILES
 from vidcite.adapters.models.hub import model_folder
 from vidcite.bootstrap import open_core
 from vidcite.bootstrap.settings import Settings

@@ -1,9 +1,21 @@
-"""Finding a model's files: in a folder, in the hub's cache, or by one download."""
+"""Finding a model's files: in a folder, in the hub's cache, or by one download. Also keeping a converted copy."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from vidcite.domain.errors import UnavailableError
+import platformdirs
+from filelock import FileLock
+
+from vidcite.domain.errors import StorageError, UnavailableError
+
+REVISIONS = {
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "deepset/tinyroberta-squad2": "12b287c9df677e28b07f0a023850dba68c997dbf",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
+"""The commits that were measured. A model that is not listed is taken from its main branch."""
 
 
 def model_folder(name: str, files: Sequence[str], setting: str, otherwise: Sequence[str] = ()) -> Path:
@@ -14,18 +26,43 @@ def model_folder(name: str, files: Sequence[str], setting: str, otherwise: Seque
     """
     if Path(name).expanduser().is_dir():
         return Path(name).expanduser()
-    import huggingface_hub
+    import huggingface_hub as hub
 
+    pinned = REVISIONS.get(name)
     choices = [files, otherwise] if otherwise else [files]
     try:
-        for first, *_ in choices:
-            if isinstance(cached := huggingface_hub.try_to_load_from_cache(name, first), str):
-                return Path(cached).parents[first.count("/")]
-        first, *others = otherwise if otherwise and files[0] not in huggingface_hub.list_repo_files(name) else files
-        huggingface_hub.snapshot_download(name, allow_patterns=others)
-        return Path(huggingface_hub.hf_hub_download(name, first)).parents[first.count("/")]
+        for revision in (pinned, None):  # A copy of the main branch stays in use, as libraries were indexed with it.
+            for first, *_ in choices:
+                if isinstance(cached := hub.try_to_load_from_cache(name, first, revision=revision), str):
+                    return Path(cached).parents[first.count("/")]
+        lacks_first = otherwise and files[0] not in hub.list_repo_files(name, revision=pinned)
+        first, *others = otherwise if lacks_first else files
+        hub.snapshot_download(name, revision=pinned, allow_patterns=others)
+        return Path(hub.hf_hub_download(name, first, revision=pinned)).parents[first.count("/")]
     except Exception as error:  # The hub's client raises its own, its HTTP library's and the system's errors.
         raise UnavailableError(
             f"The model {name!r} can't be downloaded from huggingface.co ({type(error).__name__}). "
             f"Check the name and the connection, or set {setting} to a folder that holds it."
         ) from error
+
+
+def converted(weights: Path, kind: str, convert: Callable[[Path], None]) -> Path:
+    """The folder in the user's cache that `convert` fills, once, for this file of weights."""
+    weights = weights.resolve()
+    identity = f"{weights} {weights.stat().st_size} {weights.stat().st_mtime_ns}"
+    target = platformdirs.user_cache_path("vidcite") / kind / hashlib.sha256(identity.encode()).hexdigest()[:16]
+    if target.is_dir():
+        return target
+    draft = target.with_suffix(".draft")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(target.with_suffix(".lock")):
+            if not target.is_dir():
+                draft.mkdir(exist_ok=True)
+                convert(draft)
+                draft.rename(target)
+    except OSError as error:
+        raise StorageError(
+            f"A model can't be written to {target.parent} ({error.strerror}). Make room there and try again."
+        ) from error
+    return target

@@ -1,16 +1,12 @@
 """Finding a Whisper model, and converting one from the transformers layout to CTranslate2's without torch."""
 
-import hashlib
 import json
 import shutil
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-from filelock import FileLock
-
-from vidcite.adapters.models.hub import model_folder
-from vidcite.domain.errors import StorageError, UnavailableError
+from vidcite.adapters.models.hub import converted, model_folder
+from vidcite.domain.errors import UnavailableError
 
 SETTING = "VIDCITE_WHISPER_MODEL"
 _CONVERTED, _WEIGHTS = "model.bin", "model.safetensors"
@@ -48,26 +44,13 @@ def _locate(model: str) -> Path:
 
 
 def _converted(source: Path, model: str) -> Path:
-    weights = (source / _WEIGHTS).resolve()
-    identity = f"{weights} {weights.stat().st_size} {weights.stat().st_mtime_ns}"
-    target = platformdirs.user_cache_path("vidcite") / "whisper" / hashlib.sha256(identity.encode()).hexdigest()[:16]
-    if target.is_dir():
-        return target
-    draft = target.with_suffix(".draft")
-    try:
-        draft.mkdir(parents=True, exist_ok=True)
-        with FileLock(target.with_suffix(".lock")):
-            if not target.is_dir():
-                _build(source, model).save(str(draft))
-                for name in _COPIED:
-                    if (source / name).is_file():
-                        shutil.copyfile(source / name, draft / name)
-                draft.rename(target)
-    except OSError as error:
-        raise StorageError(
-            f"The speech model can't be written to {target.parent} ({error.strerror}). Make room there and try again."
-        ) from error
-    return target
+    def convert(target: Path) -> None:
+        _build(source, model).save(str(target))
+        for name in _COPIED:
+            if (source / name).is_file():
+                shutil.copyfile(source / name, target / name)
+
+    return converted(source / _WEIGHTS, "whisper", convert)
 
 
 def _build(source: Path, model: str) -> Any:

@@ -1,0 +1,117 @@
+"""Converting a BERT or RoBERTa model from safetensors to int8 ONNX, without torch.
+
+The usual exporters trace the model in torch, which is larger than all of vidcite. These encoders share one short
+graph, so it is written out here. It has no attention mask: texts that run together must be of one length.
+"""
+
+import json
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+from safetensors import safe_open
+
+from vidcite.domain.errors import UnavailableError
+
+_FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
+_RUNTIME = "com.microsoft"  # The domain of ONNX Runtime's fused operators.
+_WEIGHT_STEPS = 63  # Seven bits: with eight, processors without VNNI overflow in the middle of a product.
+_TABLE_STEPS = 127
+_TABLE_ROWS = 8192  # Quantised at a time, since a multilingual word table is 400 MB in floats.
+
+
+def export(folder: Path, target: Path) -> None:
+    """The graph gives a reader's start and end logits, a cross-encoder's score, or else each token's vector."""
+    config = json.loads((folder / "config.json").read_bytes())
+    if config.get("model_type") not in _FIRST_POSITION or config.get("hidden_act") != "gelu":
+        raise UnavailableError(f"The model in {folder} is not a BERT or RoBERTa encoder. Use its ONNX export instead.")
+    graph = _Graph(folder / "model.safetensors", config)
+    states = graph.embeddings()
+    for number in range(config["num_hidden_layers"]):
+        states = graph.layer(states, f"encoder.layer.{number}")
+    target.write_bytes(graph.serialised(graph.head(states)))
+
+
+def _quantised(rows: NDArray[np.float32], steps: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """Symmetric, with a scale for each row."""
+    scales = np.abs(rows).max(axis=1) / steps + np.float32(1e-12)
+    return np.rint(rows / scales[:, None]).astype(np.int8), scales
+
+
+class _Graph:
+    """Each method adds nodes, and gives the name of their result."""
+
+    def __init__(self, weights: Path, config: dict[str, Any]) -> None:
+        self._config = config
+        self._file = cast(Any, safe_open(weights, "np"))  # Its methods have no annotations.
+        stored = self._file.keys()
+        self._names = {name.removeprefix("bert.").removeprefix("roberta."): name for name in stored}
+        self._nodes: list[NodeProto] = []
+        self._constants: list[TensorProto] = []
+
+    def embeddings(self) -> str:
+        table = self._file.get_slice(self._names["embeddings.word_embeddings.weight"])
+        size = table.get_shape()[0]
+        slices = (table[at : min(at + _TABLE_ROWS, size)].astype(np.float32) for at in range(0, size, _TABLE_ROWS))
+        rows, scales = map(np.concatenate, zip(*(_quantised(each, _TABLE_STEPS) for each in slices), strict=True))
+        words = self._node("Cast", self._node("Gather", rows, "input_ids"), to=TensorProto.FLOAT)
+        words = self._node("Mul", words, self._node("Gather", scales[:, None], "input_ids"))
+        types = self._node("Gather", self._tensor("embeddings.token_type_embeddings.weight"), "token_type_ids")
+        places = self._tensor("embeddings.position_embeddings.weight")[_FIRST_POSITION[self._config["model_type"]] :]
+        positions = self._node("Slice", places, [0], self._node("Shape", "input_ids", start=1))
+        return self._add_and_norm(self._node("Add", words, types), positions, "embeddings")
+
+    def layer(self, states: str, name: str) -> str:
+        roles = [self._linear(states, f"{name}.attention.self.{role}") for role in ("query", "key", "value")]
+        heads = self._config["num_attention_heads"]
+        attended = self._node("MultiHeadAttention", *roles, domain=_RUNTIME, num_heads=heads)
+        attended = self._linear(attended, f"{name}.attention.output.dense")
+        states = self._add_and_norm(attended, states, f"{name}.attention.output")
+        widened = self._node("Gelu", self._linear(states, f"{name}.intermediate.dense"), domain=_RUNTIME)
+        return self._add_and_norm(self._linear(widened, f"{name}.output.dense"), states, f"{name}.output")
+
+    def head(self, states: str) -> str:
+        if "qa_outputs.weight" in self._names:
+            return self._exact_linear(states, "qa_outputs")
+        if "classifier.weight" in self._names:
+            pooled = self._exact_linear(self._node("Gather", states, 0, axis=1), "pooler.dense")
+            return self._exact_linear(self._node("Tanh", pooled), "classifier")
+        return states
+
+    def serialised(self, result: str) -> bytes:
+        shape = "texts", "tokens"
+        inputs = [helper.make_tensor_value_info(n, TensorProto.INT64, shape) for n in ("input_ids", "token_type_ids")]
+        output = helper.make_tensor_value_info(result, TensorProto.FLOAT, None)
+        graph = helper.make_graph(self._nodes, "encoder", inputs, [output], self._constants)
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
+        return bytes(helper.make_model(graph, ir_version=9, opset_imports=opsets).SerializeToString())
+
+    def _linear(self, states: str, name: str) -> str:
+        weights, scales = _quantised(self._tensor(f"{name}.weight"), _WEIGHT_STEPS)
+        bias = self._tensor(f"{name}.bias")
+        return self._node("DynamicQuantizeMatMul", states, weights.T, scales, "", bias, domain=_RUNTIME)
+
+    def _exact_linear(self, states: str, name: str) -> str:
+        product = self._node("MatMul", states, self._tensor(f"{name}.weight").T)
+        return self._node("Add", product, self._tensor(f"{name}.bias"))
+
+    def _add_and_norm(self, states: str, residual: str, name: str) -> str:
+        scale, bias = (self._tensor(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
+        summed = self._node("Add", states, residual)
+        return self._node("LayerNormalization", summed, scale, bias, epsilon=self._config["layer_norm_eps"])
+
+    def _tensor(self, name: str) -> NDArray[np.float32]:
+        return np.asarray(self._file.get_tensor(self._names[name]), np.float32)
+
+    def _node(self, operator: str, *inputs: ArrayLike, domain: str = "", **attributes: Any) -> str:
+        """A string names an earlier result, and anything else is a constant."""
+        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        result = f"{operator}_{len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, names, [result], domain=domain, **attributes))
+        return result
+
+    def _constant(self, values: ArrayLike) -> str:
+        self._constants.append(numpy_helper.from_array(np.asarray(values), f"constant_{len(self._constants)}"))
+        return str(self._constants[-1].name)
