@@ -17,7 +17,7 @@ from av.video.reformatter import VideoReformatter
 from vidcite.domain.errors import InvalidInputError, LimitExceededError, StorageError
 from vidcite.domain.limits import MAX_CLIP_SECONDS
 from vidcite.domain.sources import ClipKind
-from vidcite.media.pictures import display_size, frames_showing, jpeg, quarter_turns, upright
+from vidcite.media.pictures import display_size, frames_from, jpeg, quarter_turns, upright
 from vidcite.media.recording import Recording, TimedFrame, open_recording
 from vidcite.media.sound import read_sound
 
@@ -40,30 +40,30 @@ def cut(file: BinaryIO, kind: ClipKind, start: float, end: float, target: Path) 
     if kind != "frame" and end - start > MAX_CLIP_SECONDS:
         raise LimitExceededError(f"A clip can last {MAX_CLIP_SECONDS // 60} minutes at most. Give a shorter span.")
     # Picture and sound are read apart, since each seeks to a place of its own.
-    with open_recording(file) as seen, open_recording(file) as heard:
-        if kind == "audio" and not heard.audio:
+    with open_recording(file) as video, open_recording(file) as audio:
+        if kind == "audio" and not audio.audio:
             raise InvalidInputError("The recording has no sound. Ask for a video clip or a frame.")
-        if kind == "frame" and not seen.video:
+        if kind == "frame" and not video.video:
             raise InvalidInputError("The recording has no picture. Ask for an audio clip.")
         try:
             if kind == "frame":
-                target.write_bytes(jpeg(upright(seen, _first(frames_showing(seen, start))[1])))
+                target.write_bytes(jpeg(upright(video, _first(frames_from(video, start))[1])))
             else:
-                _encode(seen, heard, kind, start, end, target)
+                _encode(video, audio, kind, start, end, target)
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 raise
             raise StorageError("There is no room on the disk for the clip. Free some and try again.") from error
 
 
-def _encode(seen: Recording, heard: Recording, kind: ClipKind, start: float, end: float, target: Path) -> None:
+def _encode(video: Recording, audio: Recording, kind: ClipKind, start: float, end: float, target: Path) -> None:
     container, options = ("mp4", {"movflags": "+faststart"}) if kind == "video" else ("mp3", {})
     with av.open(str(target.absolute()), "w", container, container_options=options) as output:
         tracks = []
-        if kind == "video" and seen.video:
-            tracks.append(_picture_track(seen, output, start, end))
-        if heard.audio:
-            tracks.append(_sound_track(heard, output, kind, start, end))
+        if kind == "video" and video.video:
+            tracks.append(_picture_track(video, output, start, end))
+        if audio.audio:
+            tracks.append(_sound_track(audio, output, kind, start, end))
         for _, packet in heapq.merge(*tracks, key=lambda timed: timed[0]):
             output.mux(packet)
 
@@ -77,17 +77,17 @@ def _first(frames: Iterator[TimedFrame]) -> TimedFrame:
 def _picture_track(recording: Recording, output: OutputContainer, start: float, end: float) -> Iterator[_TimedPacket]:
     assert recording.video
     recording.video.codec_context.thread_type = "AUTO"
-    frames = frames_showing(recording, start)
-    showing = _first(frames)[1]
+    frames = frames_from(recording, start)
+    on_screen = _first(frames)[1]
     rate = min(max(round(recording.video.guessed_rate or _FASTEST_RATE), _SLOWEST_RATE), _FASTEST_RATE)
     # H.264 in 4:2:0 needs even sides.
-    width, height = (max(2, side - side % 2) for side in display_size(recording, showing, _LONGEST_SIDE))
-    turns = quarter_turns(showing)
+    width, height = (max(2, side - side % 2) for side in display_size(recording, on_screen, _LONGEST_SIDE))
+    turns = quarter_turns(on_screen)
     stream = output.add_stream("libx264", rate, dict(_X264))
     stream.width, stream.height = (height, width) if turns % 2 else (width, height)
     stream.pix_fmt = "yuv420p"
     for name in ("colorspace", "color_primaries", "color_trc"):
-        setattr(stream.codec_context, name, _UNSPECIFIED if showing.format.is_rgb else getattr(showing, name))
+        setattr(stream.codec_context, name, _UNSPECIFIED if on_screen.format.is_rgb else getattr(on_screen, name))
     reformatter = VideoReformatter()
 
     def fitted(frame: av.VideoFrame) -> av.VideoFrame:
@@ -95,7 +95,7 @@ def _picture_track(recording: Recording, output: OutputContainer, start: float, 
         return _turned(frame, turns) if turns else frame
 
     upcoming = next(frames, None)
-    ready = fitted(showing)
+    ready = fitted(on_screen)
     for number in range(max(1, round((end - start) * rate))):
         due = None
         # Half a frame of slack takes the nearest frame, where rounded timestamps would skip some and double others.

@@ -20,7 +20,7 @@ _ROUNDING_SECONDS = 0.001
 
 
 class Playhead:
-    """Goes forward through a video, and seeks only when that saves decoding. It may have a single keyframe."""
+    """Decodes forward, and seeks only when that saves work: a screen recording may have a single keyframe."""
 
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
@@ -38,24 +38,24 @@ class Playhead:
         recording = self._recording
         assert recording.video
         for packet in chain(recording.packets(recording.video, start), [None]):
-            early = packet is not None and (recording.time(packet) or 0) < self._wanted and recording.stamps_frames
+            early = packet is not None and (recording.time(packet) or 0) < self._wanted and recording.has_timestamps
             recording.video.codec_context.skip_frame = "NONREF" if early else "DEFAULT"
             for timed in recording.pictures(packet):
                 self._reached = timed[0]
                 yield timed
 
 
-def frames_showing(recording: Recording, start: float) -> Iterator[TimedFrame]:
+def frames_from(recording: Recording, start: float) -> Iterator[TimedFrame]:
     """The frame on screen at `start`, however long ago it appeared, then those after it."""
     assert recording.video
     packets = chain(recording.packets(recording.video, start), [None])
     remaining = chain.from_iterable(map(recording.pictures, packets))
-    showing: list[TimedFrame] = []
+    on_screen: list[TimedFrame] = []
     for timed in remaining:
         if timed[0] > start + _ROUNDING_SECONDS:
-            return chain(showing, [timed], remaining)
-        showing = [timed]
-    return iter(showing)
+            return chain(on_screen, [timed], remaining)
+        on_screen = [timed]
+    return iter(on_screen)
 
 
 def display_size(recording: Recording, frame: av.VideoFrame, longest: int) -> tuple[int, int]:

@@ -19,7 +19,7 @@ _FORMATS = (
     "mp3,aac,ac3,eac3,dts,flac,wav,w64,aiff,caf,au,amr,ape,wv,dss"
 )
 # No protocol is called "none", so whatever a file refers to can't be opened.
-_SEALED = {"format_whitelist": _FORMATS, "protocol_whitelist": "none"}
+_WHITELISTS = {"format_whitelist": _FORMATS, "protocol_whitelist": "none"}
 # For a picture that grows in mid-stream. Decoders round up to whole blocks, so it lies above the stated limit.
 _DECODER_OPTIONS = {"max_pixels": str(2 * MAX_PICTURE_PIXELS)}
 _NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
@@ -52,8 +52,8 @@ class Recording:
             self.video.codec_context.options = dict(_DECODER_OPTIONS)
 
     @property
-    def stamps_frames(self) -> bool:
-        """Whether each frame has its own time. If they are merely counted, skipping one shifts the rest."""
+    def has_timestamps(self) -> bool:
+        """Whether frames have timestamps. AVI only numbers them, so skipping one would shift the rest."""
         return not (self.format == "avi" and self.video and self.video.codec_context.reorder_depth)
 
     def time(self, item: "av.Packet[Any] | av.VideoFrame | av.AudioFrame") -> float | None:
@@ -105,7 +105,7 @@ class Recording:
 
 
 def decode(stream: Any, packet: "av.Packet[Any] | None") -> list[Any]:
-    """A packet's frames, or for None those held back. As in a player, a damaged packet is passed over."""
+    """A packet's frames; None flushes the decoder. As in a player, a damaged packet is skipped."""
     try:
         frames: list[Any] = stream.codec_context.decode(packet)
     except av.FFmpegError:
@@ -124,7 +124,7 @@ def open_recording(file: BinaryIO) -> Iterator[Recording]:
         container = av.open(
             view,
             "r",
-            container_options=dict(_SEALED),
+            container_options=dict(_WHITELISTS),
             metadata_errors="replace",
             buffer_size=_READ_BYTES,
         )

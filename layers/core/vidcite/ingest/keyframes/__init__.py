@@ -12,13 +12,13 @@ from vidcite.ports import Blobs, PictureReader, Progress
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from vidcite.ingest.keyframes.shots import Showing
+    from vidcite.ingest.keyframes.shots import Shot
     from vidcite.media.recording import Recording
 
 STAGE = "Reading frames"
 # Ten minutes of 4K, all decoded twice, fit one Lambda call.
 PART_SECONDS = 600
-# A part looks this far past both its ends, so that a change on the border is seen by one part or both.
+# A part signatures this far past both its ends, so that a change on the border is seen by one part or both.
 _OVERLAP_SECONDS = 3
 # Finding the changes takes about this share of a part's time, and reading them the rest.
 _SEARCH_SHARE = 0.4
@@ -49,25 +49,25 @@ def extract_part(
     parts = plan_parts(duration)
     start, end = duration * part / parts, duration * (part + 1) / parts
     quota = math.ceil(max_keyframes * (part + 1) / parts) - math.ceil(max_keyframes * part / parts)
-    showings = _showings(file, start, end, quota, progress)
+    shots = _shots(file, start, end, quota, progress)
     screen = ScreenReader(reader)
     keyframes: list[Keyframe] = []
     on_screen: list[str] = []
     with open_recording(file) as recording:
-        for showing, time, picture in _appearances(recording, showings):
-            lines = screen.lines(showing, picture)
+        for shot, time, picture in _appearances(recording, shots):
+            lines = screen.lines(shot, picture)
             added = added_lines(on_screen, lines)
             on_screen = lines
-            follows = bool(keyframes) and keyframes[-1].end_time == showing.first.time
-            if keyframes and added == [] and not showing.is_new_picture:
+            follows = bool(keyframes) and keyframes[-1].end_time == shot.first.time
+            if keyframes and added == [] and not shot.is_new_picture:
                 if follows:
-                    keyframes[-1] = replace(keyframes[-1], end_time=showing.end_time)
+                    keyframes[-1] = replace(keyframes[-1], end_time=shot.end_time)
                 continue
             if follows:
                 keyframes[-1] = replace(keyframes[-1], end_time=time)
             blobs.put(ref.frame_key(time), jpeg(picture))
             blobs.put(ref.thumbnail_key(time), jpeg(picture, THUMBNAIL_SIDE))
-            keyframes.append(Keyframe(time, showing.end_time, "\n".join(lines if added is None else added)))
+            keyframes.append(Keyframe(time, shot.end_time, "\n".join(lines if added is None else added)))
             progress(STAGE, _SEARCH_SHARE + (1 - _SEARCH_SHARE) * _share(time, start, end))
     progress(STAGE, 1)
     return keyframes
@@ -95,35 +95,35 @@ def join_parts(parts: Sequence[Sequence[Keyframe]], duration: float) -> list[Key
     ]
 
 
-def _showings(file: BinaryIO, start: float, end: float, quota: int, progress: Progress) -> "list[Showing]":
-    from vidcite.ingest.keyframes.shots import choose, find_showings
-    from vidcite.media.frame_samples import glances
+def _shots(file: BinaryIO, start: float, end: float, quota: int, progress: Progress) -> "list[Shot]":
+    from vidcite.ingest.keyframes.shots import find_shots, select_shots
+    from vidcite.media.frame_samples import sample_frames
     from vidcite.media.recording import open_recording
 
     seen = []
     with open_recording(file) as recording:
         if not (quota and recording.video):
             return []
-        for glance in glances(recording, max(0, start - _OVERLAP_SECONDS), end + _OVERLAP_SECONDS):
-            seen.append(glance)
-            progress(STAGE, _SEARCH_SHARE * _share(glance.time, start, end))
-    found = find_showings(seen, end)
-    return choose([each for each in found if start - _OVERLAP_SECONDS / 2 <= each.first.time < end], quota)
+        for sample in sample_frames(recording, max(0, start - _OVERLAP_SECONDS), end + _OVERLAP_SECONDS):
+            seen.append(sample)
+            progress(STAGE, _SEARCH_SHARE * _share(sample.time, start, end))
+    found = find_shots(seen, end)
+    return select_shots([each for each in found if start - _OVERLAP_SECONDS / 2 <= each.first.time < end], quota)
 
 
-def _appearances(recording: "Recording", showings: "Sequence[Showing]") -> "Iterator[tuple[Showing, float, Image]]":
-    """Each showing with the time of the very frame in which it appears, and its picture."""
-    from vidcite.media.frame_samples import Glancer
+def _appearances(recording: "Recording", shots: "Sequence[Shot]") -> "Iterator[tuple[Shot, float, Image]]":
+    """Each shot with the time of the very frame in which it appears, and its picture."""
+    from vidcite.media.frame_samples import Downscaler
     from vidcite.media.pictures import Playhead, upright
 
-    glance, playhead = Glancer(), Playhead(recording)
-    for showing in showings:
-        since, appeared = showing.before or showing.first, showing.first.time
+    downscale, playhead = Downscaler(), Playhead(recording)
+    for shot in shots:
+        since, appeared = shot.before or shot.first, shot.first.time
         for time, frame in playhead.frames(since.time, since.keyframe_time):
-            if since.time < time < appeared and showing.has_appeared(glance((time, frame))):
+            if since.time < time < appeared and shot.has_appeared(downscale((time, frame))):
                 appeared = time
-            if time >= showing.best.time:
-                yield showing, round(max(0.0, appeared), 3), upright(recording, frame)
+            if time >= shot.best.time:
+                yield shot, round(max(0.0, appeared), 3), upright(recording, frame)
                 break
 
 

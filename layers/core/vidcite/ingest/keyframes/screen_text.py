@@ -9,8 +9,8 @@ from statistics import median
 import numpy as np
 from PIL import Image
 
-from vidcite.ingest.keyframes.shots import Showing
-from vidcite.media.frame_samples import ROWS, Glance
+from vidcite.ingest.keyframes.shots import Shot
+from vidcite.media.frame_samples import ROWS, FrameSample
 from vidcite.media.pictures import jpeg
 from vidcite.ports import PictureReader
 
@@ -45,13 +45,13 @@ class ScreenReader:
 
     def __init__(self, reader: PictureReader) -> None:
         self._reader = reader
-        self._read: list[tuple[Glance, list[Box]]] = []
+        self._read: list[tuple[FrameSample, list[Box]]] = []
 
-    def lines(self, showing: Showing, picture: Image.Image) -> list[str]:
+    def lines(self, shot: Shot, picture: Image.Image) -> list[str]:
         rows, boxes = np.arange(ROWS), list[Box]()
         for earlier, its_boxes in reversed(self._read[-_REMEMBERED:]):
-            speaker = showing.restless & ~(showing.changed | showing.best.strokes | earlier.strokes)
-            differing = np.flatnonzero((showing.best.changes(earlier) & ~speaker).any(axis=1))
+            speaker = shot.active & ~(shot.changed | shot.best.strokes | earlier.strokes)
+            differing = np.flatnonzero((shot.best.changes(earlier) & ~speaker).any(axis=1))
             if _height(differing) < _height(rows):
                 rows, boxes = differing, its_boxes
         if len(rows):
@@ -59,9 +59,9 @@ class ScreenReader:
             touched = [box for box in boxes if box.bottom > top and box.top < bottom]
             top, bottom = min([top, *(box.top for box in touched)]), max([bottom, *(box.bottom for box in touched)])
             boxes = [box for box in boxes if not top <= box.middle <= bottom]
-            if showing.best.detail[int(top * ROWS) : int(bottom * ROWS) + 1].any():
+            if shot.best.detail[int(top * ROWS) : int(bottom * ROWS) + 1].any():
                 boxes += self._read_strip(picture, top, bottom)
-        self._read.append((showing.best, boxes))
+        self._read.append((shot.best, boxes))
         return reading_order(boxes)
 
     def _read_strip(self, picture: Image.Image, top: float, bottom: float) -> list[Box]:
