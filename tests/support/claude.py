@@ -45,6 +45,7 @@ class Reply:
 class Failure:
     status: int
     headers: dict[str, str] = field(default_factory=dict)
+    message: str = "Scripted."
 
 
 class Silence:
@@ -142,7 +143,7 @@ class _Handler(BaseHTTPRequestHandler):
             if isinstance(step, Silence):
                 self.server.closing.wait()
             elif isinstance(step, Failure):
-                self._send_json(step.status, _error(step.status), step.headers)
+                self._send_json(step.status, _error(step.status, step.message), step.headers)
             elif request.get("stream") or self.path.endswith("response-stream"):
                 self._stream(request, step)
             else:
@@ -237,9 +238,9 @@ def _delta(index: int, **delta: object) -> Json:
     return {"type": "content_block_delta", "index": index, "delta": delta}
 
 
-def _error(status: int) -> Json:
+def _error(status: int, message: str = "Scripted.") -> Json:
     kind = "overloaded_error" if status == 529 else _ERROR_TYPES.get(status, "api_error")
-    return {"type": "error", "error": {"type": kind, "message": "Scripted."}}
+    return {"type": "error", "error": {"type": kind, "message": message}}
 
 
 def _aws_frame(event: Json) -> bytes:

@@ -104,3 +104,10 @@ def test_neither_a_track_nor_a_redirect_leads_away_from_youtube(youtube):
     with pytest.raises(UnavailableError, match="another site"):
         fetch()
     assert "/elsewhere" not in youtube.paths
+
+
+def test_a_redirect_to_the_captcha_page_is_a_block_and_names_the_setting_that_applies(youtube):
+    youtube.redirect = f"{youtube.url}/sorry/index?continue=watch"
+    with pytest.raises(UnavailableError, match=r"has blocked this address.*Set the_secret to a proxy"):
+        YouTubeCaptions(["en"], None, 20, "the_secret").captions(VIDEO_ID)
+    assert "/sorry/index" not in youtube.paths

@@ -111,7 +111,9 @@ class AwsCore(Core):
 
         secret, settings = self.resources.youtube_proxy_secret, self.settings
         proxy = self.account.secret(secret) if secret else None
-        return YouTubeCaptions(settings.caption_languages, proxy, settings.youtube_timeout)
+        return YouTubeCaptions(
+            settings.caption_languages, proxy, settings.youtube_timeout, "youtube_proxy_secret in infra/config.py"
+        )
 
     def link_secret(self) -> str:
         if secret := self.account.secret(self._required("link_secret")):

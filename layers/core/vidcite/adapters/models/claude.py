@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal
 
 from vidcite.domain.errors import UnavailableError, VidciteError
+from vidcite.ports import Metric, ignore
 
 if TYPE_CHECKING:
     from anthropic import Anthropic, AnthropicBedrock
@@ -29,11 +30,13 @@ class Claude:
         model: str | None,
         timeout: float,
         api_key: Callable[[], str | None],
+        metric: Metric = ignore,
     ) -> None:
         self.model = model or DEFAULT_MODELS[provider]
         self._provider = provider
         self._timeout = timeout
         self._api_key = api_key
+        self._metric = metric
         self._client: Anthropic | AnthropicBedrock | None = None
         self._lock = threading.Lock()
 
@@ -53,8 +56,11 @@ class Claude:
 
     @property
     def low_effort(self) -> "OutputConfigParam":
-        """Little thinking before the first word. Some models reject the option, so only the default gets it."""
-        return {"effort": "low"} if self.model in DEFAULT_MODELS.values() else {}
+        """Little thinking before the first word. Some models reject the option, so only the default gets it.
+
+        Bedrock's profiles put a geography, such as `eu.`, before the model's name.
+        """
+        return {"effort": "low"} if self.model.endswith(DEFAULT_MODELS["anthropic"]) else {}
 
     @contextmanager
     def calling(self, patience: float = 1) -> "Iterator[Anthropic | AnthropicBedrock]":
@@ -63,10 +69,11 @@ class Claude:
 
         try:
             yield self.client.with_options(middleware=[Deadline(self._timeout * patience)])
-        except VidciteError:
-            raise
         except Exception as error:  # Beside its own errors, the SDK lets through those of botocore and of json.
-            raise UnavailableError(describe_failure(error, self.model)) from error
+            self._metric("ClaudeFailures", 1)
+            if isinstance(error, VidciteError):
+                raise
+            raise UnavailableError(describe_failure(error, self.model, self._provider)) from error
 
 
 def require_finished(stop_reason: str | None) -> None:

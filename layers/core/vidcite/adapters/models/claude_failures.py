@@ -59,7 +59,7 @@ def _asks_for_a_short_wait(headers: httpx2.Headers) -> bool:
         return False
 
 
-def describe_failure(error: Exception, model: str) -> str:
+def describe_failure(error: Exception, model: str, provider: str) -> str:
     """One line for whoever asked. The service's own words can name an account, so only the log gets them."""
     logger.warning("Claude failed: %r", error)
     if isinstance(error, APITimeoutError):
@@ -74,8 +74,19 @@ def describe_failure(error: Exception, model: str) -> str:
         return "Claude is overloaded."
     if status == 429 or kind in ("rate_limit_error", "throttlingexception"):
         return "Claude's rate limit was reached."
+    if provider == "bedrock" and (step := _missing_step(status, str(error.body).lower())):
+        return f"{step} `vidcite doctor --aws` gives the remedy."
     if status in (401, 403):
         return "Claude didn't accept the credentials. Check the API key, or the account's access to the model."
     if status == 404:
         return f"Claude has no model {model!r}. Check VIDCITE_CLAUDE_MODEL."
     return f"Claude failed with status {status}." if status >= 400 else "Claude failed in the middle of its reply."
+
+
+def _missing_step(status: int, reply: str) -> str | None:
+    """What a new account has yet to do. Bedrock tells these from other refusals only by their wording."""
+    if status == 403 and "marketplace" in reply:
+        return "This AWS account hasn't subscribed to Claude in the AWS Marketplace."
+    if status == 404 and "use case" in reply:
+        return "This AWS account hasn't sent Anthropic's use-case form, which Bedrock asks for once."
+    return None

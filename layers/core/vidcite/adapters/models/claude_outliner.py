@@ -3,13 +3,17 @@
 import html
 import json
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from vidcite.adapters.models.claude import Claude, require_finished
 from vidcite.domain.errors import UnavailableError
 from vidcite.domain.mindmap import MAX_LABEL_WORDS, MAX_QUOTE_CHARS, Proposal
+
+if TYPE_CHECKING:
+    from anthropic import Anthropic, AnthropicBedrock
+    from anthropic.types import OutputConfigParam
 
 T = TypeVar("T")
 
@@ -86,34 +90,42 @@ class ClaudeOutliner:
         return {each.number - 1: (each.source_quote, each.source_location) for each in quotes}
 
     def _ask(self, title: str, text: str, task: str, schema: dict[str, Any], reply: type[T]) -> T:
+        from anthropic import BadRequestError
+
         # Only the closing tag is escaped, since the model must copy the rest as it is stored.
         source = f'<source title="{html.escape(title)}">\n{text.replace("</source", "< /source")}\n</source>'
-        with (
-            self._claude.calling(_PATIENCE) as client,
-            client.messages.stream(
-                model=self._claude.model,
-                max_tokens=_MAX_TOKENS,
-                system=_SYSTEM,
-                messages=[
-                    {
-                        "role": "user",
-                        "content": [
-                            {"type": "text", "text": source, "cache_control": {"type": "ephemeral"}},
-                            {"type": "text", "text": task},
-                        ],
-                    }
-                ],
-                output_config={**self._claude.low_effort, "format": {"type": "json_schema", "schema": schema}},
-            ) as stream,
-        ):
-            message = stream.get_final_message()
-        require_finished(message.stop_reason)
+        with self._claude.calling(_PATIENCE) as client:
+            try:
+                written = self._write(client, source, task, {"format": {"type": "json_schema", "schema": schema}})
+            except BadRequestError:  # Bedrock can lack structured output for months after a model's release.
+                task += f"\nReply with one JSON object and nothing else. Its schema: {json.dumps(schema)}"
+                written = self._write(client, source, task, {})
         try:
-            return TypeAdapter(reply).validate_json(
-                "".join(each.text for each in message.content if each.type == "text")
-            )
+            return TypeAdapter(reply).validate_json(written[written.find("{") : written.rfind("}") + 1])
         except ValidationError:
             raise UnavailableError("Claude's reply was not the map that was asked for.") from None
+
+    def _write(
+        self, client: "Anthropic | AnthropicBedrock", source: str, task: str, output: "OutputConfigParam"
+    ) -> str:
+        with client.messages.stream(
+            model=self._claude.model,
+            max_tokens=_MAX_TOKENS,
+            system=_SYSTEM,
+            messages=[
+                {
+                    "role": "user",
+                    "content": [
+                        {"type": "text", "text": source, "cache_control": {"type": "ephemeral"}},
+                        {"type": "text", "text": task},
+                    ],
+                }
+            ],
+            output_config=self._claude.low_effort | output,
+        ) as stream:
+            message = stream.get_final_message()
+        require_finished(message.stop_reason)
+        return "".join(each.text for each in message.content if each.type == "text")
 
 
 def _object(properties: dict[str, Any]) -> dict[str, Any]:

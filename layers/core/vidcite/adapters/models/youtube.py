@@ -19,9 +19,12 @@ _INSTEAD = "add a caption file or the recording itself"
 
 
 class YouTubeCaptions:
-    """`timeout` is in seconds, for all the requests about one video."""
+    """`timeout` is in seconds, for all the requests about one video. `proxy_setting` is where users name a proxy."""
 
-    def __init__(self, languages: Sequence[str], proxy: str | None, timeout: float) -> None:
+    def __init__(
+        self, languages: Sequence[str], proxy: str | None, timeout: float, proxy_setting: str = "VIDCITE_YOUTUBE_PROXY"
+    ) -> None:
+        self._proxy_setting = proxy_setting
         self._languages = [language.lower() for language in languages]
         self._proxy = proxy
         self._timeout = timeout
@@ -62,7 +65,7 @@ class YouTubeCaptions:
                 blocked, other = ("the proxy's", "another") if self._proxy else ("this", "a")
                 return UnavailableError(
                     f"YouTube has blocked {blocked} address, as it does most cloud addresses. "
-                    f"Set VIDCITE_YOUTUBE_PROXY to {other} proxy, or upload the video's caption file."
+                    f"Set {self._proxy_setting} to {other} proxy, or upload the video's caption file."
                 )
             case api.TranscriptsDisabled():
                 return InvalidInputError(f"Captions are turned off for video {video_id}. Instead, {_INSTEAD}.")
@@ -83,7 +86,7 @@ class YouTubeCaptions:
         return _unreadable()
 
     def _unreachable(self, error: Exception) -> VidciteError:
-        check = "VIDCITE_YOUTUBE_PROXY" if self._proxy else "the connection"
+        check = self._proxy_setting if self._proxy else "the connection"
         if isinstance(error, requests.Timeout) or "timed out" in str(error):
             return TransientError(
                 f"YouTube didn't answer within {self._timeout:g} s. Check {check}, or raise VIDCITE_YOUTUBE_TIMEOUT."
@@ -102,6 +105,8 @@ class _Session(requests.Session):
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         """Called for redirects too."""
         link = urlsplit(request.url or "")
+        if link.path.startswith("/sorry"):  # Google's CAPTCHA page.
+            raise api.IpBlocked("")
         if link.scheme != "https" or not f".{link.netloc}".endswith(".youtube.com"):
             raise UnavailableError(f"YouTube pointed to another site, which is never fetched. Instead, {_INSTEAD}.")
         if (remaining := self._deadline - time.monotonic()) <= 0:
