@@ -32,6 +32,7 @@ class Poll(BaseModel):
 class StepInput(BaseModel):
     job: IngestJob
     part: int = 0
+    retries: int = 0
     poll: Poll = Poll()
 
 

@@ -19,6 +19,7 @@ from infra.constructs.waivers import waive_wildcard
 from vidcite.domain.errors import TransientError
 
 _JOB = {"job.$": "$.job"}  # Drops a loop's count, so that the next loop starts anew.
+_PART = _JOB | {"part.$": "$.part", "retries.$": "$$.State.RetryCount"}
 _TIMEOUT = Duration.days(7)  # Mostly for the queue.
 _LAMBDA_FAULTS = [
     "Lambda.AWSLambdaException",
@@ -94,7 +95,7 @@ class Pipeline(Construct):
             item_selector={"job.$": "$.job", "part.$": "$$.Map.Item.Value"},
             max_concurrency=config.parts_at_once,
             result_path=discard,
-        ).item_processor(self._task("ReadPart", steps.read_part, "$"))
+        ).item_processor(self._task("ReadPart", steps.read_part, "$", _PART))
         reading = sfn.Parallel(self, "Read", result_path=discard)
         reading.branch(self._loop("Transcribe", steps.transcribe, sfn.Succeed(self, "Transcribed")))
         reading.branch(parts)
@@ -126,11 +127,14 @@ class Pipeline(Construct):
         done = sfn.Choice(self, f"{name}Done?").when(sfn.Condition.boolean_equals("$.poll.done", True), then)
         return task.next(done.otherwise(wait.next(task)))
 
-    def _task(self, name: str, step: Function, result_path: str) -> tasks.LambdaInvoke:
+    def _task(
+        self, name: str, step: Function, result_path: str, payload: dict[str, str] | None = None
+    ) -> tasks.LambdaInvoke:
         task = tasks.LambdaInvoke(
             self,
             name,
             lambda_function=step.function,
+            payload=sfn.TaskInput.from_object(payload) if payload else None,
             payload_response_only=True,
             result_path=result_path,
             retry_on_service_exceptions=False,

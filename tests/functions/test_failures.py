@@ -8,7 +8,7 @@ import pytest
 
 from tests.functions.test_end_to_end import NOTES, sources
 from tests.support.aws_models import Refusal
-from tests.support.media import SAMPLE
+from tests.support.media import SAMPLE, SAMPLE_SCRIPT
 from vidcite.domain.sources import IngestJob, source_id_for
 
 pytestmark = pytest.mark.xdist_group("aws")
@@ -50,6 +50,19 @@ def test_a_service_that_says_slow_down_is_tried_again_by_the_state_machine(deplo
     deployment.put(f"uploads/{library}/notes.md", NOTES)
     assert deployment.settle() == ["SUCCEEDED"]
     assert (len(probes), sources(client)[0]["status"]) == (2, "ready")
+
+
+def test_without_textract_a_video_with_captions_is_published_with_a_notice(deployment, client, library):
+    def refuse(picture):
+        raise Refusal(400, "SubscriptionRequiredException")
+
+    deployment.aws.textract.read = refuse
+    deployment.put(f"uploads/{library}/tides.vtt", SAMPLE_SCRIPT.read_bytes())
+    deployment.put(f"uploads/{library}/tides.mp4", SAMPLE.read_bytes())
+    assert deployment.settle() == ["SUCCEEDED"]
+    (source,) = sources(client)
+    assert (source["status"], "plan doesn't include Textract" in source["notices"][0]) == ("ready", True)
+    assert sum(call.service == "textract" for call in deployment.aws.calls) == 1
 
 
 @pytest.mark.parametrize(

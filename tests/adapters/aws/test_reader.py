@@ -2,13 +2,16 @@
 
 import io
 import random
+import socket
 
+import boto3
 import pytest
 from PIL import Image
 
 from tests.contracts.picture_reader import PictureReaderContract, encoded
 from tests.support.aws import json_reply
 from vidcite.adapters.aws.reader import TextractReader
+from vidcite.domain.errors import TransientError, UnavailableError
 from vidcite.ports import TextLine
 
 pytestmark = pytest.mark.xdist_group("aws")
@@ -43,3 +46,13 @@ def test_a_guess_is_left_out(reader, aws):
 def test_a_reply_without_blocks_is_no_text(reader, aws):
     aws.intercept = lambda call, forward: json_reply({})
     assert reader.read(BLANK) == []
+
+
+@pytest.mark.parametrize(("region", "error"), [("eu-west-1", TransientError), ("af-south-1", UnavailableError)])
+def test_no_connection_is_worth_retrying_only_in_a_region_that_has_the_service(region, error, no_pauses):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{unanswered.getsockname()[1]}"
+        with pytest.raises(UnavailableError) as raised:
+            TextractReader(boto3.Session().client("textract", region, endpoint_url=address)).read(BLANK)
+    assert (raised.type, f"isn't offered in {region}" in str(raised.value)) == (error, error is UnavailableError)

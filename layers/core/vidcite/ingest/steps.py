@@ -17,6 +17,7 @@ from vidcite.domain.evidence import Captions, Evidence, Keyframe, Passage, Trans
 from vidcite.domain.sources import Details, IngestJob, SourceKind, SourceRecord
 from vidcite.index.indexing import Indexer
 from vidcite.ingest.keyframes.descriptions import describe_keyframes
+from vidcite.ingest.optional_reader import OptionalReader
 from vidcite.ingest.sources.identify import Identity, check_size, identify, read_caption_file, read_given_captions
 from vidcite.ingest.versions import Versions
 from vidcite.ports import Blobs, PictureDescriber, PictureReader, Progress, Speech, ignore
@@ -28,6 +29,7 @@ CUES = TypeAdapter(Captions)
 class _Part(BaseModel):
     keyframes: Sequence[Keyframe] = ()
     passages: Sequence[Passage] = ()
+    notice: str | None = None
 
 
 class _Facts(BaseModel):
@@ -89,30 +91,33 @@ class Steps:
         store_transcript(self.blobs, job.ref, Transcript(tuple(sentences), captions.language))
         return True
 
-    def read_part(self, job: IngestJob, part: int, progress: Progress = ignore) -> None:
-        """Reads one range of a video's time or a document's pages."""
+    def read_part(self, job: IngestJob, part: int, progress: Progress = ignore, *, will_retry: bool = False) -> None:
+        """Reads one range of a video's time or a document's pages. `will_retry` if a TransientError is retried."""
         self.versions.report(job, "Reading")
-        if self.blobs.info(_part_key(job, part)):
+        if self.blobs.info(_part_key(job, part)) and not self._part(job, part).notice:
             return
-        media = self._identity(job).media
+        media, reader = self._identity(job).media, OptionalReader(self.reader(), will_retry)
         with self.blobs.open(job.original_key) as file:
             if media:
                 from vidcite.ingest.keyframes import extract_part
 
                 arguments = media.duration, part, self.max_keyframes, progress
-                found = _Part(keyframes=extract_part(file, job.ref, self.blobs, self.reader(), *arguments))
+                found = _Part(keyframes=extract_part(file, job.ref, self.blobs, reader, *arguments))
             else:
                 from vidcite.ingest.documents import read_part
 
                 name = job.file_name or ""
-                found = _Part(passages=read_part(file, name, job.ref, self.blobs, self.reader(), part, progress))
+                found = _Part(passages=read_part(file, name, job.ref, self.blobs, reader, part, progress))
+        found.notice = reader.notice
         self.blobs.put(_part_key(job, part), found.model_dump_json().encode())
 
     def assemble(self, job: IngestJob, progress: Progress = ignore) -> None:
         """Joins the evidence, then chunks and embeds it."""
         self.versions.report(job, "Embedding")
         identity = self._identity(job)
-        evidence = self._evidence(job, identity)
+        parts = [self._part(job, part) for part in range(_count_parts(identity))]
+        evidence = self._evidence(job, identity, parts)
+        unread = next((part.notice for part in parts if part.notice), None)
         notice = None
         if self.max_descriptions and (describer := self.describer()):
             keyframes, notice = describe_keyframes(
@@ -121,7 +126,7 @@ class Steps:
             evidence = replace(evidence, keyframes=keyframes)
         self.indexer.check(job.library)
         self.indexer.prepare(job.ref, evidence, progress)
-        facts = _facts(job, identity, evidence, [notice, self.indexer.language_notice(evidence)])
+        facts = _facts(job, identity, evidence, [notice, self.indexer.language_notice(evidence)], unread)
         self.blobs.put(f"{job.ref.folder}facts.json", facts.model_dump_json().encode())
 
     def index(self, job: IngestJob) -> None:
@@ -166,9 +171,11 @@ class Steps:
         sound = MediaSound(partial(self.blobs.open, job.original_key), identity.media.duration)
         return self.speech().transcribe(sound, job, progress)
 
-    def _evidence(self, job: IngestJob, identity: Identity) -> Evidence:
+    def _part(self, job: IngestJob, part: int) -> _Part:
+        return _Part.model_validate_json(self.blobs.get(_part_key(job, part)))
+
+    def _evidence(self, job: IngestJob, identity: Identity, parts: Sequence[_Part]) -> Evidence:
         transcript = load_transcript(self.blobs, job.ref)
-        parts = [_Part.model_validate_json(self.blobs.get(_part_key(job, n))) for n in range(_count_parts(identity))]
         media, keyframes = identity.media, []
         if media and parts:
             from vidcite.ingest.keyframes import join_parts
@@ -201,7 +208,9 @@ def _count_parts(identity: Identity) -> int:
     return 0
 
 
-def _facts(job: IngestJob, identity: Identity, evidence: Evidence, notices: list[str | None]) -> _Facts:
+def _facts(
+    job: IngestJob, identity: Identity, evidence: Evidence, notices: list[str | None], unread: str | None
+) -> _Facts:
     media, original = identity.media, identity.media or identity.document
     recorded_at = None
     with suppress(ValueError):  # Files carry all sorts of things as a date.
@@ -219,5 +228,5 @@ def _facts(job: IngestJob, identity: Identity, evidence: Evidence, notices: list
         language=evidence.language,
         recorded_at=recorded_at,
         keyframe_times=tuple(keyframe.start_time for keyframe in evidence.keyframes),
-        notices=tuple(filter(None, notices)),
+        notices=tuple(filter(None, [*notices, unread])),
     )

@@ -2,10 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from botocore import exceptions
 
+from vidcite.adapters.aws.regions import regions_with
 from vidcite.domain.errors import NotFoundError, TransientError, UnavailableError, VidciteError
+
+if TYPE_CHECKING:
+    from botocore.client import BaseClient
 
 # Each service has its own words for "slow down", and most send them with a 400.
 _PASSING = frozenset(
@@ -18,6 +23,7 @@ _BAD_CREDENTIALS = frozenset(
     "ExpiredToken ExpiredTokenException InvalidAccessKeyId InvalidClientTokenId InvalidSignatureException "
     "SignatureDoesNotMatch UnrecognizedClientException".split()
 )
+_NOT_SUBSCRIBED = frozenset({"OptInRequired", "SubscriptionRequiredException"})
 _NO_OBJECT = frozenset({"404", "412", "NoSuchKey", "PreconditionFailed"})
 _BROKEN_CONNECTION = (exceptions.ConnectionError, exceptions.HTTPClientError, exceptions.IncompleteReadError)
 _CREDENTIALS = "Sign in to AWS again, or set AWS_PROFILE."
@@ -39,6 +45,21 @@ def aws_errors(service: str) -> Iterator[None]:
         raise UnavailableError(f"{service} can't be used: {_one_line(str(error))}.") from error
 
 
+@contextmanager
+def regional_errors(service: str, client: "BaseClient", remedy: str) -> Iterator[None]:
+    """For a service that some regions lack, which no retry mends.
+
+    botocore's list of regions ages, so it is consulted only once a connection has failed.
+    """
+    with aws_errors(service):
+        try:
+            yield
+        except exceptions.EndpointConnectionError as error:
+            if (region := client.meta.region_name) in regions_with(client.meta.service_model.service_name):
+                raise
+            raise UnavailableError(f"{service} isn't offered in {region}. {remedy}") from error
+
+
 def code_of(error: exceptions.ClientError) -> str:
     return error.response.get("Error", {}).get("Code", "")
 
@@ -57,6 +78,8 @@ def failure(service: str, action: str, status: int, code: str, message: str) -> 
         return busy(service, code or str(status))
     if code in _BAD_CREDENTIALS:
         return UnavailableError(f"{service} doesn't accept these AWS credentials ({code}). {_CREDENTIALS}")
+    if code in _NOT_SUBSCRIBED:
+        return UnavailableError(f"This AWS account's plan doesn't include {service}. Upgrade it to a paid plan.")
     if status == 403 or code in _DENIED:  # AWS's own message names the account and role, which is not for every reader.
         return UnavailableError(f"{service} denied {action}. Check the permissions of the AWS role or user.")
     return UnavailableError(f"{service} refused {action} ({code}): {_one_line(message)}. Check the deployment.")

@@ -4,7 +4,7 @@ import io
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from vidcite.adapters.aws.errors import aws_errors
+from vidcite.adapters.aws.errors import regional_errors
 from vidcite.ports import TextLine
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class TextractReader:
         self._textract = client
 
     def read(self, picture: bytes, *, page: bool = False) -> Sequence[TextLine]:
-        with aws_errors("Textract"):
+        with regional_errors("Textract", self._textract, "Deploy in a region that has it."):
             reply = self._textract.detect_document_text(Document={"Bytes": _within_limits(picture)})
         return [
             TextLine(block["Text"], tuple((point["X"], point["Y"]) for point in block["Geometry"]["Polygon"]))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 from botocore.exceptions import ClientError
 
 from vidcite.adapters.aws.blobs import S3Blobs
-from vidcite.adapters.aws.errors import aws_errors, code_of, message_of
+from vidcite.adapters.aws.errors import aws_errors, code_of, message_of, regional_errors
 from vidcite.domain.errors import InvalidInputError, LimitExceededError, UnavailableError
 from vidcite.domain.evidence import Captions
 from vidcite.domain.sources import IngestJob
@@ -83,7 +83,7 @@ class TranscribeSpeech:
         return "QUEUED", ""
 
     def _status(self, name: str) -> tuple[str, str] | None:
-        with aws_errors("Amazon Transcribe"):
+        with regional_errors("Amazon Transcribe", self.client, "Upload captions beside the recording."):
             try:
                 found = self.client.get_transcription_job(TranscriptionJobName=name)["TranscriptionJob"]
             except ClientError as error:

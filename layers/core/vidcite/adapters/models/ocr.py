@@ -5,6 +5,7 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
+from vidcite.domain.errors import UnavailableError
 from vidcite.ports import TextLine
 
 # Lines are found on a copy of this size, then read from the picture itself. Finding costs by the pixel, and
@@ -37,7 +38,10 @@ class RapidOcrReader:
 
 
 def _engine(side: int) -> Any:
-    from rapidocr import RapidOCR
+    try:
+        from rapidocr import RapidOCR
+    except ImportError as error:  # Its OpenCV needs system libraries that a bare server may lack.
+        raise UnavailableError(f"RapidOCR can't be loaded ({error}). Install what it lacks.") from error
 
     return RapidOCR(
         params={
