@@ -64,7 +64,7 @@ def test_short_lines_of_plain_text_stand_alone():
     assert [passage.text for passage in found] == ["Shopping", "Tide table", "Rope for the\nAnchor"]
 
 
-@given(st.lists(st.sampled_from(["# ", "- ", "> ", "```", "---", "\n", "\n\n", " ", "Tide. ", "sea ", "x" * 700])))
+@given(st.lists(st.sampled_from(["# ", "- ", "> ", "```\n", "---", "\n", "\n\n", " ", "Tide. ", "sea ", "x" * 700])))
 def test_every_passage_is_a_short_slice_of_the_text_at_its_offsets(pieces):
     text = "Notes\n" + "".join(pieces)
     passages = read(text.encode(), "notes.md")

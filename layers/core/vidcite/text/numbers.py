@@ -1,97 +1,93 @@
-"""Finds the numbers of a claim that are not in the text it cites, whether in digits or in English words."""
+"""Finds the numbers of a claim that are not in the text it cites, whether in digits or in English words.
+
+text2num reads the words. It leaves what mixes them with digits ("1.5 million"), halves, dozens and years to us.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 
-_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-_SMALL = {word: value for value, word in enumerate(f"{_UNITS} seventeen eighteen nineteen".split())}
-_TENS = dict(zip("twenty thirty forty fifty sixty seventy eighty ninety".split(), range(20, 100, 10), strict=True))
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-_ORDINALS = {"first": "one", "second": "two", "third": "three", "fifth": "five", "eighth": "eight", "ninth": "nine"}
-_ORDINAL = re.compile(r"\b(?:(first|second|third|fifth|eighth|ninth)|(\w+)ieth|(twelf)th|(\w+)th)\b", re.IGNORECASE)
+from text_to_num import Token, find_numbers
 
 _DIGITS = r"\d{1,3}(?:[ \xa0\u202f]\d{3}(?!\d))+|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+"
-_WORD = rf"\b(?:{'|'.join([*_SMALL, *_TENS, *_SCALES])})\b"
-_JOINT = r"(?:(?<=red|and|ion),? and | point | oh | and a half |[ -])"
-_PHRASE = re.compile(rf"(?:{_DIGITS}|{_WORD})(?:{_JOINT}{_WORD})*(?: and a half\b)?", re.IGNORECASE)
-_TOKEN = re.compile(rf"{_DIGITS}|[a-z]+")
+_TOKEN = re.compile(rf"(?P<digits>{_DIGITS})|[^\W\d]+|(?<!\w)-|[^\s-]")
+_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_TAIL = re.compile(rf"( and a half\b)?(?:[ -]({'|'.join(_SCALES)})\b)?", re.IGNORECASE | re.ASCII)
 _LIST_NUMBER = re.compile(r"(?:^|\n) *\d{1,2}[.)](?=\s|$)")
 _LONGEST_PHRASE = 200  # Characters. Anything longer is counting aloud or a serial number, not a quantity.
 
 
+@dataclass
+class _Number:
+    start: int
+    end: int
+    values: list[Decimal]
+    """Several for a version such as "3.11.2", or for words in a row such as "nineteen ninety-eight"."""
+    spoken: bool = False
+    ordinal: bool = False
+
+    def readings(self) -> Iterator[list[Decimal]]:
+        yield self.values
+        if self.spoken and len(self.values) > 1:  # A year or a code.
+            yield [Decimal("".join(str(int(value)) for value in self.values))]
+
+
+class _Word(Token):
+    def __init__(self, word: str) -> None:
+        self._word = word
+
+    def text(self) -> str:
+        return self._word
+
+
 def unsupported_numbers(claim: str, evidence: str) -> list[str]:
-    """Each as the claim writes it. A lone "one" is more often a pronoun than a count, and is let pass."""
-    known = {
-        value
-        for text in (evidence, _ORDINAL.sub(_cardinal, evidence))
-        for phrase in _PHRASE.findall(text)
-        for reading in (*_readings(phrase), *_loose_readings(phrase))
-        for value in reading
-    }
-    stated = dict.fromkeys(_PHRASE.findall(_LIST_NUMBER.sub(" ", claim)))
-    return [
-        phrase
-        for phrase in stated
-        if phrase.lower() != "one" and not any(known.issuperset(reading) for reading in _readings(phrase))
-    ]
+    """Each as the claim writes it. Ordinals and a lone "one" are seldom counts, and are let pass."""
+    known: set[Decimal] = set()
+    for number in _numbers(evidence):
+        known.update(*number.readings(), _other_values(evidence[number.start : number.end]))
+    claim = _LIST_NUMBER.sub(" ", claim)
+    doubted = (n for n in _numbers(claim) if not n.ordinal and not any(map(known.issuperset, n.readings())))
+    return [phrase for phrase in dict.fromkeys(claim[n.start : n.end] for n in doubted) if phrase.lower() != "one"]
 
 
-def _cardinal(ordinal: re.Match[str]) -> str:
-    irregular, tens, twelve, regular = (group and group.lower() for group in ordinal.groups())
-    return _ORDINALS.get(irregular) or (tens and f"{tens}y") or (twelve and "twelve") or regular
+def _numbers(text: str) -> list[_Number]:
+    tokens = list(_TOKEN.finditer(text))
+    found = [_Number(*token.span(), _written(token[0])) for token in tokens if token["digits"]]
+    for words in find_numbers([_Word(token[0].lower()) for token in tokens], "en", 0):
+        span = tokens[words.start].start(), tokens[words.end - 1].end()
+        if not text[slice(*span)].lower().endswith("s"):  # "Hundreds" is no figure.
+            found.append(_Number(*span, [Decimal(str(words.value))], True, words.is_ordinal))
+
+    numbers: list[_Number] = []
+    for number in sorted(found, key=lambda each: each.start):
+        last = numbers[-1] if numbers else None
+        if last and number.start < last.end:
+            continue
+        if (tail := _TAIL.match(text, number.end)) and tail[0]:
+            scale = _SCALES[tail[2].lower()] if tail[2] else 1
+            number.values[-1], number.end = (number.values[-1] + Decimal("0.5") * bool(tail[1])) * scale, tail.end()
+        gap = text[last.end : number.start].lower() if last and last.spoken and not last.ordinal else None
+        if last and number.spoken and gap in (" ", "-", " oh ") and number.end - last.start < _LONGEST_PHRASE:
+            last.values += [Decimal(0)] * (gap == " oh ") + number.values
+            last.end = number.end
+        else:
+            numbers.append(number)
+    return numbers
 
 
-def _readings(phrase: str) -> Iterator[Sequence[Decimal]]:
-    """The ways to read a phrase, each as the numbers it then holds. "1,500" and "1.500" depend on the language."""
-    tokens = _TOKEN.findall(phrase[:_LONGEST_PHRASE].lower())
-    if tokens[0].isalpha():
-        numbers = _spoken(tokens, None)
-        yield numbers
-        if len(numbers) > 1:  # A year or a code: "nineteen ninety-eight", "four oh four".
-            yield [Decimal("".join(str(int(number)) for number in numbers))]
-        return
-    written = "".join(tokens[0].split())
-    if re.fullmatch(r"\d*\.?\d+|\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?", written):
-        yield _spoken(tokens[1:], Decimal(written.replace(",", "")))
-    elif re.fullmatch(r"\d+,\d+|\d{1,3}(?:\.\d{3})+(?:,\d+)?", written):
-        yield _spoken(tokens[1:], Decimal(written.replace(".", "").replace(",", ".")))
-    else:  # A version, a date or a list: "3.11.2", "1,2,3".
-        yield [Decimal(part) for part in re.findall(r"\d+", written)]
+def _written(digits: str) -> list[Decimal]:
+    """The separators depend on the language: "1,500.5" and "1.500,5" are the same number."""
+    digits = "".join(digits[:_LONGEST_PHRASE].split())
+    if re.fullmatch(r"\d*\.?\d+|\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?", digits):
+        return [Decimal(digits.replace(",", ""))]
+    if re.fullmatch(r"\d+,\d+|\d{1,3}(?:\.\d{3})+(?:,\d+)?", digits):
+        return [Decimal(digits.replace(".", "").replace(",", "."))]
+    return [Decimal(part) for part in re.findall(r"\d+", digits)]
 
 
-def _loose_readings(phrase: str) -> Iterator[Sequence[Decimal]]:
+def _other_values(phrase: str) -> list[Decimal]:
     """What else a source may have meant: "1.000" as a thousand, and "100 200" as two numbers."""
     if re.fullmatch(r"\d{1,3}(?:\.\d{3})+", phrase):
-        yield [Decimal(phrase.replace(".", ""))]
-    if re.fullmatch(r"[\d\s]+", phrase):
-        yield [Decimal(part) for part in phrase.split()]
-
-
-def _spoken(words: Sequence[str], start: Decimal | None) -> list[Decimal]:
-    """Adds up number words. One that can't continue the number so far starts another, as in "two three"."""
-    numbers: list[Decimal] = []
-    total, group = Decimal(0), start or Decimal(0)
-    room = 0 if start is not None else 100  # The next word must be below this to belong to the same number.
-    decimal_place: Decimal | None = None
-    for word in words:
-        value = 0 if word == "oh" else _SMALL.get(word, _TENS.get(word))
-        if word == "point":
-            decimal_place = Decimal("0.1")
-        elif word == "half":
-            group += Decimal("0.5")
-        elif word in _SCALES:
-            group = (group or Decimal(not total)) * _SCALES[word] or total * (_SCALES[word] - 1)
-            if _SCALES[word] > _SCALES["hundred"]:
-                total, group = total + group, Decimal(0)
-            room, decimal_place = 100, None
-        elif value is not None and decimal_place:
-            group += value * decimal_place / (10 if value >= 10 else 1)
-            decimal_place /= 100 if 10 <= value < 20 else 10
-        elif value is not None:
-            if value >= room:
-                numbers.append(total + group)
-                total = group = Decimal(0)
-            group += value
-            room = 10 if word in _TENS else 0
-    return [*numbers, total + group]
+        return [Decimal(phrase.replace(".", ""))]
+    return [Decimal(part) for part in phrase.split()] if re.fullmatch(r"[\d\s]+", phrase) else []

@@ -9,7 +9,6 @@ from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.evidence import DocumentInfo, Passage
 from vidcite.domain.limits import MAX_DOCUMENT_BYTES, MAX_TEXT_BYTES
 from vidcite.ingest.decoding import decode
-from vidcite.ingest.documents.text import text_passages
 from vidcite.ports import Blobs, PictureReader, Progress
 
 PAGES_PER_PART = 40  # At up to ten seconds for a scanned page, a part stays well inside Lambda's fifteen minutes.
@@ -35,6 +34,8 @@ def read_part(
 ) -> list[Passage]:
     """The passages of one part, counted from 0. Stores a thumbnail of each page of a PDF."""
     if not _is_pdf(file, name):
+        from vidcite.ingest.documents.text import text_passages
+
         return list(text_passages(_read_text(file)))
     from vidcite.ingest.documents.margins import NEIGHBOURS, without_margins
     from vidcite.ingest.documents.paragraphs import page_passages

@@ -4,12 +4,23 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from vidcite.domain.evidence import Passage
 from vidcite.text.segmentation import WORD, sentence_ends
 
 _MAX_CHARS = 600  # About a hundred words. Anything longer is a table, a listing or prose without stops.
+_MAX_HEADING_CHARS = 300
 _UNFINISHED = re.compile(
     r"(?:[,(&/-]|\b(?:the|an?|of|to|in|on|at|by|for|from|with|and|or|as|is|are|was|that|than))\Z", re.IGNORECASE
 )
+
+
+def block_passages(
+    text: str, start: int, end: int, heading_level: int | None = None, page: int = 1, label: str = "1"
+) -> list[Passage]:
+    """A heading whole, or a paragraph's sentences."""
+    if heading_level and 0 < end - start <= _MAX_HEADING_CHARS:
+        return [Passage(text[start:end], page, label, start, end, heading_level)]
+    return [Passage(text[slice(*span)], page, label, *span) for span in sentence_spans(text, start, end)]
 
 
 def sentence_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

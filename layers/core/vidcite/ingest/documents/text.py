@@ -2,72 +2,73 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import accumulate
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from vidcite.domain.evidence import Passage
-from vidcite.ingest.documents.passages import sentence_spans, starts_afresh
+from vidcite.ingest.documents.passages import block_passages, starts_afresh
 
 _FRONT_MATTER = re.compile(r"---\n(?=\w[\w -]{0,60}:)(?:.*\n){1,100}?(?:---|\.\.\.)\n")
-_LINE = re.compile(r"^.*$", re.MULTILINE)
-_PREFIX = re.compile(r"[\s>]*(?:(?P<heading>#{1,6})\s+|(?P<item>[-*+•]\s+(?:\[[ xX]\]\s+)?|\d{1,3}[.)]\s+))?")
-_UNDERLINE = re.compile(r"={3,}|-{3,}")
-_NOT_PROSE = re.compile(r"[\W_]*|\[[^\]]{1,100}\]: \S+|<!--.*-->|</?\w[^<>]*>")
-_FENCES = ("```", "~~~")
+_BULLET = re.compile(r"(?:•|\[[ xX]\])\s+")  # Plain text's and GitHub's, which CommonMark lacks.
+_NOT_PROSE = re.compile(r"[\W_]*|<!--.*-->|</?\w[^<>]*>")
 _WRAPPED = range(50, 125)  # The lengths of lines that an editor has wrapped. Others were ended by their writer.
-_MAX_HEADING_CHARS = 300
+_MAX_NESTING = 200  # The parser skips what lies deeper, and by default stops at a list of ten levels.
 
-
-@dataclass(slots=True)
-class _Block:
-    start: int
-    end: int
-    heading_level: int | None = None
+_Span = tuple[int, int]
 
 
 def text_passages(text: str) -> Iterator[Passage]:
-    for block in _blocks(text):
-        if block.heading_level and block.end - block.start <= _MAX_HEADING_CHARS:
-            yield Passage(text[block.start : block.end], 1, "1", block.start, block.end, block.heading_level)
-        else:
-            for start, end in sentence_spans(text, block.start, block.end):
-                yield Passage(text[start:end], 1, "1", start, end)
-
-
-def _blocks(text: str) -> list[_Block]:
-    """Headings, paragraphs, list items, table rows and runs of code, without the marks that open them."""
     front_matter = _FRONT_MATTER.match(text)
-    blocks: list[_Block] = []
-    above = ""  # The line before, if this one could continue it.
-    fence = ""
-    for match in _LINE.finditer(text, front_matter.end() if front_matter else 0):
-        line, bare = match[0].rstrip(), match[0].strip()
-        end = match.start() + len(line)
-        prefix = _PREFIX.match(line)
-        assert prefix is not None
-        if bare.startswith(fence or _FENCES) and "`" not in bare.lstrip("`"):
-            fence, line = "" if fence else bare[:3], ""
-        elif fence and bare:
-            _add(blocks, end - len(bare), end, joins=bool(above))
-        elif above and _UNDERLINE.fullmatch(bare) and "\n" not in text[blocks[-1].start : blocks[-1].end]:
-            blocks[-1].heading_level, line = 1 if bare[0] == "=" else 2, ""
-        elif _NOT_PROSE.fullmatch(bare) or prefix.end() == len(line):
-            line = ""
-        elif prefix["heading"]:
-            title = line[prefix.end() :]
-            title = title.rstrip("#").rstrip() if title.rstrip("#").endswith(" ") else title
-            start = match.start() + prefix.end()
-            blocks.append(_Block(start, start + len(title), len(prefix["heading"])))
-            line = ""
+    offset = front_matter.end() if front_matter else 0
+    lines = text[offset:].split("\n")
+    starts = list(accumulate((len(line) + 1 for line in lines), initial=offset))
+
+    def located(first: int, content: str) -> list[_Span]:
+        """The parser gives a block's lines without the marks that open them, and only the number of the first."""
+        parts = enumerate(map(str.strip, content.split("\n")), first)
+        found = ((starts[n] + lines[n].rfind(part), part) for n, part in parts if n < len(lines) and part in lines[n])
+        return [(start, start + len(part)) for start, part in found]
+
+    opener = Token("", "", 0)
+    for token in _parse(text[offset:]):
+        first = token.map[0] if token.map else 0
+        spans: list[_Span] = []
+        if token.type == "tr_open":
+            spans = located(first, lines[first].lstrip("> \t"))
+        elif token.type == "fence":
+            spans = list(_paragraphs(text, located(first + 1, token.content), is_code=True))
+        elif token.type == "inline" and opener.type == "heading_open" and "\n" not in token.content:
+            for span in located(first, token.content):
+                yield from block_passages(text, *span, heading_level=int(opener.tag[1]))
+        elif token.type == "inline" and opener.tag not in ("th", "td"):
+            spans = list(_paragraphs(text, located(first, token.content), is_code=False))
+        for span in spans:
+            yield from block_passages(text, *span)
+        opener = token
+
+
+def _parse(text: str) -> list[Token]:
+    """Blocks only. Indented lines stay prose, as they are in plain text."""
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": _MAX_NESTING}).enable("table").disable("code")
+    tokens: list[Token] = []
+    parser.block.parse(text, parser, {}, tokens)
+    return tokens
+
+
+def _paragraphs(text: str, lines: list[_Span], *, is_code: bool) -> Iterator[_Span]:
+    """Joins the lines that run on. Markdown would join them all, but plain text often has one item to a line."""
+    paragraph: _Span | None = None
+    above = ""
+    for start, end in lines:
+        bullet = None if is_code else _BULLET.match(text, start, end)
+        start = bullet.end() if bullet else start
+        line = "" if not is_code and _NOT_PROSE.fullmatch(text, start, end) else text[start:end]
+        if paragraph and line and not bullet and (is_code or len(above) in _WRAPPED or not starts_afresh(above, line)):
+            paragraph = paragraph[0], end
         else:
-            apart = not above or prefix["item"] or bare.startswith("|")
-            apart = apart or (len(above) not in _WRAPPED and starts_afresh(above, line[prefix.end() :]))
-            _add(blocks, match.start() + prefix.end(), end, joins=not apart)
+            yield from [paragraph] if paragraph else []
+            paragraph = (start, end) if line else None
         above = line
-    return blocks
-
-
-def _add(blocks: list[_Block], start: int, end: int, joins: bool) -> None:
-    if joins:
-        blocks[-1].end = end
-    else:
-        blocks.append(_Block(start, end))
+    yield from [paragraph] if paragraph else []
