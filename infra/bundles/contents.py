@@ -53,7 +53,7 @@ FUNCTIONS = {
     "query": Contents(
         ("embedding", "claude"), (*_TRANSCRIPTS, "fastapi", "opensearch-py", "uvicorn", "youtube-transcript-api")
     ),
-    "clip": Contents(("media",)),
+    "clip": Contents(("media", "pdf")),
     "mindmap": Contents(("search", "embedding", "claude"), ("rapidfuzz",)),
     "upkeep": Contents(("search",)),
 }

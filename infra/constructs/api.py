@@ -98,6 +98,7 @@ class Api(Construct):
         )
         self._storage.grant_records(clip, write=False)
         self._storage.grant_blobs(clip, read=[SOURCES, CLIPS], write=[CLIPS], delete=[CLIPS])
+        clip.allow(["textract:DetectDocumentText"], "*")  # To mark a passage on a scanned page.
         self._grant_signing(clip)
         return clip
 

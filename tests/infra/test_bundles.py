@@ -23,7 +23,7 @@ def folders(template, name):
     ("library", "carriers"),
     [
         ("av", {"probe", "transcribe", "read_part", "clip"}),
-        ("pypdfium2", {"probe", "read_part"}),
+        ("pypdfium2", {"probe", "read_part", "clip"}),
         ("onnxruntime", {"assemble", "index", "query", "mindmap"}),
         ("anthropic", {"assemble", "query", "mindmap"}),
         ("fastapi", {"query"}),

@@ -145,7 +145,7 @@ def test_a_function_may_do_only_its_own_work():
     assert dev.functions.keys() - who("dynamodb:PutItem", table) == {"clip"}
     assert who("s3:PutObject", f"{bucket}/uploads/a") == who("s3:DeleteObject", f"{bucket}/uploads/a") == {"query"}
     assert who("s3:PutObject", f"{bucket}/clips/a") == {"clip"}
-    assert who("textract:DetectDocumentText", "*") == {"read_part"}
+    assert who("textract:DetectDocumentText", "*") == {"read_part", "clip"}
     assert who("secretsmanager:GetSecretValue", dev.outputs["LinkSecret"]) == {"query", "clip"}
     assert who("states:StartExecution", dev.outputs["StateMachine"]) == {"intake", "query"}
 

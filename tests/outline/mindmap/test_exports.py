@@ -44,8 +44,9 @@ def test_markdown_shows_the_label_beside_a_time_link(label):
 
 
 @given(LABELS)
-def test_mermaid_holds_the_label_in_one_quoted_string(label):
-    found = re.fullmatch(r'mindmap\n  root\(\("(.*)"\)\)\n    n1\["\1"\]\n', exported(label, "mermaid"))
+def test_mermaid_holds_the_label_in_one_quoted_string_with_its_time_and_link(label):
+    pattern = rf'mindmap\n  root\(\("(.*)"\)\)\n    n1\["\1 · 1:01:01"\]\n    %% {re.escape(LINK)}\n'
+    found = re.fullmatch(pattern, exported(label, "mermaid"))
     assert not re.search(r'["`<>&%()\[\]{}]', found[1])
     assert re.sub(r"#(\d+);", lambda code: chr(int(code[1])), found[1]) == " ".join(label.split())
 

@@ -196,7 +196,7 @@ class Core(ABC):
     def spans(self) -> Spans:
         from vidcite.playback.span_files import Spans
 
-        return Spans(self.sources, self.blobs, self.signer)
+        return Spans(self.sources, self.blobs, self.signer, lambda: self.reader)
 
     @part
     def cache(self) -> AnswerCache:

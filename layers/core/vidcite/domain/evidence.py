@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class ChunkModality(StrEnum):
@@ -86,6 +86,8 @@ class Chapter(BaseModel):
     start_time: float = 0
     end_time: float = 0
     page: int | None = None
+    page_label: str | None = Field(default=None, description="The page's number as printed.")
+    start_index: int | None = Field(default=None, description="Where it opens in the text of `page`.")
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,6 +32,9 @@ class MindmapNode(BaseModel):
         default=None,
         description="Spans the quote; its `moment` spans the whole topic. Only a source with no text has none.",
     )
+    url: str | None = Field(
+        default=None, description="Opens the place on YouTube or in the web app. It doesn't expire."
+    )
     children: tuple["MindmapNode", ...] = ()
     notice: str | None = Field(default=None, description="On the root: why a configured model did not write this map.")
 

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from vidcite.domain.evidence import Chapter, ChunkModality
+from vidcite.domain.evidence import Chapter, ChunkModality, Passage, Piece
 from vidcite.index.analysis import Analysis, main_track
+from vidcite.outline.headings import opening_of
 from vidcite.outline.topics import Topics
 from vidcite.ports import Embedder
 
@@ -16,9 +17,13 @@ def chapters(analysis: Analysis, embedder: Embedder, title: str) -> list[Chapter
     track = main_track(analysis)
     if ChunkModality.DOCUMENT in analysis.tracks or any(chapter.page for chapter in analysis.outline.chapters):
         found = list(analysis.outline.chapters)
-        if track and not found:
-            topics = Topics(analysis, track, embedder).chapters
-            found = [Chapter(title=topic.title, page=int(track.pages[topic.first])) for topic in topics]
+        if track:
+            pieces = track.pieces()
+            openings = [(own, opening_of(track, pieces, own)) for own in found] or [
+                (Chapter(title=topic.title, page=int(track.pages[topic.first])), topic.first)
+                for topic in Topics(analysis, track, embedder).chapters
+            ]
+            found = [_placed(chapter, pieces[min(first, len(pieces) - 1)]) for chapter, first in openings]
         return _distinct(found)
 
     end = analysis.outline.duration or max((float(each.ends.max()) for each in analysis.tracks.values()), default=0)
@@ -34,6 +39,13 @@ def chapters(analysis: Analysis, embedder: Embedder, title: str) -> list[Chapter
     starts = sorted(start for start in titles if start < end or not start)
     spans = zip(starts, [*starts[1:], end], strict=False)
     return _distinct([Chapter(title=titles[start], start_time=start, end_time=stop) for start, stop in spans])
+
+
+def _placed(chapter: Chapter, opening: Piece) -> Chapter:
+    """With the page's label as citations give it. A chapter may open on a page that has no text."""
+    if not (isinstance(opening, Passage) and opening.page == chapter.page):
+        return chapter
+    return chapter.model_copy(update={"page_label": opening.page_label, "start_index": opening.start_index})
 
 
 def _distinct(found: Sequence[Chapter]) -> list[Chapter]:

@@ -63,7 +63,7 @@ def own_headings(
     if track.modality is ChunkModality.FRAME or _is_deck(track, slides):
         openings = ((_piece_at(track, slide.start_time), slide.title) for slide in slides)
         found = {at: Heading(at, 1, title) for at, title in openings}
-    marks = {_opening(track, pieces, chapter): chapter for chapter in reversed(chapters)}
+    marks = {opening_of(track, pieces, chapter): chapter for chapter in reversed(chapters)}
     # A document's list of chapters is flat. Where its headings say the same, they also say what is under what.
     if track.modality is not ChunkModality.DOCUMENT or 2 * len(marks.keys() & found.keys()) < len(marks):
         found |= {at: Heading(at, OWN_CHAPTER, _bare(chapter.title)) for at, chapter in marks.items()}
@@ -124,7 +124,8 @@ def _piece_at(track: Track, time: float) -> int:
     return at - 1 if at and track.starts[at - 1] + track.ends[at - 1] > 2 * time else at
 
 
-def _opening(track: Track, pieces: Sequence[Piece], chapter: Chapter) -> int:
+def opening_of(track: Track, pieces: Sequence[Piece], chapter: Chapter) -> int:
+    """The piece at which one of the file's own chapters opens."""
     if chapter.page is None:
         return _piece_at(track, chapter.start_time)
     first, stop = track.pages.searchsorted([chapter.page, chapter.page + 1]).tolist()

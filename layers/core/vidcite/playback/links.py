@@ -14,6 +14,7 @@ from vidcite.domain.limits import MAX_CLIP_SECONDS
 from vidcite.domain.signing import Signer, absolute
 from vidcite.domain.sources import Source, SourceKind, SourceRecord
 from vidcite.domain.youtube import url_at
+from vidcite.playback.pages import PageFile
 from vidcite.playback.span_files import EXTENSIONS, SpanFile
 from vidcite.ports import Blobs
 from vidcite.records.sources import SourceRecords
@@ -71,6 +72,16 @@ class Linker:
             links = {"media_url": self._original(source), "thumbnail_url": cover}
         public = {name: getattr(source, name) for name in Source.model_fields}
         return Source(**public | {name: url and absolute(base_url, url) for name, url in links.items()})
+
+    def page_links(self, source: SourceRecord, page: int, base_url: str) -> dict[str, str]:
+        """To the picture of a PDF's page and to its characters' boxes. Other documents have neither."""
+        files = {"picture_url": "jpg", "boxes_url": "json"} if source.media_type == _PDF else {}
+        return {
+            name: absolute(
+                self.spans_url or base_url, self.signer.sign(PageFile(source.ref, page, kind).path, self.seconds)
+            )
+            for name, kind in files.items()
+        }
 
     def _links(self, source: SourceRecord, citation: Citation) -> Iterator[tuple[str, str]]:
         if not isinstance(citation, DocumentCitation):

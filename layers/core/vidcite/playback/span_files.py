@@ -3,7 +3,7 @@
 import re
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from uuid import UUID
@@ -14,14 +14,15 @@ from vidcite.domain.evidence import Sentence
 from vidcite.domain.signing import Signer
 from vidcite.domain.sources import ClipKind, SourceRecord
 from vidcite.domain.time import to_milliseconds
-from vidcite.ports import Blobs
+from vidcite.playback.pages import PageFile, render_page
+from vidcite.ports import Blobs, PictureReader
 from vidcite.records.sources import SourceRecords
 from vidcite.records.transcripts import load_transcript
 
 EXTENSIONS = {"video": "mp4", "audio": "mp3", "frame": "jpg", "transcript": "json"}
 _MEDIA_TYPES = {"mp4": "video/mp4", "mp3": "audio/mpeg", "jpg": "image/jpeg", "json": "application/json"}
 _CUTS: dict[str, ClipKind] = {"mp4": "video", "mp3": "audio", "jpg": "frame"}
-_PATH = re.compile(rf"{SPANS_PATH}([^/]+)/([^/]+)/([^/]+)/(\d+)-(\d+)\.(\w+)")
+_PATH = re.compile(rf"{SPANS_PATH}([^/]+)/([^/]+)/([^/]+)/(\d+|page)-(\d+)\.(\w+)")
 _LOCKS = 64
 
 
@@ -48,28 +49,35 @@ class SpanFile:
 
 
 class Spans:
-    def __init__(self, sources: SourceRecords, blobs: Blobs, signer: Signer) -> None:
+    def __init__(
+        self, sources: SourceRecords, blobs: Blobs, signer: Signer, reader: Callable[[], PictureReader]
+    ) -> None:
+        self._reader = reader
         self._sources = sources
         self._blobs = blobs
         self._signer = signer
         self._locks = [threading.Lock() for _ in range(_LOCKS)]  # A player asks for one clip several times at once.
 
-    def follow(self, path: str, query: Mapping[str, str]) -> SpanFile:
+    def follow(self, path: str, query: Mapping[str, str]) -> SpanFile | PageFile:
         """The stored file that a signed link names."""
         self._signer.verify(path, query)
         match = _PATH.fullmatch(path)
         if match is None:
             raise NotFoundError("This link names no span.")
         library, source_id, version, start, end, extension = match.groups()
-        return self.make(
-            SpanFile(VersionRef(library, UUID(source_id), version), int(start) / 1000, int(end) / 1000, extension)
-        )
+        ref = VersionRef(library, UUID(source_id), version)
+        if start == "page":
+            return self.make(PageFile(ref, int(end), extension))
+        return self.make(SpanFile(ref, int(start) / 1000, int(end) / 1000, extension))
 
-    def make(self, span: SpanFile) -> SpanFile:
+    def make(self, span: SpanFile | PageFile) -> SpanFile | PageFile:
         source = self._current(span.ref)
         with self._locks[hash(span.key) % _LOCKS]:
             if not self._blobs.info(span.key):
-                self._cut(source, span) if span.extension in _CUTS else self._excerpt(span)
+                if isinstance(span, PageFile):
+                    self._render(source, span)
+                else:
+                    self._cut(source, span) if span.extension in _CUTS else self._excerpt(span)
                 try:
                     self._current(span.ref)
                 except NotFoundError:  # Removed meanwhile, and nothing of it may stay.
@@ -91,6 +99,11 @@ class Spans:
             target = Path(folder, f"clip.{span.extension}")
             cut(original, _CUTS[span.extension], span.start_time, span.end_time, target)
             self._blobs.put_file(span.key, target)
+
+    def _render(self, source: SourceRecord, page: PageFile) -> None:
+        assert source.original_key is not None
+        with self._blobs.open(source.original_key) as original:
+            self._blobs.put(page.key, render_page(original, page, self._reader))
 
     def _excerpt(self, span: SpanFile) -> None:
         from vidcite.ingest.transcripts import write_transcript

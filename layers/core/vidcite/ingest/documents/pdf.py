@@ -14,6 +14,7 @@ from PIL import Image
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.evidence import Chapter
 from vidcite.domain.limits import MAX_NAME_CHARS, MAX_PAGES
+from vidcite.ingest.documents.character_boxes import CharacterBox, text_layer_boxes
 from vidcite.ingest.documents.reading_order import Page
 from vidcite.ingest.documents.text_layer import read_text_layer
 
@@ -55,7 +56,8 @@ class Pdf:
                 place = mark.get_dest() if mark.level < len(levels) else None
                 index = place.get_index() if place else None
                 if index is not None and index < self.page_count and (title := " ".join(mark.get_title().split())):
-                    levels[mark.level].append(Chapter(title=title[:MAX_NAME_CHARS], page=index + 1))
+                    chapter = Chapter(title=title[:MAX_NAME_CHARS], page=index + 1, page_label=self._label(index + 1))
+                    levels[mark.level].append(chapter)
         return tuple(sorted(levels[len(levels[0]) < 2], key=lambda chapter: chapter.page or 0))
 
     def text_of(self, number: int) -> Page:
@@ -72,9 +74,21 @@ class Pdf:
             is_scan = not is_blank and _lacks_text(text, pictured)
             return text, thumbnail, _render(page, _SCAN_SIDE) if is_scan else None
 
+    def picture(self, number: int, side: int) -> Image.Image:
+        with self._page(number) as page:
+            return _render(page, side)
+
+    def character_boxes(self, number: int) -> list[CharacterBox] | None:
+        """None for a page whose words are not in its text layer."""
+        with self._page(number) as page:
+            is_scan = _lacks_text(self._text(page, number), _pictured_share(page, number))
+            return None if is_scan else list(text_layer_boxes(page))
+
     def _text(self, page: Any, number: int) -> Page:
-        label = self._document.get_page_label(number - 1).strip()[:40]
-        return read_text_layer(page, number, label or None)
+        return read_text_layer(page, number, self._label(number))
+
+    def _label(self, number: int) -> str | None:
+        return self._document.get_page_label(number - 1).strip()[:40] or None
 
     @contextmanager
     def _page(self, number: int) -> Iterator[Any]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from vidcite.conversations.exports import lasting_link
+from vidcite.domain.citations import Citation, DocumentCitation
 from vidcite.domain.mindmap import MindmapNode, levels, place_of
 from vidcite.outline.mindmap.svg import to_svg
 
@@ -14,14 +15,20 @@ _MARKDOWN_SYNTAX = re.compile(r"([\\`*_\[\]<>#|~&$])")
 _MERMAID_SYNTAX = re.compile(r"[^\w ,.?!'/=+-]|_|^[+-]")
 
 
+def node_link(library: str, citation: Citation, base_url: str) -> str:
+    """Many nodes share a page, so a document's link also says where on it the node starts."""
+    link = lasting_link(library, citation, base_url)
+    return f"{link}&at={citation.start_index}" if isinstance(citation, DocumentCitation) else link
+
+
 def export_map(root: MindmapNode, format: Literal["markdown", "mermaid", "svg"], library: str, base_url: str) -> str:
     """Its links don't expire: they open YouTube or the web app."""
 
     def address(node: MindmapNode) -> str:
-        return lasting_link(library, node.citation, base_url) if node.citation else base_url
+        return node_link(library, node.citation, base_url) if node.citation else base_url
 
     if format == "mermaid":
-        return _to_mermaid(root)
+        return _to_mermaid(root, address)
     return to_svg(root, address) if format == "svg" else _to_markdown(root, address)
 
 
@@ -34,16 +41,22 @@ def _to_markdown(root: MindmapNode, address: Callable[[MindmapNode], str]) -> st
     return "\n".join(lines).rstrip() + "\n"
 
 
-def _to_mermaid(root: MindmapNode) -> str:
-    lines = ["mindmap"]
+def _to_mermaid(root: MindmapNode, address: Callable[[MindmapNode], str]) -> str:
+    """Mermaid's mind maps have no links, so each node's is in a comment under it."""
+    lines = ["mindmap", f'  root(("{_mermaid(root.label)}"))']
     for number, (level, node) in enumerate(levels(root)):
-        label = _MERMAID_SYNTAX.sub(_entity, " ".join(node.label.split()))
-        lines.append("  " * (level + 1) + (f'n{number}["{label}"]' if level else f'root(("{label}"))'))
+        if level:
+            indent, place = "  " * (level + 1), ":".join(map(_mermaid, place_of(node).split(":")))
+            lines += [f'{indent}n{number}["{_mermaid(node.label)} · {place}"]', f"{indent}%% {address(node)}"]
     return "\n".join(lines) + "\n"
 
 
 def _markdown(text: str) -> str:
     return _MARKDOWN_SYNTAX.sub(r"\\\1", " ".join(text.split()))
+
+
+def _mermaid(text: str) -> str:
+    return _MERMAID_SYNTAX.sub(_entity, " ".join(text.split()))
 
 
 def _entity(match: re.Match[str]) -> str:

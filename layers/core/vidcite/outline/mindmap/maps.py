@@ -39,6 +39,7 @@ from vidcite.records.sources import SourceRecords
 T = TypeVar("T")
 
 _FORMAT = 1  # Raising it has everything drawn anew.
+_CHAPTERS_NAME = "chapters2"  # A new name has only the chapters found anew, and keeps the maps that a model drew.
 _BRANCH = TypeAdapter(Branch)
 _CHAPTERS = TypeAdapter(list[Chapter])
 _LEASE_SECONDS = 300  # Longer than one call to the model. A drawing that is silent for this long has died.
@@ -61,7 +62,7 @@ class Maps:
         analysis = self.analyses.load(source.ref)
         if main_track(analysis) is None:
             return chapters(analysis, self.embedder, source.title)
-        key = _key(source.ref, "chapters", self.embedder.name)
+        key = _key(source.ref, _CHAPTERS_NAME, self.embedder.name)
         return self._kept(source.ref, key, _CHAPTERS, lambda: chapters(analysis, self.embedder, source.title))
 
     def get(self, source: SourceRecord, depth: int, max_branches: int, base_url: str, wait: bool) -> MindmapNode | None:
@@ -88,7 +89,7 @@ class Maps:
             )
         citations = branch_citations(source, analysis, track, root)
         linked = self.linker.attach(source.library, list(citations.values()), base_url)
-        nodes = as_nodes(ref, root, dict(zip(citations, linked, strict=True)), source.title)
+        nodes = as_nodes(ref, root, dict(zip(citations, linked, strict=True)), source.title, base_url)
         return nodes.model_copy(update={"notice": notice})
 
     def draw(self, version: VersionRef, depth: int, max_branches: int) -> None:

@@ -14,6 +14,7 @@ from vidcite.domain.sources import SourceRecord
 from vidcite.index.analysis import Analysis
 from vidcite.index.tracks import Track
 from vidcite.outline.mindmap.branches import Branch
+from vidcite.outline.mindmap.exports import node_link
 from vidcite.outline.titles import as_title
 
 Path = tuple[int, ...]
@@ -67,7 +68,7 @@ def branch_citations(source: SourceRecord, analysis: Analysis, track: Track, roo
     return citations
 
 
-def as_nodes(ref: MapRef, root: Branch, citations: dict[Path, Citation], title: str) -> MindmapNode:
+def as_nodes(ref: MapRef, root: Branch, citations: dict[Path, Citation], title: str, base_url: str) -> MindmapNode:
     """A root with no label of its own takes the source's title as it is now."""
     prefix = f"{ref.name}-{ref.tag(root)}"
 
@@ -81,6 +82,7 @@ def as_nodes(ref: MapRef, root: Branch, citations: dict[Path, Citation], title: 
             source_quote=branch.quote,
             source_location=str(int(place)),
             citation=citation,
+            url=node_link(ref.version.library, citation, base_url),
             children=tuple(node(child, (*path, number)) for number, child in enumerate(branch.children, 1)),
         )
 
