@@ -4,9 +4,11 @@ The names here are the whole Python API.
 """
 
 from vidcite import _telemetry  # noqa: F401
-from vidcite.domain.answers import Claim, QueryResponse
+from vidcite.domain.answers import AnswerEvent, CitationEvent, Claim, QueryResponse, TextEvent
 from vidcite.domain.citations import DocumentCitation, SourceCitation, merge_citations
+from vidcite.domain.conversations import ChatResponse, Conversation, Message
 from vidcite.domain.errors import (
+    AccessDeniedError,
     ConflictError,
     InvalidInputError,
     LimitExceededError,
@@ -15,26 +17,35 @@ from vidcite.domain.errors import (
     UnavailableError,
     VidciteError,
 )
-from vidcite.domain.evidence import ChunkModality
+from vidcite.domain.evidence import Chapter, ChunkModality, Sentence
 from vidcite.domain.mindmap import MindmapNode
 from vidcite.domain.sources import Source
 from vidcite.domain.time import TimestampRange
 from vidcite.library import Library
 
 __all__ = [
+    "AccessDeniedError",
+    "AnswerEvent",
+    "Chapter",
+    "ChatResponse",
     "ChunkModality",
+    "CitationEvent",
     "Claim",
     "ConflictError",
+    "Conversation",
     "DocumentCitation",
     "InvalidInputError",
     "Library",
     "LimitExceededError",
+    "Message",
     "MindmapNode",
     "NotFoundError",
     "QueryResponse",
+    "Sentence",
     "Source",
     "SourceCitation",
     "StorageError",
+    "TextEvent",
     "TimestampRange",
     "UnavailableError",
     "VidciteError",

@@ -1,33 +1,78 @@
 """The Python API."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime
+from functools import partial
 from os import PathLike
 from pathlib import Path
+from types import EllipsisType
+from typing import overload
 from uuid import UUID
 
-from vidcite.bootstrap import LocalCore
-from vidcite.bootstrap.settings import read_settings
-from vidcite.domain.answers import QueryResponse
-from vidcite.domain.blob_keys import check_library
-from vidcite.domain.citations import Citation
-from vidcite.domain.errors import InvalidInputError, validated
-from vidcite.domain.mindmap import DEFAULT_BRANCHES, DEFAULT_DEPTH, MindmapNode
-from vidcite.domain.sources import Details, Scope, Source, SourceRecord
-from vidcite.ingest.sources.requests import AddRequest
-from vidcite.records.sources import require_ready
+from pydantic import TypeAdapter
+
+from vidcite.backends import Backend, open_backend, save_clip, scope_of
+from vidcite.domain.answers import QueryResponse, StreamEvent
+from vidcite.domain.citations import Citation, SourceCitation
+from vidcite.domain.conversations import ChatResponse, Conversation, Message
+from vidcite.domain.errors import InvalidInputError, checked, validated
+from vidcite.domain.evidence import Chapter, Sentence, Transcript
+from vidcite.domain.formats import (
+    ChapterTextFormat,
+    ExportFormat,
+    MapTextFormat,
+    ReferenceStyle,
+    TranscriptFormat,
+    implied_clip_kind,
+)
+from vidcite.domain.mindmap import DEFAULT_BRANCHES, DEFAULT_DEPTH, NODE_ID, MindmapNode, find_node_id
+from vidcite.domain.reports import Report
+from vidcite.domain.sources import ClipKind, Details, Scope, Source
+from vidcite.domain.time import parse_clock
+from vidcite.ports import Progress
+from vidcite.service import AddRequest, Outcome, Watch
 
 SourceName = Source | UUID | str
 """A source, or its id, title or file name."""
 
+OnProgress = Callable[[str, str, float], object]
+"""Told what is being worked on, the stage, and how far that is, from 0 to 1."""
+
 
 class Library:
-    """A named set of sources on this computer. `home` defaults to VIDCITE_HOME; other settings are variables too."""
+    """A named set of sources: on this computer, or with `url` and `key` on a server.
 
-    def __init__(self, name: str = "default", *, home: str | PathLike[str] | None = None) -> None:
-        self.name = check_library(name)
-        self._core = LocalCore(read_settings(**({} if home is None else {"home": home})))
-        self._core.sources.content_version(name)  # Opens the catalog, so that a newer format is refused now.
+    `home` defaults to VIDCITE_HOME; other settings are variables too.
+    """
+
+    def __init__(
+        self,
+        name: str = "default",
+        *,
+        home: str | PathLike[str] | None = None,
+        url: str | None = None,
+        key: str | None = None,
+    ) -> None:
+        if url is not None and home is not None:
+            raise InvalidInputError("A library is in a `home` folder or at a `url`. Give one of the two.")
+        if url is None and key is not None:
+            raise InvalidInputError("A key is for a server. Give its `url` too.")
+        self.name = name
+        self._open = partial(open_backend, name, url, key, home)
+        self._backends = {os.getpid(): self._open()}
+
+    @property
+    def _backend(self) -> Backend:
+        """One for each process: database connections, sockets and threads don't survive a fork.
+
+        The parent's is kept, since closing its database in the child would disturb the locks.
+        """
+        if os.getpid() not in self._backends:
+            self._backends[os.getpid()] = self._open()
+        return self._backends[os.getpid()]
+
+    # Sources
 
     def add(
         self,
@@ -38,32 +83,54 @@ class Library:
         recorded_at: datetime | None = None,
         youtube_url: str | None = None,
         link: bool = False,
+        progress: OnProgress | None = None,
     ) -> list[Source]:
         """Adds files, folders and YouTube links, and gives their sources.
 
         It goes on past a bad file, and then raises the first error, with a note that names each bad file.
         """
-
         if not all(isinstance(each, str | PathLike) for each in paths_or_urls):
             raise InvalidInputError("Give each path or link as an argument of its own: library.add(*paths).")
         details = validated(Details, title=title, tags=tags, recorded_at=recorded_at, youtube_url=youtube_url)
         inputs = [each if isinstance(each, str) else Path(each) for each in paths_or_urls]
         request = AddRequest(inputs, details, Path(captions).expanduser() if captions else None, link)
-        outcomes = list(self._core.adding.add(self.name, request))
-        if failed := [(each.name, each.error) for each in outcomes if each.error and each.action == "failed"]:
-            for name, error in failed:
-                failed[0][1].add_note(f"{name}: {error}")
-            raise failed[0][1]
-        return self._views(self._named(outcome.source) for outcome in outcomes if outcome.source)
+        return _sources_of(self._backend.sources.add(request, _watch(progress)))
 
     def sources(self) -> list[Source]:
         """Oldest first."""
-        listed = (source for source in self._core.sources.all(self.name) if source.listed)
-        return self._views(sorted(listed, key=lambda source: source.added_at))
+        return sorted(self._backend.sources.all(Scope()), key=lambda source: source.added_at)
+
+    def source(self, source: SourceName) -> Source:
+        """As it is now, with fresh links."""
+        return self._backend.sources.named(_name(source))
+
+    def update(
+        self,
+        source: SourceName,
+        *,
+        title: str | None = None,
+        tags: Sequence[str] | None = None,
+        recorded_at: datetime | EllipsisType | None = ...,
+        youtube_url: str | EllipsisType | None = ...,
+    ) -> Source:
+        """Changes what is given. None clears `recorded_at` or `youtube_url`."""
+        given = {"title": title, "tags": tags, "recorded_at": recorded_at, "youtube_url": youtube_url}
+        details = validated(Details, **{name: value for name, value in given.items() if value is not ...})
+        return self._backend.sources.update(self._id(source), details)
+
+    def retry(self, *sources: SourceName, progress: OnProgress | None = None) -> list[Source]:
+        """Processes these sources again, or all that failed or were interrupted. It raises as `add` does."""
+        return _sources_of(self._backend.sources.retry([_name(each) for each in sources], _watch(progress)))
 
     def remove(self, source: SourceName) -> None:
         """Deletes the source and everything derived from it. The file that it was added from is left alone."""
-        self._core.intake.remove(self._named(source))
+        self._backend.sources.remove(self._id(source))
+
+    def reindex(self, *, progress: OnProgress | None = None) -> int:
+        """Rebuilds the search index, and counts its sources."""
+        return self._backend.maintenance.reindex(_watch(progress)(self.name)).sources
+
+    # Asking
 
     def search(
         self,
@@ -77,7 +144,7 @@ class Library:
     ) -> list[Citation]:
         """The moments that match best, best first. It never declines."""
         scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to)
-        return self._core.asker.search(self.name, query, scope, limit, self._core.base_url())
+        return self._backend.asking.search(query, scope, limit)
 
     def ask(
         self,
@@ -90,23 +157,166 @@ class Library:
     ) -> QueryResponse:
         """A cited answer, or one with `used_fallback` if the sources hold none."""
         scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to)
-        return self._core.asker.ask(self.name, question, scope, self._core.base_url())
+        return self._backend.asking.ask(question, scope)
+
+    def stream(
+        self,
+        question: str,
+        *,
+        sources: Iterable[SourceName] | None = None,
+        tags: Sequence[str] | None = None,
+        recorded_from: date | None = None,
+        recorded_to: date | None = None,
+    ) -> Iterator[StreamEvent]:
+        """An answer as it is written: `TextEvent`s and `CitationEvent`s, and last an `AnswerEvent` with all of it."""
+        scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to)
+        return self._backend.asking.stream(question, scope)
+
+    # Conversations
+
+    def chat(
+        self,
+        question: str,
+        *,
+        conversation_id: UUID | str | None = None,
+        sources: Iterable[SourceName] | None = None,
+        tags: Sequence[str] | None = None,
+        recorded_from: date | None = None,
+        recorded_to: date | None = None,
+        on_text: Callable[[str], object] | None = None,
+    ) -> ChatResponse:
+        """Starts a conversation, or continues the one with this id. `on_text` gets the answer as it is written."""
+        scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to)
+        conversation = _uuid(conversation_id) if conversation_id else None
+        return self._backend.conversations.send(question, scope, conversation).read(on_text)
+
+    def conversations(self) -> list[Conversation]:
+        """Your own, the latest first."""
+        return list(self._backend.conversations.all())
+
+    def messages(self, conversation_id: UUID | str) -> list[Message]:
+        return self._backend.conversations.messages(_uuid(conversation_id))
+
+    def mark_wrong(self, conversation_id: UUID | str, message_id: UUID | str, wrong: bool = True) -> Message:
+        return self._backend.conversations.mark_wrong(_uuid(conversation_id), _uuid(message_id), wrong)
+
+    def export_conversation(
+        self, conversation_id: UUID | str, format: ExportFormat = "markdown", *, message_id: UUID | str | None = None
+    ) -> str:
+        """All of it, or one answer under its question. Its links don't expire."""
+        message = _uuid(message_id) if message_id else None
+        return self._backend.conversations.export(_uuid(conversation_id), checked(ExportFormat, format=format), message)
+
+    def reference(
+        self, conversation_id: UUID | str, message_id: UUID | str, number: int, style: ReferenceStyle = "apa"
+    ) -> str:
+        """An answer's citation `[number]`, as an entry in a bibliography."""
+        ids = _uuid(conversation_id), _uuid(message_id)
+        return self._backend.conversations.reference(*ids, number, checked(ReferenceStyle, style=style))
+
+    def delete_conversation(self, conversation_id: UUID | str) -> None:
+        self._backend.conversations.delete(_uuid(conversation_id))
+
+    def analytics(self, days: int = 30) -> Report:
+        """How the answers fared. On a server it needs an admin's key."""
+        return self._backend.admin.analytics(days)
+
+    # Reading one source
+
+    @overload
+    def transcript(self, source: SourceName) -> list[Sentence]: ...
+    @overload
+    def transcript(self, source: SourceName, format: TranscriptFormat) -> str: ...
+    def transcript(self, source: SourceName, format: TranscriptFormat | None = None) -> list[Sentence] | str:
+        """The sentences with their times, or with `format` the text of a file."""
+        text = self._backend.content.transcript(self._id(source), checked(TranscriptFormat, format=format or "json"))
+        return text if format else list(TypeAdapter(Transcript).validate_json(text).sentences)
+
+    @overload
+    def chapters(self, source: SourceName) -> list[Chapter]: ...
+    @overload
+    def chapters(self, source: SourceName, format: ChapterTextFormat) -> str: ...
+    def chapters(self, source: SourceName, format: ChapterTextFormat | None = None) -> list[Chapter] | str:
+        if format:
+            return self._backend.outline.export_chapters(self._id(source), checked(ChapterTextFormat, format=format))
+        return self._backend.outline.chapters(self._id(source))
+
+    def clip(
+        self,
+        source: SourceName,
+        start: float | str,
+        end: float | str | None = None,
+        *,
+        kind: ClipKind | None = None,
+        output: str | PathLike[str] | None = None,
+    ) -> SourceCitation:
+        """Cites a span, or with no `end` a frame, and saves it as `output`. A time is seconds, or such as "1:30"."""
+        path = Path(output).expanduser() if output else None
+        kind = checked(ClipKind, kind=kind) if kind else implied_clip_kind(path, end is not None)
+        span = _seconds(start), _seconds(start if end is None else end)
+        citation = self._backend.content.clip(self._id(source), *span, kind)
+        if path:
+            save_clip(self._backend, citation, path)
+        return citation
 
     def mindmap(
         self, source: SourceName, *, depth: int = DEFAULT_DEPTH, max_branches: int = DEFAULT_BRANCHES
     ) -> MindmapNode:
-        ready = require_ready(self._named(source))
-        root = self._core.maps.get(ready, depth, max_branches, self._core.base_url(), wait=True)
-        assert root is not None
-        return root
+        return self._backend.outline.mindmap(self._id(source), depth, max_branches)
 
-    def _named(self, source: SourceName) -> SourceRecord:
-        return self._core.sources.named(self.name, str(source.id if isinstance(source, Source) else source))
+    def export_mindmap(
+        self,
+        source: SourceName,
+        format: MapTextFormat = "markdown",
+        *,
+        depth: int = DEFAULT_DEPTH,
+        max_branches: int = DEFAULT_BRANCHES,
+    ) -> str:
+        format = checked(MapTextFormat, format=format)
+        return self._backend.outline.export_mindmap(self._id(source), depth, max_branches, format)
+
+    def explain(self, source: SourceName, node: MindmapNode | str) -> QueryResponse:
+        """Explains a node of the source's mind map: the node itself, its id, or its label or part of it."""
+        name = node.id if isinstance(node, MindmapNode) else node
+        node_id = name if NODE_ID.fullmatch(name) else find_node_id(self.mindmap(source), name)
+        return self._backend.outline.explain(self._id(source), node_id)
+
+    def _id(self, source: SourceName) -> UUID:
+        return self.source(source).id
 
     def _scope(self, sources: Iterable[SourceName] | None, **filters: object) -> Scope:
         chosen = [sources] if isinstance(sources, SourceName) else sources or ()
-        return validated(Scope, source_ids=[self._named(each).id for each in chosen], **filters)
+        return scope_of(self._backend, map(_name, chosen), **filters)
 
-    def _views(self, sources: Iterable[SourceRecord]) -> list[Source]:
-        base_url = self._core.base_url()
-        return [self._core.linker.view(source, base_url) for source in sources]
+
+def _name(source: SourceName) -> str:
+    return str(source.id if isinstance(source, Source) else source)
+
+
+def _uuid(value: UUID | str) -> UUID:
+    parsed: UUID = checked(UUID, id=value)
+    return parsed
+
+
+def _seconds(time: float | str) -> float:
+    return parse_clock(time) if isinstance(time, str) else time
+
+
+def _watch(progress: OnProgress | None) -> Watch:
+    def for_item(name: str) -> Progress:
+        def tell(stage: str, done: float) -> None:
+            if progress:
+                progress(name, stage, done)
+
+        return tell
+
+    return for_item
+
+
+def _sources_of(work: Iterable[Outcome]) -> list[Source]:
+    outcomes = list(work)
+    if failed := [(each.name, each.error) for each in outcomes if each.error and each.action == "failed"]:
+        for name, error in failed:
+            failed[0][1].add_note(f"{name}: {error}")
+        raise failed[0][1]
+    return [outcome.source for outcome in outcomes if outcome.source]

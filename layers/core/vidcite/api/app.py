@@ -12,10 +12,10 @@ from pydantic import BaseModel, Field
 from vidcite.api.dependencies import LIBRARY_PREFIX, KeyHolder
 from vidcite.api.guards import Guard
 from vidcite.api.problems import PROBLEM_JSON, Problem, handle_errors
-from vidcite.api.routes import admin, asking, conversations, maps, sources
+from vidcite.api.routes import admin, asking, conversations, maintenance, maps, sources
 from vidcite.api.routes.files import files_router
-from vidcite.bootstrap import Core, LocalCore
 from vidcite.domain.access import Role
+from vidcite.service import Core, Installation
 
 _WEB = Path(__file__).parent.parent / "web"
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
@@ -23,7 +23,7 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
     for statuses, meaning in {"4XX": "The request was refused.", "5XX": "The server could not do it."}.items()
 }
 
-service = APIRouter(tags=["service"])
+general = APIRouter(tags=["service"])
 
 
 class Identity(BaseModel):
@@ -32,24 +32,25 @@ class Identity(BaseModel):
     key_id: str | None
 
 
-@service.get("/healthz")
+@general.get("/healthz")
 async def health() -> dict[str, str]:
     return {"status": "ok"}
 
 
-@service.get("/v1/me")
+@general.get("/v1/me")
 async def who_is_calling(holder: KeyHolder) -> Identity:
     if holder is None:
         return Identity(library=None, role=Role.ADMIN, key_id=None)
     return Identity(library=holder.library, role=holder.role, key_id=holder.key_id)
 
 
-@service.get("/", include_in_schema=False)
+@general.get("/", include_in_schema=False)
 async def web_app() -> FileResponse:
     return FileResponse(_WEB / "index.html")
 
 
-def create_app(core: Core) -> FastAPI:
+def create_app(served: Installation | Core) -> FastAPI:
+    installation = served if isinstance(served, Installation) else Installation(served)
     # The interactive docs are off: they load scripts from other hosts.
     app = FastAPI(
         title="vidcite",
@@ -60,14 +61,14 @@ def create_app(core: Core) -> FastAPI:
         responses=_PROBLEMS,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.core = core
+    app.state.installation = installation
     handle_errors(app)
-    app.add_middleware(Guard, core=core)
-    app.include_router(service)
-    for routes in (sources, maps, asking, conversations, admin):
+    app.add_middleware(Guard, installation=installation)
+    app.include_router(general)
+    for routes in (sources, maps, asking, conversations, admin, maintenance):
         app.include_router(routes.router, prefix=LIBRARY_PREFIX)
-    if isinstance(core, LocalCore):
-        app.include_router(files_router(core))
+    if files := installation.signed_files():
+        app.include_router(files_router(files))
     mimetypes.add_type("text/javascript", ".js")  # Windows may map it otherwise, and browsers then refuse modules.
     app.mount("/web", StaticFiles(directory=_WEB))
     return app

@@ -10,9 +10,9 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from vidcite.api.problems import problem
-from vidcite.bootstrap import Core, LocalCore
 from vidcite.domain.blob_keys import PARTS_PATH
 from vidcite.domain.limits import MAX_REQUEST_BYTES
+from vidcite.service import Installation
 
 _TOO_LARGE = f"A request's body is at most {MAX_REQUEST_BYTES >> 20} MiB. Send a file through `POST sources`."
 _FOREIGN = (
@@ -55,10 +55,10 @@ def _security_headers(origins: Sequence[str]) -> dict[str, str]:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, core: Core) -> None:
+    def __init__(self, app: ASGIApp, installation: Installation) -> None:
         self._app = app
-        self._core = core
-        self._headers = _security_headers(core.link_origins())
+        self._installation = installation
+        self._headers = _security_headers(installation.link_origins())
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -85,8 +85,8 @@ class Guard:
             await send(message)
 
         app = self._app
-        stranger = isinstance(self._core, LocalCore) and not is_from_this_computer(scope)
-        if stranger and not await run_in_threadpool(self._core.keys.exist):
+        stranger = self._installation.is_local and not is_from_this_computer(scope)
+        if stranger and not await run_in_threadpool(self._installation.requires_keys):
             app = problem(403, _FOREIGN)
         elif int(Headers(scope=scope).get("content-length", 0)) > limit:
             app = problem(413, _TOO_LARGE)

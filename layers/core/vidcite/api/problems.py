@@ -1,5 +1,6 @@
 """Errors as `application/problem+json` (RFC 9457). The one place that maps an error to a status."""
 
+import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 
@@ -7,10 +8,14 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from vidcite.domain import errors
 
+logger = logging.getLogger(__name__)
+
 PROBLEM_JSON = "application/problem+json"
+UNEXPECTED = "Something went wrong on the server. Its log has the cause."
 _STATUSES: dict[type, int] = {
     errors.InvalidInputError: 422,
     errors.LimitExceededError: 413,
@@ -66,6 +71,11 @@ def handle_errors(app: FastAPI) -> None:
     async def refused(request: Request, error: HTTPException) -> Response:
         return problem(error.status_code, str(error.detail), error.headers)
 
+    @app.exception_handler(ClientDisconnect)
+    async def left(request: Request, error: ClientDisconnect) -> Response:
+        logger.warning("A client left before its request had arrived whole.")
+        return problem(400, "The request broke off. Send it again.")
+
     @app.exception_handler(Exception)
     async def unexpected(request: Request, error: Exception) -> Response:
-        return problem(500, "Something went wrong on the server. Its log has the cause.")
+        return problem(500, UNEXPECTED)

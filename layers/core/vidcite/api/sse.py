@@ -1,15 +1,20 @@
-"""A chat as server-sent events."""
+"""An answer as server-sent events."""
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Iterator
+import logging
+from collections.abc import AsyncIterator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from fastapi.responses import StreamingResponse
 
-from vidcite.conversations.chat import ChatEvent, Reply
-from vidcite.domain.answers import CitationEvent, TextEvent
+from vidcite.api.problems import UNEXPECTED, status_of
+from vidcite.domain.answers import AnswerEvent, CitationEvent, StreamEvent, TextEvent
+from vidcite.domain.conversations import ChatEvent, Reply
+from vidcite.domain.errors import VidciteError
+
+logger = logging.getLogger(__name__)
 
 KEEP_ALIVE_SECONDS = 10.0  # Well within the 30 s after which CloudFront and most proxies drop a silent response.
 _DONE = "[DONE]"
@@ -25,6 +30,11 @@ class EventStream(StreamingResponse):
 
 
 def stream_reply(reply: Reply) -> EventStream:
+    ids = {"X-Conversation-Id": str(reply.conversation_id), "X-Message-Id": str(reply.message_id)}
+    return stream_events(reply.events, ids)
+
+
+def stream_events(events: Iterator[ChatEvent | StreamEvent], headers: Mapping[str, str]) -> EventStream:
     """Starts the work at once, so the answer is stored even if the response is never read."""
     loop = asyncio.get_running_loop()
     queue: asyncio.Queue[str | None] = asyncio.Queue()
@@ -35,18 +45,18 @@ def stream_reply(reply: Reply) -> EventStream:
 
     def write() -> None:
         try:
-            for event in reply.events:
+            for event in events:
                 send("".join(encode(event)))
+        except VidciteError as error:  # The status has been sent, so an event carries the failure.
+            send(_named("error", {"status": status_of(error), "detail": str(error)}))
+        except Exception:
+            logger.exception("An answer failed")
+            send(_named("error", {"status": 500, "detail": UNEXPECTED}))
         finally:
             send(None)
 
     _writers.submit(write)
-    headers = {
-        "Cache-Control": "no-store",
-        "X-Accel-Buffering": "no",
-        "X-Conversation-Id": str(reply.conversation_id),
-        "X-Message-Id": str(reply.message_id),
-    }
+    headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no", **headers}
     return EventStream(_kept_alive(queue), headers=headers)
 
 
@@ -61,7 +71,7 @@ async def _kept_alive(queue: asyncio.Queue[str | None]) -> AsyncIterator[str]:
             text = _COMMENT
 
 
-def encode(event: ChatEvent) -> Iterator[str]:
+def encode(event: ChatEvent | StreamEvent) -> Iterator[str]:
     if isinstance(event, TextEvent):
         # Split wherever it occurs: many clients look for it line by line, or after trimming.
         *heads, rest = event.text.split(_DONE)
@@ -71,6 +81,8 @@ def encode(event: ChatEvent) -> Iterator[str]:
             yield _data(rest)
     elif isinstance(event, CitationEvent):
         yield _named("citation", {"number": event.number, **event.citation.model_dump(mode="json")})
+    elif isinstance(event, AnswerEvent):
+        yield from (_data(_DONE), _named("answer", event.response.model_dump(mode="json")))
     else:
         yield from (_data(_DONE), _named("meta", event.model_dump(mode="json")))
 

@@ -5,12 +5,10 @@ from typing import Annotated
 from rich.table import Table
 from typer import Argument, Option, Typer
 
-from vidcite.bootstrap import LocalCore, open_core
-from vidcite.bootstrap.local import DEFAULT_PORT
-from vidcite.bootstrap.settings import read_settings
 from vidcite.cli import options
 from vidcite.cli.terminal import err, out, plain, print_json, progress_bars
 from vidcite.domain.access import Role
+from vidcite.service import DEFAULT_PORT, Installation
 
 commands = Typer()
 keys = Typer(help="Make, list and revoke access keys.", no_args_is_help=True)
@@ -26,7 +24,7 @@ def serve(
     """Serve the web app and the HTTP API, for every library."""
     from vidcite.api.server import LocalServer
 
-    server = LocalServer(LocalCore(read_settings()), host, port)
+    server = LocalServer(Installation.on_this_computer(), host, port)
     url = server.url if library == "default" else f"{server.url}?library={library}"
     print_json({"url": url}) if as_json else out.print(f"vidcite is at {url} (Ctrl+C stops it)")
     out.file.flush()
@@ -34,15 +32,21 @@ def serve(
 
 
 @commands.command()
-def reindex(library: options.Library = "default", stack: options.Stack = None, as_json: options.AsJson = False) -> None:
+def reindex(
+    library: options.Library = "default",
+    stack: options.Stack = None,
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
     """Rebuild the search index, as after a change of embedding model."""
-    core = open_core(stack=stack)
+    backend = options.backend_or_stack(library, url, key, stack)
     with progress_bars() as watch:
-        count = core.reindex(library, watch(library))
+        done = backend.maintenance.reindex(watch(library))
     if as_json:
-        print_json({"sources": count, "model": core.embedder.name})
+        print_json(done)
     else:
-        out.print(plain(f"Indexed {count} source{'s' * (count != 1)} with {core.embedder.name}"))
+        out.print(plain(f"Indexed {done.sources} source{'s' * (done.sources != 1)} with {done.model}"))
 
 
 @keys.command()
@@ -56,7 +60,7 @@ def create(
     as_json: options.AsJson = False,
 ) -> None:
     """Make a key for one library. From the first key on, the server asks everyone for one."""
-    key, secret = open_core(stack=stack).keys.create(library, role, name)
+    key, secret = Installation.configured(stack).create_key(library, role, name)
     if as_json:
         print_json({**dict(key), "key": secret})
     else:
@@ -69,7 +73,7 @@ def list_keys(
     library: options.Library = "default", stack: options.Stack = None, as_json: options.AsJson = False
 ) -> None:
     """List a library's keys."""
-    found = open_core(stack=stack).keys.of(library)
+    found = Installation.configured(stack).keys(library)
     table = Table("Id", "Role", "Made", "Name", box=None, pad_edge=False)
     for key in found:
         table.add_row(key.id, key.role, f"{key.created_at:%Y-%m-%d}", plain(key.name or ""))
@@ -84,5 +88,5 @@ def revoke(
     as_json: options.AsJson = False,
 ) -> None:
     """Revoke a key. It stops working at once."""
-    open_core(stack=stack).keys.revoke(library, key_id)
+    Installation.configured(stack).revoke_key(library, key_id)
     print_json({"revoked": key_id}) if as_json else out.print(f"Revoked {key_id}")

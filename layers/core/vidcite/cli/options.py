@@ -1,11 +1,14 @@
-"""Options that several commands share."""
+"""Options that several commands share, and the library that they name."""
 
 from datetime import datetime
 from typing import Annotated
 
 from typer import Argument, Option
 
+from vidcite.backends import Backend, open_backend
+from vidcite.cli.terminal import print_note
 from vidcite.domain.blob_keys import check_library
+from vidcite.service import Installation
 
 Library = Annotated[
     str, Option("--library", envvar="VIDCITE_LIBRARY", callback=check_library, help="The library to use.")
@@ -20,3 +23,15 @@ Sources = Annotated[list[str] | None, Option("--source", help="Only this source:
 Tags = Annotated[list[str] | None, Option("--tag", help="Only sources with this tag. Repeatable.")]
 RecordedFrom = Annotated[datetime | None, Option("--from", formats=["%Y-%m-%d"], help="Recorded on or after this day.")]
 RecordedTo = Annotated[datetime | None, Option("--to", formats=["%Y-%m-%d"], help="Recorded on or before this day.")]
+
+
+def backend(library: str, url: str | None, key: str | None) -> Backend:
+    return open_backend(
+        library, url, key, on_pause=lambda wait: print_note(f"The server asks for a pause of {wait} s.")
+    )
+
+
+def backend_or_stack(library: str, url: str | None, key: str | None, stack: str | None) -> Backend:
+    """For maintenance. A stack wins over an address, which may only be lying in the environment."""
+    installation = Installation.configured(stack)
+    return backend(library, url, key) if url and installation.is_local else installation.library(library)

@@ -1,7 +1,6 @@
 """Commands that add, list and remove sources, and take a transcript or a clip from one."""
 
 import re
-import shutil
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
@@ -11,18 +10,16 @@ from rich.console import Console
 from rich.table import Table
 from typer import Argument, Exit, Option, Typer
 
+from vidcite.backends import save_clip, scope_of
 from vidcite.cli import options
-from vidcite.cli.homes import LocalHome, open_home, scope_of
 from vidcite.cli.terminal import err, out, plain, print_error, print_json, print_note, print_text, progress_bars
-from vidcite.domain.errors import InvalidInputError, validated
+from vidcite.domain.errors import validated
+from vidcite.domain.formats import CLIP_EXTENSIONS, TranscriptFormat, implied_clip_kind
 from vidcite.domain.sources import ClipKind, Details, Source
 from vidcite.domain.time import format_clock, parse_clock
-from vidcite.ingest.sources.requests import AddRequest, Outcome, Watch
-from vidcite.ingest.transcripts import TranscriptFormat
+from vidcite.service import AddRequest, Outcome, Watch
 
 commands = Typer()
-
-_CLIP_KINDS: dict[str, ClipKind] = {".mp4": "video", ".mp3": "audio", ".jpg": "frame", ".jpeg": "frame"}
 
 
 @commands.command()
@@ -41,8 +38,8 @@ def add(
 ) -> None:
     """Add recordings, transcripts, documents and YouTube videos."""
     details = validated(Details, title=title, tags=tags, recorded_at=recorded_at, youtube_url=youtube_url)
-    home = open_home(library, url, key)
-    _report(lambda watch: home.add(AddRequest(inputs, details, captions, link), watch), as_json)
+    backend = options.backend(library, url, key)
+    _report(lambda watch: backend.sources.add(AddRequest(inputs, details, captions, link), watch), as_json)
 
 
 @commands.command()
@@ -54,8 +51,8 @@ def retry(
     as_json: options.AsJson = False,
 ) -> None:
     """Process again the sources that failed or were interrupted."""
-    home = open_home(library, url, key)
-    _report(lambda watch: home.retry(names or (), watch), as_json)
+    backend = options.backend(library, url, key)
+    _report(lambda watch: backend.sources.retry(names or (), watch), as_json)
 
 
 @commands.command("list")
@@ -69,8 +66,9 @@ def list_sources(
     as_json: options.AsJson = False,
 ) -> None:
     """List the sources."""
-    home = open_home(library, url, key)
-    sources = sorted(home.sources(scope_of(home, None, tags, start, end)), key=lambda source: source.added_at)
+    backend = options.backend(library, url, key)
+    scope = scope_of(backend, None, tags=tags, recorded_from=start, recorded_to=end)
+    sources = sorted(backend.sources.all(scope), key=lambda source: source.added_at)
     if as_json:
         return print_json({"sources": sources})
     if not sources:
@@ -98,6 +96,27 @@ def list_sources(
 
 
 @commands.command()
+def update(
+    name: options.SourceName,
+    title: str | None = None,
+    tags: Annotated[list[str] | None, Option("--tag", help="Replaces its tags. Repeatable; '' leaves none.")] = None,
+    recorded_at: Annotated[str | None, Option(help="A date, or a date and time. '' clears it.")] = None,
+    youtube_url: Annotated[str | None, Option(help="Its page on YouTube. '' clears it.")] = None,
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Change a source's title, tags, date or YouTube link."""
+    clearable = {"recorded_at": recorded_at, "youtube_url": youtube_url}
+    given = {field: value or None for field, value in clearable.items() if value is not None}
+    details = validated(Details, title=title, tags=tags and [tag for tag in tags if tag], **given)
+    backend = options.backend(library, url, key)
+    source = backend.sources.update(backend.sources.named(name).id, details)
+    print_json(source) if as_json else out.print(plain(f"Updated {source.title}"))
+
+
+@commands.command()
 def remove(
     names: Annotated[list[str], Argument(metavar="SOURCE...", help="Id, title or file name.")],
     library: options.Library = "default",
@@ -106,10 +125,10 @@ def remove(
     as_json: options.AsJson = False,
 ) -> None:
     """Delete sources and everything derived from them. Your own files are left alone."""
-    home = open_home(library, url, key)
-    sources = {source.id: source for source in map(home.named, names)}
+    backend = options.backend(library, url, key)
+    sources = {source.id: source for source in map(backend.sources.named, names)}
     for source in sources.values():
-        home.remove(source)
+        backend.sources.remove(source.id)
         if not as_json:
             out.print(plain(f"Removed {source.title}"))
     if as_json:
@@ -126,9 +145,9 @@ def transcript(
     as_json: options.AsJson = False,
 ) -> None:
     """Print a source's transcript."""
-    home = open_home(library, url, key)
-    source = home.named(name)
-    print_text(text := home.transcript(source, "json" if as_json else format))
+    backend = options.backend(library, url, key)
+    source = backend.sources.named(name)
+    print_text(text := backend.content.transcript(source.id, "json" if as_json else format))
     if not text.strip():
         print_note(f"{source.title} has no speech, so its transcript is empty.")
 
@@ -141,28 +160,21 @@ def clip(
     kind: Annotated[ClipKind | None, Option(help="Default: by --output's extension, else video or audio.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Default: named after the source and span.")] = None,
     library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Save a span of a recording as MP4 or MP3, or one frame as JPEG."""
-    from vidcite.playback.clips import cite_span
-    from vidcite.playback.span_files import EXTENSIONS, SpanFile
-
-    home = LocalHome(library)
-    core, source = home.core, home.ready(name)
-    kind = kind or (_CLIP_KINDS.get(output.suffix.lower()) if output else None) or (None if end else "frame")
-    citation = cite_span(core.analyses, source, parse_clock(start), parse_clock(end or start), kind)
-    span, extension = citation.timestamp_range, EXTENSIONS[citation.modality]
-    made = core.spans.make(SpanFile(source.ref, span.start_time, span.end_time, extension))
+    backend = options.backend(library, url, key)
+    source = backend.sources.named(name)
+    kind = kind or implied_clip_kind(output, has_end=bool(end))
+    citation = backend.content.clip(source.id, parse_clock(start), parse_clock(end or start), kind)
+    span, extension = citation.timestamp_range, CLIP_EXTENSIONS[citation.modality]
     stem = re.sub(r"\W+", "-", source.title).strip("-")[:60] or "clip"
     output = output or Path(f"{stem}-{span.start_time:g}-{span.end_time:g}.{extension}")
-    try:
-        shutil.copyfile(core.blobs.path(made.key), output)
-    except OSError as error:
-        raise InvalidInputError(
-            f"{output} can't be written: {error.strerror}. Choose another with --output."
-        ) from error
+    save_clip(backend, citation, output)
     if as_json:
-        print_json({**dict(core.linker.attach(library, [citation], core.base_url())[0]), "path": output.absolute()})
+        print_json({**dict(citation), "path": output.absolute()})
     else:
         place = f"the frame at {format_clock(span.start_time)}" if kind == "frame" else citation.place
         out.print(plain(f"Saved {place} of {source.title} as {output}"))

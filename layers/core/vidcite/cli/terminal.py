@@ -23,8 +23,9 @@ def plain(text: str, style: str = "") -> Text:
     return Text(_CONTROLS.sub("", text), style)
 
 
-def print_json(value: object) -> None:
-    sys.stdout.write(json.dumps(to_jsonable_python(value), indent=2) + "\n")
+def print_json(value: object, indent: int | None = 2) -> None:
+    sys.stdout.write(json.dumps(to_jsonable_python(value), indent=indent) + "\n")
+    sys.stdout.flush()
 
 
 def print_text(text: str) -> None:

@@ -15,12 +15,11 @@ from vidcite.domain.answers import QueryResponse
 from vidcite.domain.citations import Citation, SourceCitation, preview
 from vidcite.domain.conversations import Message, time_ordered_id
 from vidcite.domain.errors import VidciteError
-from vidcite.domain.reports import CitedPassage, CitedSource, Latency, Report, UnansweredQuestion
+from vidcite.domain.reports import KEPT_DAYS, CitedPassage, CitedSource, Latency, Report, UnansweredQuestion
 from vidcite.ports import Catalog
 
 logger = logging.getLogger(__name__)
 
-KEPT_DAYS = 90
 MOST_ANSWERS = 5000  # About 4 MB of records: four pages of a DynamoDB query.
 _LISTED = 20
 _COMPLAINT = "wrong"

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import pairwise
 from uuid import UUID
@@ -14,32 +13,20 @@ from vidcite.conversations.escalation import HANDED_OVER, without_request_for_a_
 from vidcite.domain.access import Caller
 from vidcite.domain.answers import (
     AnswerEvent,
-    CitationEvent,
     QueryResponse,
     StreamEvent,
     TextEvent,
     Turn,
+    band,
 )
 from vidcite.domain.citations import Citation
-from vidcite.domain.conversations import Message, MessageMetadata, MetaEvent, time_ordered_id
+from vidcite.domain.conversations import ChatEvent, Message, MessageMetadata, MetaEvent, Reply, time_ordered_id
 from vidcite.domain.errors import VidciteError
 from vidcite.domain.sources import Scope
-from vidcite.retrieval.relevance import band
 
 logger = logging.getLogger(__name__)
 
-ChatEvent = TextEvent | CitationEvent | MetaEvent
-
 _HISTORY_MESSAGES = 20  # Ten turns: a subject, and a long run of follow-ups on it.
-
-
-@dataclass(frozen=True, slots=True)
-class Reply:
-    """Read `events` to its end even if nobody is listening: that is what stores the answer."""
-
-    conversation_id: UUID
-    message_id: UUID
-    events: Iterator[ChatEvent]
 
 
 class Chat:

@@ -4,14 +4,13 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any
 
-from vidcite.conversations.references import Reference, ReferenceStyle
+from vidcite.conversations.references import Reference
 from vidcite.domain.citations import Citation, SourceCitation, app_link
 from vidcite.domain.conversations import Conversation, Message
+from vidcite.domain.formats import ExportFormat, ReferenceStyle
 from vidcite.records.sources import SourceRecords
-
-ExportFormat = Literal["markdown", "json"]
 
 # What starts markup anywhere in a line, a bare address included, and what starts it at the head of one.
 _INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#?\w+;)|:(?=//)|(?<=www)\.|(?<=\w)@")

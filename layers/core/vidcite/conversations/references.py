@@ -3,13 +3,11 @@
 import re
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
 
 from vidcite.domain.citations import Citation, SourceCitation
+from vidcite.domain.formats import ReferenceStyle
 from vidcite.domain.sources import SourceKind
 from vidcite.domain.time import format_clock
-
-ReferenceStyle = Literal["apa", "mla", "bibtex"]
 
 _MEDIA = {SourceKind.AUDIO: "Audio recording", SourceKind.TRANSCRIPT: "Transcript", SourceKind.DOCUMENT: "Document"}
 _MONTHS = "January February March April May June July August September October November December".split()

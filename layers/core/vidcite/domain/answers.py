@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from vidcite.domain.citations import Citation
+from vidcite.domain.citations import Citation, preview
 from vidcite.domain.evidence import Keyframe, Piece, Sentence
 from vidcite.domain.moments import Moment
 
@@ -15,6 +15,13 @@ EXTRACTIVE = "extractive"
 """Stands for the model when code chose the answer's words."""
 
 Band = Literal["high", "medium", "low"]
+_MEDIUM = 0.7
+_HIGH = 0.9
+_CLAIM_CHARS = 60  # Enough to tell which claim is meant.
+
+
+def band(confidence: float) -> Band:
+    return "high" if confidence >= _HIGH else "medium" if confidence >= _MEDIUM else "low"
 
 
 class Claim(BaseModel):
@@ -26,6 +33,16 @@ class Claim(BaseModel):
     end_index: int
     citations: list[int] = Field(description="The `n` of each `[n]` that supports it. Empty for an uncited claim.")
     unsupported_numbers: list[str] = Field(default_factory=list, description="Its numbers that the cited text lacks.")
+
+
+def warnings_of(answer: str, claims: Sequence[Claim]) -> Iterator[str]:
+    """A line for each claim that has no citation, or has a number that the cited text lacks."""
+    for claim in claims:
+        words = preview(answer[claim.start_index : claim.end_index], _CLAIM_CHARS)
+        if not claim.citations:
+            yield f"Uncited: “{words}”"
+        elif claim.unsupported_numbers:
+            yield f"Not in the cited text: {', '.join(claim.unsupported_numbers)}, in “{words}”"
 
 
 class RetrievedDoc(BaseModel):

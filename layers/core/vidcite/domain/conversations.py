@@ -2,14 +2,17 @@
 
 import secrets
 import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from vidcite.domain.answers import Band, Claim, RetrievedDoc
+from vidcite.domain.answers import Band, CitationEvent, Claim, QueryResponse, RetrievedDoc, TextEvent
 from vidcite.domain.citations import Citation
+from vidcite.domain.errors import UnavailableError
 
 
 def time_ordered_id() -> UUID:
@@ -83,3 +86,39 @@ class MetaEvent(BaseModel):
     confidence_score: float
     notice: str | None
     error: str | None
+
+
+class ChatResponse(QueryResponse):
+    """An answer within a conversation."""
+
+    conversation_id: UUID
+    message_id: UUID
+    needs_human: bool = False
+
+
+ChatEvent = TextEvent | CitationEvent | MetaEvent
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """Read `events` to its end even if nobody is listening: that is what stores the answer."""
+
+    conversation_id: UUID
+    message_id: UUID
+    events: Iterator[ChatEvent]
+
+    def read(self, on_text: Callable[[str], object] | None = None) -> ChatResponse:
+        """Reads the events, and gives the whole answer."""
+        text, meta = "", None
+        for event in self.events:
+            if isinstance(event, TextEvent):
+                text += event.text
+                if on_text:
+                    on_text(event.text)
+            elif isinstance(event, MetaEvent):
+                meta = event
+        assert meta is not None
+        if meta.error:
+            raise UnavailableError(meta.error)
+        renamed = {"answer": text, "confidence": meta.confidence_score, "processing_time_ms": meta.latency_ms}
+        return ChatResponse.model_validate(dict(meta) | renamed)

@@ -1,8 +1,8 @@
 """The exception tree. Each message is one line that names the cause and the remedy."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -62,3 +62,12 @@ def validated(model: type[M], **fields: object) -> M:
     except ValidationError as error:
         first = error.errors()[0]
         raise InvalidInputError(f"The {first['loc'][0]} can't be used: {first['msg']}.") from None
+
+
+def checked(kind: Any, **argument: object) -> Any:
+    """One named argument as a `kind`, for callers that no type checker has seen."""
+    ((name, value),) = argument.items()
+    try:
+        return TypeAdapter(kind).validate_python(value)
+    except ValidationError as error:
+        raise InvalidInputError(f"The {name} can't be used: {error.errors()[0]['msg']}.") from None

@@ -1,5 +1,6 @@
 """A mind map, and what a model may propose for one."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -7,7 +8,7 @@ from typing import Protocol
 from pydantic import BaseModel, ConfigDict, Field
 
 from vidcite.domain.citations import Citation, DocumentCitation
-from vidcite.domain.errors import InvalidInputError
+from vidcite.domain.errors import ConflictError, InvalidInputError
 from vidcite.domain.time import format_clock
 
 DEFAULT_DEPTH = 2
@@ -16,6 +17,12 @@ MAX_DEPTH = 4
 MAX_BRANCHES = 20
 MAX_LABEL_WORDS = 5
 MAX_QUOTE_CHARS = 200
+POLL_SECONDS = 2  # Between requests for a map that is being drawn.
+NODE_ID = re.compile(r"([km])([0-9])x([0-9]{1,2})-([0-9a-f]{8})((?:-[0-9]{1,2})*)")
+
+
+class StillDrawingError(ConflictError):
+    """A language model is drawing the map. Ask again."""
 
 
 class MindmapNode(BaseModel):
@@ -51,6 +58,20 @@ def levels(node: MindmapNode, level: int = 0) -> Iterator[tuple[int, MindmapNode
     yield level, node
     for child in node.children:
         yield from levels(child, level + 1)
+
+
+def find_node_id(root: MindmapNode, name: str) -> str:
+    """The id of the node with this label, or part of one. An id is taken as it is: it may be from another map."""
+    if NODE_ID.fullmatch(name):
+        return name
+    wanted = " ".join(name.casefold().split())
+    nodes = [node for _, node in levels(root)]
+    holding = [node for node in nodes if wanted in node.label.casefold()]
+    exact = [node for node in nodes if wanted in (node.label.casefold(), node.id)]
+    if exact or len(holding) == 1:
+        return (exact or holding)[0].id
+    labels = "; ".join(node.label for node in holding or nodes)
+    raise InvalidInputError(f"{'Several labels have' if holding else 'No label has'} {name!r}. Choose from: {labels}.")
 
 
 def check_shape(depth: int, max_branches: int) -> None:

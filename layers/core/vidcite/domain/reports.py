@@ -1,9 +1,16 @@
-"""The admin's report on a library's answers."""
+"""What admins are told: how a library's answers fare, and what maintenance did."""
 
 from datetime import datetime
 from uuid import UUID
 
 from pydantic import BaseModel, Field
+
+KEPT_DAYS = 90
+
+
+class Reindexed(BaseModel):
+    sources: int
+    model: str = Field(description="The embedding model.")
 
 
 class CitedSource(BaseModel):

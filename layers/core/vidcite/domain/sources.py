@@ -153,6 +153,12 @@ class Details(BaseModel):
         given = {name: value for name in Details.model_fields if (value := getattr(self, name)) is not None}
         return given | ({"youtube_url": watch_url(parse_video_id(self.youtube_url))} if self.youtube_url else {})
 
+    def cleared(self) -> dict[str, None]:
+        """The optional details that were given as empty, which an edit takes as "remove it"."""
+        return {
+            name: None for name in {"recorded_at", "youtube_url"} & self.model_fields_set if not getattr(self, name)
+        }
+
 
 def source_id_for(library: str, origin: str) -> UUID:
     return uuid5(NAMESPACE_URL, f"vidcite:{library}:{origin}")

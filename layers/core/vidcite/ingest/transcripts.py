@@ -3,14 +3,12 @@
 import html
 import json
 from collections.abc import Sequence
-from typing import Literal
 
 from vidcite.domain.evidence import Sentence
+from vidcite.domain.formats import TranscriptFormat
 from vidcite.domain.time import format_clock, to_milliseconds
 from vidcite.ingest.captions.speakers import join_labels
 from vidcite.ingest.captions.webvtt import SENTENCES_NOTE
-
-TranscriptFormat = Literal["json", "vtt", "srt", "txt"]
 
 
 def write_transcript(sentences: Sequence[Sentence], format: TranscriptFormat) -> str:

@@ -2,20 +2,17 @@
 
 import html
 from collections.abc import Sequence
-from typing import Literal
 
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.evidence import Chapter
+from vidcite.domain.formats import ChapterTextFormat
 from vidcite.domain.time import format_clock, to_milliseconds
 
-ChapterFormat = Literal["json", "vtt", "youtube"]
-
-YOUTUBE_FEWEST = 3  # Chapters. YouTube ignores a shorter list.
 _YOUTUBE_SHORTEST = 10  # Seconds. One shorter chapter makes YouTube ignore the whole list.
 _BANNED_BY_YOUTUBE = str.maketrans("<>", "‹›")
 
 
-def export_chapters(chapters: Sequence[Chapter], format: Literal["vtt", "youtube"]) -> str:
+def export_chapters(chapters: Sequence[Chapter], format: ChapterTextFormat) -> str:
     if any(chapter.page for chapter in chapters):
         raise InvalidInputError("A document's chapters have pages, not times. Ask for them as JSON.")
     return _to_webvtt(chapters) if format == "vtt" else _to_youtube(chapters)

@@ -8,23 +8,13 @@ import secrets
 import time
 from datetime import UTC, datetime
 
-from pydantic import BaseModel
-
-from vidcite.domain.access import Caller, Role
+from vidcite.domain.access import Caller, Key, Role
 from vidcite.domain.errors import NotFoundError, RateLimitedError, UnauthenticatedError
 from vidcite.ports import Catalog
 
 _KEYS = "keys"
 _FORM = re.compile(r"vc_([0-9a-f]{12})_[0-9a-f]{48}")
 _WINDOW_SECONDS = 60
-
-
-class Key(BaseModel):
-    id: str
-    library: str
-    role: Role
-    name: str | None = None
-    created_at: datetime
 
 
 class _StoredKey(Key):

@@ -4,7 +4,6 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Literal
 
 from vidcite.index.tracks import Positions
 from vidcite.retrieval.matching import Match, MatchMode
@@ -14,8 +13,6 @@ from vidcite.text.terms import terms
 
 # benchmarks/moments.py prints how often each side of these is right.
 ANSWERABLE = 0.38
-_MEDIUM = 0.7
-_HIGH = 0.9
 OVERVIEW = 0.75  # An overview is surely of the right source, but is only a selection from it.
 
 # Log odds, from a logistic regression of a recording's own questions against other recordings' questions.
@@ -34,10 +31,6 @@ _AS_CLOSE_AS_ALL_TERMS = 0.45
 _AS_CLOSE_AS_EXACT = 0.65
 _UNTRANSLATED = 0.5  # The share of terms taken as found when the question is in another language than the source.
 _FOREIGN_CLOSENESS = (0.25, 0.5)  # At least, and more for a piece with every term. Over a third earn an answer.
-
-
-def band(confidence: float) -> Literal["high", "medium", "low"]:
-    return "high" if confidence >= _HIGH else "medium" if confidence >= _MEDIUM else "low"
 
 
 def probability(odds: float) -> float:

@@ -6,9 +6,8 @@ from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
-from vidcite.answers.asker import EMPTY_QUESTION
-from vidcite.api.dependencies import BaseUrl, MayAsk, TheCore
-from vidcite.api.sse import EventStream, stream_reply
+from vidcite.api.dependencies import MayAsk
+from vidcite.api.sse import EventStream, stream_events, stream_reply
 from vidcite.domain.answers import QueryResponse
 from vidcite.domain.citations import Citation
 from vidcite.domain.limits import MAX_QUESTION_CHARS, MAX_RESULTS
@@ -26,42 +25,41 @@ class SearchResults(BaseModel):
     citations: list[Citation]
 
 
-class QueryRequest(Scope):
+class Question(Scope):
     question: str = Field(max_length=MAX_QUESTION_CHARS)
 
 
-class ChatRequest(QueryRequest):
+class QueryRequest(Question):
+    stream: bool = Field(default=False, description="As `chat` streams, but the last event is `answer` or `error`.")
+
+
+class ChatRequest(Question):
     conversation_id: UUID | None = Field(default=None, description="Leave it out to start a conversation.")
 
 
 @router.post("/search")
-def search(body: SearchRequest, core: TheCore, caller: MayAsk, base_url: BaseUrl) -> SearchResults:
+def search(body: SearchRequest, service: MayAsk) -> SearchResults:
     """The moments that match, best first. It never declines: an empty search box simply finds nothing."""
     if not body.query.strip():
         return SearchResults(citations=[])
-    return SearchResults(citations=core.asker.search(caller.library, body.query, body, body.limit, base_url))
+    return SearchResults(citations=service.asking.search(body.query, body, body.limit))
 
 
-@router.post("/query")
-def query(body: QueryRequest, core: TheCore, caller: MayAsk, base_url: BaseUrl) -> QueryResponse:
+@router.post("/query", response_model=QueryResponse, responses={200: {"content": {EventStream.media_type: {}}}})
+async def query(body: QueryRequest, service: MayAsk) -> QueryResponse | EventStream:
     """A whole answer, outside any conversation.
 
     With `source_ids`, a question of `""` is declined and not refused, so that a blank row doesn't stop a program that
     puts a table of questions to their sources.
     """
+    if body.stream:
+        return stream_events(await run_in_threadpool(service.asking.stream, body.question, body), {})
     if body.question == "" and body.source_ids:
-        core.sources.within(caller.library, body)  # An unknown source is still an error.
-        return QueryResponse(
-            answer=EMPTY_QUESTION, citations=[], confidence=0, processing_time_ms=0, used_fallback=True
-        )
-    response = core.asker.ask(caller.library, body.question, body, base_url)
-    core.analytics.record(caller.library, body.question, response)
-    return response
+        return await run_in_threadpool(service.asking.decline_blank, body)
+    return await run_in_threadpool(service.asking.ask, body.question, body)
 
 
 @router.post("/chat", response_class=Response, responses={200: {"content": {EventStream.media_type: {}}}})
-async def chat(body: ChatRequest, core: TheCore, caller: MayAsk, base_url: BaseUrl) -> EventStream:
+async def chat(body: ChatRequest, service: MayAsk) -> EventStream:
     """The answer as server-sent events: text and `citation` events, then `[DONE]`, then one `meta` event."""
-    return stream_reply(
-        await run_in_threadpool(lambda: core.chat.send(caller, body.question, body, body.conversation_id, base_url))
-    )
+    return stream_reply(await run_in_threadpool(service.conversations.send, body.question, body, body.conversation_id))

@@ -1,17 +1,16 @@
 """A key's conversations: reading, deleting, giving feedback and exporting."""
 
 from collections.abc import Iterator
-from itertools import islice
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 from uuid import UUID
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from vidcite.api.dependencies import BaseUrl, MayAsk, TheCore
-from vidcite.conversations.exports import ExportFormat
-from vidcite.conversations.references import ReferenceStyle
+from vidcite.api.dependencies import MayAsk
+from vidcite.api.paging import Limit, page_of
 from vidcite.domain.conversations import Conversation, Message
+from vidcite.domain.formats import ExportFormat, ReferenceStyle
 
 router = APIRouter(prefix="/conversations", tags=["conversations"])
 
@@ -25,8 +24,6 @@ _FILES = {
 }
 _EXPORT: dict[int | str, dict[str, Any]] = {200: {"content": {"text/markdown": {}, "application/json": {}}}}
 _REFERENCE: dict[int | str, dict[str, Any]] = {200: {"content": {"text/plain": {}, "application/x-bibtex": {}}}}
-
-Limit = Annotated[int, Query(ge=1, le=200)]
 
 
 class ConversationPage(BaseModel):
@@ -53,63 +50,58 @@ class Openings(BaseModel):
 
 
 def conversation_page(conversations: Iterator[Conversation], limit: int) -> ConversationPage:
-    page = list(islice(conversations, limit + 1))
-    return ConversationPage(conversations=page[:limit], next_cursor=page[limit - 1].id if len(page) > limit else None)
+    page, cursor = page_of(conversations, limit)
+    return ConversationPage(conversations=page, next_cursor=cursor)
 
 
 @router.get("")
-def list_conversations(
-    core: TheCore, caller: MayAsk, cursor: UUID | None = None, limit: Limit = 50
-) -> ConversationPage:
+def list_conversations(service: MayAsk, cursor: UUID | None = None, limit: Limit = 50) -> ConversationPage:
     """Those that this key made, newest first."""
-    return conversation_page(core.conversations.own(caller, cursor), limit)
+    return conversation_page(service.conversations.all(cursor), limit)
 
 
 @router.delete("/{conversation_id}")
-def delete_conversation(conversation_id: UUID, core: TheCore, caller: MayAsk) -> DeletedConversation:
-    core.conversations.delete(caller, conversation_id)
+def delete_conversation(conversation_id: UUID, service: MayAsk) -> DeletedConversation:
+    service.conversations.delete(conversation_id)
     return DeletedConversation(id=conversation_id)
 
 
 @router.get("/{conversation_id}/messages")
 def list_messages(
     conversation_id: UUID,
-    core: TheCore,
-    caller: MayAsk,
-    base_url: BaseUrl,
+    service: MayAsk,
     cursor: UUID | None = None,
     limit: Limit = 100,
 ) -> MessagePage:
     """Oldest first, with fresh links."""
-    page = core.conversations.messages(caller, conversation_id, base_url, cursor, limit + 1)
-    return MessagePage(messages=page[:limit], next_cursor=page[limit - 1].id if len(page) > limit else None)
+    page, next_cursor = page_of(service.conversations.messages(conversation_id, cursor, limit + 1), limit)
+    return MessagePage(messages=page, next_cursor=next_cursor)
 
 
 @router.get(_MESSAGE)
-def get_message(conversation_id: UUID, message_id: UUID, core: TheCore, caller: MayAsk, base_url: BaseUrl) -> Message:
-    return core.conversations.message(caller, conversation_id, message_id, base_url)
+def get_message(conversation_id: UUID, message_id: UUID, service: MayAsk) -> Message:
+    return service.conversations.message(conversation_id, message_id)
 
 
 @router.post(f"{_MESSAGE}/feedback")
 def give_feedback(
-    conversation_id: UUID, message_id: UUID, body: Feedback, core: TheCore, caller: MayAsk, base_url: BaseUrl
+    conversation_id: UUID,
+    message_id: UUID,
+    body: Feedback,
+    service: MayAsk,
 ) -> Message:
     """Marks an answer as wrong, which sets `needs_human`."""
-    return core.conversations.mark(caller, conversation_id, message_id, body.wrong, base_url)
+    return service.conversations.mark_wrong(conversation_id, message_id, body.wrong)
 
 
 @router.post(f"{_MESSAGE}/citations/{{number}}/opened")
-def record_opening(conversation_id: UUID, message_id: UUID, number: int, core: TheCore, caller: MayAsk) -> Openings:
-    return Openings(opens=core.conversations.record_opening(caller, conversation_id, message_id, number))
+def record_opening(conversation_id: UUID, message_id: UUID, number: int, service: MayAsk) -> Openings:
+    return Openings(opens=service.conversations.record_opening(conversation_id, message_id, number))
 
 
 @router.get("/{conversation_id}/export", response_class=Response, responses=_EXPORT)
-def export_conversation(
-    conversation_id: UUID, core: TheCore, caller: MayAsk, base_url: BaseUrl, format: ExportFormat = "markdown"
-) -> Response:
-    conversation = core.conversations.get(caller, conversation_id)
-    messages = core.conversations.messages(caller, conversation_id, base_url)
-    text = core.exports.conversation(caller.library, conversation, messages, format, base_url)
+def export_conversation(conversation_id: UUID, service: MayAsk, format: ExportFormat = "markdown") -> Response:
+    text = service.conversations.export(conversation_id, format)
     return _download(text, f"conversation-{conversation_id}", format)
 
 
@@ -117,15 +109,11 @@ def export_conversation(
 def export_answer(
     conversation_id: UUID,
     message_id: UUID,
-    core: TheCore,
-    caller: MayAsk,
-    base_url: BaseUrl,
+    service: MayAsk,
     format: ExportFormat = "markdown",
 ) -> Response:
     """The answer, under its question."""
-    conversation = core.conversations.get(caller, conversation_id)
-    messages = core.conversations.exchange(caller, conversation_id, message_id, base_url)
-    text = core.exports.conversation(caller.library, conversation, messages, format, base_url)
+    text = service.conversations.export(conversation_id, format, message_id)
     return _download(text, f"answer-{message_id}", format)
 
 
@@ -134,13 +122,11 @@ def export_citation(
     conversation_id: UUID,
     message_id: UUID,
     number: int,
-    core: TheCore,
-    caller: MayAsk,
-    base_url: BaseUrl,
+    service: MayAsk,
     format: ReferenceStyle = "apa",
 ) -> Response:
-    citation = core.conversations.citation(caller, conversation_id, message_id, number)
-    text = core.exports.reference(caller.library, citation, format, base_url)
+    text = service.conversations.reference(conversation_id, message_id, number, format)
+    citation = service.conversations.message(conversation_id, message_id).citations[number - 1]
     return _download(f"{text}\n", f"citation-{citation.id}", format)
 
 

@@ -1,12 +1,18 @@
 """The laptop's signed links. They take no key, since a media element sends none. On AWS, S3 serves these."""
 
-from fastapi import APIRouter, Request
+import asyncio
+from collections.abc import AsyncIterator
+
+from fastapi import APIRouter, HTTPException, Request
+from fastapi.concurrency import contextmanager_in_threadpool
 from fastapi.responses import FileResponse
 from starlette.concurrency import run_in_threadpool
 
-from vidcite.bootstrap import LocalCore
-from vidcite.domain.blob_keys import FILES_PATH, PARTS, PARTS_PATH, SPANS_PATH
+from vidcite.domain.blob_keys import FILES_PATH, PARTS_PATH, SPANS_PATH
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
+from vidcite.service.signed_files import SignedFiles, StoredFile
+
+STALL_SECONDS = 60.0  # As nginx's client_body_timeout: between two blocks, so a slow line still gets through.
 
 # Our own pages may frame a file, and a browser may show it, but nothing in it may run.
 _HEADERS = {
@@ -15,40 +21,43 @@ _HEADERS = {
 }
 
 
-def files_router(core: LocalCore) -> APIRouter:
+def files_router(files: SignedFiles) -> APIRouter:
     router = APIRouter(include_in_schema=False)
-
-    def serve(key: str, media_type: str, name: str | None = None) -> FileResponse:
-        core.blobs.open(key).close()
-        return FileResponse(
-            core.blobs.path(key),
-            headers=_HEADERS,
-            media_type=media_type,
-            filename=name,
-            content_disposition_type="inline",
-        )
 
     @router.api_route(FILES_PATH + "{key:path}", methods=["GET", "HEAD"])
     def get_file(request: Request, key: str) -> FileResponse:
-        core.signer.verify(FILES_PATH + key, request.query_params)
-        return serve(key, request.query_params["type"], request.query_params.get("name"))
+        return _served(files.file(key, request.query_params))
 
     @router.api_route(SPANS_PATH + "{name:path}", methods=["GET", "HEAD"])
     def get_span(request: Request, name: str) -> FileResponse:
-        span = core.spans.follow(SPANS_PATH + name, request.query_params)
-        return serve(span.key, span.media_type)
+        return _served(files.span(name, request.query_params))
 
     @router.put(PARTS_PATH + "{name:path}")
     async def put_part(request: Request, name: str) -> dict[str, int]:
-        await run_in_threadpool(core.signer.verify, PARTS_PATH + name, request.query_params)
-        size, body = int(request.query_params["size"]), bytearray()
-        async for block in request.stream():
-            body += block
-            if len(body) > size:
-                raise LimitExceededError(f"This part is {size} bytes long, and more were sent.")
-        if len(body) < size:
-            raise InvalidInputError(f"This part is {size} bytes long, and {len(body)} were sent. Send it again.")
-        await run_in_threadpool(core.blobs.put, PARTS + name, bytes(body))
+        size, writer = await run_in_threadpool(files.part, name, request.query_params)
+        received = 0
+        async with contextmanager_in_threadpool(writer) as part:
+            async for block in _blocks(request):
+                if (received := received + len(block)) > size:
+                    raise LimitExceededError(f"This part is {size} bytes long, and more were sent.")
+                await run_in_threadpool(part.write, block)
+            if received < size:
+                raise InvalidInputError(f"This part is {size} bytes long, and {received} were sent. Send it again.")
         return {"size": size}
 
     return router
+
+
+def _served(file: StoredFile) -> FileResponse:
+    return FileResponse(
+        file.path, headers=_HEADERS, media_type=file.media_type, filename=file.name, content_disposition_type="inline"
+    )
+
+
+async def _blocks(request: Request) -> AsyncIterator[bytes]:
+    body = request.stream()
+    try:
+        while block := await asyncio.wait_for(anext(body, b""), STALL_SECONDS):
+            yield block
+    except TimeoutError:
+        raise HTTPException(408, "The part stopped arriving. Send it again.", {"Connection": "close"}) from None

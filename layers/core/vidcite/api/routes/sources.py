@@ -1,21 +1,19 @@
 """Listing, adding and removing sources, and reading one's transcript or a clip of it."""
 
 from datetime import date
-from itertools import islice
 from typing import Annotated, Literal
 from uuid import UUID
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from vidcite.api.dependencies import BaseUrl, MayAsk, MayWrite, ReadySource, TheCore
+from vidcite.api.dependencies import MayAsk, MayWrite
+from vidcite.api.paging import page_of
 from vidcite.domain.citations import SourceCitation
-from vidcite.domain.errors import InvalidInputError, NotFoundError, validated
+from vidcite.domain.errors import InvalidInputError, validated
 from vidcite.domain.evidence import Passage, Sentence
-from vidcite.domain.signing import absolute
+from vidcite.domain.formats import TranscriptFormat
 from vidcite.domain.sources import ClipKind, Details, Scope, Source, Upload
-from vidcite.ingest.transcripts import TranscriptFormat, write_transcript
-from vidcite.records.transcripts import load_transcript
 
 router = APIRouter(prefix="/sources", tags=["sources"])
 
@@ -57,9 +55,7 @@ class TranscriptBody(BaseModel):
 
 @router.get("")
 def list_sources(
-    core: TheCore,
-    caller: MayAsk,
-    base_url: BaseUrl,
+    service: MayAsk,
     tag: Annotated[list[str] | None, Query()] = None,
     recorded_from: date | None = None,
     recorded_to: date | None = None,
@@ -67,56 +63,47 @@ def list_sources(
     limit: Annotated[int, Query(ge=1, le=500)] = 100,
 ) -> SourcePage:
     scope = validated(Scope, tags=tag, recorded_from=recorded_from, recorded_to=recorded_to)
-    everything = core.sources.all(caller.library, after=str(cursor) if cursor else None)
-    found = list(islice((source for source in everything if source.listed and scope.admits(source)), limit + 1))
-    return SourcePage(
-        sources=[core.linker.view(source, base_url) for source in found[:limit]],
-        next_cursor=str(found[limit - 1].id) if len(found) > limit else None,
-    )
+    page, last = page_of(service.sources.all(scope, cursor), limit)
+    return SourcePage(sources=page, next_cursor=str(last) if last else None)
 
 
 @router.post("", status_code=201)
-def add_source(core: TheCore, caller: MayWrite, base_url: BaseUrl, new: NewSource) -> Source | Upload:
+def add_source(service: MayWrite, new: NewSource) -> Source | Upload:
     """A link gives its source. A file gives links for its parts: PUT each, then `POST sources/complete`."""
     link = new.url or new.youtube_url
     if link and new.name is None:
-        return core.linker.view(core.intake.add_link(caller.library, link, new), base_url)
+        return service.uploads.add_link(link, new)
     if new.url or new.name is None or new.size is None:
         raise InvalidInputError("Give either `url`, a YouTube link, or a file's `name` and `size`.")
-    upload = core.intake.start_upload(caller.library, new.name, new.size)
-    for part in upload.parts:
-        part.url = absolute(base_url, part.url)
-    return upload
+    return service.uploads.start(new.name, new.size)
 
 
 @router.post("/complete", status_code=202)
-def complete_upload(core: TheCore, caller: MayWrite, base_url: BaseUrl, done: FinishedUpload) -> Source:
+def complete_upload(service: MayWrite, done: FinishedUpload) -> Source:
     """Starts processing the file. Captions named after an uploaded recording give that recording's source."""
-    source = core.intake.finish_upload(caller.library, done.name, done.size, done.upload_id, done)
-    return core.linker.view(source, base_url)
+    return service.uploads.finish(done.name, done.size, done.upload_id, done)
 
 
 @router.get("/{source_id}")
-def get_source(core: TheCore, caller: MayAsk, base_url: BaseUrl, source_id: UUID) -> Source:
-    return core.linker.view(core.sources.get(caller.library, source_id), base_url)
+def get_source(service: MayAsk, source_id: UUID) -> Source:
+    return service.sources.get(source_id)
 
 
 @router.patch("/{source_id}")
-def describe_source(core: TheCore, caller: MayWrite, base_url: BaseUrl, source_id: UUID, details: Details) -> Source:
-    return core.linker.view(
-        core.versions.update_details(core.sources.get(caller.library, source_id), details), base_url
-    )
+def describe_source(service: MayWrite, source_id: UUID, details: Details) -> Source:
+    """What is left out stays. Null clears `recorded_at` or `youtube_url`."""
+    return service.sources.update(source_id, details)
 
 
 @router.delete("/{source_id}")
-def remove_source(core: TheCore, caller: MayWrite, source_id: UUID) -> Deleted:
-    core.intake.remove(core.sources.get(caller.library, source_id))
+def remove_source(service: MayWrite, source_id: UUID) -> Deleted:
+    service.sources.remove(source_id)
     return Deleted(id=source_id)
 
 
 @router.post("/{source_id}/retry", status_code=202)
-def retry_source(core: TheCore, caller: MayWrite, base_url: BaseUrl, source_id: UUID) -> Source:
-    return core.linker.view(core.intake.retry(core.sources.get(caller.library, source_id)), base_url)
+def retry_source(service: MayWrite, source_id: UUID) -> Source:
+    return service.uploads.restart(source_id)
 
 
 @router.get(
@@ -124,29 +111,23 @@ def retry_source(core: TheCore, caller: MayWrite, base_url: BaseUrl, source_id: 
     response_model=TranscriptBody,
     responses={200: {"content": {media_type: {} for media_type in _TRANSCRIPT_TYPES.values()}}},
 )
-def get_transcript(core: TheCore, source: ReadySource, format: TranscriptFormat = "json") -> Response:
-    sentences = load_transcript(core.blobs, source.ref).sentences
-    return Response(write_transcript(sentences, format), media_type=_TRANSCRIPT_TYPES[format])
+def get_transcript(service: MayAsk, source_id: UUID, format: TranscriptFormat = "json") -> Response:
+    return Response(service.content.transcript(source_id, format), media_type=_TRANSCRIPT_TYPES[format])
 
 
 @router.get("/{source_id}/pages/{page}")
-def get_page(core: TheCore, source: ReadySource, page: int) -> PageBody:
+def get_page(service: MayAsk, source_id: UUID, page: int) -> PageBody:
     """The stored words of a document's page, counted from 1."""
-    if not 1 <= page <= (source.page_count or 0):
-        raise NotFoundError(f"{source.title!r} has no page {page}. Its `page_count` tells how many it has.")
-    return PageBody(passages=[each for each in core.analyses.load(source.ref).evidence.passages if each.page == page])
+    return PageBody(passages=service.content.page(source_id, page))
 
 
 @router.get("/{source_id}/clip")
 def get_clip(
-    core: TheCore,
-    source: ReadySource,
-    base_url: BaseUrl,
+    service: MayAsk,
+    source_id: UUID,
     start: Seconds,
     end: Seconds = 0,
     kind: ClipKind | None = None,
 ) -> SourceCitation:
     """A citation of any span. Its links cut the clip when they are first followed."""
-    from vidcite.playback.clips import cite_span
-
-    return core.linker.attach(source.library, [cite_span(core.analyses, source, start, end, kind)], base_url)[0]
+    return service.content.clip(source_id, start, end, kind)

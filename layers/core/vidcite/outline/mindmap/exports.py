@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Callable
-from typing import Literal
 
 from vidcite.conversations.exports import lasting_link
 from vidcite.domain.citations import Citation, DocumentCitation
+from vidcite.domain.formats import MapTextFormat
 from vidcite.domain.mindmap import MindmapNode, levels, place_of
 from vidcite.outline.mindmap.svg import to_svg
-
-MapFormat = Literal["json", "markdown", "mermaid", "svg"]
 
 _MARKDOWN_SYNTAX = re.compile(r"([\\`*_\[\]<>#|~&$])")
 _MERMAID_SYNTAX = re.compile(r"[^\w ,.?!'/=+-]|_|^[+-]")
@@ -21,7 +19,7 @@ def node_link(library: str, citation: Citation, base_url: str) -> str:
     return f"{link}&at={citation.start_index}" if isinstance(citation, DocumentCitation) else link
 
 
-def export_map(root: MindmapNode, format: Literal["markdown", "mermaid", "svg"], library: str, base_url: str) -> str:
+def export_map(root: MindmapNode, format: MapTextFormat, library: str, base_url: str) -> str:
     """Its links don't expire: they open YouTube or the web app."""
 
     def address(node: MindmapNode) -> str:

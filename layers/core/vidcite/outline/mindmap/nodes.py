@@ -1,14 +1,13 @@
 """A stored map as readers get it: nodes with ids, and with citations built from the stored pieces."""
 
 import hashlib
-import re
 from dataclasses import dataclass
 
 from vidcite.answers.citing import cite
 from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.citations import Citation, DocumentCitation
 from vidcite.domain.errors import NotFoundError
-from vidcite.domain.mindmap import MindmapNode
+from vidcite.domain.mindmap import NODE_ID, MindmapNode
 from vidcite.domain.moments import Moment
 from vidcite.domain.sources import SourceRecord
 from vidcite.index.analysis import Analysis
@@ -20,7 +19,6 @@ from vidcite.outline.titles import as_title
 Path = tuple[int, ...]
 
 EMPTY_ROOT_ID = "root"
-NODE_ID = re.compile(r"([km])([0-9])x([0-9]{1,2})-([0-9a-f]{8})((?:-[0-9]{1,2})*)")
 
 
 @dataclass(frozen=True, slots=True)

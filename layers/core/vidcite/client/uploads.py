@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from vidcite.cli.remote.connection import Connection
+from vidcite.client.connection import Connection
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.sources import Details, Source, Upload
 from vidcite.domain.youtube import parse_video_id

@@ -2,22 +2,30 @@
 
 import re
 import time
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import httpx2
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError, create_model
+from pydantic_core import to_jsonable_python
 
-from vidcite.cli.terminal import err
 from vidcite.domain import errors
+from vidcite.domain.answers import CitationEvent, TextEvent
+from vidcite.domain.blob_keys import check_library
+from vidcite.domain.citations import Citation
 
 if TYPE_CHECKING:
     from vidcite.adapters.aws.account import Account
 
-M = TypeVar("M", bound=BaseModel)
+T = TypeVar("T")
 
+UNHURRIED = httpx2.Timeout(None, connect=10)  # For work whose length grows with the library.
+_PAGE = 200  # Each source has two signed links, and a function's response is throttled past 6 MB.
 _TIMEOUT = httpx2.Timeout(120, connect=10)  # A cold function and a sleeping index may both have to wake.
 _PAUSES = (0.5, 1, 2, 4)  # In seconds, where the server names none.
 _LONGEST_PAUSE = 120  # A key's limit is by the minute, so a longer wait is not ours to sit out.
@@ -39,8 +47,8 @@ _ERRORS: dict[int, type[errors.VidciteError]] = {
 class Connection:
     """Paths start in the library. The key goes with those only, and no redirect is followed."""
 
-    def __init__(self, url: str, key: str | None, library: str) -> None:
-        self.root = _root(url)
+    def __init__(self, url: str, key: str | None, library: str, on_pause: Callable[[float], None] | None) -> None:
+        self.root, self.library, self._on_pause = _root(url), check_library(library), on_pause
         key = (key or "").strip()
         if not re.fullmatch(r"[!-~]*", key):
             raise errors.InvalidInputError("The key holds characters that no key has. Copy it again.")
@@ -48,21 +56,42 @@ class Connection:
         self._base = f"{self.root}v1/libraries/{library}/"
         self._client = httpx2.Client(timeout=_TIMEOUT)
         self._account: Account | None = None
+        weakref.finalize(self, self._client.close)
 
-    def close(self) -> None:
-        self._client.close()
-
-    def call(self, method: str, path: str, reply: type[M], **request: Any) -> M:
+    def call(self, method: str, path: str, reply: type[T], **request: Any) -> T:
         return self.parse(reply, self.text(method, path, **request))
 
+    def field(self, method: str, path: str, name: str, kind: type[T], **request: Any) -> T:
+        """One field of the reply."""
+        value: T = getattr(self.call(method, path, _envelope(name, kind), **request), name)
+        return value
+
+    def pages(self, path: str, name: str, item: type[T], **query: object) -> Iterator[T]:
+        """The items of a listing. Each page is fetched when it is reached."""
+        query = {"limit": _PAGE, **query}
+        while True:
+            page = self.call("GET", path, _envelope(name, list[item]), params=query)  # type: ignore[valid-type]
+            yield from getattr(page, name)
+            if page.next_cursor is None:
+                return
+            query["cursor"] = page.next_cursor
+
     def text(self, method: str, path: str, **request: Any) -> str:
-        with self.stream(method, path, **request) as response:
+        return self.read(self.open(method, path, **request))
+
+    def read(self, response: httpx2.Response) -> str:
+        with _reaching(self.root), closing(response):
             return response.read().decode(errors="replace")
 
-    @contextmanager
-    def stream(self, method: str, path: str, **request: Any) -> Iterator[httpx2.Response]:
+    def open(
+        self, method: str, path: str, *, json: object = None, params: dict[str, Any] | None = None, **request: Any
+    ) -> httpx2.Response:
+        """A successful response whose body is still to be read. Parameters that are None are left out."""
+        query = to_jsonable_python({name: value for name, value in (params or {}).items() if value is not None})
+        request |= {"json": to_jsonable_python(json), "params": query, "headers": self._key}
+
         def build() -> httpx2.Request:
-            built = self._client.build_request(method, self._base + path, headers=self._key, **request)
+            built = self._client.build_request(method, self._base + path, **request)
             if self._account:
                 built.headers.update(self._account.sign_for_function_url(method, str(built.url), built.content))
             return built
@@ -73,10 +102,40 @@ class Connection:
                 response.close()
                 self._account = _aws_account(function["region"])
                 response = self._send(build, repeatable=method == "GET")
-            with closing(response):
-                if not response.is_success:
+            if not response.is_success:
+                with closing(response):
                     raise self._refusal(response)
-                yield response
+            return response
+
+    def answer_events(
+        self, response: httpx2.Response, last: str, kind: type[T]
+    ) -> Iterator[TextEvent | CitationEvent | T]:
+        """An answer's text and citations as they arrive, and then the event named `last`, which ends it."""
+        cited = 0
+        with _reaching(self.root), closing(response):
+            for event in httpx2.EventSource(response):
+                if event.event == "message" and event.data != "[DONE]":
+                    yield TextEvent(event.data)
+                elif event.event == "citation":
+                    cited += 1
+                    yield CitationEvent(cited, self.parse(list[Citation], f"[{event.data}]")[0])
+                elif event.event == "error":
+                    problem = self.parse(_Problem, event.data)
+                    raise _ERRORS.get(problem.status, errors.UnavailableError)(problem.detail)
+                elif event.event == last:
+                    yield self.parse(kind, event.data)
+                    return
+        raise errors.TransientError("The answer broke off before its end. Ask again.")
+
+    def download(self, link: str) -> Iterator[bytes]:
+        """A signed link goes without the key, so it may lead on to S3."""
+        with (
+            _reaching(httpx2.URL(link).host),
+            self._client.stream("GET", link, follow_redirects=True, timeout=UNHURRIED) as response,
+        ):
+            if not response.is_success:
+                raise self._refusal(response)
+            yield from response.iter_bytes()
 
     def put_part(self, link: str, size: int, content: Callable[[], Iterator[bytes]]) -> None:
         """The link is its own authority, and may lead to S3."""
@@ -89,9 +148,9 @@ class Connection:
             if not response.is_success:
                 raise errors.UnavailableError(f"The upload was refused ({response.status_code}). Add the file again.")
 
-    def parse(self, reply: type[M], text: str) -> M:
+    def parse(self, reply: type[T], text: str) -> T:
         try:
-            return reply.model_validate_json(text)
+            return TypeAdapter(reply).validate_json(text)
         except ValidationError:
             raise self._stranger("its answer is not vidcite's") from None
 
@@ -110,8 +169,8 @@ class Connection:
             if not again or pause > _LONGEST_PAUSE:
                 return response
             response.close()
-            if pause > max(_PAUSES):
-                err.print(f"The server asks for a pause of {pause} s.", style="dim")
+            if pause > max(_PAUSES) and self._on_pause:
+                self._on_pause(pause)
             time.sleep(pause)
         return self._client.send(build(), stream=True)
 
@@ -139,8 +198,27 @@ class Connection:
         return errors.UnavailableError(f"No vidcite server was found at {self.root}: {sign}. Check --url.")
 
 
+@dataclass(frozen=True)
+class Requests:
+    """The base of a subject's methods. Each is documented where `service/` defines it."""
+
+    _server: Connection
+
+
 class _Problem(BaseModel):
+    status: int = 500
     detail: str
+
+
+class _Envelope(BaseModel):
+    next_cursor: str | None = None
+
+
+@cache
+def _envelope(name: str, kind: Any) -> type[_Envelope]:
+    """A reply that holds its content in the field `name`."""
+    fields: dict[str, Any] = {name: (kind, ...)}
+    return create_model("Reply", __base__=_Envelope, **fields)
 
 
 def _root(url: str) -> str:

@@ -1,0 +1,48 @@
+"""Chooses what a way in talks to: the service in this process, or a client of a server."""
+
+from collections.abc import Callable, Iterable
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from vidcite.domain.citations import SourceCitation
+from vidcite.domain.errors import InvalidInputError, validated
+from vidcite.domain.sources import Scope
+from vidcite.service import Installation, Service
+
+if TYPE_CHECKING:
+    from vidcite.client import Client
+
+Backend: TypeAlias = "Service | Client"
+"""A union, so that mypy checks each call against both, with no third copy of the signatures."""
+
+
+def open_backend(
+    library: str,
+    url: str | None = None,
+    key: str | None = None,
+    home: str | PathLike[str] | None = None,
+    on_pause: Callable[[float], None] | None = None,
+) -> Backend:
+    """`on_pause` is told the seconds of a long wait that a server asks for."""
+    if url is None:
+        return Installation.on_this_computer(home).library(library)
+    from vidcite.client import Client
+
+    return Client(url, key, library, on_pause)
+
+
+def scope_of(backend: Backend, names: Iterable[str] | None, **filters: object) -> Scope:
+    """`names` are sources' ids, titles or file names."""
+    return validated(Scope, source_ids=[backend.sources.named(name).id for name in names or ()], **filters)
+
+
+def save_clip(backend: Backend, clip: SourceCitation, path: Path) -> None:
+    blocks = backend.content.read_clip(clip)
+    first = next(blocks, b"")  # Cuts it before the file is opened, so a failure leaves an earlier file whole.
+    try:
+        with path.open("wb") as file:
+            file.writelines(chain([first], blocks))
+    except OSError as error:
+        raise InvalidInputError(f"{path} can't be written: {error.strerror}. Choose another output.") from error

@@ -1,0 +1,104 @@
+"""Adding, finding, editing and removing sources."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from uuid import UUID
+
+from vidcite.bootstrap.settings import read_settings
+from vidcite.client.connection import Requests
+from vidcite.client.uploads import Uploader
+from vidcite.domain.errors import AccessDeniedError, InvalidInputError, VidciteError
+from vidcite.domain.sources import Details, Scope, Source
+from vidcite.ingest.sources.discovery import Discovery, printable
+from vidcite.ingest.sources.requests import Action, AddRequest, Outcome, Watch
+from vidcite.ports import Progress
+from vidcite.records.sources import pick_by_name
+
+# A short file is soon done, and a long one must not use up the key's requests.
+_FIRST_POLL_SECONDS, _POLL_GROWTH, _LAST_POLL_SECONDS = 0.2, 1.5, 5.0
+
+Sent = tuple[str, Source]
+"""What the user calls it, and the source that the server is now working on."""
+
+
+class Sources(Requests):
+    def add(self, request: AddRequest, watch: Watch) -> Iterator[Outcome]:
+        """Sends everything before it waits, since the server works on several sources at once."""
+        if request.link:
+            raise InvalidInputError("A server can't refer to a file on this computer. Leave out --link.")
+        links, files = request.split(Discovery(read_settings().caption_languages))
+        known = list(self.all(Scope()))
+        uploader = Uploader(self._server, request.details, known)
+        sent: list[Sent] = []
+        for link in links:
+            yield from _attempt(link, partial(uploader.send_link, link, request.captions), sent)
+        for file in files:
+            name = printable(file.path.name)
+            yield from _attempt(
+                name, partial(uploader.send_file, file, request.captions, watch(name)), sent, file.skippable
+            )
+        yield from self._outcomes(sent, known, watch)
+
+    def retry(self, names: Sequence[str], watch: Watch) -> Iterator[Outcome]:
+        known = list(self.all(Scope()))
+        sent: list[Sent] = []
+        for source in [pick_by_name(known, name) for name in names] or [each for each in known if each.error]:
+            yield from _attempt(source.file_name or source.title, partial(self._restart, source), sent)
+        yield from self._outcomes(sent, known, watch)
+
+    def all(self, scope: Scope, after: UUID | None = None) -> Iterator[Source]:
+        return filter(scope.admits, self._server.pages("sources", "sources", Source, cursor=after))
+
+    def get(self, source_id: UUID) -> Source:
+        return self._server.call("GET", f"sources/{source_id}", Source)
+
+    def named(self, name: str) -> Source:
+        with suppress(ValueError):
+            return self.get(UUID(name))
+        return pick_by_name(list(self.all(Scope())), name)
+
+    def update(self, source_id: UUID, details: Details) -> Source:
+        return self._server.call("PATCH", f"sources/{source_id}", Source, json=details.model_dump(exclude_unset=True))
+
+    def remove(self, source_id: UUID) -> None:
+        self._server.text("DELETE", f"sources/{source_id}")
+
+    def _restart(self, source: Source) -> Source:
+        return self._server.call("POST", f"sources/{source.id}/retry", Source) if source.error else source
+
+    def _outcomes(self, sent: Sequence[Sent], known: Sequence[Source], watch: Watch) -> Iterator[Outcome]:
+        before = {source.id: source.version for source in known}
+        for name, begun in sent:
+            try:
+                source = self._settled(begun, watch(name))
+            except AccessDeniedError:
+                raise
+            except VidciteError as error:
+                yield Outcome(name, "failed", error=error)
+                continue
+            former = before.get(source.id)
+            action: Action = "added" if former is None else "unchanged" if former == source.version else "updated"
+            yield Outcome(name, action, source)
+
+    def _settled(self, source: Source, progress: Progress) -> Source:
+        pause = 0.0
+        while source.stage:
+            progress(source.stage, source.progress or 0)
+            time.sleep(pause)
+            pause = min(max(pause * _POLL_GROWTH, _FIRST_POLL_SECONDS), _LAST_POLL_SECONDS)
+            source = self.get(source.id)
+        if source.error:
+            raise VidciteError(source.error)
+        return source
+
+
+def _attempt(name: str, send: Callable[[], Source], sent: list[Sent], skippable: bool = False) -> Iterator[Outcome]:
+    """Adds to `sent`, or gives the failure. A key that is refused once would be refused for every file."""
+    try:
+        sent.append((name, send()))
+    except AccessDeniedError:
+        raise
+    except VidciteError as error:
+        yield Outcome(name, "skipped" if skippable and isinstance(error, InvalidInputError) else "failed", error=error)

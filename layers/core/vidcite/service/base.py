@@ -1,0 +1,37 @@
+"""What every use case starts from: the parts of the product, who is calling, and where links point."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from vidcite.bootstrap import Core, LocalCore
+from vidcite.domain.access import Caller
+from vidcite.domain.errors import ConflictError
+from vidcite.domain.sources import Source, SourceRecord
+
+
+@dataclass(frozen=True)
+class UseCases:
+    _core: Core
+    _caller: Caller
+    _request_url: str | None
+    """The address that the caller reached the server at. None outside a request."""
+
+    @property
+    def _library(self) -> str:
+        return self._caller.library
+
+    @property
+    def _base_url(self) -> str:
+        return self._request_url or self._local.base_url()
+
+    @property
+    def _local(self) -> LocalCore:
+        if not isinstance(self._core, LocalCore):
+            raise ConflictError("This works with files on this computer. Give a deployment's address with --url.")
+        return self._core
+
+    def _ready(self, source_id: UUID) -> SourceRecord:
+        return self._core.sources.ready(self._library, source_id)
+
+    def _view(self, source: SourceRecord) -> Source:
+        return self._core.linker.view(source, self._base_url)

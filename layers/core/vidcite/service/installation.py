@@ -1,0 +1,86 @@
+"""What spans the libraries of one data folder or deployment: opening one, access keys, and a server's own work."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from os import PathLike
+from typing import Self
+
+from vidcite.bootstrap import Core, LocalCore, open_core
+from vidcite.bootstrap.settings import read_settings
+from vidcite.domain.access import LOCAL_USER, Caller, Key, Role
+from vidcite.domain.blob_keys import check_library
+from vidcite.domain.errors import VidciteError
+from vidcite.service.library import Service
+from vidcite.service.signed_files import SignedFiles
+
+logger = logging.getLogger(__name__)
+
+
+class Installation:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+
+    @classmethod
+    def on_this_computer(cls, home: str | PathLike[str] | None = None) -> Self:
+        return cls(LocalCore(read_settings(**({} if home is None else {"home": home}))))
+
+    @classmethod
+    def configured(cls, stack: str | None = None) -> Self:
+        """This stack, else the deployment that the settings name, else this computer."""
+        return cls(open_core(stack=stack))
+
+    @property
+    def is_local(self) -> bool:
+        return isinstance(self._core, LocalCore)
+
+    def library(self, name: str) -> Service:
+        """For whoever has the folder or the AWS credentials, and so needs no key."""
+        self._core.sources.content_version(check_library(name))  # Opens the catalog: a newer format is refused now.
+        return Service(self._core, Caller(name, Role.ADMIN, LOCAL_USER))
+
+    def for_request(self, caller: Caller, request_url: str) -> Service:
+        public_url = self._core.settings.public_url
+        return Service(self._core, caller, f"{public_url.rstrip('/')}/" if public_url else request_url)
+
+    def create_key(self, library: str, role: Role, name: str | None = None) -> tuple[Key, str]:
+        """The key's record, and its secret, which can't be had again."""
+        return self._core.keys.create(library, role, name)
+
+    def keys(self, library: str) -> list[Key]:
+        return self._core.keys.of(library)
+
+    def revoke_key(self, library: str, key_id: str) -> None:
+        self._core.keys.revoke(library, key_id)
+
+    def requires_keys(self) -> bool:
+        return not self.is_local or self._core.keys.exist()
+
+    def admit(self, key: str) -> Caller:
+        return self._core.keys.admit(key)
+
+    def link_origins(self) -> Sequence[str]:
+        return self._core.link_origins()
+
+    def signed_files(self) -> SignedFiles | None:
+        """None on AWS, where S3 serves them."""
+        return SignedFiles(self._core) if isinstance(self._core, LocalCore) else None
+
+    def announced(self, url: str) -> AbstractContextManager[None]:
+        """While this lasts, commands on the same folder link to the server at `url`."""
+        assert isinstance(self._core, LocalCore)
+        return self._core.announced(url)
+
+    def resume_unfinished(self) -> None:
+        """Starts again the uploads that the last server left half processed."""
+        for source in self._core.upkeep.unfinished():
+            assert source.pending is not None
+            self._core.runner.ingest(source.pending)
+
+    def purge(self) -> None:
+        """Deletes expired records, old clips and abandoned uploads. A failure waits for the next round."""
+        try:
+            self._core.upkeep.purge()
+            self._core.upkeep.purge_parts()
+        except VidciteError as error:
+            logger.warning("%s", error)

@@ -1,0 +1,53 @@
+"""Adding, finding, editing and removing sources."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from uuid import UUID
+
+from vidcite.domain.errors import InvalidInputError
+from vidcite.domain.sources import Details, Scope, Source, SourceKind, SourceRecord
+from vidcite.ingest.sources.requests import AddRequest, Outcome, Watch
+from vidcite.service.base import UseCases
+
+
+class Sources(UseCases):
+    def add(self, request: AddRequest, watch: Watch) -> Iterator[Outcome]:
+        """Waits until each source is ready or has failed, and goes on past a bad file."""
+        return map(self._with_links, self._local.adding.add(self._library, request, watch))
+
+    def retry(self, names: Sequence[str], watch: Watch) -> Iterator[Outcome]:
+        """Processes these sources again; with no names, all that failed or were interrupted."""
+        records = self._core.sources
+        unfinished = (s for s in records.all(self._library) if s.pending and (s.error or s.pending.attended))
+        for source in [records.named(self._library, name) for name in names] or list(unfinished):
+            yield self._with_links(self._local.adding.resume(source, watch(source.title)))
+
+    def all(self, scope: Scope, after: UUID | None = None) -> Iterator[Source]:
+        """In order of id."""
+        base_url = self._base_url
+        for source in self._core.sources.all(self._library, after=str(after) if after else None):
+            if source.listed and scope.admits(source):
+                yield self._core.linker.view(source, base_url)
+
+    def get(self, source_id: UUID) -> Source:
+        return self._view(self._core.sources.get(self._library, source_id))
+
+    def named(self, name: str) -> Source:
+        """The source with this id, title or file name."""
+        return self._view(self._core.sources.named(self._library, name))
+
+    def update(self, source_id: UUID, details: Details) -> Source:
+        """A date or YouTube link that is set to None is cleared. What is not set stays."""
+        source, cleared = self._core.sources.get(self._library, source_id), details.cleared()
+        if "youtube_url" in cleared and source.kind is SourceKind.YOUTUBE:
+            raise InvalidInputError(f"{source.title!r} plays from YouTube, so it needs its link.")
+        return self._view(self._core.versions.update_details(source, details, **cleared))
+
+    def remove(self, source_id: UUID) -> None:
+        """Also takes a source whose adding was interrupted, which is not listed."""
+        records = self._core.sources
+        self._core.intake.remove(records.find(self._library, source_id) or records.get(self._library, source_id))
+
+    def _with_links(self, outcome: Outcome) -> Outcome:
+        source = outcome.source
+        return replace(outcome, source=self._view(source)) if isinstance(source, SourceRecord) else outcome
