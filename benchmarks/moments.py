@@ -14,9 +14,10 @@ from statistics import mean
 
 from benchmarks.fixed_windows import FixedWindows
 from benchmarks.moment_sets import LIBRARY, Interval, Labelled, MomentSet, added
+from vidcite.domain.answers import band
 from vidcite.domain.evidence import Sentence
 from vidcite.domain.moments import Moment
-from vidcite.retrieval.relevance import ANSWERABLE, band
+from vidcite.retrieval.relevance import ANSWERABLE
 from vidcite.retrieval.retriever import retrieve
 
 _WINDOWS = (30, 60, 120)

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from tests.support.shelf import Shelf, bare, quoted, span, spoken, written
 from tests.support.talks import BICYCLE, MEETING, PHYSICS
+from vidcite.domain.answers import band
 from vidcite.domain.evidence import ChunkModality, Keyframe, Sentence
-from vidcite.retrieval.relevance import ANSWERABLE, band
+from vidcite.retrieval.relevance import ANSWERABLE
 
 STEPS = {
     "How do I repair a hole in the inner tube?": 1,

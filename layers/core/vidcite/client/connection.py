@@ -6,7 +6,6 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -214,7 +213,6 @@ class _Envelope(BaseModel):
     next_cursor: str | None = None
 
 
-@cache
 def _envelope(name: str, kind: Any) -> type[_Envelope]:
     """A reply that holds its content in the field `name`."""
     fields: dict[str, Any] = {name: (kind, ...)}

@@ -64,7 +64,7 @@ def validated(model: type[M], **fields: object) -> M:
         raise InvalidInputError(f"The {first['loc'][0]} can't be used: {first['msg']}.") from None
 
 
-def checked(kind: Any, **argument: object) -> Any:
+def checked(kind: Any, /, **argument: object) -> Any:
     """One named argument as a `kind`, for callers that no type checker has seen."""
     ((name, value),) = argument.items()
     try:

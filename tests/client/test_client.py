@@ -1,4 +1,4 @@
-"""The command line's home behind a URL, against the real server with keys."""
+"""What only the client does: uploads, paging, patience and telling failures apart."""
 
 import json
 import socket
@@ -13,10 +13,8 @@ from tests.support.loopback import served
 from tests.support.media import SAMPLE, SAMPLE_SCRIPT, tone, write_recording
 from tests.support.server import serving, vidcite, vidcite_json
 from tests.support.youtube import VIDEO_ID, Track, Video, YouTubeServer
-from vidcite.cli import remote
-from vidcite.cli.remote import RemoteHome, connection
+from vidcite.client import Client, connection
 from vidcite.domain import errors
-from vidcite.domain.answers import AnswerEvent, CitationEvent, TextEvent
 from vidcite.domain.sources import Details, Scope
 from vidcite.ingest.sources import intake
 from vidcite.ingest.sources.requests import AddRequest
@@ -37,7 +35,11 @@ def write(path, text):
 
 
 def add(home, *inputs, watch=lambda name: ignore, **request):
-    return {outcome.name: outcome for outcome in home.add(AddRequest(inputs, **request), watch)}
+    return {outcome.name: outcome for outcome in home.sources.add(AddRequest(inputs, **request), watch)}
+
+
+def listed(client, scope):
+    return list(client.sources.all(scope))
 
 
 def actions(outcomes):
@@ -53,7 +55,7 @@ def server(tmp_path_factory):
 @pytest.fixture
 def home_as(server, tmp_path):
     library = f"lib{abs(hash(tmp_path))}"
-    return lambda role: RemoteHome(server.root, server.core.keys.create(library, role)[1], library)
+    return lambda role: Client(server.root, server.core.keys.create(library, role)[1], library)
 
 
 @pytest.fixture
@@ -108,24 +110,24 @@ def test_a_folder_goes_with_its_tags_and_captions_and_past_a_bad_file(there, tmp
         "notes é+.md": "added",
         "talk.m4a": "added",
     }
-    assert {(s.title, s.status, s.tags) for s in there.sources(Scope())} == {
+    assert {(s.title, s.status, s.tags) for s in listed(there, Scope())} == {
         (title, "ready", ("course", "week 1")) for title in ("talk", "notes é+")
     }
-    assert "Spring tides are strong." in there.transcript(there.named("talk"), "txt")
+    assert "Spring tides are strong." in there.content.transcript(there.sources.named("talk").id, "txt")
 
     corrected = write(tmp_path / "course/week 1/talk.en.vtt", captions("Spring tides are stronger."))
     assert actions(add(there, corrected)) == {"talk.en.vtt": "updated"}
     assert actions(add(there, tmp_path / "course/week 1/talk.m4a")) == {"talk.m4a": "unchanged"}
-    assert "stronger" in there.transcript(there.named("talk"), "vtt")
-    assert len(there.sources(Scope())) == 2
+    assert "stronger" in there.content.transcript(there.sources.named("talk").id, "vtt")
+    assert len(listed(there, Scope())) == 2
 
 
 def test_namesakes_never_replace_each_other_unseen(there, tmp_path):
     files = [write(tmp_path / "all" / course / "week 1/talk.vtt", captions(f"On {course}.")) for course in "ab"]
-    refused, added = there.add(AddRequest(files), lambda name: ignore)
+    refused, added = there.sources.add(AddRequest(files), lambda name: ignore)
     assert (refused.action, added.action) == ("failed", "added")
     assert "Add a folder that holds both" in str(refused.error)
-    assert [outcome.action for outcome in there.add(AddRequest([tmp_path / "all"]), lambda name: ignore)] == [
+    assert [outcome.action for outcome in there.sources.add(AddRequest([tmp_path / "all"]), lambda name: ignore)] == [
         "added"
     ] * 2
 
@@ -140,9 +142,9 @@ def test_chosen_captions_and_details_go_with_a_file_sent_in_parts(there, tmp_pat
     uploaded = [done for stage, done in told if stage == "Uploading"]
     assert len(uploaded) > 1
     assert (uploaded, uploaded[-1]) == (sorted(uploaded), 1)
-    assert there.sources(Scope(tags=["SEA"], recorded_to=date(2020, 5, 1)))[0].id == outcomes["talk.m4a"].source.id
-    assert there.sources(Scope(tags=["land"])) == []
-    assert "The Moon pulls." in there.transcript(there.named("Talk one"), "txt")
+    assert listed(there, Scope(tags=["SEA"], recorded_to=date(2020, 5, 1)))[0].id == outcomes["talk.m4a"].source.id
+    assert listed(there, Scope(tags=["land"])) == []
+    assert "The Moon pulls." in there.content.transcript(there.sources.named("Talk one").id, "txt")
 
 
 def test_a_link_is_fetched_by_the_server_or_comes_with_captions(there, tmp_path):
@@ -151,30 +153,27 @@ def test_a_link_is_fetched_by_the_server_or_comes_with_captions(there, tmp_path)
         youtube.videos[VIDEO_ID] = Video("Tides", [Track([("The Moon pulls the sea.", 0, 3)])])
         assert add(there, link)[link].source.title == "Tides"
         youtube.status = 429
-        there.remove(there.named("Tides"))
+        there.sources.remove(there.sources.named("Tides").id)
         assert add(there, link)[link].action == "failed"
         add(there, link, captions=write(tmp_path / "mine.vtt", captions("The Moon pulls the sea.")))
-    assert VIDEO_ID in there.link_to_open(there.search("moon", Scope(), 1)[0])
+    assert VIDEO_ID in there.content.link_to_open(there.asking.search("moon", Scope(), 1)[0])
 
 
-def test_the_stream_joins_to_the_answer(there):
-    add(there, SAMPLE_SCRIPT)
-    *events, last = there.stream(QUESTION, Scope())
-    assert isinstance(last, AnswerEvent)
-    assert "".join(each.text for each in events if isinstance(each, TextEvent)) == last.response.answer
-    cited = [(each.number, each.citation.id) for each in events if isinstance(each, CitationEvent)]
-    assert cited == [(number, each.id) for number, each in enumerate(last.response.citations, 1)] != []
-    assert last.response.claims
-    assert last.response.confidence > 0
+def test_a_server_that_cannot_stream_an_answer_gives_it_whole():
+    whole = {"answer": "Yes.", "citations": [], "confidence": 0, "processing_time_ms": 1}
+    server, _ = scripted(Response(json.dumps(whole), content_type="application/json"))
+    with server as url:
+        text, last = Client(url, None, "default").asking.stream(QUESTION, Scope())
+    assert text.text == last.response.answer == "Yes."
 
 
 def test_listing_follows_every_page_and_a_removed_source_is_gone(there, tmp_path, monkeypatch):
-    monkeypatch.setattr(remote, "_PAGE", 2)
+    monkeypatch.setattr(connection, "_PAGE", 2)
     add(there, *[write(tmp_path / f"{number}.vtt", captions(f"Part {number}.")) for number in range(5)])
-    there.remove(gone := there.named("3"))
-    assert sorted(source.title for source in there.sources(Scope())) == ["0", "1", "2", "4"]
+    there.sources.remove((gone := there.sources.named("3")).id)
+    assert sorted(source.title for source in listed(there, Scope())) == ["0", "1", "2", "4"]
     with pytest.raises(errors.NotFoundError):
-        there.named(str(gone.id))
+        there.sources.named(str(gone.id))
 
 
 def test_a_failure_on_the_server_is_reported_and_retry_mends_it(there, server, tmp_path, monkeypatch):
@@ -184,36 +183,38 @@ def test_a_failure_on_the_server_is_reported_and_retry_mends_it(there, server, t
     with monkeypatch.context() as patch:
         patch.setattr(server.core.indexer, "index", fail)
         assert str(add(there, write(tmp_path / "a.vtt", captions("One.")))["a.vtt"].error) == "The index is away."
-    assert [(each.action, each.source.status) for each in there.retry([], lambda name: ignore)] == [("added", "ready")]
-    assert list(there.retry([], lambda name: ignore)) == []
+    assert [(each.action, each.source.status) for each in there.sources.retry([], lambda name: ignore)] == [
+        ("added", "ready")
+    ]
+    assert list(there.sources.retry([], lambda name: ignore)) == []
 
 
 def test_the_servers_refusals_become_our_errors(server, home_as):
     with pytest.raises(errors.AccessDeniedError, match="role"):
         add(home_as("ask"), SAMPLE_SCRIPT, SAMPLE)
     with pytest.raises(errors.UnauthenticatedError, match="unknown or revoked"):
-        RemoteHome(server.root, "vc_wrong", "default").sources(Scope())
+        listed(Client(server.root, "vc_wrong", "default"), Scope())
     with pytest.raises(errors.InvalidInputError, match="limit"):
-        home_as("ask").search("tide", Scope(), 0)
+        home_as("ask").asking.search("tide", Scope(), 0)
     with pytest.raises(errors.NotFoundError):
-        list(home_as("ask").stream(QUESTION, Scope(source_ids=[SOURCE["id"]])))
+        list(home_as("ask").asking.stream(QUESTION, Scope(source_ids=[SOURCE["id"]])))
 
 
 def test_the_real_rate_limit_is_waited_out(tmp_path, monkeypatch):
     now, taken = time.time() // 60 * 60 + 15, []
     clock = SimpleNamespace(time=lambda: now + sum(taken), sleep=taken.append)
-    for module in ("records.keys", "cli.remote.connection"):
+    for module in ("records.keys", "client.connection"):
         monkeypatch.setattr(f"vidcite.{module}.time", clock)
     with serving(tmp_path, rate_limit=1) as client:
-        home = RemoteHome(client.root, client.core.keys.create("default", "ask")[1], "default")
-        assert home.sources(Scope()) == home.search("tide", Scope(), 1) == []
+        home = Client(client.root, client.core.keys.create("default", "ask")[1], "default")
+        assert listed(home, Scope()) == home.asking.search("tide", Scope(), 1) == []
     assert taken == [45]
 
 
 def test_a_pause_of_hours_is_an_error_and_not_a_hang(pauses):
     server, _ = scripted(Response(status=429, headers={"Retry-After": "7200"}))
     with server as url, pytest.raises(errors.RateLimitedError) as caught:
-        RemoteHome(url, "key", "default").sources(Scope())
+        listed(Client(url, "key", "default"), Scope())
     assert (caught.value.retry_after, pauses) == (7200, [])
 
 
@@ -224,7 +225,7 @@ def test_a_part_goes_without_the_key_and_again_if_the_store_stumbles(tmp_path, p
         upload = {"upload_id": "u", "parts": [{"number": 1, "size": 11, "url": f"{store_url}/a%20b?signature=x%2By"}]}
         server, asked = scripted({"sources": [], "next_cursor": None}, upload, SOURCE)
         with server as url:
-            assert actions(add(RemoteHome(url, "secret", "default"), notes)) == {"a.md": "added"}
+            assert actions(add(Client(url, "secret", "default"), notes)) == {"a.md": "added"}
     assert [request.headers["X-Api-Key"] for request in asked] == ["secret"] * 3
     assert [(each.data, each.environ["RAW_URI"]) for each in stored] == [(b"Some notes.", "/a%20b?signature=x%2By")] * 2
     assert not any("secret" in str(each.headers) or "Transfer-Encoding" in each.headers for each in stored)
@@ -235,13 +236,13 @@ def test_only_a_function_url_that_asks_for_it_gets_an_aws_signature(monkeypatch)
     server, asked = scripted(forbidden, forbidden, {"citations": []}, forbidden)
     with server as url:
         with pytest.raises(errors.UnavailableError, match="No vidcite server"):
-            RemoteHome(url, "secret", "default").search("tide", Scope(), 1)
+            Client(url, "secret", "default").asking.search("tide", Scope(), 1)
         real = connection._FUNCTION_URL.match("https://abc123.lambda-url.eu-west-1.on.aws/")
         monkeypatch.setattr(connection, "_FUNCTION_URL", SimpleNamespace(match=lambda root: real))
-        home = RemoteHome(url, "secret", "default")
-        assert home.search("tide", Scope(), 1) == []
+        home = Client(url, "secret", "default")
+        assert home.asking.search("tide", Scope(), 1) == []
         with pytest.raises(errors.AccessDeniedError, match="lambda:InvokeFunctionUrl"):
-            home.sources(Scope())
+            listed(home, Scope())
     signed = ["/eu-west-1/lambda/aws4_request" in each.headers.get("Authorization", "") for each in asked]
     assert signed == [False, False, True, True]
     assert {each.headers["X-Api-Key"] for each in asked} == {"secret"}
@@ -252,7 +253,7 @@ def test_a_redirect_does_not_carry_the_key_away():
     with elsewhere as other:
         server, _ = scripted(Response(status=307, headers={"Location": other}))
         with server as url, pytest.raises(errors.UnavailableError, match="Check --url"):
-            RemoteHome(url, "secret", "default").sources(Scope())
+            listed(Client(url, "secret", "default"), Scope())
     assert arrived == []
 
 
@@ -260,14 +261,14 @@ def test_a_redirect_does_not_carry_the_key_away():
 def test_another_kind_of_server_is_told_apart(reply):
     server, _ = scripted(reply)
     with server as url, pytest.raises(errors.UnavailableError, match="No vidcite server"):
-        RemoteHome(url, None, "default").sources(Scope())
+        listed(Client(url, None, "default"), Scope())
 
 
 def test_a_stream_without_its_end_is_a_failure_and_is_not_asked_again(pauses):
     for reply in (Response("data: Half\n\n", content_type="text/event-stream"), Response(status=502)):
         server, asked = scripted(reply)
         with server as url, pytest.raises(errors.TransientError):
-            list(RemoteHome(url, None, "default").stream(QUESTION, Scope()))
+            list(Client(url, None, "default").asking.stream(QUESTION, Scope()))
         assert len(asked) == 1
 
 
@@ -276,7 +277,7 @@ def test_a_server_that_is_not_there_is_named(pauses):
         unanswered.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{unanswered.getsockname()[1]}/"
         with pytest.raises(errors.TransientError, match=f"connection to {url} failed"):
-            RemoteHome(url, None, "default").sources(Scope())
+            listed(Client(url, None, "default"), Scope())
 
 
 @pytest.mark.parametrize(
@@ -285,4 +286,4 @@ def test_a_server_that_is_not_there_is_named(pauses):
 )
 def test_a_mistyped_address_or_key_is_refused_at_once(url, key):
     with pytest.raises(errors.InvalidInputError):
-        RemoteHome(url, key, "default")
+        Client(url, key, "default")
