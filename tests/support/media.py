@@ -77,6 +77,7 @@ def write_recording(
     rate=5,
     pixels="yuv420p",
     layout="mono",
+    more_tracks=(),
     sound_rate=48_000,
     sound_start=0,
     clock_start=0,
@@ -86,6 +87,7 @@ def write_recording(
 ):
     """Writes (time, picture) `frames` and 16 kHz `sound` in the container that the path's ending names.
 
+    `sound` may have two rows, for stereo. `more_tracks` are (sound, tags) pairs.
     `prepare(container, video_stream)` may add metadata and streams, and return (time, packet) pairs for them.
     """
     with av.open(str(path), "w", container_options=muxer or {}) as output:
@@ -100,6 +102,10 @@ def write_recording(
         if sound is not None:
             audio = output.add_stream(audio_codec, sound_rate, layout=layout)
             tracks.append(_audio_packets(audio, sound, clock_start + sound_start))
+        for samples, tags in more_tracks:
+            audio = output.add_stream(audio_codec, sound_rate, layout=layout)
+            audio.metadata.update(tags)
+            tracks.append(_audio_packets(audio, samples, clock_start))
         tracks.append((prepare and prepare(output, video)) or ())
         for _, packet in heapq.merge(*tracks, key=lambda timed: timed[0]):
             output.mux(packet)
@@ -119,8 +125,10 @@ def _video_packets(stream, frames, offset, rate):
 
 
 def _audio_packets(stream, sound, offset):
-    for first in range(0, len(sound), RATE // 2):
-        frame = av.AudioFrame.from_ndarray(sound[None, first : first + RATE // 2], "fltp", "mono")
+    channels = np.atleast_2d(sound)
+    for first in range(0, channels.shape[1], RATE // 2):
+        piece = np.ascontiguousarray(channels[:, first : first + RATE // 2])
+        frame = av.AudioFrame.from_ndarray(piece, "fltp", "stereo" if len(piece) == 2 else "mono")
         frame.sample_rate, frame.time_base, frame.pts = RATE, Fraction(1, RATE), first + round(offset * RATE)
         yield from ((offset + first / RATE, packet) for packet in stream.encode(frame))
-    yield from ((offset + len(sound) / RATE, packet) for packet in stream.encode(None))
+    yield from ((offset + channels.shape[1] / RATE, packet) for packet in stream.encode(None))

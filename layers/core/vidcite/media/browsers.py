@@ -1,5 +1,6 @@
 """Which recordings every current browser plays as they are, and under which media type."""
 
+from vidcite.media.audio_tracks import mixed_tracks
 from vidcite.media.recording import Recording
 
 # For each container, the picture and sound codecs that Chrome, Firefox and Safari all decode.
@@ -21,6 +22,7 @@ def plays_in_browsers(recording: Recording) -> bool:
     return (
         _has_web_codecs(recording)
         and picture in ("yuv420p", "yuvj420p")
+        and len(mixed_tracks(recording)) <= 1  # A browser plays one track, and the speech may be on another.
         and recording.origin <= _MAX_ORIGIN_SECONDS
         and bool(recording.container.duration)  # Without one there is no index to seek by.
     )

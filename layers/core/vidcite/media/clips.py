@@ -17,9 +17,10 @@ from av.video.reformatter import VideoReformatter
 from vidcite.domain.errors import InvalidInputError, LimitExceededError, StorageError
 from vidcite.domain.limits import MAX_CLIP_SECONDS
 from vidcite.domain.sources import ClipKind
+from vidcite.media.audio_tracks import mixed_tracks
 from vidcite.media.pictures import display_size, frames_from, jpeg, quarter_turns, upright
 from vidcite.media.recording import Recording, TimedFrame, open_recording
-from vidcite.media.sound import read_sound
+from vidcite.media.sound import read_mix
 
 _RATE = 48_000
 _SOUND_BITS_PER_SECOND = 128_000
@@ -39,31 +40,30 @@ def cut(file: BinaryIO, kind: ClipKind, start: float, end: float, target: Path) 
         raise InvalidInputError("A clip must end after it starts. Give a later end.")
     if kind != "frame" and end - start > MAX_CLIP_SECONDS:
         raise LimitExceededError(f"A clip can last {MAX_CLIP_SECONDS // 60} minutes at most. Give a shorter span.")
-    # Picture and sound are read apart, since each seeks to a place of its own.
-    with open_recording(file) as video, open_recording(file) as audio:
-        if kind == "audio" and not audio.audio:
+    with open_recording(file) as recording:
+        if kind == "audio" and not recording.audio:
             raise InvalidInputError("The recording has no sound. Ask for a video clip or a frame.")
-        if kind == "frame" and not video.video:
+        if kind == "frame" and not recording.video:
             raise InvalidInputError("The recording has no picture. Ask for an audio clip.")
         try:
             if kind == "frame":
-                target.write_bytes(jpeg(upright(video, _first(frames_from(video, start))[1])))
+                target.write_bytes(jpeg(upright(recording, _first(frames_from(recording, start))[1])))
             else:
-                _encode(video, audio, kind, start, end, target)
+                _encode(file, recording, kind, start, end, target)
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 raise
             raise StorageError("There is no room on the disk for the clip. Free some and try again.") from error
 
 
-def _encode(video: Recording, audio: Recording, kind: ClipKind, start: float, end: float, target: Path) -> None:
+def _encode(file: BinaryIO, recording: Recording, kind: ClipKind, start: float, end: float, target: Path) -> None:
     container, options = ("mp4", {"movflags": "+faststart"}) if kind == "video" else ("mp3", {})
     with av.open(str(target.absolute()), "w", container, container_options=options) as output:
         tracks = []
-        if kind == "video" and video.video:
-            tracks.append(_picture_track(video, output, start, end))
-        if audio.audio:
-            tracks.append(_sound_track(audio, output, kind, start, end))
+        if kind == "video" and recording.video:
+            tracks.append(_picture_track(recording, output, start, end))
+        if recording.audio:
+            tracks.append(_sound_track(file, recording, output, kind, start, end))
         for _, packet in heapq.merge(*tracks, key=lambda timed: timed[0]):
             output.mux(packet)
 
@@ -116,15 +116,16 @@ def _turned(frame: av.VideoFrame, turns: int) -> av.VideoFrame:
 
 
 def _sound_track(
-    recording: Recording, output: OutputContainer, kind: ClipKind, start: float, end: float
+    file: BinaryIO, recording: Recording, output: OutputContainer, kind: ClipKind, start: float, end: float
 ) -> Iterator[_TimedPacket]:
     assert recording.audio
     layout, channels = ("mono", 1) if recording.audio.channels == 1 else ("stereo", 2)
     stream = output.add_stream("aac" if kind == "video" else "libmp3lame", _RATE, layout=layout)
     stream.bit_rate = _SOUND_BITS_PER_SECOND
     position, length = 0, max(1, round((end - start) * _RATE))
+    mix = read_mix(file, mixed_tracks(recording), start, end, _RATE, channels)
     # The sound may stop before the picture does.
-    sound = chain(read_sound(recording, start, end, _RATE, layout), repeat(np.zeros((channels, _RATE), np.float32)))
+    sound = chain(mix, repeat(np.zeros((channels, _RATE), np.float32)))
     while position < length:
         frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(next(sound)[:, : length - position]), "fltp", layout)
         frame.sample_rate, frame.pts, frame.time_base = _RATE, position, Fraction(1, _RATE)

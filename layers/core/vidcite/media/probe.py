@@ -10,6 +10,7 @@ from av.stream import Stream
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.evidence import Chapter, MediaInfo
 from vidcite.domain.limits import MAX_FILE_BYTES, MAX_NAME_CHARS, MAX_PICTURE_PIXELS, MAX_RECORDING_SECONDS
+from vidcite.media.audio_tracks import mixed_tracks
 from vidcite.media.browsers import media_type, plays_in_browsers
 from vidcite.media.caption_streams import caption_tracks, embedded_captions
 from vidcite.media.recording import Recording, decode, open_recording
@@ -75,20 +76,23 @@ def _check_length(seconds: float) -> None:
 
 def _decodes(file: BinaryIO, kind: str) -> bool:
     with open_recording(file) as recording:
-        stream: Stream | None = getattr(recording, kind)
-        if stream is None:
-            return False
-        packets = islice(recording.packets(stream), _TRIAL_PACKETS)
-        return any(decode(stream, packet) for packet in packets) or bool(decode(stream, None))
+        audio = [recording.container.streams.audio[place] for place in mixed_tracks(recording)]
+        streams: list[Stream | None] = [*audio] if kind == "audio" else [recording.video]
+        for stream in filter(None, streams):
+            packets = islice(recording.packets(stream), _TRIAL_PACKETS)
+            if any(decode(stream, packet) for packet in packets) or decode(stream, None):
+                return True
+        return False
 
 
 def _measure(recording: Recording) -> float:
     """Where the last packet ends. A header's length may be missing or guessed, or count captions and a late start."""
     stated = 0 if recording.format in _GUESSED_LENGTH else (recording.container.duration or 0) / 1e6
+    audio = [recording.container.streams.audio[place] for place in mixed_tracks(recording)]
     end = 0.0
     for start in (stated - _TAIL_SECONDS, 0):
         recording.seek(recording.streams[0], max(start, 0))
-        for packet in recording.demux(*recording.streams):
+        for packet in recording.demux(*recording.streams, *audio[1:]):
             if not packet.is_discard and (time := recording.time(packet)) is not None:
                 end = max(end, time + float((packet.duration or 0) * packet.time_base))
                 _check_length(end)
