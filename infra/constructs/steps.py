@@ -44,7 +44,7 @@ class Steps(Construct):
         self.assemble = step("assemble", config.worker_megabytes, disk=model_disk(config))
         self.index = step("index", config.worker_megabytes, disk=model_disk(config))
         for function in self.assemble, self.index:
-            storage.grant_blobs(function, read=[SOURCES], write=[SOURCES])
+            storage.grant_blobs(function, read=[SOURCES], write=[SOURCES], delete=[SOURCES, CLIPS])
             search.grant(function, "POST", "PUT")
             grant_embedder(function, config)
         if config.describe_frames:
@@ -53,7 +53,7 @@ class Steps(Construct):
 
         self.publish = step("publish", 1024)
         self.fail = step("fail", 1024)
-        storage.grant_blobs(self.publish, read=[SOURCES])
+        storage.grant_blobs(self.publish, read=[SOURCES], write=[SOURCES])
         for function in self.publish, self.fail:
             grant_sweeping(function, storage, search)
 

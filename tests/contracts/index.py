@@ -166,6 +166,19 @@ class IndexContract:
         index.remove(library, old.source_id, keep={"new"})
         assert [hit.version for hit in by_keyword(index, library, "tide moon sun")] == ["new", "new"]
 
+    def test_it_tells_which_versions_it_holds(self, index, library):
+        kept, gone = new_ref(library, "a-b"), new_ref(library)
+        for ref in (kept, VersionRef(library, kept.source_id, "a-b.2"), gone):
+            add(index, ref, ["tide", "moon"])
+        index.remove(library, gone.source_id)
+        assert set(index.versions(library)) == {(kept.source_id, "a-b"), (kept.source_id, "a-b.2")}
+        assert not index.versions("unknown")
+
+    def test_a_librarys_second_index_stands_apart(self, index, library):
+        index.reset(f"_{library}", "model-b", DIMENSIONS)
+        ids = add(index, new_ref(f"_{library}"), ["tide"])
+        assert (ids_of(by_keyword(index, f"_{library}", "tide")), by_keyword(index, library, "tide")) == (ids, [])
+
     def test_libraries_share_neither_chunks_nor_statistics(self, index, library):
         ref = new_ref(library)
         ids = add(index, ref, ["tide", "moon", "sun"])

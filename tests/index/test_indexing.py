@@ -10,6 +10,7 @@ from vidcite.adapters.models.encoder import MODEL_FILES
 from vidcite.adapters.models.hub import model_folder
 from vidcite.domain.errors import ConflictError, UnavailableError
 from vidcite.domain.evidence import Chapter, Evidence, Keyframe
+from vidcite.domain.recipe import RECIPE
 from vidcite.records.chunks import ChunkRecords
 
 
@@ -43,7 +44,7 @@ def test_each_piece_of_a_moment_names_the_stored_chunk_that_holds_it_however_oft
 def test_discarding_spares_the_versions_to_keep(shelf):
     old = shelf.add("talk", spoken(*BICYCLE))
     new = shelf.add("talk", spoken(*PHYSICS), version="1-2")
-    shelf.core.indexer.discard(LIBRARY, new.id, keep=[new.version])
+    shelf.core.indexer.discard(LIBRARY, new.id, keep={new.version: RECIPE})
     assert ChunkRecords(shelf.core.catalog).of(old.ref) == []
     assert "15 kilograms" in quoted(shelf.best("How heavy is the pendulum?"))
 
@@ -73,15 +74,14 @@ def test_another_model_is_refused_until_a_reindex_which_may_be_interrupted(shelf
         with pytest.raises(ConflictError, match="vidcite reindex"):
             attempt()
 
-    for interrupted in ("Embedding", "Indexing"):
+    def progress(stage, done):
+        if done:
+            raise KeyboardInterrupt
 
-        def progress(stage, done, interrupted=interrupted):
-            if stage == interrupted and done:
-                raise KeyboardInterrupt
-
-        with pytest.raises(KeyboardInterrupt):
-            changed.core.reindex(LIBRARY, progress)
-    changed.core.reindex(LIBRARY, lambda *_: None)
+    with pytest.raises(KeyboardInterrupt):
+        changed.core.indexer.rebuild(LIBRARY, progress)
+    assert [Shelf(home).best(query).source.title for query in ("pendulum", "saddle")] == ["physics", "bicycle"]
+    changed.core.indexer.rebuild(LIBRARY)
     assert [changed.best(query).source.title for query in ("pendulum", "saddle")] == ["physics", "bicycle"]
 
 
@@ -90,7 +90,7 @@ def test_reindex_restores_an_index_that_was_lost(shelf, home):
     shutil.rmtree(home / "index")
     with pytest.raises(ConflictError, match="vidcite reindex"):
         shelf.search("pendulum")
-    shelf.core.reindex(LIBRARY, lambda *_: None)
+    shelf.core.indexer.rebuild(LIBRARY)
     assert "pendulum" in quoted(shelf.best("pendulum"))
 
 

@@ -129,6 +129,9 @@ class Index(Protocol):
     ) -> tuple[Sequence[Hit], Sequence[Hit]]:
         """The best chunks by any of the terms, and the best by vector, each best first."""
 
+    def versions(self, library: str) -> Collection[tuple[UUID, str]]:
+        """Each source and version that has chunks. DamagedIndexError if the index can't answer."""
+
 
 class Embedder(Protocol):
     @property

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from pydantic import Field
@@ -20,6 +20,7 @@ from vidcite.bootstrap.core import Core
 from vidcite.bootstrap.parts import part
 from vidcite.bootstrap.settings import Settings
 from vidcite.domain.errors import InvalidInputError, UnavailableError
+from vidcite.domain.sources import IngestJob
 from vidcite.ports import Catalog, Embedder, Index, PictureReader, Speech, YouTube
 
 
@@ -66,7 +67,7 @@ class AwsCore(Core):
         return DynamoCatalog(Table(self.account.client("dynamodb"), self._required("table")))
 
     @part
-    def index(self) -> Index:
+    def index_store(self) -> Index:
         from vidcite.adapters.aws.cluster import Cluster
         from vidcite.adapters.aws.index import OpenSearchIndex
 
@@ -114,6 +115,9 @@ class AwsCore(Core):
         return YouTubeCaptions(
             settings.caption_languages, proxy, settings.youtube_timeout, "youtube_proxy_secret in infra/config.py"
         )
+
+    def start_rebuild(self) -> Callable[[IngestJob], None] | None:
+        return None if self.settings.stack else lambda job: self.runner.ingest(job)
 
     def link_secret(self) -> str:
         if secret := self.account.secret(self._required("link_secret")):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 from uuid import UUID
 
@@ -12,6 +13,7 @@ from vidcite.bootstrap.settings import Settings, revealed
 from vidcite.domain.signing import Signer
 from vidcite.ports import Blobs, Catalog, Embedder, Index, PictureDescriber, PictureReader, Runner, Speech, YouTube
 from vidcite.records.keys import Keys
+from vidcite.records.removals import Removals
 from vidcite.records.sources import SourceRecords
 
 if TYPE_CHECKING:
@@ -22,8 +24,13 @@ if TYPE_CHECKING:
     from vidcite.conversations.chat import Chat
     from vidcite.conversations.conversations import Conversations
     from vidcite.conversations.exports import Exports
+    from vidcite.domain.checks import CheckReport
+    from vidcite.domain.sources import IngestJob
     from vidcite.index.analysis import Analyses
     from vidcite.index.indexing import Indexer
+    from vidcite.index.live import LiveIndex
+    from vidcite.ingest.checking import Checker
+    from vidcite.ingest.rebuilding import Rebuilder
     from vidcite.ingest.sources.intake import Intake
     from vidcite.ingest.sources.youtube import YouTubeIntake
     from vidcite.ingest.steps import Steps
@@ -51,7 +58,7 @@ class Core(ABC):
 
     @part
     @abstractmethod
-    def index(self) -> Index: ...
+    def index_store(self) -> Index: ...
 
     @part
     @abstractmethod
@@ -85,6 +92,17 @@ class Core(ABC):
 
     def metric(self, name: str, value: float) -> None:  # noqa: B027 - a home need not keep metrics
         """Records one value of a measure."""
+
+    def lock(self, source_id: UUID) -> AbstractContextManager[object]:
+        """Keeps other processes from doing the same work on a source, where the home can."""
+        return nullcontext()
+
+    def make_room(self) -> None:  # noqa: B027 - only a disk fills up
+        """Frees enough space for the catalog to record a removal."""
+
+    def start_rebuild(self) -> Callable[[IngestJob], None] | None:
+        """What runs a source's rebuild, if not this process."""
+        return None
 
     @part
     def signer(self) -> Signer:
@@ -124,6 +142,12 @@ class Core(ABC):
         return YouTubeCaptions(self.settings.caption_languages, proxy, self.settings.youtube_timeout)
 
     @part
+    def index(self) -> LiveIndex:
+        from vidcite.index.live import LiveIndex
+
+        return LiveIndex(self.index_store, self.catalog)
+
+    @part
     def indexer(self) -> Indexer:
         from vidcite.index.indexing import Indexer
 
@@ -137,7 +161,7 @@ class Core(ABC):
             self.cache.clear(library)
             self.analytics.forget_source(library, source_id)
 
-        return Versions(self.sources, self.blobs, self.indexer, forget)
+        return Versions(self.sources, self.blobs, self.indexer, Removals(self.catalog), forget, self.make_room)
 
     @part
     def steps(self) -> Steps:
@@ -169,6 +193,18 @@ class Core(ABC):
         return Intake(self.sources, self.blobs, self.versions, self.youtube_intake, self.runner, languages)
 
     @part
+    def rebuilder(self) -> Rebuilder:
+        from vidcite.ingest.rebuilding import Rebuilder
+
+        return Rebuilder(self.sources, self.steps, self.lock, self.start_rebuild())
+
+    @part
+    def checker(self) -> Checker:
+        from vidcite.ingest.checking import Checker
+
+        return Checker(self.sources, self.blobs, self.index, self.versions, self.rebuilder)
+
+    @part
     def upkeep(self) -> Upkeep:
         from vidcite.ingest.upkeep import Upkeep
 
@@ -178,7 +214,7 @@ class Core(ABC):
     def analyses(self) -> Analyses:
         from vidcite.index.analysis import Analyses
 
-        return Analyses(self.blobs, self.embedder)
+        return Analyses(self.blobs, self.embedder, lambda ref: self.rebuilder.analysis(ref))
 
     @part
     def finder(self) -> Finder:
@@ -247,7 +283,7 @@ class Core(ABC):
 
     def reindex(self, library: str, progress: Callable[[str, float], None]) -> int:
         """Rebuilds the library's index with the current model, and counts its sources."""
-        refs = [source.ref for source in self.sources.all(library) if source.version]
-        self.indexer.rebuild(library, refs, progress)
-        self.sources.touch(library)
-        return len(refs)
+        return self.rebuilder.reindex(library, progress)
+
+    def check(self, library: str, *, repair: bool = False) -> CheckReport:
+        return self.checker.check(library, repair=repair)

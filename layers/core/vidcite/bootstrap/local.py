@@ -9,14 +9,19 @@ from uuid import UUID
 
 from vidcite.adapters.local.blobs import FolderBlobs
 from vidcite.adapters.local.catalog import SqliteCatalog
+from vidcite.adapters.local.database import damaged_catalog, storage_errors
 from vidcite.adapters.local.presence import announced, served_at
 from vidcite.adapters.local.runner import ThreadRunner, source_lock
+from vidcite.adapters.local.salvage import keep_reserve, replace_catalog
 from vidcite.adapters.models.embedder import OnnxEmbedder
 from vidcite.bootstrap.core import Core
 from vidcite.bootstrap.parts import part
 from vidcite.bootstrap.settings import Settings
+from vidcite.domain.blob_keys import SOURCES
+from vidcite.domain.checks import CheckReport, Problem
+from vidcite.domain.errors import DamagedCatalogError
 from vidcite.domain.sources import IngestJob
-from vidcite.ports import Catalog, Embedder, Index, PictureReader, Runner, Speech
+from vidcite.ports import Embedder, Index, PictureReader, Runner, Speech
 
 if TYPE_CHECKING:
     from vidcite.ingest.sources.adding import Adding
@@ -35,14 +40,18 @@ class LocalCore(Core):
         return FolderBlobs(self.home / "blobs", self.signer)
 
     @part
-    def catalog(self) -> Catalog:
-        catalog = SqliteCatalog(self.home / "catalog.sqlite")
+    def catalog(self) -> SqliteCatalog:
+        path = self.home / "catalog.sqlite"
+        if not (path.exists() and path.stat().st_size) and self._stored_libraries():
+            raise damaged_catalog(path, "missing")
+        catalog = SqliteCatalog(path)
+        keep_reserve(self.home / "reserve")
         if catalog.get(*_LINK_SECRET) is None:  # Now, so that answering never has to write.
             catalog.swap(*_LINK_SECRET, f'"{secrets.token_hex(32)}"', None)
         return catalog
 
     @part
-    def index(self) -> Index:
+    def index_store(self) -> Index:
         from vidcite.adapters.local.index import LocalIndex
 
         return LocalIndex(self.home / "index")
@@ -84,6 +93,34 @@ class LocalCore(Core):
 
     def lock(self, source_id: UUID) -> AbstractContextManager[object]:
         return source_lock(self.home / "locks", source_id)
+
+    def make_room(self) -> None:
+        with storage_errors(self.home):
+            (self.home / "reserve").unlink(missing_ok=True)
+
+    def check(self, library: str, *, repair: bool = False) -> CheckReport:
+        """A catalog that is lost holds every library's sources, so all of them are restored."""
+        try:
+            self.catalog.verify()
+        except DamagedCatalogError as error:
+            if not repair:
+                return CheckReport(sources=0, problems=[Problem(kind="catalog", message=str(error))])
+        else:
+            return super().check(library, repair=repair)
+        kept = replace_catalog(self.home / "catalog.sqlite")
+        for name in [name for name in vars(self) if isinstance(getattr(type(self), name, None), part)]:
+            del vars(self)[name]  # They hold the old file open.
+        reports = {}
+        for each in {library, *self._stored_libraries()}:
+            reports[each] = super().check(each, repair=True)
+            self.indexer.rebuild(each)  # The catalog also said which of the two indexes was live.
+        cause = f"damaged, and is kept as {kept.name}" if kept else "missing"
+        message = f"The catalog was {cause}. Keys and conversations may be lost. Restart a server that is running."
+        reports[library].problems.insert(0, Problem(kind="catalog", message=message, repaired=True))
+        return reports[library]
+
+    def _stored_libraries(self) -> list[str]:
+        return [folder.name for folder in (self.home / "blobs" / SOURCES).glob("*") if any(folder.glob("*/*"))]
 
     def announced(self, url: str) -> AbstractContextManager[None]:
         return announced(self.home, url)

@@ -2,13 +2,14 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import UUID
 
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.time import to_milliseconds
 
 LIBRARY_PATTERN = r"^[a-z0-9][a-z0-9_-]{0,62}$"
+SOURCES = "sources/"
 UPLOADS = "uploads/"
 CLIPS = "clips/"
 PARTS = "parts/"
@@ -42,7 +43,12 @@ def upload_key(library: str, name: str) -> str:
 
 
 def source_folder(library: str, source_id: UUID) -> str:
-    return f"sources/{library}/{source_id}/"
+    return f"{SOURCES}{library}/{source_id}/"
+
+
+def manifest_key(library: str, source_id: UUID) -> str:
+    """A copy of the source's record, from which a lost catalog is restored."""
+    return f"{source_folder(library, source_id)}source.json"
 
 
 def clips_folder(library: str, source_id: UUID) -> str:
@@ -56,6 +62,8 @@ class VersionRef:
     library: str
     source_id: UUID
     version: str
+    revision: str = field(default="", compare=False)
+    """Of the record that it was read from. A version can be rebuilt, so what is cached of it holds only for this."""
 
     @property
     def original_folder(self) -> str:
@@ -78,6 +86,26 @@ class VersionRef:
     @property
     def analysis_key(self) -> str:
         return f"{self.folder}analysis.npz"
+
+    @property
+    def next_analysis_key(self) -> str:
+        """Holds another embedding model's analysis until the index has switched to that model."""
+        return f"{self.folder}analysis.next.npz"
+
+    @property
+    def facts_key(self) -> str:
+        return f"{self.folder}facts.json"
+
+    @property
+    def identity_key(self) -> str:
+        return f"{self.original_folder}identity.json"
+
+    @property
+    def cues_key(self) -> str:
+        return f"{self.original_folder}cues.json"
+
+    def part_key(self, part: int) -> str:
+        return f"{self.original_folder}parts/{part}.json"
 
     @property
     def clips_folder(self) -> str:

@@ -23,6 +23,10 @@ class NotFoundError(VidciteError):
     """No such source, conversation, key or stored object."""
 
 
+class DamagedError(NotFoundError):
+    """Something stored of one source is missing or can't be read. The other sources are unaffected."""
+
+
 class ConflictError(VidciteError):
     """The library's state doesn't allow this now, as when the index was built by another model."""
 
@@ -53,6 +57,14 @@ class TransientError(UnavailableError):
 
 class StorageError(VidciteError):
     """The library can't be read or written: a full disk, or a format newer than this release."""
+
+
+class DamagedIndexError(StorageError):
+    """The search index is gone or can't be read. It can be rebuilt."""
+
+
+class DamagedCatalogError(StorageError):
+    """The catalog is gone or can't be read. Its sources can be restored from the blobs."""
 
 
 def validated(model: type[M], **fields: object) -> M:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_vali
 
 from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.limits import MAX_CHOSEN_SOURCES, MAX_NAME_CHARS, MAX_TAGS
+from vidcite.domain.recipe import FIRST_RECIPE
 from vidcite.domain.youtube import parse_video_id, watch_url
 
 
@@ -43,6 +44,7 @@ class Source(BaseModel):
     progress: float | None = Field(default=None, description="How far that stage is, from 0 to 1.")
     notices: tuple[str, ...] = ()
     file_name: str | None = None
+    captions_name: str | None = Field(default=None, description="The caption file that a recording's words come from.")
     version: str | None = None
     added_at: datetime
     recorded_at: datetime | None = None
@@ -73,6 +75,18 @@ class IngestJob(BaseModel):
     """The two names are those of uploads, which the first step copies in."""
     attended: bool = False
     """A command is running the job and reports on it, so a source with no version yet is not listed."""
+    file_from: str | None = None
+    captions_from: str | None = None
+    """Keys of blobs that the first step copies in, where they are not the uploads of those names."""
+    captions_fit: float | None = None
+    """The captions were made for another recording, of this length. They are used only if this one has it too."""
+    same_words: bool = False
+    """The source gains or loses only its recording, so citations of the live version still hold."""
+    origin: str | None = None
+    seen: str | None = None
+    """What the source's record takes over when the version is published."""
+    rebuild: bool = False
+    """It makes the live version's results again in place, beside any pending version."""
 
     @property
     def ref(self) -> VersionRef:
@@ -92,6 +106,13 @@ class SourceRecord(Source):
     original_key: str | None = None
     has_audio: bool = False
     keyframe_times: tuple[float, ...] = ()
+    recipe: int = FIRST_RECIPE
+    sizes: dict[str, int] = {}
+    """Of the original and the captions, by key. They can't be rebuilt, so damage to them has to be noticed."""
+    seen: str | None = None
+    """The version that its files last stood for, if a user's choice made another. Only a change to them undoes that."""
+    same_words_as: tuple[str, ...] = ()
+    """Earlier versions whose citations still hold."""
     pending: IngestJob | None = None
     updated_at: datetime
 
@@ -99,7 +120,11 @@ class SourceRecord(Source):
     def ref(self) -> VersionRef:
         """The version that answers. Only a ready source has one."""
         assert self.version is not None
-        return VersionRef(self.library, self.id, self.version)
+        return VersionRef(self.library, self.id, self.version, self.updated_at.isoformat())
+
+    def runs(self, job: IngestJob) -> bool:
+        """False once the job has been superseded."""
+        return self.version == job.version if job.rebuild else self.pending == job
 
     @property
     def listed(self) -> bool:

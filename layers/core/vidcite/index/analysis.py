@@ -2,7 +2,9 @@
 
 import io
 import threading
-from collections.abc import Iterator, Mapping
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from typing import Any
 from uuid import UUID, uuid5
@@ -13,9 +15,10 @@ from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
 from vidcite.domain.blob_keys import VersionRef
-from vidcite.domain.errors import ConflictError
+from vidcite.domain.errors import ConflictError, DamagedError, NotFoundError
 from vidcite.domain.evidence import ChunkModality, Evidence
 from vidcite.domain.moments import Chunk
+from vidcite.domain.recipe import FIRST_RECIPE, RECIPE
 from vidcite.index.tracks import Track, build_track, searchable_text
 from vidcite.ports import Blobs, Embedder, Progress, ignore
 from vidcite.text.languages import is_english
@@ -37,6 +40,7 @@ class Analysis:
     """One for each kind of piece that the version has."""
     outline: Evidence
     """The evidence without its pieces."""
+    recipe: int = RECIPE
 
     @property
     def evidence(self) -> Evidence:
@@ -79,19 +83,25 @@ def analyse(ref: VersionRef, evidence: Evidence, embedder: Embedder, progress: P
     return Analysis(ref, embedder.name, is_english(evidence), tracks, outline)
 
 
-def write_analysis(blobs: Blobs, analysis: Analysis) -> None:
+def write_analysis(blobs: Blobs, analysis: Analysis, key: str | None = None) -> None:
     header = _HEADER.dump_json((analysis.model, analysis.english, analysis.outline))
     records: dict[str, Any] = {modality.value: _packed(track) for modality, track in analysis.tracks.items()}
     blob = io.BytesIO()
-    np.savez(blob, header=np.frombuffer(header, np.uint8), **records)
-    blobs.put(analysis.ref.analysis_key, blob.getvalue())
+    np.savez(blob, header=np.frombuffer(header, np.uint8), recipe=analysis.recipe, **records)
+    blobs.put(key or analysis.ref.analysis_key, blob.getvalue())
 
 
-def read_analysis(blobs: Blobs, ref: VersionRef) -> Analysis:
-    with np.load(io.BytesIO(blobs.get(ref.analysis_key))) as blob:
-        model, english, outline = _HEADER.validate_json(blob["header"].tobytes())
-        tracks = {modality: _unpacked(modality, blob[modality.value]) for modality in _PIECES if modality in blob.files}
-    return Analysis(ref, model, english, tracks, outline)
+def read_analysis(blobs: Blobs, ref: VersionRef, key: str | None = None) -> Analysis:
+    """The archive's checksums show any damage."""
+    data = blobs.get(key or ref.analysis_key)
+    try:
+        with np.lib.npyio.NpzFile(io.BytesIO(data)) as blob:
+            model, english, outline = _HEADER.validate_json(blob["header"].tobytes())
+            tracks = {kind: _unpacked(kind, blob[kind.value]) for kind in _PIECES if kind in blob.files}
+            recipe = int(blob["recipe"]) if "recipe" in blob.files else FIRST_RECIPE
+    except (zipfile.BadZipFile, EOFError, KeyError, ValueError, RuntimeError) as error:
+        raise DamagedError("The stored analysis is damaged. Run `vidcite check --repair`.") from error
+    return Analysis(ref, model, english, tracks, outline, recipe)
 
 
 def _packed(track: Track) -> NDArray[np.void]:
@@ -117,23 +127,38 @@ def require_model(stored: str, embedder: Embedder) -> None:
 
 
 class Analyses:
-    """The analyses used most recently. A version never changes, so nothing here goes stale."""
+    """The analyses used most recently. `recover` makes one again that is missing or damaged."""
 
-    def __init__(self, blobs: Blobs, embedder: Embedder) -> None:
+    def __init__(
+        self, blobs: Blobs, embedder: Embedder, recover: Callable[[VersionRef], Analysis] | None = None
+    ) -> None:
         self._blobs = blobs
         self._embedder = embedder
+        self._recover = recover
         self._cache: LRUCache[VersionRef, Analysis] = LRUCache(_CACHE_BYTES, _bytes_held)
         self._lock = threading.Lock()
 
     def load(self, ref: VersionRef) -> Analysis:
-        """NotFoundError if the version is gone, ConflictError if another model embedded it."""
+        """NotFoundError if the version is gone or damaged past recovery, ConflictError if another model embedded it."""
         with self._lock:
             analysis = self._cache.get(ref)
-        if analysis is None:
-            analysis = read_analysis(self._blobs, ref)
+        if analysis is None or analysis.ref.revision != ref.revision:
+            analysis = self._read(ref)
             require_model(analysis.model, self._embedder)
             with self._lock:
                 self._cache[ref] = analysis
+        return analysis
+
+    def _read(self, ref: VersionRef) -> Analysis:
+        try:
+            analysis = read_analysis(self._blobs, ref)
+        except NotFoundError:
+            if self._recover is None:
+                raise
+            return self._recover(ref)
+        if analysis.model != self._embedder.name:
+            with suppress(NotFoundError):
+                return read_analysis(self._blobs, ref, ref.next_analysis_key)
         return analysis
 
 

@@ -1,17 +1,21 @@
 """From a version's evidence to its analysis, its chunks and its entries in the index. Every step is idempotent."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from uuid import UUID
 
 import numpy as np
 
 from vidcite.domain.blob_keys import VersionRef
-from vidcite.domain.errors import NotFoundError
+from vidcite.domain.errors import DamagedIndexError, NotFoundError
 from vidcite.domain.evidence import Evidence, Sentence
+from vidcite.domain.recipe import RECIPE
 from vidcite.index.analysis import Analysis, analyse, read_analysis, require_model, write_analysis
+from vidcite.index.live import LiveIndex, entry_name
 from vidcite.ports import Blobs, Catalog, Embedder, Index, Progress, ignore
 from vidcite.records.chunks import ChunkRecords
+from vidcite.records.sources import SourceRecords
 from vidcite.text.languages import is_english
 from vidcite.text.terms import terms
 
@@ -19,43 +23,69 @@ _MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-
 
 
 class Indexer:
-    def __init__(self, blobs: Blobs, catalog: Catalog, index: Index, embedder: Embedder) -> None:
+    def __init__(self, blobs: Blobs, catalog: Catalog, index: LiveIndex, embedder: Embedder) -> None:
         self._blobs = blobs
         self._chunks = ChunkRecords(catalog)
+        self._sources = SourceRecords(catalog)
         self._index = index
         self._embedder = embedder
 
     def check(self, library: str) -> None:
-        """Fails before any work is done if the model can't be had or the index is another model's."""
+        """Fails before any work is done if the model can't be had or the index is another model's.
+
+        An index that was lost is rebuilt, since an empty one in its place would hide the loss.
+        """
+        try:
+            lost = self._index.model(library) is None and any(s.version for s in self._sources.all(library))
+        except DamagedIndexError:
+            lost = True
+        if lost:
+            self.rebuild(library)
         require_model(self._index.ensure(library, self._embedder.name, self._embedder.dimensions), self._embedder)
 
+    def analyse(self, ref: VersionRef, evidence: Evidence, progress: Progress = ignore) -> Analysis:
+        return analyse(ref, evidence, self._embedder, progress)
+
     def prepare(self, ref: VersionRef, evidence: Evidence, progress: Progress = ignore) -> None:
-        analysis = analyse(ref, evidence, self._embedder, progress)
+        analysis = self.analyse(ref, evidence, progress)
         write_analysis(self._blobs, analysis)
         self._chunks.put(ref, analysis.chunks())
         progress("Embedding", 1)
 
     def index(self, ref: VersionRef) -> None:
         self.check(ref.library)
-        self._add(self._current_analysis(ref))
+        analysis = read_analysis(self._blobs, ref)
+        if analysis.model != self._embedder.name:
+            write_analysis(self._blobs, analysis := self._embedded_again(analysis))
+        try:
+            _add(self._index, ref.library, analysis)
+        except DamagedIndexError:
+            self.rebuild(ref.library)
+            _add(self._index, ref.library, analysis)
 
-    def discard(self, library: str, source_id: UUID, keep: Collection[str] = ()) -> None:
-        self._index.remove(library, source_id, keep)
+    def discard(self, library: str, source_id: UUID, keep: Mapping[str, int]) -> None:
+        """Spares the versions in `keep`, each from the given recipe on."""
+        names = [entry_name(v, each) for v, recipe in keep.items() for each in range(recipe, max(recipe, RECIPE) + 1)]
         self._chunks.delete(library, source_id, keep)
+        self._index.remove(library, source_id, names)
 
-    def rebuild(self, library: str, refs: Iterable[VersionRef], progress: Progress = ignore) -> None:
-        """Embeds first, which is slow and is not repeated after an interruption, and only then empties the index."""
-        refs, dimensions = list(refs), self._embedder.dimensions
-        for done, ref in enumerate(refs):
-            progress("Embedding", done / len(refs))
-            with suppress(NotFoundError):  # Removed meanwhile.
-                self._current_analysis(ref)
-        progress("Embedding", 1)
-        self._index.reset(library, self._embedder.name, dimensions)
-        for done, ref in enumerate(refs):
-            progress("Indexing", done / len(refs))
-            with suppress(NotFoundError):
-                self._add(read_analysis(self._blobs, ref))
+    def rebuild(self, library: str, progress: Progress = ignore) -> None:
+        """Fills a second index from the stored analyses, then switches. The first answers until then."""
+        model = self._embedder.name, self._embedder.dimensions
+        name, done = self._index.begin_rebuild(library, *model), set[VersionRef]()
+        while refs := [ref for ref in self._in_use(library) if ref not in done]:
+            for count, ref in enumerate(refs):
+                progress("Indexing", count / len(refs))
+                with suppress(NotFoundError):  # Removed meanwhile, not analysed yet, or left to a repair.
+                    _add(self._index.store, name, self._for_this_model(ref))
+                if self._sources.find(library, ref.source_id) is None:
+                    self._blobs.delete([ref.next_analysis_key])
+                    self._index.remove(library, ref.source_id)
+            done.update(refs)
+        self._index.switch(library, name, *model)
+        for ref in done:
+            self._promote(ref)
+        self._sources.touch(library)
         progress("Indexing", 1)
 
     def language_notice(self, evidence: Evidence) -> str | None:
@@ -66,22 +96,48 @@ class Indexer:
             f"found by keywords alone. Set VIDCITE_EMBEDDING_MODEL={_MULTILINGUAL_MODEL} and run `vidcite reindex`."
         )
 
-    def _current_analysis(self, ref: VersionRef) -> Analysis:
-        analysis = read_analysis(self._blobs, ref)
-        if analysis.model != self._embedder.name:
-            analysis = analyse(ref, analysis.evidence, self._embedder)
-            write_analysis(self._blobs, analysis)
-        return analysis
+    def _in_use(self, library: str) -> list[VersionRef]:
+        return [
+            VersionRef(library, source.id, version)
+            for source in self._sources.all(library)
+            for version in (source.version, source.pending.version if source.pending else None)
+            if version
+        ]
 
-    def _add(self, analysis: Analysis) -> None:
-        ids, words, vectors = [], [], []
-        chunk_vectors = (vector for track in analysis.tracks.values() for vector in track.chunk_vectors())
-        for chunk, vector in zip(self._chunks.of(analysis.ref), chunk_vectors, strict=False):
-            if chunk.text:
-                pieces = analysis.tracks[chunk.modality].pieces(chunk.first, chunk.stop)
-                speakers = {piece.speaker for piece in pieces if isinstance(piece, Sentence) and piece.speaker}
-                ids.append(chunk.id)
-                words.append(terms(" ".join([chunk.text, *sorted(speakers)])))
-                vectors.append(vector)
-        if ids:
-            self._index.add(analysis.ref, ids, words, np.array(vectors))
+    def _for_this_model(self, ref: VersionRef) -> Analysis:
+        """Another model's analysis stays in place, for the live index. Embedding is not repeated after a stop."""
+        analysis = read_analysis(self._blobs, ref)
+        if analysis.model == self._embedder.name:
+            return analysis
+        with suppress(NotFoundError):
+            staged = read_analysis(self._blobs, ref, ref.next_analysis_key)
+            if staged.model == self._embedder.name and staged.evidence == analysis.evidence:
+                return staged
+        write_analysis(self._blobs, staged := self._embedded_again(analysis), ref.next_analysis_key)
+        return staged
+
+    def _promote(self, ref: VersionRef) -> None:
+        if self._blobs.info(ref.next_analysis_key):
+            with suppress(NotFoundError):
+                if read_analysis(self._blobs, ref).model != self._embedder.name:
+                    self._blobs.copy(ref.next_analysis_key, ref.analysis_key)
+            self._blobs.delete([ref.next_analysis_key])
+
+    def _embedded_again(self, analysis: Analysis) -> Analysis:
+        """It keeps its stamp, since its sentences are still those of that recipe."""
+        return replace(self.analyse(analysis.ref, analysis.evidence), recipe=analysis.recipe)
+
+
+def _add(index: Index, name: str, analysis: Analysis) -> None:
+    ids, words, vectors = [], [], []
+    chunk_vectors = (vector for track in analysis.tracks.values() for vector in track.chunk_vectors())
+    for chunk, vector in zip(analysis.chunks(), chunk_vectors, strict=True):
+        if chunk.text:
+            pieces = analysis.tracks[chunk.modality].pieces(chunk.first, chunk.stop)
+            speakers = {piece.speaker for piece in pieces if isinstance(piece, Sentence) and piece.speaker}
+            ids.append(chunk.id)
+            words.append(terms(" ".join([chunk.text, *sorted(speakers)])))
+            vectors.append(vector)
+    if ids:
+        entry = VersionRef(name, analysis.ref.source_id, entry_name(analysis.ref.version, analysis.recipe))
+        index.add(entry, ids, words, np.array(vectors))

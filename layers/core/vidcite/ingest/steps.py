@@ -6,46 +6,26 @@ probe -> transcribe, beside read_part for each part -> assemble -> index -> publ
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import partial
-
-from pydantic import BaseModel, TypeAdapter
+from pathlib import PurePath
 
 from vidcite.domain.blob_keys import upload_key
-from vidcite.domain.errors import InvalidInputError
-from vidcite.domain.evidence import Captions, Evidence, Keyframe, Passage, Transcript
+from vidcite.domain.errors import InvalidInputError, NotFoundError
+from vidcite.domain.evidence import Captions, Cue, Evidence, Transcript
+from vidcite.domain.recipe import RECIPE
 from vidcite.domain.sources import Details, IngestJob, SourceKind, SourceRecord
 from vidcite.index.indexing import Indexer
 from vidcite.ingest.keyframes.descriptions import describe_keyframes
 from vidcite.ingest.optional_reader import OptionalReader
+from vidcite.ingest.results import CUES, Facts, Part, Results, count_parts, required
 from vidcite.ingest.sources.identify import Identity, check_size, identify, read_caption_file, read_given_captions
 from vidcite.ingest.versions import Versions
 from vidcite.ports import Blobs, PictureDescriber, PictureReader, Progress, Speech, ignore
-from vidcite.records.transcripts import load_transcript, store_transcript
+from vidcite.records.transcripts import store_transcript
 
-CUES = TypeAdapter(Captions)
-
-
-class _Part(BaseModel):
-    keyframes: Sequence[Keyframe] = ()
-    passages: Sequence[Passage] = ()
-    notice: str | None = None
-
-
-class _Facts(BaseModel):
-    """What the source's record learns when the version is published."""
-
-    kind: SourceKind
-    original_key: str | None
-    media_type: str | None
-    playable: bool
-    has_audio: bool
-    duration: float | None
-    page_count: int | None
-    language: str | None
-    recorded_at: datetime | None
-    keyframe_times: tuple[float, ...]
-    notices: tuple[str, ...]
+_SAME_LENGTH_SECONDS = 0.5  # Encoding a recording again pads it by a few frames.
+_NO_TEXT = "No speech or text was found in it, so no question will find it."
+_OTHER_LENGTH = "Its earlier captions were made for a recording of another length, so they are not used."
 
 
 @dataclass(frozen=True)
@@ -65,168 +45,189 @@ class Steps:
     def probe(self, job: IngestJob, known: Identity | None = None) -> int:
         """Finds what the original is, and gives the number of its parts."""
         self.versions.report(job, "Probing")
-        if job.uploaded:
-            self._copy_in(job.library, job.file_name, job.original_key)
-            self._copy_in(job.library, job.captions_name, job.ref.captions_key)
+        if job.rebuild and (known := Results(self.blobs, job.ref).identity()):
+            return count_parts(known)
+        self._copy_in(job, job.file_from, job.file_name, job.original_key)
         if job.file_name is None:
             known = Identity(kind=SourceKind.YOUTUBE)
         elif known is None:
             with self.blobs.open(job.original_key) as file:
                 known = identify(file, job.file_name)
-        self.blobs.put(f"{job.ref.original_folder}identity.json", known.model_dump_json().encode())
-        return _count_parts(known)
+        if job.origin and job.captions_name and job.file_name and job.captions_fit is None and not known.media:
+            raise InvalidInputError(f"{job.file_name} is no recording, and captions belong to a video or audio file.")
+        if _captions_fit(job, known):
+            self._copy_in(job, job.captions_from, job.captions_name, job.ref.captions_key)
+        self.blobs.put(job.ref.identity_key, known.model_dump_json().encode())
+        return count_parts(known)
 
     def transcribe(self, job: IngestJob, progress: Progress = ignore) -> bool:
         """False while a service is still at work: call again later."""
-        from vidcite.ingest.sentences import make_sentences
-
-        self.versions.report(job, "Reading")
-        if self.blobs.info(job.ref.transcript_key):
+        source, results = self.versions.report(job, "Reading"), Results(self.blobs, job.ref)
+        if job.rebuild and self.transcript_again(source, job):
             return True
-        identity = self._identity(job)
-        captions = self._captions(job, identity, progress)
+        if results.transcript():
+            return True
+        identity = required(results.identity(), "description")
+        captions = self._stored_captions(job, identity) or self._listen(job, identity, progress)
+        if captions:
+            store_transcript(self.blobs, job.ref, _transcript(captions, identity))
+        return captions is not None
+
+    def transcript_again(self, source: SourceRecord, job: IngestJob) -> Transcript | None:
+        """Makes the sentences anew from the captions; else keeps them; else takes those that the analysis holds."""
+        results, captions = Results(self.blobs, job.ref), None
+        identity = required(results.identity(), "description")
+        with suppress(NotFoundError, InvalidInputError):
+            if self._intact(source, job.ref.captions_key if job.captions_name else job.original_key):
+                captions = self._stored_captions(job, identity)
         if captions is None:
-            return False
-        sentences = make_sentences(captions.cues, identity.media.duration if identity.media else None)
-        store_transcript(self.blobs, job.ref, Transcript(tuple(sentences), captions.language))
-        return True
+            if kept := results.transcript():
+                return kept
+            if (analysis := results.analysis()) is None:
+                return None
+            cues = (Cue(s.text, s.start_time, s.end_time, s.speaker) for s in analysis.evidence.sentences)
+            captions = Captions(tuple(cues), analysis.outline.language)
+        store_transcript(self.blobs, job.ref, transcript := _transcript(captions, identity))
+        return transcript
 
     def read_part(self, job: IngestJob, part: int, progress: Progress = ignore, *, will_retry: bool = False) -> None:
         """Reads one range of a video's time or a document's pages. `will_retry` if a TransientError is retried."""
-        self.versions.report(job, "Reading")
-        if self.blobs.info(_part_key(job, part)) and not self._part(job, part).notice:
+        source, results = self.versions.report(job, "Reading"), Results(self.blobs, job.ref)
+        # Plain text is quick to read, so it gains from a newer recipe. Pictures and PDFs are not read twice.
+        anew = job.rebuild and source.media_type == "text/plain" and self._intact(source, job.original_key)
+        if (kept := results.part(part)) and not anew and (job.rebuild or not kept.notice):
             return
-        media, reader = self._identity(job).media, OptionalReader(self.reader(), will_retry)
+        media, reader = required(results.identity(), "description").media, OptionalReader(self.reader(), will_retry)
         with self.blobs.open(job.original_key) as file:
             if media:
                 from vidcite.ingest.keyframes import extract_part
 
                 arguments = media.duration, part, self.max_keyframes, progress
-                found = _Part(keyframes=extract_part(file, job.ref, self.blobs, reader, *arguments))
+                found = Part(keyframes=extract_part(file, job.ref, self.blobs, reader, *arguments))
             else:
                 from vidcite.ingest.documents import read_part
 
                 name = job.file_name or ""
-                found = _Part(passages=read_part(file, name, job.ref, self.blobs, reader, part, progress))
+                found = Part(passages=read_part(file, name, job.ref, self.blobs, reader, part, progress))
         found.notice = reader.notice
-        self.blobs.put(_part_key(job, part), found.model_dump_json().encode())
+        self.blobs.put(job.ref.part_key(part), found.model_dump_json().encode())
 
     def assemble(self, job: IngestJob, progress: Progress = ignore) -> None:
         """Joins the evidence, then chunks and embeds it."""
-        self.versions.report(job, "Embedding")
-        identity = self._identity(job)
-        parts = [self._part(job, part) for part in range(_count_parts(identity))]
-        evidence = self._evidence(job, identity, parts)
-        unread = next((part.notice for part in parts if part.notice), None)
-        notice = None
-        if self.max_descriptions and (describer := self.describer()):
+        source, results = self.versions.report(job, "Embedding"), Results(self.blobs, job.ref)
+        evidence, notice = results.evidence(), None
+        if self.max_descriptions and not job.rebuild and (describer := self.describer()):
             keyframes, notice = describe_keyframes(
                 evidence.keyframes, self.max_descriptions, describer, self.blobs, job.ref, progress
             )
             evidence = replace(evidence, keyframes=keyframes)
         self.indexer.check(job.library)
+        if job.rebuild and not _same_pieces(results, evidence):  # Maps and excerpts point at the pieces that they had.
+            stale = [*self.blobs.list(f"{job.ref.folder}maps/"), *self.blobs.list(job.ref.clips_folder)]
+            self.blobs.delete(blob.key for blob in stale if blob.key.endswith(".json"))
         self.indexer.prepare(job.ref, evidence, progress)
-        facts = _facts(job, identity, evidence, [notice, self.indexer.language_notice(evidence)], unread)
-        self.blobs.put(f"{job.ref.folder}facts.json", facts.model_dump_json().encode())
+        facts = self._facts(job, evidence, [notice, self.indexer.language_notice(evidence)])
+        if job.rebuild:  # Sizes that were noted before stand, or damage would become the norm.
+            facts.sizes |= source.sizes
+            facts.notices += tuple({_OTHER_LENGTH}.intersection(source.notices))
+        self.blobs.put(job.ref.facts_key, facts.model_dump_json().encode())
 
     def index(self, job: IngestJob) -> None:
         self.versions.report(job, "Indexing")
         self.indexer.index(job.ref)
 
     def publish(self, job: IngestJob) -> SourceRecord:
-        return self.versions.publish(
-            job, dict(_Facts.model_validate_json(self.blobs.get(f"{job.ref.folder}facts.json")))
-        )
+        return self.versions.publish(job, dict(required(Results(self.blobs, job.ref).facts(), "summary")))
 
-    def _copy_in(self, library: str, name: str | None, key: str) -> None:
+    def _copy_in(self, job: IngestJob, source_key: str | None, name: str | None, key: str) -> None:
         """An upload can be overwritten, and a version must keep its own content until the switch."""
-        if name and not self.blobs.info(key):
-            if upload := self.blobs.info(upload_key(library, name)):
-                check_size(upload.size)
-            self.blobs.copy(upload_key(library, name), key)
+        source_key = source_key or (upload_key(job.library, name) if job.uploaded and name else None)
+        if source_key and not self.blobs.info(key):
+            if given := self.blobs.info(source_key):
+                check_size(given.size)
+            self.blobs.copy(source_key, key)
 
-    def _identity(self, job: IngestJob) -> Identity:
-        return Identity.model_validate_json(self.blobs.get(f"{job.ref.original_folder}identity.json"))
+    def _intact(self, source: SourceRecord, key: str) -> bool:
+        blob = self.blobs.info(key)
+        return key not in source.sizes if blob is None else blob.size == source.sizes.get(key, blob.size)
 
-    def _captions(self, job: IngestJob, identity: Identity, progress: Progress) -> Captions | None:
-        if identity.kind is SourceKind.YOUTUBE:
-            return CUES.validate_json(self.blobs.get(job.ref.captions_key))
-        if job.captions_name:
+    def _stored_captions(self, job: IngestJob, identity: Identity) -> Captions | None:
+        """None if the recording has to be listened to."""
+        if job.captions_name and _captions_fit(job, identity):
             with self.blobs.open(job.ref.captions_key) as file:
                 return read_given_captions(file, job.captions_name)
+        if identity.kind is SourceKind.YOUTUBE:
+            return required(Results(self.blobs, job.ref).fetched_cues(), "copy of its captions")
         if identity.document:
             return Captions()
+        if identity.media:
+            return Results(self.blobs, job.ref).cues()
         with self.blobs.open(job.original_key) as file:
-            if identity.media is None:
-                return read_caption_file(file)
-            from vidcite.ingest.captions import read_captions
-            from vidcite.media.probe import embedded_captions
-            from vidcite.media.sound import MediaSound
+            return read_caption_file(file)
 
-            if identity.media.has_captions and (track := embedded_captions(file, self.languages)):
-                with suppress(InvalidInputError):  # A track with no usable cue leaves the speech to be heard.
-                    return read_captions(track)
-        if not identity.media.has_audio:
-            return Captions()
-        sound = MediaSound(partial(self.blobs.open, job.original_key), identity.media.duration)
-        return self.speech().transcribe(sound, job, progress)
+    def _listen(self, job: IngestJob, identity: Identity, progress: Progress) -> Captions | None:
+        """The cues are kept, so that sentences can be made again without this."""
+        from vidcite.ingest.captions import read_captions
+        from vidcite.media.probe import embedded_captions
+        from vidcite.media.sound import MediaSound
 
-    def _part(self, job: IngestJob, part: int) -> _Part:
-        return _Part.model_validate_json(self.blobs.get(_part_key(job, part)))
+        assert identity.media is not None
+        captions = None
+        if identity.media.has_captions:
+            # A track with no usable cue leaves the speech to be heard.
+            with self.blobs.open(job.original_key) as file, suppress(InvalidInputError):
+                if track := embedded_captions(file, self.languages):
+                    captions = read_captions(track)
+        if captions is None:
+            sound = MediaSound(partial(self.blobs.open, job.original_key), identity.media.duration)
+            captions = self.speech().transcribe(sound, job, progress) if identity.media.has_audio else Captions()
+        if captions:
+            self.blobs.put(job.ref.cues_key, CUES.dump_json(captions))
+        return captions
 
-    def _evidence(self, job: IngestJob, identity: Identity, parts: Sequence[_Part]) -> Evidence:
-        transcript = load_transcript(self.blobs, job.ref)
-        media, keyframes = identity.media, []
-        if media and parts:
-            from vidcite.ingest.keyframes import join_parts
-
-            keyframes = join_parts([part.keyframes for part in parts], media.duration)
-        original = media or identity.document
-        return Evidence(
-            sentences=transcript.sentences,
-            keyframes=tuple(keyframes),
-            passages=tuple(passage for part in parts for passage in part.passages),
-            chapters=original.chapters if original else (),
-            duration=media.duration if media else max((s.end_time for s in transcript.sentences), default=None),
-            language=transcript.language,
+    def _facts(self, job: IngestJob, evidence: Evidence, notices: list[str | None]) -> Facts:
+        results = Results(self.blobs, job.ref)
+        identity = required(results.identity(), "description")
+        media, original, fit = identity.media, identity.media or identity.document, _captions_fit(job, identity)
+        recorded_at = None
+        with suppress(ValueError):  # Files carry all sorts of things as a date.
+            recorded_at = Details.model_validate({"recorded_at": media and media.recorded_at}).recorded_at
+        if not (evidence.sentences or evidence.passages or any(k.text or k.description for k in evidence.keyframes)):
+            notices = [_NO_TEXT]
+        unread = next((part.notice for part in results.parts() if part.notice), None)
+        given = filter(None, map(self.blobs.info, (job.original_key, job.ref.captions_key)))
+        return Facts(
+            kind=identity.kind,
+            original_key=job.original_key if job.file_name else None,
+            media_type=original.media_type if original else None,
+            playable=bool(media and media.playable),
+            has_audio=bool(media and media.has_audio),
+            duration=evidence.duration,
+            page_count=identity.document.page_count if identity.document else None,
+            language=evidence.language,
+            recorded_at=recorded_at,
+            keyframe_times=tuple(keyframe.start_time for keyframe in evidence.keyframes),
+            notices=tuple(filter(None, [*notices, unread, None if fit else _OTHER_LENGTH])),
+            captions_name=PurePath(job.captions_name).name if job.captions_name and fit else None,
+            sizes={blob.key: blob.size for blob in given},
+            recipe=RECIPE,
         )
 
 
-def _part_key(job: IngestJob, part: int) -> str:
-    return f"{job.ref.original_folder}parts/{part}.json"
+def _captions_fit(job: IngestJob, identity: Identity) -> bool:
+    if job.captions_fit is None:
+        return True
+    return identity.media is not None and abs(identity.media.duration - job.captions_fit) <= _SAME_LENGTH_SECONDS
 
 
-def _count_parts(identity: Identity) -> int:
-    if identity.document:
-        from vidcite.ingest import documents
+def _transcript(captions: Captions, identity: Identity) -> Transcript:
+    from vidcite.ingest.sentences import make_sentences
 
-        return documents.plan_parts(identity.document.page_count)
-    if identity.media and identity.media.has_video:
-        from vidcite.ingest import keyframes
-
-        return keyframes.plan_parts(identity.media.duration)
-    return 0
+    sentences = make_sentences(captions.cues, identity.media.duration if identity.media else None)
+    return Transcript(tuple(sentences), captions.language)
 
 
-def _facts(
-    job: IngestJob, identity: Identity, evidence: Evidence, notices: list[str | None], unread: str | None
-) -> _Facts:
-    media, original = identity.media, identity.media or identity.document
-    recorded_at = None
-    with suppress(ValueError):  # Files carry all sorts of things as a date.
-        recorded_at = Details.model_validate({"recorded_at": media and media.recorded_at}).recorded_at
-    if not (evidence.sentences or evidence.passages or any(k.text or k.description for k in evidence.keyframes)):
-        notices = ["No speech or text was found in it, so no question will find it."]
-    return _Facts(
-        kind=identity.kind,
-        original_key=job.original_key if job.file_name else None,
-        media_type=original.media_type if original else None,
-        playable=bool(media and media.playable),
-        has_audio=bool(media and media.has_audio),
-        duration=evidence.duration,
-        page_count=identity.document.page_count if identity.document else None,
-        language=evidence.language,
-        recorded_at=recorded_at,
-        keyframe_times=tuple(keyframe.start_time for keyframe in evidence.keyframes),
-        notices=tuple(filter(None, [*notices, unread])),
-    )
+def _same_pieces(results: Results, evidence: Evidence) -> bool:
+    former = results.analysis()
+    sentences = tuple(replace(sentence, words=()) for sentence in evidence.sentences)
+    return former is not None and former.evidence == replace(evidence, sentences=sentences)

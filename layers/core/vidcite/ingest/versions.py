@@ -1,35 +1,40 @@
 """The life of a source's record: a version is begun, then published or failed; what no version needs is swept."""
 
-from collections.abc import Callable, Mapping
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import PurePosixPath
 from uuid import UUID, uuid4
 
-from vidcite.domain.blob_keys import CLIPS, UNFINISHED, VersionRef, clips_folder, source_folder
-from vidcite.domain.errors import ConflictError, StorageError
+from vidcite.domain.blob_keys import CLIPS, UNFINISHED, VersionRef, clips_folder, manifest_key, source_folder
+from vidcite.domain.errors import ConflictError, DamagedIndexError, StorageError
+from vidcite.domain.recipe import FIRST_RECIPE
 from vidcite.domain.sources import Details, IngestJob, SourceKind, SourceRecord, SourceStatus
 from vidcite.index.indexing import Indexer
 from vidcite.ingest.sources import names
 from vidcite.ports import Blobs
+from vidcite.records.removals import Removal, Removals
 from vidcite.records.sources import SourceRecords
 
 _IDLE = {"stage": None, "progress": None}
+_GIVEN_UP = timedelta(hours=1)  # A removal that has not deleted the record by then never will.
 
 
 class SupersededError(ConflictError):
     """The job's source was removed, or a newer job has taken over."""
 
 
+@dataclass(frozen=True)
 class Versions:
-    """`forget` drops what else is kept of a removed source, such as cached answers."""
-
-    def __init__(
-        self, sources: SourceRecords, blobs: Blobs, indexer: Indexer, forget: Callable[[str, UUID], None]
-    ) -> None:
-        self._sources = sources
-        self._blobs = blobs
-        self._indexer = indexer
-        self._forget = forget
+    _sources: SourceRecords
+    _blobs: Blobs
+    _indexer: Indexer
+    _removals: Removals
+    _forget: Callable[[str, UUID], None]
+    """Drops what else is kept of a removed source, such as cached answers."""
+    _make_room: Callable[[], None]
+    """Frees enough of a full disk for the catalog to be written."""
 
     def begin(
         self, job: IngestJob, origin: str, *, title: str | None = None, tags: tuple[str, ...] = (), again: bool = True
@@ -42,13 +47,16 @@ class Versions:
         def edit(source: SourceRecord | None) -> SourceRecord:
             source = source or _new_source(job, origin, title, tags)
             if source.version == job.version:
-                return _settled(source) if source.pending else source
+                seen = job.seen or source.seen
+                changed = source.pending or (seen or job.version) != (source.seen or job.version)
+                return _settled(source.model_copy(update={"seen": seen})) if changed else source
             if source.pending and source.pending.version == job.version:
                 under_way = not source.error and source.pending.attended == job.attended
                 if under_way or not again:
                     return source
             return _queued(source, job)
 
+        self.finish_removals(job.library)  # Or a source added again would take over half-deleted files.
         source = self._sources.change(job.library, job.source_id, edit)
         assert source is not None
         return source
@@ -66,14 +74,16 @@ class Versions:
         if all(getattr(source, name) == value for name, value in changes.items()):
             return source
         changed = self._sources.change(source.library, source.id, lambda s: s and s.model_copy(update=changes))
+        self.write_manifest(source.library, source.id)
         return changed or source
 
     def report(self, job: IngestJob, stage: str, progress: float | None = None) -> SourceRecord:
+        """Raises SupersededError. A rebuild goes unseen, since the source answers all along."""
         return self._edit(
             job,
             lambda s: (
                 s
-                if (s.stage, s.progress) == (stage, progress)
+                if job.rebuild or (s.stage, s.progress) == (stage, progress)
                 else s.model_copy(update={"stage": stage, "progress": progress})
             ),
         )
@@ -83,60 +93,123 @@ class Versions:
 
         def switch(source: SourceRecord) -> SourceRecord:
             known = {"recorded_at": source.recorded_at} if source.recorded_at else {}
-            return _settled(source.model_copy(update={**facts, **known, "version": job.version}))
+            if job.rebuild:
+                mended = {"status": SourceStatus.READY, "error": source.error if source.pending else None}
+                return source.model_copy(update={**facts, "recorded_at": source.recorded_at, **mended})
+            earlier = (*source.same_words_as, source.version) if job.same_words and source.version else ()
+            own = {"version": job.version, "seen": job.seen, "same_words_as": earlier}
+            return _settled(_renamed(source, job).model_copy(update={**facts, **known, **own}))
 
         source = self._sources.find(job.library, job.source_id)
-        if source is None or source.version != job.version:  # Else this is a rerun, which has only the rest to do.
+        if job.rebuild or source is None or source.version != job.version:  # Else a rerun, with only the rest to do.
             source = self._edit(job, switch)
+        self.write_manifest(job.library, job.source_id)
         self.sweep(job.library, job.source_id)
         return source
 
     def fail(self, job: IngestJob, reason: str) -> None:
-        """Keeps the job, and what it has made so far, for a retry."""
+        """Keeps the job, and what it has made so far, for a retry. A rebuild that fails changes nothing."""
 
         def failed(source: SourceRecord) -> SourceRecord:
             status = SourceStatus.READY if source.version else SourceStatus.FAILED
-            return source.model_copy(update={"status": status, "error": reason, **_IDLE})
+            return source if job.rebuild else source.model_copy(update={"status": status, "error": reason, **_IDLE})
 
         try:
             self._edit(job, failed)
         except SupersededError:
             self.sweep(job.library, job.source_id)
 
-    def abandon(self, job: IngestJob) -> None:
-        """Leaves the library as it was before the job."""
+    def mark_damaged(self, ref: VersionRef, reason: str) -> None:
+        """Fails a source whose live version can't answer. A rebuild makes it ready again."""
+
+        def failed(source: SourceRecord | None) -> SourceRecord | None:
+            if source is None or source.version != ref.version or source.status is SourceStatus.FAILED:
+                return source
+            return source.model_copy(update={"status": SourceStatus.FAILED, "error": source.error or reason})
+
+        self._sources.change(ref.library, ref.source_id, failed)
+
+    def abandon(self, job: IngestJob, *, for_good: bool = False) -> None:
+        """Leaves the library as it was before the job. If `for_good`, the same files don't begin it again."""
 
         def undo(source: SourceRecord | None) -> SourceRecord | None:
             if source is None or source.pending != job:
                 return source
-            return _settled(source) if source.version else None
+            seen = {"seen": job.seen or job.version} if for_good else {}
+            return _settled(source.model_copy(update=seen)) if source.version else None
 
         try:
             self._sources.change(job.library, job.source_id, undo)
         finally:  # On a full disk the record may not be writable until the files are gone.
             self.sweep(job.library, job.source_id, dropping=job)
 
-    def remove(self, library: str, source_id: UUID) -> None:
+    def remove(self, library: str, source_id: UUID, uploads: Iterable[str] = ()) -> None:
+        """Deleting the record is the commit. What a stop leaves after it, `finish_removals` deletes."""
+        found = filter(None, map(self._blobs.info, uploads))
+        removal = Removal(library=library, source_id=source_id, uploads={b.key: b.modified_at for b in found})
+
+        def commit() -> None:
+            self._removals.put(removal)
+            self._sources.change(library, source_id, lambda _: None)
+
         try:
-            self._sources.change(library, source_id, lambda _: None)
-        except StorageError:  # Removing is how a full disk is emptied, so there the files have to go first.
-            self._blobs.delete(self._keys(library, source_id))
-            self._sources.change(library, source_id, lambda _: None)
-        self._forget(library, source_id)
-        self.sweep(library, source_id)
+            commit()
+        except StorageError:  # Removing is how a full disk is emptied.
+            self._make_room()
+            commit()
+        self._finish(removal)
+
+    def unfinished_removals(self, library: str) -> list[Removal]:
+        return [each for each in self._removals.of(library) if self._sources.find(library, each.source_id) is None]
+
+    def finish_removals(self, library: str) -> None:
+        for removal in list(self._removals.of(library)):
+            if self._sources.find(library, removal.source_id) is None:
+                self._finish(removal)
+            elif removal.begun_at < datetime.now(UTC) - _GIVEN_UP:
+                self._removals.delete(removal)
+
+    def write_manifest(self, library: str, source_id: UUID) -> None:
+        """Copies the record among the source's blobs, and again if it changed meanwhile. A check mends a failure."""
+        key, written = manifest_key(library, source_id), None
+        with suppress(StorageError):
+            while (manifest := as_manifest(self._sources.find(library, source_id))) != written:
+                self._blobs.put(key, manifest.model_dump_json().encode()) if manifest else self._blobs.delete([key])
+                written = manifest
+
+    def restore(self, source: SourceRecord) -> None:
+        self._sources.change(source.library, source.id, lambda current: current or source)
+        self.write_manifest(source.library, source.id)
+
+    def leftovers(self, library: str, source_id: UUID, dropping: IngestJob | None = None) -> list[str]:
+        """The keys of the source's blobs that no version needs. The manifest is first, if it is one of them."""
+        # Listed before the record is read, so that what a job begun meanwhile writes is not on the list.
+        keys, manifest = self._keys(library, source_id), manifest_key(library, source_id)
+        source = self._sources.find(library, source_id)
+        versions = _in_use(source, dropping)
+        refs = [VersionRef(library, source_id, version) for version in versions]
+        kept = tuple(key for ref in refs for key in (ref.original_folder, ref.folder, ref.clips_folder, manifest))
+        writing = source and source.pending and source.pending != dropping
+
+        def is_litter(key: str) -> bool:
+            """What a killed writer left. Only a pending job, or a clip, may be writing now."""
+            return f"/{UNFINISHED}" in key and not writing and not key.startswith(CLIPS)
+
+        return sorted((k for k in keys if not k.startswith(kept) or is_litter(k)), key=lambda key: key != manifest)
 
     def sweep(self, library: str, source_id: UUID, dropping: IngestJob | None = None) -> None:
-        # Listed before the record is read, so that what a job begun meanwhile writes is not on the list.
-        keys = self._keys(library, source_id)
-        source = self._sources.find(library, source_id)
-        pending = source.pending if source and source.pending != dropping else None
-        versions = {v for v in (source and source.version, pending and pending.version) if isinstance(v, str)}
-        refs = [VersionRef(library, source_id, version) for version in versions]
-        kept = tuple(folder for ref in refs for folder in (ref.original_folder, ref.folder, ref.clips_folder))
-        litter = f"/{UNFINISHED}"  # What a killed writer left. Only a pending job, or a clip, may be writing now.
-        dead = [key for key in keys if litter in key and not pending and not key.startswith(CLIPS)]
-        self._blobs.delete({key for key in keys if not key.startswith(kept)}.union(dead))
-        self._indexer.discard(library, source_id, versions)
+        self._blobs.delete(self.leftovers(library, source_id, dropping))
+        self._indexer.discard(library, source_id, _in_use(self._sources.find(library, source_id), dropping))
+
+    def _finish(self, removal: Removal) -> None:
+        library, source_id = removal.library, removal.source_id
+        stored = filter(None, map(self._blobs.info, removal.uploads))
+        self._blobs.delete([blob.key for blob in stored if blob.modified_at == removal.uploads[blob.key]])
+        with suppress(DamagedIndexError):  # Its rebuild leaves this source out.
+            self.sweep(library, source_id)
+        self._forget(library, source_id)
+        self._sources.touch(library)
+        self._removals.delete(removal)
 
     def _keys(self, library: str, source_id: UUID) -> list[str]:
         folders = source_folder(library, source_id), clips_folder(library, source_id)
@@ -144,13 +217,37 @@ class Versions:
 
     def _edit(self, job: IngestJob, edit: Callable[[SourceRecord], SourceRecord]) -> SourceRecord:
         def guarded(source: SourceRecord | None) -> SourceRecord:
-            if source is None or source.pending != job:
+            if source is None or not source.runs(job):
                 raise SupersededError("The source was removed or replaced while it was being processed.")
             return edit(source)
 
         source = self._sources.change(job.library, job.source_id, guarded)
         assert source is not None
         return source
+
+
+def as_manifest(source: SourceRecord | None) -> SourceRecord | None:
+    """The record without what changes while a job runs."""
+    if source is None or source.version is None:
+        return None
+    return _settled(source).model_copy(update={"updated_at": source.added_at})
+
+
+def _in_use(source: SourceRecord | None, dropping: IngestJob | None) -> dict[str, int]:
+    """The live and the pending version, each with the oldest recipe of it that is needed."""
+    if source is None:
+        return {}
+    pending = {source.pending.version: FIRST_RECIPE} if source.pending and source.pending != dropping else {}
+    return pending | ({source.version: source.recipe} if source.version else {})
+
+
+def _renamed(source: SourceRecord, job: IngestJob) -> SourceRecord:
+    """A source that takes another file takes its name too. The title follows only if nobody chose it."""
+    if job.origin is None or job.file_name is None:
+        return source
+    name = PurePosixPath(job.file_name).name
+    title = names.stem(name) if source.title == names.stem(source.file_name or "") else source.title
+    return source.model_copy(update={"origin": job.origin, "file_name": name, "title": title})
 
 
 def _new_source(job: IngestJob, origin: str, title: str | None, tags: tuple[str, ...]) -> SourceRecord:
@@ -179,6 +276,7 @@ def _likely_kind(file_name: str | None) -> SourceKind:
 
 
 def _queued(source: SourceRecord, job: IngestJob) -> SourceRecord:
+    source = source if source.version else _renamed(source, job)
     status = SourceStatus.READY if source.version else SourceStatus.PROCESSING
     return source.model_copy(update={"status": status, "pending": job, "error": None, **_IDLE, "stage": "Waiting"})
 

@@ -1,4 +1,4 @@
-"""Chunks in the catalog, from which the index is built."""
+"""Chunks in the catalog: the text behind a citation's `chunk_ids`."""
 
 from collections.abc import Collection, Iterable
 from uuid import UUID
@@ -22,7 +22,10 @@ class ChunkRecords:
 
     def put(self, ref: VersionRef, chunks: Iterable[Chunk]) -> None:
         bodies = {f"{ref.version}/{at:07}": _CHUNK.dump_json(chunk).decode() for at, chunk in enumerate(chunks)}
-        self._catalog.put(_partition(ref.library, ref.source_id), bodies)
+        partition = _partition(ref.library, ref.source_id)
+        self._catalog.put(partition, bodies)
+        surplus = self._catalog.scan(partition, f"{ref.version}/", after=max(bodies, default=None))
+        self._catalog.delete(partition, [record.key for record in surplus])  # Left by an earlier recipe.
 
     def of(self, ref: VersionRef) -> list[Chunk]:
         """In the order in which they were put."""

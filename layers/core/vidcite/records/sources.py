@@ -76,7 +76,8 @@ class SourceRecords:
             matters = before is None or _bearing_on_answers(before) != _bearing_on_answers(after)
             if matters:
                 self.touch(library)
-            body = after.model_copy(update={"updated_at": datetime.now(UTC)}).model_dump_json() if after else None
+            after = after and after.model_copy(update={"updated_at": datetime.now(UTC)})
+            body = after.model_dump_json() if after else None
             if self._catalog.swap(_partition(library), str(source_id), body, stored.revision if stored else None):
                 if matters:
                     self.touch(library)
@@ -95,7 +96,7 @@ class SourceRecords:
 
 
 def _bearing_on_answers(source: SourceRecord | None) -> object:
-    return source and (source.version, source.title, source.tags, source.recorded_at)
+    return source and (source.version, source.title, source.tags, source.recorded_at, source.recipe)
 
 
 def require_ready(source: SourceRecord) -> SourceRecord:

@@ -1,8 +1,9 @@
 """A version's sentences with their word times, kept as one blob."""
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from vidcite.domain.blob_keys import VersionRef
+from vidcite.domain.errors import DamagedError
 from vidcite.domain.evidence import Transcript
 from vidcite.ports import Blobs
 
@@ -14,4 +15,7 @@ def store_transcript(blobs: Blobs, ref: VersionRef, transcript: Transcript) -> N
 
 
 def load_transcript(blobs: Blobs, ref: VersionRef) -> Transcript:
-    return _TRANSCRIPT.validate_json(blobs.get(ref.transcript_key))
+    try:
+        return _TRANSCRIPT.validate_json(blobs.get(ref.transcript_key))
+    except ValidationError as error:
+        raise DamagedError("The stored transcript is damaged. Run `vidcite check --repair`.") from error

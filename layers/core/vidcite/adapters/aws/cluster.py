@@ -12,7 +12,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, stop_af
 
 from vidcite.adapters.aws.account import Account
 from vidcite.adapters.aws.errors import aws_errors, busy, failure
-from vidcite.domain.errors import StorageError, TransientError, VidciteError
+from vidcite.domain.errors import DamagedIndexError, StorageError, TransientError, VidciteError
 
 if TYPE_CHECKING:
     from opensearchpy import OpenSearch
@@ -33,7 +33,7 @@ _retried = retry(
 )
 
 
-class LostIndexError(StorageError):
+class LostIndexError(DamagedIndexError):
     """As after the domain was replaced."""
 
 

@@ -128,6 +128,18 @@ class OpenSearchIndex:
             [_hit(name, 2 * score - 1) for name, score in by_vector],  # The score is (1 + cosine) / 2.
         )
 
+    def versions(self, library: str) -> Collection[tuple[UUID, str]]:
+        """Pages through the chunks' names, each time skipping the rest of the last version."""
+        if (model := self._model(library)) is None:
+            return set()
+        shelf, found = _Shelf(library, model.dimensions), set()
+        request: Json = {"query": {"bool": {"filter": shelf.only()}}, "size": _PAGE, "_source": False}
+        request["sort"] = [{"name": "asc"}]
+        while hits := self._cluster.search(shelf.index, request, library)["hits"]:
+            found |= {(hit.source_id, hit.version) for hit in (_hit(each["_id"], 0) for each in hits)}
+            request["search_after"] = [f"{hits[-1]['_id'].rpartition('/')[0]}/~"]
+        return found
+
     def _model(self, library: str) -> _Model | None:
         record = self._catalog.get(_MODELS, library)
         return _Model.model_validate_json(record.body) if record else None

@@ -24,6 +24,10 @@ class SqliteCatalog:
     def __init__(self, path: Path) -> None:
         self._database = Database(path, _MIGRATIONS)
 
+    def verify(self) -> None:
+        """Reads the whole file. DamagedCatalogError if any of it is damaged."""
+        self._database.verify()
+
     def get(self, partition: str, key: str) -> Record | None:
         with self._database.reading() as connection:
             rows = connection.execute(f"{_SELECT} AND key = ?", (time.time(), partition, key)).fetchall()

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from vidcite.domain.errors import StorageError
+from vidcite.domain.errors import DamagedCatalogError, StorageError
 
 _BUSY_SECONDS = 120
 
@@ -24,6 +24,14 @@ def storage_errors(place: Path) -> Iterator[None]:
         ) from error
 
 
+def is_corruption(error: sqlite3.DatabaseError) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def damaged_catalog(path: Path, cause: str) -> DamagedCatalogError:
+    return DamagedCatalogError(f"The catalog {path} is {cause}. Run `vidcite check --repair` to restore the sources.")
+
+
 class Database:
     """Each migration is a list of statements; their count is the format's version.
 
@@ -38,7 +46,8 @@ class Database:
             path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             self._connection = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
             weakref.finalize(self, self._connection.close)
-            self._connection.execute("PRAGMA secure_delete = ON")
+        with self.reading() as connection:
+            connection.execute("PRAGMA secure_delete = ON")
         if self._version(len(migrations)) < len(migrations):
             with self.writing() as connection:
                 for migration in migrations[self._version(len(migrations)) :]:
@@ -49,7 +58,17 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         with self._lock, storage_errors(self._path.parent):
-            yield self._connection
+            try:
+                yield self._connection
+            except sqlite3.DatabaseError as error:
+                if is_corruption(error):
+                    raise damaged_catalog(self._path, "damaged") from error
+                raise
+
+    def verify(self) -> None:
+        with self.reading() as connection:
+            if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise damaged_catalog(self._path, "damaged")
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:

@@ -18,17 +18,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidcite.adapters.local import postings
-from vidcite.adapters.local.database import storage_errors
+from vidcite.adapters.local.database import is_corruption, storage_errors
 from vidcite.adapters.local.slots import Runs, VectorFile
 from vidcite.domain.blob_keys import VersionRef, check_library
-from vidcite.domain.errors import ConflictError, StorageError
+from vidcite.domain.errors import ConflictError, DamagedIndexError, StorageError
 from vidcite.domain.moments import Hit
 from vidcite.ports import Vectors
 
 FORMAT = 1
 
 _SCHEMA = (
-    # `revision` changes with the vector file; `unerased` is set while removed chunks may still lie in either file.
+    # `revision` changes with the vector file; `unerased` counts the removals whose vectors are yet to be wiped.
     "CREATE TABLE library (model TEXT, dimensions INTEGER, revision BLOB, unerased INTEGER, chunks INTEGER, "
     "length INTEGER)",
     # An extent is the chunks of one `add`, in neighbouring slots.
@@ -37,21 +37,17 @@ _SCHEMA = (
     "CREATE TABLE contents (first INTEGER PRIMARY KEY, chunk_ids BLOB, entries BLOB)",
     *postings.SCHEMA,
 )
-_TABLES = ("library", "extents", "contents", "postings", "terms")
+_TABLES = ("library", "extents", "contents", "postings", "terms", "deletions")
 _LOCK_SECONDS = 120  # Far longer than any one write, so that only a stuck process runs it out.
 _ID_BYTES = 16
 _REINDEX = "Run `vidcite reindex`."
-
-
-class _DamagedError(StorageError):
-    pass
 
 
 class _Library(NamedTuple):
     model: str
     dimensions: int
     revision: bytes
-    unerased: bool
+    unerased: int
 
 
 class LocalIndex:
@@ -77,7 +73,7 @@ class LocalIndex:
         try:
             with self._transaction(library, write=True) as (db, _):
                 _create(db, model, dimensions)
-        except _DamagedError:
+        except DamagedIndexError:
             self._path(library).unlink(missing_ok=True)
             self.ensure(library, model, dimensions)
         self._erase(library)
@@ -97,7 +93,9 @@ class LocalIndex:
                     rows.pop(stored[at : at + _ID_BYTES], None)
             if not rows:
                 return
-            first = _runs(db).room_for(len(rows))
+            runs = _runs(db)
+            _require_vectors(ref.library, self._vector_file(ref.library, state).map(), runs)
+            first = runs.room_for(len(rows))
             entries = [entries[row] for row in rows.values()]
             self._vector_file(ref.library, state).write(first, vectors[list(rows.values())])
             postings.insert(db, first, entries)
@@ -114,16 +112,19 @@ class LocalIndex:
         with self._transaction(library, write=True) as (db, state):
             if state is None:
                 return
-            for first, packed in db.execute(
-                "SELECT first, entries FROM extents JOIN contents USING (first) "
+            freed = []
+            for first, stop, packed in db.execute(
+                "SELECT first, stop, entries FROM extents JOIN contents USING (first) "
                 "WHERE source = ? AND version NOT IN (SELECT value FROM json_each(?)) ORDER BY first",
                 (str(source_id), json.dumps(list(keep))),
             ).fetchall():
                 postings.delete(db, first, json.loads(zlib.decompress(packed)))
                 db.execute("DELETE FROM extents WHERE first = ?", (first,))
                 db.execute("DELETE FROM contents WHERE first = ?", (first,))
-                db.execute("UPDATE library SET unerased = 1")
-        self._erase(library)
+                freed.append((first, stop))
+            if freed:
+                db.execute("UPDATE library SET unerased = unerased + 1")
+        self._erase(library, freed)
 
     def search(
         self, library: str, terms: Sequence[str], vector: Vectors, source_ids: Collection[UUID] | None, limit: int
@@ -134,8 +135,7 @@ class LocalIndex:
             if state is None or not (runs := _runs(db, source_ids)).size:
                 return [], []
             matrix = self._matrix(library, _fitting(state, vector))
-            if len(matrix) < runs.stop:
-                raise _DamagedError(f"The index of library {library!r} has lost vectors. {_REINDEX}")
+            _require_vectors(library, matrix, runs)
             query = vector.astype(np.float32).ravel()
             cosines = np.concatenate([matrix[first:stop] @ query for first, stop in runs.spans])
             bm25 = postings.bm25(db, terms, runs)
@@ -144,15 +144,26 @@ class LocalIndex:
                 _best(db, runs, cosines, np.arange(runs.size), limit),
             )
 
-    def _erase(self, library: str) -> None:
-        """Wipes what removed chunks left behind, also after an `add` or `remove` that was interrupted."""
+    def versions(self, library: str) -> Collection[tuple[UUID, str]]:
+        if not self._path(library).exists():
+            return set()
+        with self._transaction(library) as (db, state):
+            if state is None:
+                return set()
+            if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise DamagedIndexError(f"The index of library {library!r} is damaged. {_REINDEX}")
+            _require_vectors(library, self._vector_file(library, state).map(), _runs(db))
+            return {(UUID(source), version) for source, version in db.execute("SELECT source, version FROM extents")}
+
+    def _erase(self, library: str, freed: Sequence[tuple[int, int]] = ()) -> None:
+        """Wipes the vectors of the slots just `freed`; or of every free slot, after a writer was interrupted."""
         with self._transaction(library, write=True) as (db, state):
             if state is None:
                 return
             runs, vectors = _runs(db), self._vector_file(library, state)
-            if state.unerased or len(vectors.map()) > runs.stop:
+            if freed or state.unerased or len(vectors.map()) > runs.stop:
                 self._mapped.pop(library, None)
-                vectors.erase_all_but(runs)
+                vectors.erase_all_but(runs, None if state.unerased > bool(freed) else freed)
                 postings.erase_deleted(db)
                 db.execute("UPDATE library SET unerased = 0, revision = randomblob(16)")
 
@@ -164,7 +175,8 @@ class LocalIndex:
         return mapped[1]
 
     def _path(self, library: str) -> Path:
-        return self._folder / f"{check_library(library)}.sqlite"
+        check_library(library.removeprefix("_"))
+        return self._folder / f"{library}.sqlite"
 
     def _vector_file(self, library: str, state: _Library) -> VectorFile:
         return VectorFile(self._path(library).with_suffix(".vectors"), state.dimensions)
@@ -189,8 +201,8 @@ def _damage_reported(library: str) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
-        if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            raise _DamagedError(f"The index of library {library!r} is damaged. {_REINDEX}") from error
+        if is_corruption(error):
+            raise DamagedIndexError(f"The index of library {library!r} is damaged. {_REINDEX}") from error
         raise
 
 
@@ -205,10 +217,15 @@ def _state(db: sqlite3.Connection) -> _Library | None:
 
 def _create(db: sqlite3.Connection, model: str, dimensions: int) -> None:
     had_one = db.execute("PRAGMA user_version").fetchone()[0]
-    for statement in (*(f"DROP TABLE {table}" for table in _TABLES if had_one), *_SCHEMA):
+    for statement in (*(f"DROP TABLE IF EXISTS {table}" for table in _TABLES if had_one), *_SCHEMA):
         db.execute(statement)
     db.execute("INSERT INTO library VALUES (?, ?, randomblob(16), 1, 0, 0)", (model, dimensions))
     db.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _require_vectors(library: str, matrix: Vectors, runs: Runs) -> None:
+    if len(matrix) < runs.stop:
+        raise DamagedIndexError(f"The index of library {library!r} has lost vectors. {_REINDEX}")
 
 
 def _fitting(state: _Library | None, vectors: Vectors) -> _Library:

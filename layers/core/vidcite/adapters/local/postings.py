@@ -18,7 +18,9 @@ from numpy.typing import NDArray
 
 from vidcite.adapters.local.slots import Runs
 
+_DELETIONS = "CREATE TABLE IF NOT EXISTS deletions (chunks INTEGER)"  # Since the last merge. Release 0.1.0 had none.
 SCHEMA = (
+    _DELETIONS,
     "CREATE VIRTUAL TABLE postings USING fts5(tokens, content='', detail=none, columnsize=0, tokenize=ascii)",
     "CREATE TABLE terms (digest TEXT PRIMARY KEY, chunks INTEGER NOT NULL) WITHOUT ROWID",
 )
@@ -30,6 +32,8 @@ _MAX_LENGTH = 2**_LENGTH_BITS - 1
 _MAX_QUERY_TERMS = 64  # The rarest. A question of ordinary length has a tenth as many.
 _MAX_POSTINGS = 40_000  # As costly as half a vector scan of 1,000 hours. The terms left out are the commonest.
 _MAX_SEEKS = 8  # With more runs than this, reading straight through a list is quicker than seeking to each.
+_ALWAYS_MERGED = 1000  # Chunks. About ten hours of speech, which merge in a few milliseconds.
+_MERGED_SHARE = 0.1
 
 Entry = tuple[int, str]
 """A chunk's length in terms, and its tokens. FTS5 keeps no copy, and needs both again to delete the chunk."""
@@ -60,20 +64,26 @@ def insert(db: sqlite3.Connection, first: int, chunks: Sequence[Entry]) -> None:
 
 def delete(db: sqlite3.Connection, first: int, chunks: Sequence[Entry]) -> None:
     db.executemany("INSERT INTO postings (postings, rowid, tokens) VALUES ('delete', ?, ?)", _rows(first, chunks))
-    _count(db, chunks, -1)
+    digests = _count(db, chunks, -1)
+    db.executemany("DELETE FROM terms WHERE digest = ? AND chunks = 0", zip(digests))
+    db.execute(_DELETIONS)
+    db.execute("INSERT INTO deletions VALUES (?)", (len(chunks),))
 
 
 def erase_deleted(db: sqlite3.Connection) -> None:
-    """FTS5 only marks a deletion, until its lists are merged."""
-    db.execute("INSERT INTO postings (postings) VALUES ('optimize')")
-    db.execute("DELETE FROM terms WHERE chunks = 0")
+    """FTS5 only marks a deletion, until its lists are merged. A merge rewrites them all, so its cost is amortised."""
+    db.execute(_DELETIONS)
+    live, deleted = db.execute("SELECT chunks, (SELECT total(chunks) FROM deletions) FROM library").fetchone()
+    if live <= _ALWAYS_MERGED or deleted >= _MERGED_SHARE * live:
+        db.execute("INSERT INTO postings (postings) VALUES ('optimize')")
+        db.execute("DELETE FROM deletions")
 
 
 def _rows(first: int, chunks: Sequence[Entry]) -> Iterator[tuple[int, str]]:
     return ((slot << _LENGTH_BITS | length, tokens) for slot, (length, tokens) in enumerate(chunks, first))
 
 
-def _count(db: sqlite3.Connection, chunks: Sequence[Entry], sign: int) -> None:
+def _count(db: sqlite3.Connection, chunks: Sequence[Entry], sign: int) -> list[str]:
     counts = Counter(token[:-1] for _, tokens in chunks for token in tokens.split())
     db.executemany(
         "INSERT INTO terms VALUES (?, ?) ON CONFLICT (digest) DO UPDATE SET chunks = chunks + excluded.chunks",
@@ -83,6 +93,7 @@ def _count(db: sqlite3.Connection, chunks: Sequence[Entry], sign: int) -> None:
         "UPDATE library SET chunks = chunks + ?, length = length + ?",
         (sign * len(chunks), sign * sum(length for length, _ in chunks)),
     )
+    return sorted(counts)
 
 
 def bm25(db: sqlite3.Connection, terms: Sequence[str], runs: Runs) -> NDArray[np.float64]:

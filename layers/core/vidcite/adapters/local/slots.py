@@ -1,8 +1,9 @@
 """The vector half of the laptop's index: a file with a slot for each chunk, and sets of those slots."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import BinaryIO
 
@@ -67,11 +68,12 @@ class VectorFile:
             file.seek(first * self._row_bytes)
             file.write(vectors.astype(_FLOAT).tobytes())
 
-    def erase_all_but(self, runs: Runs) -> None:
+    def erase_all_but(self, runs: Runs, within: Sequence[tuple[int, int]] | None = None) -> None:
         with self._writing() as file:
             file.truncate(min(runs.stop * self._row_bytes, file.seek(0, os.SEEK_END)))
             blank = bytes(self._row_bytes)
-            for first, stop in runs.gaps():
+            for gap, span in product(runs.gaps(), [(0, runs.stop)] if within is None else within):
+                first, stop = max(gap[0], span[0]), min(gap[1], span[1])
                 file.seek(first * self._row_bytes)
                 file.writelines(blank for _ in range(first, stop))
 

@@ -7,7 +7,7 @@ from vidcite.domain.blob_keys import version_of
 from vidcite.domain.evidence import Captions
 from vidcite.domain.sources import Details, IngestJob, SourceRecord, source_id_for
 from vidcite.domain.youtube import parse_video_id, watch_url
-from vidcite.ingest.steps import CUES
+from vidcite.ingest.results import CUES
 from vidcite.ingest.versions import Versions
 from vidcite.ports import Blobs, YouTube
 

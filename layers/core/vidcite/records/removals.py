@@ -1,0 +1,39 @@
+"""A write-ahead log of removals, by which one that was interrupted is finished."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from vidcite.ports import Catalog
+
+_PARTITION = "removals"
+
+
+class Removal(BaseModel):
+    """It counts only once the source's record is gone. Until then nothing has happened."""
+
+    library: str
+    source_id: UUID
+    uploads: dict[str, datetime] = {}
+    """The keys of its uploads, each with its time of writing, so that a later file of the same name is spared."""
+    begun_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+
+
+class Removals:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+
+    def put(self, removal: Removal) -> None:
+        self._catalog.put(_PARTITION, {_key(removal): removal.model_dump_json()})
+
+    def of(self, library: str) -> Iterator[Removal]:
+        return (Removal.model_validate_json(record.body) for record in self._catalog.scan(_PARTITION, f"{library}/"))
+
+    def delete(self, removal: Removal) -> None:
+        self._catalog.delete(_PARTITION, [_key(removal)])
+
+
+def _key(removal: Removal) -> str:
+    return f"{removal.library}/{removal.source_id}"
