@@ -15,7 +15,7 @@ from vidcite.api.problems import PROBLEM_JSON, Problem, handle_errors
 from vidcite.api.routes import admin, asking, conversations, maintenance, maps, sources
 from vidcite.api.routes.files import files_router
 from vidcite.domain.access import Role
-from vidcite.service import Core, Installation
+from vidcite.service import SOURCE_EXTENSIONS, Core, Installation
 
 _WEB = Path(__file__).parent.parent / "web"
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
@@ -32,6 +32,10 @@ class Identity(BaseModel):
     key_id: str | None
 
 
+class FileTypes(BaseModel):
+    extensions: list[str]
+
+
 @general.get("/healthz")
 async def health() -> dict[str, str]:
     return {"status": "ok"}
@@ -42,6 +46,12 @@ async def who_is_calling(holder: KeyHolder) -> Identity:
     if holder is None:
         return Identity(library=None, role=Role.ADMIN, key_id=None)
     return Identity(library=holder.library, role=holder.role, key_id=holder.key_id)
+
+
+@general.get("/v1/file-types")
+async def file_types(holder: KeyHolder) -> FileTypes:
+    """Those that are taken from a folder. A file given by itself is tried whatever its name."""
+    return FileTypes(extensions=sorted(SOURCE_EXTENSIONS))
 
 
 @general.get("/", include_in_schema=False)

@@ -37,7 +37,7 @@ def chapters(
     else:
         found = backend.outline.chapters(source_id)
         for chapter in found:
-            place = f"p. {chapter.page}" if chapter.page else format_clock(chapter.start_time)
+            place = f"p. {chapter.page_label or chapter.page}" if chapter.page else format_clock(chapter.start_time)
             out.print(plain(f"{place:>8}  ", "cyan") + plain(chapter.title))
         if not found:
             err.print("This source has no speech or text to divide into chapters.")

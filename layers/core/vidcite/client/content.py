@@ -6,7 +6,7 @@ from uuid import UUID
 from vidcite.client.connection import Requests
 from vidcite.domain.citations import Citation, SourceCitation, app_link
 from vidcite.domain.errors import TransientError
-from vidcite.domain.evidence import Passage
+from vidcite.domain.evidence import PageBody
 from vidcite.domain.formats import TranscriptFormat
 from vidcite.domain.sources import ClipKind
 
@@ -15,8 +15,8 @@ class Content(Requests):
     def transcript(self, source_id: UUID, format: TranscriptFormat) -> str:
         return self._server.text("GET", f"sources/{source_id}/transcript", params={"format": format})
 
-    def page(self, source_id: UUID, page: int) -> list[Passage]:
-        return self._server.field("GET", f"sources/{source_id}/pages/{page}", "passages", list[Passage])
+    def page(self, source_id: UUID, page: int) -> PageBody:
+        return self._server.call("GET", f"sources/{source_id}/pages/{page}", PageBody)
 
     def clip(self, source_id: UUID, start: float, end: float, kind: ClipKind | None) -> SourceCitation:
         span = {"start": start, "end": end, "kind": kind}

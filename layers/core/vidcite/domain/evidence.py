@@ -77,6 +77,17 @@ class Passage:
 Piece = Sentence | Keyframe | Passage
 
 
+class PageBody(BaseModel):
+    """A page's stored words. A PDF's page also has two signed links."""
+
+    passages: list[Passage]
+    picture_url: str | None = Field(default=None, description="The page as a JPEG.")
+    boxes_url: str | None = Field(
+        default=None,
+        description="`{characters: [[character, left, top, right, bottom]]}`, in ten-thousandths of that picture.",
+    )
+
+
 class Chapter(BaseModel):
     """A titled stretch of a recording, or of a document's pages, where both times are 0."""
 

@@ -6,7 +6,7 @@ from uuid import UUID
 from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.citations import Citation, DocumentCitation, SourceCitation, app_link
 from vidcite.domain.errors import NotFoundError
-from vidcite.domain.evidence import Passage
+from vidcite.domain.evidence import PageBody
 from vidcite.domain.formats import CLIP_EXTENSIONS, TranscriptFormat
 from vidcite.domain.sources import ClipKind
 from vidcite.records.transcripts import load_transcript
@@ -21,12 +21,13 @@ class Content(UseCases):
 
         return write_transcript(load_transcript(self._core.blobs, self._ready(source_id).ref).sentences, format)
 
-    def page(self, source_id: UUID, page: int) -> list[Passage]:
-        """The stored words of a document's page, counted from 1."""
+    def page(self, source_id: UUID, page: int) -> PageBody:
+        """A document's page, counted from 1."""
         source = self._ready(source_id)
         if not 1 <= page <= (source.page_count or 0):
             raise NotFoundError(f"{source.title!r} has no page {page}. Its `page_count` tells how many it has.")
-        return [each for each in self._core.analyses.load(source.ref).evidence.passages if each.page == page]
+        passages = [each for each in self._core.analyses.load(source.ref).evidence.passages if each.page == page]
+        return PageBody(passages=passages, **self._core.linker.page_links(source, page, self._base_url))
 
     def clip(self, source_id: UUID, start: float, end: float, kind: ClipKind | None) -> SourceCitation:
         """A citation of any span. Nothing is cut until its link is followed, or `read_clip` is called."""

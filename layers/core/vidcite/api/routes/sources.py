@@ -11,7 +11,7 @@ from vidcite.api.dependencies import MayAsk, MayWrite
 from vidcite.api.paging import page_of
 from vidcite.domain.citations import SourceCitation
 from vidcite.domain.errors import InvalidInputError, validated
-from vidcite.domain.evidence import Passage, Sentence
+from vidcite.domain.evidence import PageBody, Sentence
 from vidcite.domain.formats import TranscriptFormat
 from vidcite.domain.sources import ClipKind, Details, Scope, Source, Upload
 
@@ -43,10 +43,6 @@ class FinishedUpload(Details):
 class Deleted(BaseModel):
     id: UUID
     deleted: Literal[True] = True
-
-
-class PageBody(BaseModel):
-    passages: list[Passage]
 
 
 class TranscriptBody(BaseModel):
@@ -117,8 +113,8 @@ def get_transcript(service: MayAsk, source_id: UUID, format: TranscriptFormat = 
 
 @router.get("/{source_id}/pages/{page}")
 def get_page(service: MayAsk, source_id: UUID, page: int) -> PageBody:
-    """The stored words of a document's page, counted from 1."""
-    return PageBody(passages=service.content.page(source_id, page))
+    """A document's page, counted from 1."""
+    return service.content.page(source_id, page)
 
 
 @router.get("/{source_id}/clip")
