@@ -28,6 +28,7 @@ class Transcribe:
 
     def __init__(self):
         self.cues = read_captions(SAMPLE_SCRIPT.read_bytes()).cues
+        self.languages = {0: "en-US"}  # From which second on each is spoken.
         self.polls = 1
         self.failure = None
         self.jobs = {}
@@ -74,13 +75,20 @@ class Transcribe:
         if seconds < 0.5:
             return "The input media file length is too small."
         heard = [cue for cue in self.cues if cue.end_time <= seconds]
-        if not heard and "IdentifyLanguage" in request:
+        if not heard and "IdentifyMultipleLanguages" in request:
             return NO_LANGUAGE
         results = {
-            "language_code": request.get("LanguageCode", "en-US"),
             "transcripts": [{"transcript": " ".join(cue.text for cue in heard)}],
             "items": [{"id": number, **item} for number, item in enumerate(i for cue in heard for i in _items(cue))],
         }
+        if "LanguageCode" in request:
+            results["language_code"] = request["LanguageCode"]
+        else:
+            results["language_codes"] = [{"language_code": code} for code in dict.fromkeys(self.languages.values())]
+            start = 0
+            for item in results["items"]:
+                start = float(item.get("start_time", start))
+                item["language_code"] = self.languages[max(time for time in self.languages if time <= start)]
         body = json.dumps({"jobName": name, "accountId": "123456789012", "status": "COMPLETED", "results": results})
         s3.put_object(Bucket=request["OutputBucketName"], Key=request["OutputKey"], Body=body)
         return None

@@ -48,6 +48,12 @@ def speech(start=0, end=None):
     return _narration()[round(start * RATE) : None if end is None else round(end * RATE)].copy()
 
 
+def spanish():
+    """Made with `espeak-ng -v es -s 150`: Buenos días a todos. La marea sube y baja dos veces cada día, porque la luna
+    atrae el agua del mar."""
+    return sound_of(Path(__file__).with_name("spanish.ogg"))
+
+
 @cache
 def _narration():
     return sound_of(SAMPLE)

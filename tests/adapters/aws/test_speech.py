@@ -15,6 +15,7 @@ from vidcite.adapters.aws.speech import RESULTS, TranscribeSpeech
 from vidcite.domain.errors import InvalidInputError, LimitExceededError, TransientError, UnavailableError
 from vidcite.domain.evidence import Cue
 from vidcite.ingest.captions import read_captions
+from vidcite.ingest.recognition import recognise
 from vidcite.ports import ignore
 
 pytestmark = pytest.mark.xdist_group("aws")
@@ -51,11 +52,25 @@ def test_one_job_detects_the_language_tells_speakers_apart_and_may_queue(speech,
     captions = heard(speech, TALK, job := new_job())
     (request,) = started(aws)
     assert request["TranscriptionJobName"] == f"vidcite-dev-{job.attempt}"
-    assert request["IdentifyLanguage"] is request["Settings"]["ShowSpeakerLabels"] is True
+    assert request["IdentifyMultipleLanguages"] is request["Settings"]["ShowSpeakerLabels"] is True
     assert request["JobExecutionSettings"] == {"AllowDeferredExecution": True, "DataAccessRoleArn": ROLE}
     assert not request.keys() & {"MediaFormat", "MediaSampleRateHertz"}
     assert [cue.text for cue in captions.cues] == ["Why?", "The Moon."]
     assert len({cue.speaker for cue in captions.cues}) == 2
+
+
+def test_a_change_of_language_is_named_and_the_longest_is_the_recordings(speech, aws):
+    aws.transcribe.cues = [Cue("Bonjour.", 0, 0.5), Cue("Welcome to the tides.", 1, 3)]
+    aws.transcribe.languages = {0: "fr-FR", 1: "en-US"}
+    captions = heard(speech, TALK)
+    assert captions.language == "en-US"
+    assert ["fr-FR from 00:00, en-US from 00:01" in notice for notice in captions.notices] == [True]
+
+
+def test_notices_about_the_sound_outlast_the_call_that_read_it(speech, blobs, tmp_path):
+    blobs.put_file((job := new_job()).original_key, media.write_recording(tmp_path / "a.m4a", (), TALK / 100))
+    assert recognise(speech, blobs, job, 4, ignore) is None
+    assert "very quiet" in recognise(speech, blobs, job, 4, ignore).notices[0]
 
 
 def test_the_sound_goes_sample_for_sample_and_is_then_cleared_away(speech, blobs, tmp_path, monkeypatch):

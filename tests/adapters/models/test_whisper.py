@@ -9,7 +9,7 @@ import pysubs2
 import pytest
 from rapidfuzz.distance import Levenshtein
 
-from tests.support.media import RATE, SAMPLE_SCRIPT, silence, speech, tone
+from tests.support.media import RATE, SAMPLE_SCRIPT, silence, spanish, speech, tone
 from vidcite.adapters.models.hub import model_folder
 from vidcite.adapters.models.whisper import WhisperSpeech
 from vidcite.adapters.models.whisper_model import whisper_folder
@@ -65,7 +65,7 @@ def test_speech_is_heard_with_its_language_and_sentences_begin_and_end_with_the_
     shares = []
     captions = hear(speech(), progress=lambda _, share: shares.append(share))
     words = words_of(captions)
-    assert captions.language == "en"
+    assert (captions.language, captions.notices) == ("en", ())
     assert all(cue.text == " ".join(word.text for word in cue.words) for cue in captions.cues)
     for start, end, text in SCRIPT:
         heard = [word for word in words if start - 0.3 < word.start_time < end]
@@ -150,3 +150,16 @@ def test_a_damaged_model_names_the_setting(tmp_path, monkeypatch, weights):
 def test_an_unknown_language_names_the_setting():
     with pytest.raises(InvalidInputError, match="VIDCITE_LANGUAGE"):
         hear(speech(*GRAVITY), model=WhisperSpeech("tiny", "klingon"))
+
+
+def test_a_change_of_language_within_a_window_is_transcribed_in_each_and_named():
+    captions = hear(speech(0, 8), spanish(), speech(*GRAVITY), speech(*CANADA))
+    words = plain(" ".join(cue.text for cue in captions.cues))
+    assert {"ocean", "buenos", "luna", "gravity", "canada"} <= set(words)
+    assert captions.language == "en"
+    assert re.fullmatch(r"The language changes.*: en from 00:00, es from 00:0[78], en from 00:1\d\.", *captions.notices)
+
+
+def test_speech_in_another_language_than_the_chosen_one_is_pointed_out():
+    captions = hear(spanish(), model=WhisperSpeech("base", "en"))
+    assert "(es). VIDCITE_LANGUAGE had it transcribed as en" in captions.notices[0]

@@ -39,6 +39,8 @@ class Captions:
     cues: tuple[Cue, ...] = ()
     language: str | None = None
     title: str | None = None
+    notices: tuple[str, ...] = ()
+    """What was skipped or guessed in making them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +121,7 @@ class Transcript:
 
     sentences: tuple[Sentence, ...] = ()
     language: str | None = None
+    notices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +136,7 @@ class MediaInfo:
     media_type: str
     chapters: tuple[Chapter, ...] = ()
     recorded_at: str | None = None
+    notices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

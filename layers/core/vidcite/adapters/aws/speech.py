@@ -1,8 +1,9 @@
 """Speech recognition by Amazon Transcribe's batch jobs. Nothing is kept between calls but the job and its blobs."""
 
+import json
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -10,6 +11,7 @@ from botocore.exceptions import ClientError
 
 from vidcite.adapters.aws.blobs import S3Blobs
 from vidcite.adapters.aws.errors import aws_errors, code_of, message_of, regional_errors
+from vidcite.adapters.models.speech_notices import LanguageSpan, language_notices, main_language
 from vidcite.domain.errors import InvalidInputError, LimitExceededError, UnavailableError
 from vidcite.domain.evidence import Captions
 from vidcite.domain.sources import IngestJob
@@ -65,7 +67,21 @@ class TranscribeSpeech:
             self.blobs.copy(_output_key(job), _result_key(job))
         self.blobs.delete([_sound_key(job), _output_key(job)])
         progress(_STAGE, 1)
-        return self.read_result(self.blobs.get(_result_key(job)))
+        return self._captions(self.blobs.get(_result_key(job)))
+
+    def _captions(self, result: bytes) -> Captions:
+        """A job that identifies languages tags each word with one. An untagged result was given its language."""
+        captions = self.read_result(result)
+        spans = [
+            LanguageSpan(item["language_code"], float(item["start_time"]), float(item["end_time"]))
+            for item in json.loads(result)["results"]["items"]
+            if item.keys() >= {"language_code", "start_time"}
+        ]
+        if not spans and captions.cues and not self.language:
+            spans = [LanguageSpan(_USUAL_LANGUAGE, captions.cues[0].start_time, captions.cues[-1].end_time, True)]
+        if not spans:
+            return captions
+        return replace(captions, language=main_language(spans), notices=tuple(language_notices(spans)))
 
     def _run(
         self, name: str, language: str | None, sound: Sound, job: IngestJob, progress: Progress
@@ -73,7 +89,7 @@ class TranscribeSpeech:
         """The status of the job of this name, which is started if need be, and why it failed."""
         if found := self._status(name):
             return found
-        languages = {"LanguageCode": self._language_code(language)} if language else {"IdentifyLanguage": True}
+        languages = {"LanguageCode": self._language_code(language)} if language else {"IdentifyMultipleLanguages": True}
         if self.blobs.info(_sound_key(job)) is None:
             with tempfile.TemporaryDirectory() as folder:
                 if not _write_flac(sound, path := Path(folder, "sound.flac"), progress):

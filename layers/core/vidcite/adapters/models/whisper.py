@@ -6,11 +6,14 @@ import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
+from vidcite.adapters.models.speech_notices import LanguageSpan, language_notices, main_language, missed_notices
+from vidcite.adapters.models.whisper_languages import LanguageRun, caching_whisper, split_by_language
 from vidcite.adapters.models.whisper_model import SETTING, whisper_folder
 from vidcite.adapters.models.whisper_windows import Window, windows
 from vidcite.domain.errors import InvalidInputError, UnavailableError
@@ -32,8 +35,8 @@ DECODING = {
     "without_timestamps": True,
     "condition_on_previous_text": False,  # With it, a window's error spreads, and whole sentences are dropped.
 }
-# The language is detected anew for each window until one with this many seconds of voice is this sure.
-_SURE_SECONDS, _SURE_PROBABILITY = 8, 0.8
+# Voice without words is reported from this length on. A laugh or a cough is shorter.
+_MISSED_SECONDS = 3
 # Whisper's last word ends up to this long before the voice does. More voice than that is worth another pass.
 _TAIL_SECONDS = 0.7
 # Whisper's word times are off by up to this much beside a pause.
@@ -43,8 +46,16 @@ _UNSPACED_LANGUAGES = {"zh", "yue", "ja", "th", "lo", "my"}
 _CLAUSE_END = re.compile(r"[.,;:?!…。，？！、]\W*$")
 
 
+@dataclass(frozen=True)
+class _Heard:
+    cues: list[Cue]
+    span: LanguageSpan
+    missed: list[tuple[float, float]]
+    """Stretches of voice that gave no words."""
+
+
 class WhisperSpeech:
-    """`model` is a size, a hub name or a folder. With no `language`, it is detected."""
+    """`model` is a size, a hub name or a folder. With no `language`, it is detected throughout."""
 
     def __init__(self, model: str, language: str | None) -> None:
         self._name = model
@@ -53,9 +64,8 @@ class WhisperSpeech:
         self._lock = threading.Lock()
 
     def transcribe(self, sound: Sound, job: IngestJob, progress: Progress) -> Captions:
-        language, settled = self._language, self._language is not None
-        working: deque[tuple[float, Future[list[Cue]]]] = deque()
-        cues: list[Cue] = []
+        working: deque[tuple[float, Future[list[_Heard]]]] = deque()
+        heard: list[_Heard] = []
 
         def collect(time: float, keep: int = _WORKERS) -> None:
             """Takes the finished windows, and waits for more until only `keep` are in hand."""
@@ -63,25 +73,40 @@ class WhisperSpeech:
                 progress(STAGE, (working[0][0] if working else time) / sound.duration)
                 if not working or (len(working) <= keep and not working[0][1].done()):
                     return
-                cues.extend(working.popleft()[1].result())
+                heard.extend(working.popleft()[1].result())
 
+        language: Future[str | None] = Future()
+        language.set_result(self._language)
         with ThreadPoolExecutor(_WORKERS) as pool:
             for window in windows(sound.blocks(), collect):
-                model = self._load()
-                if not settled or language is None:
-                    language, settled = _detect_language(model, window)
-                working.append((window.real_time(0), pool.submit(_hear, model, window, language)))
+                before, language = language, Future()
+                task = pool.submit(self._transcribe_window, self._load(), window, before, language)
+                working.append((window.real_time(0), task))
             collect(sound.duration, keep=0)
-        return Captions(tuple(cues), language if cues else None)
+        spans = [each.span for each in heard if each.cues]
+        return Captions(
+            tuple(cue for each in heard for cue in each.cues),
+            (self._language or main_language(spans)) if spans else None,
+            notices=(*language_notices(spans, self._language), *missed_notices([m for e in heard for m in e.missed])),
+        )
+
+    def _transcribe_window(
+        self, model: Any, window: Window, before: Future[str | None], after: Future[str | None]
+    ) -> list[_Heard]:
+        """Windows run side by side, and each waits only for the language in which the one before it ends."""
+        runs: list[LanguageRun] = []
+        try:
+            runs = split_by_language(model, window, before.result)
+        finally:
+            after.set_result(runs[-1].language if runs else None)
+        return [_transcribe_run(model, run, self._language or run.language) for run in runs]
 
     def _load(self) -> Any:
-        from faster_whisper import WhisperModel
-
         with self._lock:
             if self._model is None:
                 folder = whisper_folder(self._name)
                 try:
-                    self._model = WhisperModel(
+                    self._model = caching_whisper(
                         str(folder), "cpu", compute_type="int8", cpu_threads=_THREADS_EACH, num_workers=_WORKERS
                     )
                 except (RuntimeError, ValueError) as error:
@@ -96,15 +121,19 @@ class WhisperSpeech:
         return self._model
 
 
-def _detect_language(model: Any, window: Window) -> tuple[str, bool]:
-    if not model.model.is_multilingual:
-        return "en", True
-    language, probability, _ = model.detect_language(window.samples)
-    voice = sum(end - start for start, end in window.phrases)
-    return language, probability >= _SURE_PROBABILITY and voice >= _SURE_SECONDS
+def _transcribe_run(model: Any, run: LanguageRun, language: str) -> _Heard:
+    window, cues = run.window, _decode(model, run.window, language)
+    phrases = [(window.real_time(start), window.real_time(end)) for start, end in window.phrases]
+    middles = [(word.start_time + word.end_time) / 2 for cue in cues for word in cue.words]
+    missed = []
+    for has_words, group in groupby(phrases, lambda phrase: any(phrase[0] <= time <= phrase[1] for time in middles)):
+        voice = list(group)
+        if not has_words and sum(end - start for start, end in voice) >= _MISSED_SECONDS:
+            missed.append((voice[0][0], voice[-1][1]))
+    return _Heard(cues, LanguageSpan(run.language, phrases[0][0], phrases[-1][1], run.guessed), missed)
 
 
-def _hear(model: Any, window: Window, language: str) -> list[Cue]:
+def _decode(model: Any, window: Window, language: str) -> list[Cue]:
     """Words keep their leading space until they are joined, since only some scripts have one."""
     words: list[Word] = []
     for segment in model.transcribe(window.samples, language=language, **DECODING)[0]:
@@ -115,7 +144,7 @@ def _hear(model: Any, window: Window, language: str) -> list[Cue]:
                 words[-1] = Word(words[-1].text + word.word, words[-1].start_time, end)
             elif word.word.strip():
                 words.append(Word(word.word, start, end))
-        # Left to go on, faster-whisper listens to the silence after the last word, and may hear "Thank you" in it.
+        # faster-whisper would go on to decode the silence after the last word, and may hallucinate "Thank you".
         if words and words[-1].end_time > window.phrases[-1][1] - _TAIL_SECONDS:
             break
     timed = [
@@ -126,7 +155,7 @@ def _hear(model: Any, window: Window, language: str) -> list[Cue]:
 
 
 def _snapped(words: Sequence[Word], phrases: Sequence[tuple[float, float]]) -> Iterator[Word]:
-    """Fits words to the voice: each lies inside one phrase, and the outer ones reach its ends."""
+    """Snaps word times to the detected voice: each word lies in one phrase, and the outer ones reach its ends."""
     for number, placed in groupby(_placed(words, phrases), key=lambda pair: pair[0]):
         onset, offset = phrases[number]
         run = [word for _, word in placed]

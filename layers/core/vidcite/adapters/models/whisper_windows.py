@@ -34,6 +34,8 @@ _SHORTEST_WINDOW, _LONGEST_WINDOW = _steps(24), _steps(29.5)
 _WORD = _steps(0.22)
 # Shorter gaps lie inside words, before a stop consonant.
 _PAUSE = _steps(0.2)
+# Whisper tells a language from two or three seconds of speech.
+_SEGMENT = _steps(3)
 # Twelve decibels above the background, and above the hiss of a 10-bit signal.
 _ABOVE_BACKGROUND, _SILENT = 4, 1e-3
 
@@ -46,18 +48,38 @@ class Window:
     def samples(self) -> Samples:
         return self.steps["samples"].reshape(-1)
 
+    @property
+    def seconds(self) -> float:
+        return len(self.steps) * _STEP_SECONDS
+
     @cached_property
     def phrases(self) -> list[tuple[float, float]]:
         """The stretches of unbroken voice, in the window's own seconds."""
         voiced = np.flatnonzero(self.steps["voice"] >= _FADING_VOICE)
         runs = np.split(voiced, np.flatnonzero(np.diff(self.steps["index"][voiced]) > _PAUSE) + 1)
-        return [(self._onset(run[0]) * _STEP_SECONDS, float((run[-1] + 1) * _STEP_SECONDS)) for run in runs]
+        return [(self._onset(run[0]) * _STEP_SECONDS, float((run[-1] + 1) * _STEP_SECONDS)) for run in runs if len(run)]
 
     def _onset(self, voiced: int) -> int:
         """The detector wakes at the first vowel, so go back over a consonant that is well above the background."""
         loudness = np.abs(self.steps["samples"][max(0, voiced - _MARGIN) : voiced + 1]).mean(axis=1)
         audible = loudness[-2 : -1 - _PAUSE : -1] > max(_ABOVE_BACKGROUND * loudness.min(), _SILENT)
         return int(voiced - np.cumprod(audible).sum())
+
+    def segments(self) -> list[tuple[float, float]]:
+        """The phrases, with long ones cut at their quietest moments, so that a language can be told for each."""
+        loudness = _smooth(np.abs(self.steps["samples"]).mean(axis=1), _SYLLABLE)
+        found = []
+        for start, end in self.phrases:
+            while _steps(end - start) > 4 * _SEGMENT // 3:
+                earliest = _steps(start) + _SEGMENT // 2
+                cut = (earliest + int(np.argmin(loudness[earliest : _steps(start) + _SEGMENT]))) * _STEP_SECONDS
+                found.append((start, cut))
+                start = cut
+            found.append((start, end))
+        return found
+
+    def between(self, start: float, end: float) -> "Window":
+        return Window(self.steps[_steps(start) : _steps(end)])
 
     def real_time(self, seconds: float) -> float:
         step = min(int(seconds / _STEP_SECONDS), len(self.steps) - 1)
