@@ -6,7 +6,6 @@ probe -> transcribe, beside read_part for each part -> assemble -> index -> publ
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import PurePath
 
 from vidcite.domain.blob_keys import upload_key
@@ -17,6 +16,7 @@ from vidcite.domain.sources import Details, IngestJob, SourceKind, SourceRecord
 from vidcite.index.indexing import Indexer
 from vidcite.ingest.keyframes.descriptions import describe_keyframes
 from vidcite.ingest.optional_reader import OptionalReader
+from vidcite.ingest.recognition import recognise
 from vidcite.ingest.results import CUES, Facts, Part, Results, count_parts, required
 from vidcite.ingest.sources.identify import Identity, check_size, identify, read_caption_file, read_given_captions
 from vidcite.ingest.versions import Versions
@@ -169,7 +169,6 @@ class Steps:
         """The cues are kept, so that sentences can be made again without this."""
         from vidcite.ingest.captions import read_captions
         from vidcite.media.probe import embedded_captions
-        from vidcite.media.sound import MediaSound
 
         assert identity.media is not None
         captions = None
@@ -178,9 +177,10 @@ class Steps:
             with self.blobs.open(job.original_key) as file, suppress(InvalidInputError):
                 if track := embedded_captions(file, self.languages):
                     captions = read_captions(track)
-        if captions is None:
-            sound = MediaSound(partial(self.blobs.open, job.original_key), identity.media.duration)
-            captions = self.speech().transcribe(sound, job, progress) if identity.media.has_audio else Captions()
+        if captions is None and not identity.media.has_audio:
+            captions = Captions()
+        elif captions is None:
+            captions = recognise(self.speech(), self.blobs, job, identity.media.duration, progress)
         if captions:
             self.blobs.put(job.ref.cues_key, CUES.dump_json(captions))
         return captions
@@ -194,6 +194,7 @@ class Steps:
             recorded_at = Details.model_validate({"recorded_at": media and media.recorded_at}).recorded_at
         if not (evidence.sentences or evidence.passages or any(k.text or k.description for k in evidence.keyframes)):
             notices = [_NO_TEXT]
+        notices = [*notices, *(media.notices if media else ()), *required(results.transcript(), "transcript").notices]
         unread = next((part.notice for part in results.parts() if part.notice), None)
         given = filter(None, map(self.blobs.info, (job.original_key, job.ref.captions_key)))
         return Facts(
@@ -224,7 +225,7 @@ def _transcript(captions: Captions, identity: Identity) -> Transcript:
     from vidcite.ingest.sentences import make_sentences
 
     sentences = make_sentences(captions.cues, identity.media.duration if identity.media else None)
-    return Transcript(tuple(sentences), captions.language)
+    return Transcript(tuple(sentences), captions.language, captions.notices)
 
 
 def _same_pieces(results: Results, evidence: Evidence) -> bool:
