@@ -24,6 +24,7 @@ from vidcite.domain.access import Caller, Role
 from vidcite.domain.answers import Claim
 from vidcite.domain.citations import without_links
 from vidcite.domain.conversations import Message, time_ordered_id
+from vidcite.domain.sources import Scope
 
 CITATIONS = 20
 TARGET_MS = 100
@@ -66,7 +67,7 @@ def store_answer(home: str, count: int) -> str:
         claims.append(Claim(start_index=len(text), end_index=len(text + citation.quote), citations=[number]))
         text += f"{citation.quote} [{number}]\n\n"
     title, conversations, now = f"An answer with {count} cited.", open_core(home=home).conversations, datetime.now(UTC)
-    conversation = conversations.start(Caller("default", Role.ADMIN, "local"), title)
+    conversation = conversations.start(Caller("default", Role.ADMIN, "local"), title, Scope())
     question = Message(id=time_ordered_id(), role="user", content=title, created_at=now)
     answer = Message(
         id=time_ordered_id(),
@@ -76,8 +77,8 @@ def store_answer(home: str, count: int) -> str:
         citations=without_links(found),
         claims=claims,
     )
-    conversations.add_question("default", conversation.id, question)
-    conversations.add_answer("default", conversation.id, answer)
+    conversations.messages_of("default", conversation).add(question)
+    conversations.add_answer("default", conversation, answer)
     return title
 
 

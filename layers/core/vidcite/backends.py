@@ -5,6 +5,7 @@ from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
+from uuid import UUID
 
 from vidcite.domain.citations import SourceCitation
 from vidcite.domain.errors import InvalidInputError, validated
@@ -36,6 +37,14 @@ def open_backend(
 def scope_of(backend: Backend, names: Iterable[str] | None, **filters: object) -> Scope:
     """`names` are sources' ids, titles or file names."""
     return validated(Scope, source_ids=[backend.sources.named(name).id for name in names or ()], **filters)
+
+
+def kept_scope(backend: Backend, conversation_id: UUID) -> Scope:
+    """The sources last chosen for a conversation, less those removed since. If none is left, asking will say so."""
+    scope = backend.conversations.get(conversation_id).scope
+    if scope.source_ids and (left := list(backend.sources.all(Scope(source_ids=scope.source_ids)))):
+        return scope.model_copy(update={"source_ids": [source.id for source in left]})
+    return scope
 
 
 def save_clip(backend: Backend, clip: SourceCitation, path: Path) -> None:

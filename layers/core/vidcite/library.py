@@ -12,10 +12,10 @@ from uuid import UUID
 
 from pydantic import TypeAdapter
 
-from vidcite.backends import Backend, open_backend, save_clip, scope_of
+from vidcite.backends import Backend, kept_scope, open_backend, save_clip, scope_of
 from vidcite.domain.answers import QueryResponse, StreamEvent
 from vidcite.domain.citations import Citation, SourceCitation
-from vidcite.domain.conversations import ChatResponse, Conversation, Message
+from vidcite.domain.conversations import ChatResponse, Conversation, Feedback, FlagFilter, Message
 from vidcite.domain.errors import InvalidInputError, checked, validated
 from vidcite.domain.evidence import Chapter, Sentence, Transcript
 from vidcite.domain.formats import (
@@ -183,22 +183,33 @@ class Library:
         tags: Sequence[str] | None = None,
         recorded_from: date | None = None,
         recorded_to: date | None = None,
+        retry_of: UUID | str | None = None,
         on_text: Callable[[str], object] | None = None,
     ) -> ChatResponse:
-        """Starts a conversation, or continues the one with this id. `on_text` gets the answer as it is written."""
+        """Starts a conversation, or continues the one with this id. `on_text` gets the answer as it is written.
+
+        A conversation keeps its choice of sources until another is given; `sources=[]` is the whole library.
+        `retry_of` is the id of an earlier answer, to follow on from where that did.
+        """
         scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to)
         conversation = _uuid(conversation_id) if conversation_id else None
-        return self._backend.conversations.send(question, scope, conversation).read(on_text)
+        if conversation and scope.is_everything and sources is None:
+            scope = kept_scope(self._backend, conversation)
+        retried = _uuid(retry_of) if retry_of else None
+        return self._backend.conversations.send(question, scope, conversation, retried).read(on_text)
 
     def conversations(self) -> list[Conversation]:
-        """Your own, the latest first."""
+        """Your own, the last used first."""
         return list(self._backend.conversations.all())
 
     def messages(self, conversation_id: UUID | str) -> list[Message]:
         return self._backend.conversations.messages(_uuid(conversation_id))
 
-    def mark_wrong(self, conversation_id: UUID | str, message_id: UUID | str, wrong: bool = True) -> Message:
-        return self._backend.conversations.mark_wrong(_uuid(conversation_id), _uuid(message_id), wrong)
+    def mark_wrong(
+        self, conversation_id: UUID | str, message_id: UUID | str, wrong: bool = True, *, reason: str | None = None
+    ) -> Message:
+        feedback = validated(Feedback, wrong=wrong, reason=reason)
+        return self._backend.conversations.give_feedback(_uuid(conversation_id), _uuid(message_id), feedback)
 
     def export_conversation(
         self, conversation_id: UUID | str, format: ExportFormat = "markdown", *, message_id: UUID | str | None = None
@@ -216,6 +227,13 @@ class Library:
 
     def delete_conversation(self, conversation_id: UUID | str) -> None:
         self._backend.conversations.delete(_uuid(conversation_id))
+
+    def flagged(self, flag: FlagFilter = "any", *, handled: bool | None = False) -> list[Conversation]:
+        """Everybody's conversations that need a person. On a server it needs an admin's key."""
+        return list(self._backend.admin.conversations(checked(FlagFilter, flag=flag), handled))
+
+    def mark_handled(self, conversation_id: UUID | str, handled: bool = True) -> Conversation:
+        return self._backend.admin.mark_handled(_uuid(conversation_id), handled)
 
     def analytics(self, days: int = 30) -> Report:
         """How the answers fared. On a server it needs an admin's key."""

@@ -258,7 +258,7 @@ class Core(ABC):
     def conversations(self) -> Conversations:
         from vidcite.conversations.conversations import Conversations
 
-        return Conversations(self.catalog, self.linker, self.analytics)
+        return Conversations(self.catalog, self.analytics)
 
     @part
     def chat(self) -> Chat:

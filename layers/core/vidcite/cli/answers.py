@@ -8,6 +8,7 @@ from vidcite.backends import Backend
 from vidcite.cli.terminal import out, plain, print_note
 from vidcite.domain.answers import EXTRACTIVE, QueryResponse, band, warnings_of
 from vidcite.domain.citations import Citation
+from vidcite.domain.controls import one_line
 from vidcite.domain.evidence import ChunkModality
 from vidcite.domain.sources import Scope
 
@@ -38,20 +39,15 @@ def print_citations(backend: Backend, citations: Sequence[Citation]) -> None:
         out.print(
             Text.assemble(
                 plain(f"[{number}] ", "bold cyan"),
-                plain(_one_line(citation.title), "bold"),
-                plain(f"  {_one_line(citation.place)}{shown}"),
+                plain(one_line(citation.title), "bold"),
+                plain(f"  {one_line(citation.place)}{shown}"),
                 plain(f"  relevance {citation.relevance_score:.2f}", "dim"),
             )
         )
         if citation.quote:
-            out.print(plain(f"    “{_one_line(citation.quote)}”"))
+            out.print(plain(f"    “{one_line(citation.quote)}”"))
         elif citation.description:
-            out.print(plain(f"    A model's description: {_one_line(citation.description)}", "italic"))
+            out.print(plain(f"    A model's description: {one_line(citation.description)}", "italic"))
         if link := backend.content.link_to_open(citation):
             out.print(plain(f"    {link}", "blue"))
         out.print()
-
-
-def _one_line(text: str) -> str:
-    """A line break in a title or a quote could start a line that looks like another source."""
-    return " ".join(text.split())

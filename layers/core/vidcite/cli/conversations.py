@@ -8,7 +8,7 @@ from uuid import UUID
 from rich.table import Table
 from typer import Argument, Exit, Option, Typer
 
-from vidcite.backends import Backend, scope_of
+from vidcite.backends import Backend, kept_scope, scope_of
 from vidcite.cli import options
 from vidcite.cli.answers import explain_emptiness, print_support
 from vidcite.cli.terminal import err, out, plain, print_error, print_json, print_note, print_text
@@ -27,7 +27,7 @@ def chat(
     question: Annotated[
         list[str] | None, Argument(metavar="[QUESTION]", help="Default: read questions, one to a line.")
     ] = None,
-    conversation: Annotated[UUID | None, Option(metavar="ID", help="Continue this conversation.")] = None,
+    conversation: Annotated[UUID | None, Option(metavar="ID", help="Continue this one, with its sources.")] = None,
     sources: options.Sources = None,
     tags: options.Tags = None,
     start: options.RecordedFrom = None,
@@ -40,6 +40,8 @@ def chat(
     """Ask questions that follow on from each other. Ctrl+D ends it."""
     backend = options.backend(library, url, key)
     scope = scope_of(backend, sources, tags=tags, recorded_from=start, recorded_to=end)
+    if conversation and scope.is_everything:
+        scope = kept_scope(backend, conversation)
     failed = False
     try:
         for line in [" ".join(question)] if question else _questions():
@@ -65,7 +67,7 @@ def list_conversations(
     key: options.Key = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """List them, the latest first."""
+    """List them, the last used first."""
     found = list(options.backend(library, url, key).conversations.all())
     table = Table("Id", "Last used", "Title", box=None, pad_edge=False)
     table.columns[0].no_wrap = table.columns[1].no_wrap = True

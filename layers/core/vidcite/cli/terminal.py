@@ -1,7 +1,6 @@
 """Writing to the terminal. Users' text is never read as markup, and never moves the cursor."""
 
 import json
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,15 +11,14 @@ from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextC
 from rich.text import Text
 
 from vidcite import ports
+from vidcite.domain.controls import without_controls
 
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
 
 def plain(text: str, style: str = "") -> Text:
-    return Text(_CONTROLS.sub("", text), style)
+    return Text(without_controls(text), style)
 
 
 def print_json(value: object, indent: int | None = 2) -> None:

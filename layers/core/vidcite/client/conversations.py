@@ -6,14 +6,16 @@ from uuid import UUID
 
 from vidcite.client.asking import question_body
 from vidcite.client.connection import Requests
-from vidcite.domain.conversations import Conversation, Message, MetaEvent, Reply
+from vidcite.domain.conversations import Conversation, ConversationOrder, Feedback, Message, MetaEvent, Reply
 from vidcite.domain.formats import ExportFormat, ReferenceStyle
 from vidcite.domain.sources import Scope
 
 
 class Conversations(Requests):
-    def send(self, question: str, scope: Scope, conversation_id: UUID | None = None) -> Reply:
-        request = question_body(question, scope) | {"conversation_id": conversation_id}
+    def send(
+        self, question: str, scope: Scope, conversation_id: UUID | None = None, retry_of: UUID | None = None
+    ) -> Reply:
+        request = question_body(question, scope) | {"conversation_id": conversation_id, "retry_of": retry_of}
         response = self._server.open("POST", "chat", json=request)
         conversation, message = (
             self._server.parse(UUID, f'"{response.headers.get(name)}"')
@@ -21,8 +23,14 @@ class Conversations(Requests):
         )
         return Reply(conversation, message, self._server.answer_events(response, "meta", MetaEvent))
 
-    def all(self, after: UUID | None = None) -> Iterator[Conversation]:
-        return self._server.pages("conversations", "conversations", Conversation, cursor=after)
+    def all(self, order: ConversationOrder = "last_used", after: UUID | None = None) -> Iterator[Conversation]:
+        return self._server.pages("conversations", "conversations", Conversation, order=order, cursor=after)
+
+    def get(self, conversation_id: UUID) -> Conversation:
+        return self._server.call("GET", _path(conversation_id), Conversation)
+
+    def choose_sources(self, conversation_id: UUID, scope: Scope) -> Conversation:
+        return self._server.call("PATCH", _path(conversation_id), Conversation, json={"scope": scope})
 
     def delete(self, conversation_id: UUID) -> None:
         self._server.text("DELETE", _path(conversation_id))
@@ -34,9 +42,9 @@ class Conversations(Requests):
     def message(self, conversation_id: UUID, message_id: UUID) -> Message:
         return self._server.call("GET", _path(conversation_id, message_id), Message)
 
-    def mark_wrong(self, conversation_id: UUID, message_id: UUID, wrong: bool = True) -> Message:
+    def give_feedback(self, conversation_id: UUID, message_id: UUID, feedback: Feedback) -> Message:
         path = f"{_path(conversation_id, message_id)}/feedback"
-        return self._server.call("POST", path, Message, json={"wrong": wrong})
+        return self._server.call("POST", path, Message, json=feedback)
 
     def record_opening(self, conversation_id: UUID, message_id: UUID, number: int) -> int:
         path = f"{_path(conversation_id, message_id)}/citations/{number}/opened"

@@ -31,6 +31,7 @@ class _Answered(BaseModel):
     at: datetime
     conversation_id: UUID | None
     unanswered: str | None
+    """The question, if it was declined. Empty once its conversation is deleted."""
     passages: list[CitedPassage]
     latency_ms: float
     citation_errors: int
@@ -76,9 +77,13 @@ class Analytics:
     def record_complaint(self, library: str, message_id: UUID) -> None:
         self._catalog.increment(_partition(library), f"{message_id}/{_COMPLAINT}", _expiry())
 
-    def forget(self, library: str, message_ids: Iterable[UUID]) -> None:
-        """The counters hold nothing of the user's, and are left to expire."""
-        self._catalog.delete(_partition(library), map(str, message_ids))
+    def forget_questions(self, library: str, message_ids: Iterable[UUID]) -> None:
+        """The answers still count, without the user's words or a way back to the conversation."""
+        for key in map(str, message_ids):
+            if record := self._catalog.get(_partition(library), key):
+                answer = _Answered.model_validate_json(record.body)
+                answer.conversation_id, answer.unanswered = None, answer.unanswered and ""
+                self._rewrite(library, key, answer)
 
     def forget_source(self, library: str, source_id: UUID) -> None:
         """Its citations still count, without its words."""
@@ -88,8 +93,7 @@ class Analytics:
                 for passage in answer.passages:
                     if passage.source_id == source_id:
                         passage.title, passage.preview = "Removed source", ""
-                expires_at = (answer.at + timedelta(days=KEPT_DAYS)).timestamp()
-                self._catalog.put(_partition(library), {record.key: answer.model_dump_json()}, expires_at)
+                self._rewrite(library, record.key, answer)
 
     def report(self, library: str, days: int) -> Report:
         since = datetime.now(UTC) - timedelta(days=days)
@@ -119,6 +123,10 @@ class Analytics:
             most_cited_passages=_most_cited(passages, lambda each: (each.source_id, each.place, each.preview)),
             unanswered_questions=_unanswered(answers),
         )
+
+    def _rewrite(self, library: str, key: str, answer: _Answered) -> None:
+        expires_at = (answer.at + timedelta(days=KEPT_DAYS)).timestamp()
+        self._catalog.put(_partition(library), {key: answer.model_dump_json()}, expires_at)
 
     def _recent(self, library: str, since: datetime) -> tuple[list[_Answered], bool]:
         """Newest first, and whether there were too many to read. Read backwards, counters precede their answer."""
@@ -177,7 +185,7 @@ def _unanswered(answers: Iterable[_Answered]) -> list[UnansweredQuestion]:
     """The most often asked first, and among those the most recent."""
     questions: dict[str, UnansweredQuestion] = {}
     for each in answers:
-        if each.unanswered is not None:
+        if each.unanswered:
             first = UnansweredQuestion(
                 question=each.unanswered, count=0, last_asked_at=each.at, conversation_id=each.conversation_id
             )

@@ -3,13 +3,14 @@
 import logging
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from itertools import pairwise
+from itertools import islice, pairwise
 from uuid import UUID
 
 from vidcite.answers.asker import Asker, check_question
 from vidcite.conversations.analytics import Analytics
 from vidcite.conversations.conversations import Conversations
-from vidcite.conversations.escalation import HANDED_OVER, without_request_for_a_person
+from vidcite.conversations.escalation import asks_for_a_person, only_asks_for_a_person
+from vidcite.conversations.messages import answer_id
 from vidcite.domain.access import Caller
 from vidcite.domain.answers import (
     AnswerEvent,
@@ -20,13 +21,22 @@ from vidcite.domain.answers import (
     band,
 )
 from vidcite.domain.citations import Citation
-from vidcite.domain.conversations import ChatEvent, Message, MessageMetadata, MetaEvent, Reply, time_ordered_id
-from vidcite.domain.errors import VidciteError
+from vidcite.domain.conversations import (
+    ChatEvent,
+    Conversation,
+    Message,
+    MessageMetadata,
+    MetaEvent,
+    Reply,
+    time_ordered_id,
+)
+from vidcite.domain.errors import InvalidInputError, VidciteError
 from vidcite.domain.sources import Scope
 
 logger = logging.getLogger(__name__)
 
 _HISTORY_MESSAGES = 20  # Ten turns: a subject, and a long run of follow-ups on it.
+_NO_ANSWER = "…"  # Language models refuse an empty turn.
 
 
 class Chat:
@@ -35,34 +45,49 @@ class Chat:
         self._conversations = conversations
         self._analytics = analytics
 
-    def send(self, caller: Caller, question: str, scope: Scope, conversation_id: UUID | None, base_url: str) -> Reply:
+    def send(
+        self,
+        caller: Caller,
+        question: str,
+        scope: Scope,
+        conversation_id: UUID | None,
+        base_url: str,
+        retry_of: UUID | None = None,
+    ) -> Reply:
         """Starts or continues a conversation. Bad input raises before anything is stored."""
         library, question = caller.library, check_question(question)
+        conversation = self._conversations.get(caller, conversation_id) if conversation_id else None
         earlier: list[Message] = []
-        if conversation_id:
-            self._conversations.get(caller, conversation_id)
-            earlier = self._conversations.latest(library, conversation_id, _HISTORY_MESSAGES)
+        if conversation:
+            messages = self._conversations.messages_of(library, conversation)
+            retry_of = messages.question_of(retry_of).id if retry_of else None
+            earlier = list(islice(messages.history(before=retry_of), _HISTORY_MESSAGES))[::-1]
+        elif retry_of:
+            raise InvalidInputError("A retry belongs to a conversation. Give `conversation_id` with `retry_of`.")
+        answer = self._asker.stream(library, question, scope, base_url, _turns(earlier))
 
-        rest = without_request_for_a_person(question)
-        if rest.strip():
-            answer = self._asker.stream(library, rest, scope, base_url, _turns(earlier))
-        else:
-            answer = iter((TextEvent(HANDED_OVER), AnswerEvent(_plain(HANDED_OVER, []))))
+        if conversation is None:
+            conversation = self._conversations.start(caller, question, scope)
+        elif conversation.scope != scope.alone():
+            self._conversations.update(caller, conversation.id, scope=scope.alone())
+        now = datetime.now(UTC)
+        asked = Message(id=time_ordered_id(), role="user", content=question, created_at=now, retry_of=retry_of)
+        messages = self._conversations.messages_of(library, conversation)
+        messages.add(asked)
 
-        conversation_id = conversation_id or self._conversations.start(caller, question).id
-        asked = Message(id=time_ordered_id(), role="user", content=question, created_at=datetime.now(UTC))
-        self._conversations.add_question(library, conversation_id, asked)
-        events = self._completed(library, conversation_id, asked, answer, earlier, wants_person=rest != question)
-        return Reply(conversation_id, _answer_id(asked), events)
+        def events() -> Iterator[ChatEvent]:
+            with messages.answering(asked.id):
+                yield from self._completed(library, conversation, asked, answer, earlier)
+
+        return Reply(conversation.id, answer_id(asked.id), events())
 
     def _completed(
         self,
         library: str,
-        conversation_id: UUID,
+        conversation: Conversation,
         asked: Message,
         answer: Iterator[StreamEvent],
         earlier: Sequence[Message],
-        wants_person: bool,
     ) -> Iterator[ChatEvent]:
         text, citations, response, error = "", [], None, None
         try:
@@ -80,16 +105,16 @@ class Chat:
 
         response = response or _plain(text, citations).model_copy(update={"model": self._asker.model})
         last = next((each.metadata for each in reversed(earlier) if each.metadata), None)
-        needs_human = wants_person or bool(response.used_fallback and last and last.used_fallback)
+        needs_human = asks_for_a_person(asked.content) or bool(response.used_fallback and last and last.used_fallback)
         message = _answer_message(asked, response, needs_human, error)
         try:
-            self._analytics.record(library, asked.content, response, message, conversation_id)
-            self._conversations.add_answer(library, conversation_id, message)
+            self._analytics.record(library, asked.content, response, message, conversation.id)
+            self._conversations.add_answer(library, conversation, message)
         except Exception as failure:
             error = f"The answer was not saved. {_described(failure)}"
         assert message.metadata is not None
         yield MetaEvent(
-            conversation_id=conversation_id,
+            conversation_id=conversation.id,
             message_id=message.id,
             retrieved_docs_count=response.retrieved_docs_count,
             citations=response.citations,
@@ -99,15 +124,10 @@ class Chat:
         )
 
 
-def _answer_id(asked: Message) -> UUID:
-    """The very next id, so that an answer stays with its question when two are asked at once."""
-    return UUID(int=asked.id.int + 1)
-
-
 def _answer_message(asked: Message, response: QueryResponse, needs_human: bool, error: str | None) -> Message:
     now = datetime.now(UTC)
     return Message(
-        id=_answer_id(asked),
+        id=answer_id(asked.id),
         role="assistant",
         content=response.answer,
         created_at=now,
@@ -129,11 +149,11 @@ def _answer_message(asked: Message, response: QueryResponse, needs_human: bool, 
 
 
 def _turns(messages: Sequence[Message]) -> list[Turn]:
-    """The questions that got a reply from the sources. One that was declined still sets the subject."""
+    """A question sets the subject even if it was declined, failed or is still being answered."""
     return [
-        Turn(question.content, answer.content)
-        for question, answer in pairwise(messages)
-        if question.role == "user" and answer.role == "assistant" and answer.content not in ("", HANDED_OVER)
+        Turn(question.content, reply.content if reply and reply.metadata and reply.content else _NO_ANSWER)
+        for question, reply in pairwise([*messages, None])
+        if question and question.role == "user" and not only_asks_for_a_person(question.content)
     ]
 
 

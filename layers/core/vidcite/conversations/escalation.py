@@ -2,8 +2,6 @@
 
 import re
 
-HANDED_OVER = "This conversation is now marked as needing a person, and the library's admins can see it."
-
 _PERSON = (
     r"(?:(?:an?|the|some|your) )?(?:(?:real|actual|live|human|support|customer) )*"
     r"(?:human(?: being)?|person|agent|operator|representative|someone|somebody|support|staff)(?: else)?"
@@ -21,7 +19,7 @@ _REQUESTS = (
     rf"is there {_PERSON} (?:that )?i can (?:talk|speak) (?:to|with)",
     r"(?:a )?(?:real person|live agent|human help|(?:human|agent|person)(?=,? please))",
 )
-# A whole clause, which "How should I talk to a person who is grieving?" doesn't have.
+# The request must be a whole clause, so that "How should I talk to a person who is grieving?" is not one.
 _ASKS_FOR_A_PERSON = re.compile(
     rf"(?:^|(?<=[.?!,;]))\s*(?:(?:please|just|no|ok|okay|so|now),? )*(?:{'|'.join(_REQUESTS)})"
     r"(?:,? (?:please|now|instead|right now|here))*(?: about [^.?!]*)?\s*(?:[.?!,]+|$)",
@@ -29,5 +27,9 @@ _ASKS_FOR_A_PERSON = re.compile(
 )
 
 
-def without_request_for_a_person(question: str) -> str:
-    return _ASKS_FOR_A_PERSON.sub("", question)
+def asks_for_a_person(question: str) -> bool:
+    return _ASKS_FOR_A_PERSON.search(question) is not None
+
+
+def only_asks_for_a_person(question: str) -> bool:
+    return not _ASKS_FOR_A_PERSON.sub("", question).strip()

@@ -7,12 +7,14 @@ from datetime import UTC, datetime
 from typing import Any
 
 from vidcite.conversations.references import Reference
+from vidcite.domain.answers import warnings_of
 from vidcite.domain.citations import Citation, SourceCitation, app_link
+from vidcite.domain.controls import one_line
 from vidcite.domain.conversations import Conversation, Message
 from vidcite.domain.formats import ExportFormat, ReferenceStyle
 from vidcite.records.sources import SourceRecords
 
-# What starts markup anywhere in a line, a bare address included, and what starts it at the head of one.
+# Markdown syntax to escape: inline (autolinks included), and block syntax at the start of a line.
 _INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#?\w+;)|:(?=//)|(?<=www)\.|(?<=\w)@")
 _BLOCK_MARKUP = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+=]))")
 _MARKER = re.compile(r"\\\[(\d+)\\\]")
@@ -37,6 +39,8 @@ class Exports:
 
     def reference(self, library: str, citation: Citation, style: ReferenceStyle, base_url: str) -> str:
         source = self._sources.find(library, citation.source_id)
+        if source:
+            citation = citation.model_copy(update={"title": source.title})
         link = app_link(base_url, library, citation)
         if source and source.youtube_url and isinstance(citation, SourceCitation):
             link = citation.youtube_url_with_timestamp(source.youtube_url)
@@ -63,7 +67,8 @@ def _json(library: str, message: Message, base_url: str) -> dict[str, Any]:
         }
         for number, citation in enumerate(message.citations, 1)
     ]
-    return {**message.model_dump(mode="json", exclude={"citations"}), "citations": citations}
+    warnings = list(warnings_of(message.content, message.claims))
+    return {**message.model_dump(mode="json", exclude={"citations"}), "citations": citations, "warnings": warnings}
 
 
 def _blocks(library: str, message: Message, base_url: str) -> Iterator[str]:
@@ -72,6 +77,8 @@ def _blocks(library: str, message: Message, base_url: str) -> Iterator[str]:
         return
     # In an answer, only a real marker has digits in brackets.
     yield _MARKER.sub(r"[\1]", "\n".join(map(_line, message.content.split("\n"))))
+    for warning in warnings_of(message.content, message.claims):
+        yield f"*{_line(warning)}*"
     if message.metadata and message.metadata.error:
         yield f"*{_line(message.metadata.error)}*"
     entries = []
@@ -90,4 +97,4 @@ def _blocks(library: str, message: Message, base_url: str) -> Iterator[str]:
 
 def _line(text: str) -> str:
     """Text as one line of Markdown that shows just that text."""
-    return _BLOCK_MARKUP.sub(r"\1\\", _INLINE_MARKUP.sub(r"\\\g<0>", " ".join(text.split())))
+    return _BLOCK_MARKUP.sub(r"\1\\", _INLINE_MARKUP.sub(r"\\\g<0>", one_line(text)))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from vidcite.domain.citations import Citation, SourceCitation
+from vidcite.domain.controls import one_line
 from vidcite.domain.formats import ReferenceStyle
 from vidcite.domain.sources import SourceKind
 from vidcite.domain.time import format_clock
@@ -35,7 +36,7 @@ class Reference:
 
     @property
     def _title(self) -> str:
-        return " ".join(self.citation.title.split())
+        return one_line(self.citation.title)
 
     @property
     def _medium(self) -> str:
@@ -46,7 +47,7 @@ class Reference:
     @property
     def _place(self) -> str:
         if not isinstance(self.citation, SourceCitation):
-            return " ".join(self.citation.place.split())
+            return one_line(self.citation.place)
         span = self.citation.timestamp_range
         return f"{format_clock(span.start_time)}–{format_clock(span.end_time)}"
 

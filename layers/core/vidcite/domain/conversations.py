@@ -13,6 +13,12 @@ from pydantic import BaseModel, ConfigDict, Field
 from vidcite.domain.answers import Band, CitationEvent, Claim, QueryResponse, RetrievedDoc, TextEvent
 from vidcite.domain.citations import Citation
 from vidcite.domain.errors import UnavailableError
+from vidcite.domain.sources import Scope
+
+ConversationOrder = Literal["last_started", "last_used"]
+Flag = Literal["marked_wrong", "asked_for_person", "unanswered"]
+FlagFilter = Literal["any", Flag]
+_MAX_REASON_CHARS = 1000
 
 
 def time_ordered_id() -> UUID:
@@ -20,6 +26,11 @@ def time_ordered_id() -> UUID:
     milliseconds, nanoseconds = divmod(time.time_ns(), 10**6)
     stamp = milliseconds << 16 | 7 << 12 | nanoseconds * 4096 // 10**6
     return UUID(int=stamp << 64 | 2 << 62 | secrets.randbits(61))
+
+
+def time_of(ordered_id: UUID) -> float:
+    """When the id was made, in seconds since the epoch."""
+    return (ordered_id.int >> 80) / 1000
 
 
 class Conversation(BaseModel):
@@ -33,6 +44,16 @@ class Conversation(BaseModel):
     message_count: int = 0
     citation_count: int = 0
     needs_human: bool = Field(default=False, description="True once any of its answers has needed a person.")
+    scope: Scope = Field(default_factory=Scope, description="The sources that were last chosen for it.")
+    handled_at: datetime | None = Field(default=None, description="When an admin last dealt with it.")
+    flags: list[Flag] = Field(default_factory=list, description="Why it needs a person. In the admin's list only.")
+    wrong_reason: str | None = Field(default=None, description="The latest one given. In the admin's list only.")
+    key_name: str | None = Field(default=None, description="In the admin's list only.")
+
+
+class Feedback(BaseModel):
+    wrong: bool = True
+    reason: str | None = Field(default=None, max_length=_MAX_REASON_CHARS, description="What is wrong with it.")
 
 
 class MessageMetadata(BaseModel):
@@ -49,6 +70,8 @@ class MessageMetadata(BaseModel):
     used_fallback: bool
     needs_human: bool
     marked_wrong: bool = False
+    wrong_reason: str | None = None
+    cut_off: bool = Field(default=False, description="Whatever was writing it stopped, so there is no answer.")
     notice: str | None = None
     error: str | None = None
 
@@ -65,6 +88,7 @@ class Message(BaseModel):
     citations: list[Citation] = Field(default_factory=list)
     claims: list[Claim] = Field(default_factory=list)
     metadata: MessageMetadata | None = None
+    retry_of: UUID | None = Field(default=None, description="The earlier question that this one asks again.")
 
 
 class MetaEvent(BaseModel):

@@ -143,6 +143,10 @@ class Scope(BaseModel):
     def is_everything(self) -> bool:
         return not (self.source_ids or self.tags or self.recorded_from or self.recorded_to)
 
+    def alone(self) -> "Scope":
+        """Without the other fields of a request that extends it."""
+        return Scope(**{name: getattr(self, name) for name in Scope.model_fields})
+
     def admits(self, source: Source) -> bool:
         """A source with no date of recording counts by the day that it was added."""
         day = (source.recorded_at or source.added_at).astimezone(UTC).date()

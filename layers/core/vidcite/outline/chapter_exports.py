@@ -3,6 +3,7 @@
 import html
 from collections.abc import Sequence
 
+from vidcite.domain.controls import one_line
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.evidence import Chapter
 from vidcite.domain.formats import ChapterTextFormat
@@ -15,6 +16,7 @@ _BANNED_BY_YOUTUBE = str.maketrans("<>", "‹›")
 def export_chapters(chapters: Sequence[Chapter], format: ChapterTextFormat) -> str:
     if any(chapter.page for chapter in chapters):
         raise InvalidInputError("A document's chapters have pages, not times. Ask for them as JSON.")
+    chapters = [each.model_copy(update={"title": one_line(each.title)}) for each in chapters]
     return _to_webvtt(chapters) if format == "vtt" else _to_youtube(chapters)
 
 

@@ -46,6 +46,7 @@ class Linker:
         def link(citation: C, made: dict[str, Any]) -> None:
             try:
                 source = find(citation.source_id)
+                made["title"] = source.title if source else citation.title
                 if source is None or source.version is None:
                     made["source_state"] = "removed"
                 elif source.version != (citation.source_version or source.version):

@@ -35,6 +35,7 @@ class QueryRequest(Question):
 
 class ChatRequest(Question):
     conversation_id: UUID | None = Field(default=None, description="Leave it out to start a conversation.")
+    retry_of: UUID | None = Field(default=None, description="An earlier answer or question, to follow on as it did.")
 
 
 @router.post("/search")
@@ -62,4 +63,5 @@ async def query(body: QueryRequest, service: MayAsk) -> QueryResponse | EventStr
 @router.post("/chat", response_class=Response, responses={200: {"content": {EventStream.media_type: {}}}})
 async def chat(body: ChatRequest, service: MayAsk) -> EventStream:
     """The answer as server-sent events: text and `citation` events, then `[DONE]`, then one `meta` event."""
-    return stream_reply(await run_in_threadpool(service.conversations.send, body.question, body, body.conversation_id))
+    send = service.conversations.send
+    return stream_reply(await run_in_threadpool(send, body.question, body, body.conversation_id, body.retry_of))

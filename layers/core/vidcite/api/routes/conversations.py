@@ -9,8 +9,9 @@ from pydantic import BaseModel, Field
 
 from vidcite.api.dependencies import MayAsk
 from vidcite.api.paging import Limit, page_of
-from vidcite.domain.conversations import Conversation, Message
+from vidcite.domain.conversations import Conversation, ConversationOrder, Feedback, Message
 from vidcite.domain.formats import ExportFormat, ReferenceStyle
+from vidcite.domain.sources import Scope
 
 router = APIRouter(prefix="/conversations", tags=["conversations"])
 
@@ -41,8 +42,8 @@ class DeletedConversation(BaseModel):
     deleted: Literal[True] = True
 
 
-class Feedback(BaseModel):
-    wrong: bool = True
+class ConversationChanges(BaseModel):
+    scope: Scope
 
 
 class Openings(BaseModel):
@@ -55,9 +56,22 @@ def conversation_page(conversations: Iterator[Conversation], limit: int) -> Conv
 
 
 @router.get("")
-def list_conversations(service: MayAsk, cursor: UUID | None = None, limit: Limit = 50) -> ConversationPage:
-    """Those that this key made, newest first."""
-    return conversation_page(service.conversations.all(cursor), limit)
+def list_conversations(
+    service: MayAsk, cursor: UUID | None = None, limit: Limit = 50, order: ConversationOrder = "last_started"
+) -> ConversationPage:
+    """Those that this key made."""
+    return conversation_page(service.conversations.all(order, cursor), limit)
+
+
+@router.get("/{conversation_id}")
+def get_conversation(conversation_id: UUID, service: MayAsk) -> Conversation:
+    return service.conversations.get(conversation_id)
+
+
+@router.patch("/{conversation_id}")
+def choose_sources(conversation_id: UUID, body: ConversationChanges, service: MayAsk) -> Conversation:
+    """Keeps the choice for whoever opens it next. `chat` searches what its own request names."""
+    return service.conversations.choose_sources(conversation_id, body.scope)
 
 
 @router.delete("/{conversation_id}")
@@ -91,7 +105,7 @@ def give_feedback(
     service: MayAsk,
 ) -> Message:
     """Marks an answer as wrong, which sets `needs_human`."""
-    return service.conversations.mark_wrong(conversation_id, message_id, body.wrong)
+    return service.conversations.give_feedback(conversation_id, message_id, body)
 
 
 @router.post(f"{_MESSAGE}/citations/{{number}}/opened")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from vidcite.conversations.exports import lasting_link
 from vidcite.domain.citations import Citation, DocumentCitation
+from vidcite.domain.controls import one_line
 from vidcite.domain.formats import MapTextFormat
 from vidcite.domain.mindmap import MindmapNode, levels, place_of
 from vidcite.outline.mindmap.svg import to_svg
@@ -50,11 +51,11 @@ def _to_mermaid(root: MindmapNode, address: Callable[[MindmapNode], str]) -> str
 
 
 def _markdown(text: str) -> str:
-    return _MARKDOWN_SYNTAX.sub(r"\\\1", " ".join(text.split()))
+    return _MARKDOWN_SYNTAX.sub(r"\\\1", one_line(text))
 
 
 def _mermaid(text: str) -> str:
-    return _MERMAID_SYNTAX.sub(_entity, " ".join(text.split()))
+    return _MERMAID_SYNTAX.sub(_entity, one_line(text))
 
 
 def _entity(match: re.Match[str]) -> str:
