@@ -62,13 +62,16 @@ class DocumentCitation(_Citation):
 
     modality: ChunkModality = ChunkModality.DOCUMENT
     page: int = Field(ge=1)
-    page_label: str | None = Field(default=None, description="The page's number as printed.")
+    page_label: str | None = Field(
+        default=None, description="The page's number as printed, `slide 3`, or `§ ` and a Word file's heading."
+    )
     start_index: int = Field(ge=0)
     end_index: int = Field(ge=0)
 
     @property
     def place(self) -> str:
-        return f"p. {self.page_label or self.page}"
+        label = self.page_label or str(self.page)
+        return label if " " in label else f"p. {label}"
 
 
 Citation = SourceCitation | DocumentCitation

@@ -41,6 +41,7 @@ class Captions:
     title: str | None = None
     notices: tuple[str, ...] = ()
     """What was skipped or guessed in making them."""
+    recorded_at: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +123,7 @@ class Transcript:
     sentences: tuple[Sentence, ...] = ()
     language: str | None = None
     notices: tuple[str, ...] = ()
+    recorded_at: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,12 +19,14 @@ from vidcite.ingest.optional_reader import OptionalReader
 from vidcite.ingest.recognition import recognise
 from vidcite.ingest.results import CUES, Facts, Part, Results, count_parts, required
 from vidcite.ingest.sources.identify import Identity, check_size, identify, read_caption_file, read_given_captions
+from vidcite.ingest.sources.labels import date_notice
 from vidcite.ingest.versions import Versions
 from vidcite.ports import Blobs, PictureDescriber, PictureReader, Progress, Speech, ignore
 from vidcite.records.transcripts import store_transcript
 
 _SAME_LENGTH_SECONDS = 0.5  # Encoding a recording again pads it by a few frames.
 _NO_TEXT = "No speech or text was found in it, so no question will find it."
+_PAST_THE_END = "All its captions start after the recording's end, so they are not used."
 _OTHER_LENGTH = "Its earlier captions were made for a recording of another length, so they are not used."
 
 
@@ -127,6 +129,8 @@ class Steps:
             self.blobs.delete(blob.key for blob in stale if blob.key.endswith(".json"))
         self.indexer.prepare(job.ref, evidence, progress)
         facts = self._facts(job, evidence, [notice, self.indexer.language_notice(evidence)])
+        if not (source.recorded_at or facts.recorded_at) and (why := date_notice(job.file_name or "", source.origin)):
+            facts.notices += (why,)
         if job.rebuild:  # Sizes that were noted before stand, or damage would become the norm.
             facts.sizes |= source.sizes
             facts.notices += tuple({_OTHER_LENGTH}.intersection(source.notices))
@@ -153,9 +157,14 @@ class Steps:
 
     def _stored_captions(self, job: IngestJob, identity: Identity) -> Captions | None:
         """None if the recording has to be listened to."""
+        from vidcite.ingest.captions.timelines import on_recording_clock
+
         if job.captions_name and _captions_fit(job, identity):
             with self.blobs.open(job.ref.captions_key) as file:
-                return read_given_captions(file, job.captions_name)
+                given = read_given_captions(file, job.captions_name)
+            placed = on_recording_clock(given, identity.media.duration if identity.media else None)
+            if placed.cues or not given.cues:
+                return placed
         if identity.kind is SourceKind.YOUTUBE:
             return required(Results(self.blobs, job.ref).fetched_cues(), "copy of its captions")
         if identity.document:
@@ -163,7 +172,7 @@ class Steps:
         if identity.media:
             return Results(self.blobs, job.ref).cues()
         with self.blobs.open(job.original_key) as file:
-            return read_caption_file(file)
+            return on_recording_clock(read_caption_file(file), None)
 
     def _listen(self, job: IngestJob, identity: Identity, progress: Progress) -> Captions | None:
         """The cues are kept, so that sentences can be made again without this."""
@@ -182,6 +191,8 @@ class Steps:
         elif captions is None:
             captions = recognise(self.speech(), self.blobs, job, identity.media.duration, progress)
         if captions:
+            if job.captions_name and _captions_fit(job, identity):
+                captions = replace(captions, notices=(_PAST_THE_END, *captions.notices))
             self.blobs.put(job.ref.cues_key, CUES.dump_json(captions))
         return captions
 
@@ -189,12 +200,13 @@ class Steps:
         results = Results(self.blobs, job.ref)
         identity = required(results.identity(), "description")
         media, original, fit = identity.media, identity.media or identity.document, _captions_fit(job, identity)
-        recorded_at = None
+        transcript, recorded_at = results.transcript() or Transcript(), None
         with suppress(ValueError):  # Files carry all sorts of things as a date.
-            recorded_at = Details.model_validate({"recorded_at": media and media.recorded_at}).recorded_at
+            written = (media and media.recorded_at) or transcript.recorded_at
+            recorded_at = Details.model_validate({"recorded_at": written}).recorded_at
         if not (evidence.sentences or evidence.passages or any(k.text or k.description for k in evidence.keyframes)):
             notices = [_NO_TEXT]
-        notices = [*notices, *(media.notices if media else ()), *required(results.transcript(), "transcript").notices]
+        notices = [*notices, *transcript.notices, *(media.notices if media else ()), identity.notice]
         unread = next((part.notice for part in results.parts() if part.notice), None)
         given = filter(None, map(self.blobs.info, (job.original_key, job.ref.captions_key)))
         return Facts(
@@ -225,7 +237,7 @@ def _transcript(captions: Captions, identity: Identity) -> Transcript:
     from vidcite.ingest.sentences import make_sentences
 
     sentences = make_sentences(captions.cues, identity.media.duration if identity.media else None)
-    return Transcript(tuple(sentences), captions.language, captions.notices)
+    return Transcript(tuple(sentences), captions.language, captions.notices, captions.recorded_at)
 
 
 def _same_pieces(results: Results, evidence: Evidence) -> bool:

@@ -12,7 +12,7 @@ from vidcite.domain.errors import ConflictError, DamagedIndexError, StorageError
 from vidcite.domain.recipe import FIRST_RECIPE
 from vidcite.domain.sources import Details, IngestJob, SourceKind, SourceRecord, SourceStatus
 from vidcite.index.indexing import Indexer
-from vidcite.ingest.sources import names
+from vidcite.ingest.sources import labels, names
 from vidcite.ports import Blobs
 from vidcite.records.removals import Removal, Removals
 from vidcite.records.sources import SourceRecords
@@ -257,7 +257,8 @@ def _new_source(job: IngestJob, origin: str, title: str | None, tags: tuple[str,
         id=job.source_id,
         library=job.library,
         origin=origin,
-        title=title or names.stem(file_name or origin),
+        title=title or labels.title_of(file_name or origin, origin),
+        recorded_at=labels.date_of(file_name or "", origin),
         kind=_likely_kind(file_name),
         status=SourceStatus.PROCESSING,
         file_name=file_name,

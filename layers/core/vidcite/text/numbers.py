@@ -33,7 +33,7 @@ class _Number:
             yield [Decimal("".join(str(int(value)) for value in self.values))]
 
 
-class _Word(Token):
+class _Word(Token):  # type: ignore[misc]
     def __init__(self, word: str) -> None:
         self._word = word
 

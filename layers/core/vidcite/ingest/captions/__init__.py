@@ -1,20 +1,32 @@
 """Reading a caption file or transcript of any format, which is recognised by its content."""
 
+import io
 import re
 
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.evidence import Captions
 from vidcite.domain.limits import MAX_CAPTION_BYTES
 from vidcite.ingest.captions.json_formats import read_json
-from vidcite.ingest.captions.marked_text import read_marked_text
-from vidcite.ingest.captions.subtitles import SUBSTATION, is_subrip, read_subrip, read_substation
+from vidcite.ingest.captions.marked_text import is_full_of_times, read_marked_text
+from vidcite.ingest.captions.markup import decode_entities, strip_tags
+from vidcite.ingest.captions.subtitles import (
+    SCENARIST,
+    SUBSTATION,
+    is_subrip,
+    read_scenarist,
+    read_subrip,
+    read_substation,
+)
+from vidcite.ingest.captions.tables import read_table
 from vidcite.ingest.captions.webvtt import SIGNATURE, read_webvtt
 from vidcite.ingest.captions.xml_formats import read_xml
 from vidcite.ingest.decoding import decode
+from vidcite.ingest.documents import office
 
 __all__ = ["NotCaptionsError", "read_captions"]
 
 _JSON = re.compile(r'(?:\[\s*)*+(?:\{\s*(?:["}]|\Z)|\]\s*\Z)|(?:\[\s*){3}')
+_PODCAST_HTML = re.compile(r"<cite>([^<>]{0,60}?):?</cite>\s*<time>([\d:.]{1,12})</time>")
 _XML = re.compile(
     r"(?:<!--.{0,2000}?-->\s*)?<(?:\?xml|!DOCTYPE (?!html)|(?:\w+:)?tt[\s>]|transcript\b|timedtext\b)", re.S
 )
@@ -23,12 +35,14 @@ _XML = re.compile(
 class NotCaptionsError(InvalidInputError):
     """Readable text that is no transcript at all, so it may be a document."""
 
+    is_full_of_times = False
+
 
 def read_captions(data: bytes) -> Captions:
     """The cues in order of start, as clean text. Only a speech recogniser's result may have none."""
     if len(data) > MAX_CAPTION_BYTES:
         raise LimitExceededError(f"The captions are larger than {MAX_CAPTION_BYTES >> 20} MB. Split the file.")
-    text = decode(data)
+    text = office.word_text(io.BytesIO(data)) if data.startswith(office.ZIP) else decode(data)
     if not text.strip():
         raise InvalidInputError("The file is empty. Check that it was saved or downloaded in full.")
     try:
@@ -53,8 +67,16 @@ def _read_text(text: str) -> Captions:
         return read_webvtt(text)
     if SUBSTATION.match(text.lstrip()):
         return read_substation(text)
+    if SCENARIST.match(text):
+        return read_scenarist(text)
     if is_subrip(text):
         return read_subrip(text)
-    if captions := read_marked_text(text):
+    if _PODCAST_HTML.search(text[:2000]):
+        text = decode_entities(strip_tags(_PODCAST_HTML.sub(r"\n\1 \2\n", text)))
+    if captions := read_table(text) or read_marked_text(text):
         return captions
-    raise NotCaptionsError("The file is not a transcript with times. Give WebVTT, SRT or text with marks like [01:30].")
+    refusal = NotCaptionsError(
+        "The file is not a transcript with times. Give WebVTT, SRT or text with marks like [01:30]."
+    )
+    refusal.is_full_of_times = is_full_of_times(text)
+    raise refusal

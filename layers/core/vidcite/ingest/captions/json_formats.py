@@ -1,57 +1,109 @@
-"""Transcripts in JSON: our own, Whisper's, Amazon Transcribe's, YouTube's json3 and youtube-transcript-api's."""
+"""Transcripts in JSON. Most are a list of records, and differ only in where the list lies."""
 
 import json
+from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.evidence import Captions, Cue, Word
 from vidcite.ingest.captions.markup import plain
+from vidcite.ingest.captions.records import field_named, read_records
 from vidcite.ingest.captions.tidying import as_sentences, as_written, tidy, trim_overlaps
-from vidcite.ingest.captions.timestamps import seconds_of, words_from_starts
+from vidcite.ingest.captions.timestamps import words_from_starts
 from vidcite.ingest.sentences.timing import speaking_time
 from vidcite.text.segmentation import join_lines
 
+# Paths to the records, the richest first. `*` is every item of a list.
+_PLACES = (
+    "results.utterances.*",  # Deepgram
+    "results.channels.*.alternatives.0.words.*",
+    "results.*.alternatives.0.words.*",  # Google Cloud
+    "utterances.*",  # AssemblyAI
+    "segments.*",  # Whisper, OpenAI, Podcasting 2.0, Premiere
+    "sentences.*",
+    "paragraphs.*",
+    "monologues.*",  # Rev
+    "entries.*",  # Teams
+    "chunks.*",  # transformers
+    "transcription.*",  # whisper.cpp
+    "transcription.utterances.*",  # Gladia
+    "snippets.*",  # youtube-transcript-api
+    "transcript.*",
+    "words.*",  # OpenAI, AssemblyAI, ElevenLabs
+    "0.*",
+    "*",
+)
+_WRAPPERS = ("result", "data", "response")
+
 
 def read_json(text: str) -> Captions:
-    try:
-        document = json.loads(text, strict=False)
-    except json.JSONDecodeError as error:
-        raise InvalidInputError(
-            f"The JSON is broken or cut short at line {error.lineno}, column {error.colno}. Export it again."
-        ) from None
-
+    document = _parse(text)
     match document:
-        case {"sentences": list(sentences)}:
+        case {"sentences": [{"start_time": _, "end_time": _, "text": _}, *_] as sentences}:
             return Captions(as_sentences(map(_own_sentence, sentences)), _language(document))
         case {"results": {"items": list()} as results}:
             return Captions(as_written(_transcribe(results)), _language(results))
         case {"events": list(events)}:
             return Captions(tidy(trim_overlaps([_json3_event(event) for event in events if event.get("segs")])))
-        case {"segments": list(items)} | {"chunks": list(items)} | {"transcription": list(items)}:
-            return Captions(tidy(_segment(item) for item in items), _language(document))
-        case (
-            {"snippets": list(items)}
-            | {"transcript": list(items)}
-            | [[{"text": _}, *_] as items]
-            | ([{"text": _} | {"start": _}, *_] as items)
-        ):
-            cues = [_segment(item) for item in items]
-            return Captions(tidy(trim_overlaps(cues) if items and "duration" in items[0] else cues))
-    raise InvalidInputError(
-        "The JSON is not a transcript with times from Whisper, Amazon Transcribe, YouTube or vidcite. "
-        "Export the transcript as WebVTT or SRT."
+    for root in (document, *(inner for key in _WRAPPERS for inner in _at(document, [key]))):
+        for place in _PLACES:
+            records = list(_at(root, place.split(".")))
+            if records and all(isinstance(record, dict) for record in records) and _has_words(records):
+                return _read(records, root if isinstance(root, dict) else {})
+    if any(found == [] for place in _PLACES[:-2] for found in _at(document, place.split(".")[:-1])):
+        return Captions()  # A recogniser heard nothing.
+    raise InvalidInputError("The JSON is not a transcript with times. Export the transcript as WebVTT or SRT.")
+
+
+def _parse(text: str) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        if error.msg == "Extra data" and all(line[:1] in "{" for line in text.split("\n")):  # JSON Lines
+            return _parse("[" + ",".join(filter(None, text.split("\n"))) + "]")
+        raise InvalidInputError(
+            f"The JSON is broken or cut short at line {error.lineno}, column {error.colno}. Export it again."
+        ) from None
+
+
+def _at(node: Any, path: list[str]) -> Iterator[Any]:
+    if not path:
+        yield node
+    elif isinstance(node, list) and path[0] in ("*", "0"):
+        for item in node if path[0] == "*" else node[:1]:
+            yield from _at(item, path[1:])
+    elif isinstance(node, dict) and path[0] in node:
+        yield from _at(node[path[0]], path[1:])
+
+
+def _has_words(records: list[dict[str, Any]]) -> bool:
+    keys = {key for record in records[:100] for key in record}
+    return bool(keys & {"words", "elements"}) or any((field_named(key) or [""])[0] == "text" for key in keys)
+
+
+def _read(records: list[dict[str, Any]], document: dict[str, Any]) -> Captions:
+    names = {each.get("id"): each.get("name") for each in _at(document, ["speakers", "*"]) if isinstance(each, dict)}
+    words = list(_at(document, ["words", "*"]))
+    if words and records == document.get("segments") and not any("words" in record for record in records):
+        starts = [record["start"] for record in records]  # OpenAI lists the words beside the segments.
+        for word in words:
+            records[max(bisect_right(starts, word["start"]) - 1, 0)].setdefault("words", []).append(word)
+    captions = read_records(
+        records,
+        unit=0.001 if "audio_duration" in document else None,  # AssemblyAI
+        whole_text=text if isinstance(text := document.get("text"), str) else "",
+        names=names,
     )
+    return replace(captions, language=_language(document))
 
 
 def _language(document: dict[str, Any]) -> str | None:
     code = document.get("language") or document.get("language_code")
-    return code if isinstance(code, str) and len(code.partition("-")[0]) <= 3 and len(code) <= 12 else None
-
-
-def _seconds(value: Any) -> float:
-    return seconds_of(value) if isinstance(value, str) else float(value)
+    code = code.replace("_", "-") if isinstance(code, str) else ""
+    return code if 0 < len(code.partition("-")[0]) <= 3 and len(code) <= 12 else None
 
 
 def _speaker(item: dict[str, Any]) -> str | None:
@@ -61,27 +113,6 @@ def _speaker(item: dict[str, Any]) -> str | None:
 def _own_sentence(item: dict[str, Any]) -> Cue:
     words = (Word(word["text"], float(word["start_time"]), float(word["end_time"])) for word in item.get("words") or ())
     return Cue(item["text"], float(item["start_time"]), float(item["end_time"]), _speaker(item), tuple(words))
-
-
-def _segment(item: dict[str, Any]) -> Cue:
-    """A segment of Whisper or one of its ports, or a snippet of youtube-transcript-api."""
-    text = plain(item["text"] or "")
-    match item:
-        case {"offsets": {"from": start, "to": end}}:  # whisper.cpp
-            start, end = start / 1000, end / 1000
-        case {"timestamp": [start, end]}:  # transformers
-            pass
-        case {"start": start, "duration": duration}:
-            end = _seconds(start) + _seconds(duration)
-        case _:
-            start, end = item["start"], item.get("end")
-    start = _seconds(start)
-    words = tuple(
-        Word(plain(word.get("word") or word.get("text") or ""), float(word["start"]), float(word["end"]))
-        for word in item.get("words") or ()
-        if word.get("start") is not None and word.get("end") is not None  # WhisperX can't time numerals.
-    )
-    return Cue(text, start, start + speaking_time(text) if end is None else _seconds(end), _speaker(item), words)
 
 
 def _json3_event(event: dict[str, Any]) -> Cue:

@@ -2,111 +2,92 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import groupby, pairwise
 
 from vidcite.domain.evidence import Captions, Cue
+from vidcite.ingest.captions import turns
+from vidcite.ingest.captions.boilerplate import without_credits
+from vidcite.ingest.captions.layouts import CLOCK, Entry, entries_of
 from vidcite.ingest.captions.markup import plain, voice_of
+from vidcite.ingest.captions.speakers import are_speakers, label_of
 from vidcite.ingest.captions.tidying import tidy
-from vidcite.ingest.captions.timestamps import seconds_of
+from vidcite.ingest.captions.timelines import from_time_of_day
+from vidcite.ingest.dates import date_in
 from vidcite.ingest.sentences.timing import speaking_time
-from vidcite.text.segmentation import has_stop, join_lines
+from vidcite.text.segmentation import join_lines
 
-_TIME = r"[0-9]{1,9}:[0-5][0-9](?::[0-5][0-9])?(?:[.,][0-9]{1,9})?"
-_RANGE = rf"(?P<start>{_TIME})(?: ?(?:-{{1,2}}>|[-–—~→]|to) ?(?P<end>{_TIME}))?"
-_NOT_OF_DAY = r"(?! ?(?:[AaPp]\.?[Mm]\b|o'clock|Uhr\b|UTC\b|GMT\b))"
-_BRACKETED = re.compile(rf"(?:[-*•] )?\*{{0,2}}[\[(【<] ?{_RANGE} ?[\])】>](?:\(http\S+\))?(?:\*\*)?:? ?")
-_BARE = re.compile(rf"(?:[-*•] )?\*{{0,2}}{_RANGE}{_NOT_OF_DAY}(?:\*\*)?(?:$|:? (?:[-–—|] )?|(?=[^\x00-\u2e7f]))")
-# Otter, Teams and Rev put the speaker first: "Ann Lee  0:05" above the words, or "Ann Lee (00:05): words".
-_NAME = r"(?P<name>[^\W\d_][\w.'’-]{0,40}(?: [^\Wa-z][\w.'’-]{0,40}){0,3})"
-_NAMED = (
-    re.compile(rf"{_NAME}(?P<colon>:)? [\[(]{_RANGE}[\])](?(colon) ?|(?:: ?|$))"),
-    re.compile(rf"{_NAME} (?:[-|] )?{_RANGE}$"),
-)
-_WITHIN_LINE = re.compile(rf"(?<!^[-*•]) (?=[\[(]{_TIME}[\])] )")
-# YouTube's panel repeats each time in words for screen readers, and copying takes that along.
-_READ_ALOUD = r"(?:\d+ (?:hour|minute|second)s?(?:, )?){1,3}"
-_RUN_TOGETHER = re.compile(rf"^([0-9]{{1,2}}(?::[0-5][0-9]){{1,2}})\n?{_READ_ALOUD}(?=\S|$)", re.MULTILINE)
-_SEPARATOR = re.compile(r"[-–—|] ")
 _MARKDOWN = re.compile(r"#{1,6} |```|\|")
+_ANY_CLOCK = re.compile(rf"(?<![\d:]){CLOCK}|\b[0-9]+\.[0-9]+s\b")
+# Zoom's chat has the times and names of a transcript, but was typed.
+_CHAT = re.compile(r"(?:[\d-]{10} )?\d\d:\d\d:\d\d(?:\t[^\t\n]{1,80}:\t|\s+From .{1,160}:)")
 
 # The text between marks could be speech if saying it takes between these shares of the time that they allow.
 _SPARSEST, _DENSEST = 0.25, 3.0
-_MANY_MARKS = 10  # Within lines. An article cites fewer.
 _TITLE_SECONDS = 12.0  # To say thirty words: a title, a link and a date.
-
-
-@dataclass
-class _Entry:
-    start: float
-    end: float | None = None
-    speaker: str | None = None
-    bracketed: bool = False
-    stands_alone: bool = False
-    listed: bool = False
-    lines: list[str] = field(default_factory=list)
-
-    @property
-    def is_clear(self) -> bool:
-        """A time that is only mentioned seldom has brackets or a line to itself."""
-        return self.bracketed or self.stands_alone
-
-    @cached_property
-    def saying_time(self) -> float:
-        return sum(map(speaking_time, self.lines))
+_HEADER_LINES = 6
+_MANY_TIMES = 5
 
 
 def read_marked_text(text: str) -> Captions | None:
     """None if the text is no transcript."""
-    opening, *entries = _entries(text)
-    if not any(entry.lines for entry in entries) or not _is_transcript(opening, entries):
+    if _CHAT.match(text.lstrip()):
         return None
-    if _is_speech(opening, entries[0].start):
+    opening, *entries = entries_of(without_credits(text))
+    if not entries:
+        return None
+    notices = []
+    if turns.attach_to_following_marks(opening, entries):
+        notices.append("The text ends with a time, so each time was given to the words above it.")
+    turns.take_names(opening, entries)
+    footer = turns.drop_footer(entries)
+    speakers = turns.labelled_speakers(entries)
+    if speakers and entries[0].start:  # Meet used to set its first mark after five minutes.
+        first = next((at for at, line in enumerate(opening.lines) if _speaker(line, speakers)), len(opening.lines))
+        if opening.lines[first:]:
+            entries.insert(0, Entry(0, stands_alone=True, lines=opening.lines[first:]))
+            del opening.lines[first:]
+    notices += from_time_of_day(entries)
+    if not any(entry.lines for entry in entries) or not _is_transcript(opening, entries, speakers):
+        return None
+
+    header = " ".join(opening.lines[:_HEADER_LINES])
+    if not (speakers or entries[0].speaker) and _is_speech(opening, entries[0].start):
+        header = ""
         entries.insert(0, opening)
-    _drop_chapter_titles(entries)
-    _drop_separators(entries)
-    return Captions(tidy(_cues(entries)))
+    elif not _is_title(opening):
+        notices.append(f"The {len(opening.lines)} lines before the first time were not taken as speech.")
+    if len(footer) > 2:
+        notices.append(f"The {len(footer)} lines from {footer[0][:60]!r} on were not taken as speech.")
+    if speakers:
+        notices.append("Several turns share each time in it, so their own times are estimated.")
+    else:
+        turns.drop_chapter_titles(entries)
+    turns.drop_separators(entries)
+    date = found.isoformat() if (found := date_in(header)) else None
+    return Captions(tidy(_cues(entries, speakers)), notices=tuple(notices), recorded_at=date)
 
 
-def _entries(text: str) -> list[_Entry]:
-    """What stands before the first mark, then what follows each."""
-    lines = [" ".join(line.split()) for line in _RUN_TOGETHER.sub(r"\1\n", text).split("\n") if line.strip()]
-    if lines and (_BRACKETED.match(lines[0]) or len(_WITHIN_LINE.findall(text)) >= _MANY_MARKS):
-        lines = [part for line in lines for part in ([line] if _NAMED[0].match(line) else _WITHIN_LINE.split(line))]
-    marks = [_BRACKETED.match(line) or _BARE.match(line) for line in lines]
-    # One file has one style. In it, "10:30 is when we start" is something said.
-    styles = [
-        [mark if mark and mark.re is _BRACKETED else None for mark in marks],
-        [mark if mark and mark.end() == len(line) else None for mark, line in zip(marks, lines, strict=True)],
-        [_NAMED[0].match(line) or _NAMED[1].match(line) for line in lines],
-    ]
-    marks = next((style for style in styles if 2 * sum(map(bool, style)) > sum(map(bool, marks))), marks)
-
-    entries = [_Entry(0)]
-    for line, mark in zip(lines, marks, strict=True):
-        if mark:
-            end = seconds_of(mark["end"]) if mark["end"] else None
-            style = mark.re is _BRACKETED, mark.end() == len(line), line.startswith(("- ", "* ", "• "))
-            entries.append(_Entry(seconds_of(mark["start"]), end, mark.groupdict().get("name"), *style))
-            line = line[mark.end() :]
-        if line:
-            entries[-1].lines.append(line)
-    return entries
+def is_full_of_times(text: str) -> bool:
+    """Whether its writer may have meant it as a transcript."""
+    times = sum(1 for _ in _ANY_CLOCK.finditer(text))
+    return times >= _MANY_TIMES and 150 * times >= len(text.split())  # One for each minute of speech.
 
 
-def _is_transcript(opening: _Entry, entries: Sequence[_Entry]) -> bool:
+def _is_transcript(opening: Entry, entries: Sequence[Entry], speakers: set[str]) -> bool:
     lengths = [entry.saying_time for entry in entries]
-    is_titled = opening.saying_time <= _TITLE_SECONDS and len(opening.lines) <= 6
-    if not (is_titled or (_is_speech(opening, entries[0].start) and 3 * opening.saying_time < sum(lengths))):
-        return False
     if sum(b.start < a.start for a, b in pairwise(entries)) > max(len(entries) / 5, entries[0].is_clear):
+        return False
+    allowed = max(entry.start for entry in entries) - entries[0].start
+    # People who take turns under times are a transcript, whatever summary or list of guests stands above them.
+    is_meeting = bool(speakers) or are_speakers([entry.speaker for entry in entries if entry.speaker])
+    if is_meeting and not _is_timetable(entries) and entries[0].is_clear and opening.saying_time < 2 * sum(lengths):
+        return True
+    if not (_is_title(opening) or (_is_speech(opening, entries[0].start) and 3 * opening.saying_time < sum(lengths))):
         return False
     if _is_timetable(entries):
         return False
     around = [line for entry in entries for line in entry.lines[1:]] + (opening.lines if entries[0].listed else [])
     is_notes = any(map(_MARKDOWN.match, around))
-    allowed = max(entry.start for entry in entries) - entries[0].start
     if not is_notes and sum(len(entry.lines) for entry in entries) <= 1.2 * len(entries):
         if len(entries) == 1:
             return (entries[0].is_clear and not opening.lines) or entries[0].start < 60
@@ -119,42 +100,46 @@ def _is_transcript(opening: _Entry, entries: Sequence[_Entry]) -> bool:
     return len(entries) > 1 and _SPARSEST * allowed <= sum(lengths[:-1]) <= _DENSEST * allowed
 
 
-def _is_timetable(entries: Sequence[_Entry]) -> bool:
+def _is_title(opening: Entry) -> bool:
+    return len(opening.lines) <= _HEADER_LINES and opening.saying_time <= _TITLE_SECONDS
+
+
+def _is_timetable(entries: Sequence[Entry]) -> bool:
     """Hours and minutes of a day, as in an agenda: round figures, from the morning on."""
-    return all(6 * 60 <= entry.start < 24 * 60 and entry.start % 5 == 0 and not entry.bracketed for entry in entries)
+    return all(6 * 60 <= e.start < 24 * 60 and e.start % 5 == 0 and not e.layout.bracketed for e in entries)
 
 
-def _is_speech(opening: _Entry, first_mark: float) -> bool:
+def _is_speech(opening: Entry, first_mark: float) -> bool:
     """Whether the text before the first mark was said before it, rather than being a title."""
     is_long = opening.saying_time > _TITLE_SECONDS / 2 and not any(map(_MARKDOWN.match, opening.lines))
     return is_long and 2 * _SPARSEST * first_mark <= opening.saying_time <= _DENSEST / 2 * first_mark
 
 
-def _drop_chapter_titles(entries: Sequence[_Entry]) -> None:
-    """YouTube's panel has one line under each time, and a chapter's title where one begins."""
-    doubles = [entry for entry in entries[:-1] if len(entry.lines) == 2]
-    is_panel = all(each.stands_alone and not (each.bracketed or each.speaker or each.end) for each in entries)
-    if is_panel and all(len(entry.lines) <= 2 for entry in entries) and 8 * len(doubles) <= len(entries):
-        for entry in doubles:
-            if not entry.lines[1][0].islower() and not has_stop(entry.lines[1]):
-                entry.lines.pop()
+def _speaker(line: str, speakers: set[str]) -> tuple[str, str] | None:
+    label = label_of(line) if speakers else None
+    return label if label and label[0] in speakers else None
 
 
-def _drop_separators(entries: Sequence[_Entry]) -> None:
-    """A dash after every mark belongs to the marks. After only some, it shows a new speaker."""
-    if all(entry.lines and _SEPARATOR.match(entry.lines[0]) for entry in entries):
-        for entry in entries:
-            entry.lines[0] = entry.lines[0][2:]
-
-
-def _cues(entries: Sequence[_Entry]) -> Iterator[Cue]:
-    """A cue lasts until the next mark, unless that is far longer than its words take."""
-    spaced: list[tuple[float, _Entry]] = []
+def _cues(entries: Sequence[Entry], speakers: set[str]) -> Iterator[Cue]:
+    """An entry lasts until the next mark, unless that is far longer than its words take. Its turns share the time."""
+    spaced: list[tuple[float, Entry]] = []
     for start, group in groupby(sorted(entries, key=lambda entry: entry.start), key=lambda entry: entry.start):
         same = list(group)  # Marks count whole seconds, so quick sentences share one.
         spaced += [(start + (0 if entry.end else at / len(same)), entry) for at, entry in enumerate(same)]
+    name = None
     for (start, entry), following in zip(spaced, [*(start for start, _ in spaced[1:]), None], strict=True):
-        needed = entry.saying_time
-        end = start + needed if following is None else min(following, start + 3 * needed + 5)
-        said = join_lines(entry.lines)
-        yield Cue(plain(said), start, entry.end or end, entry.speaker or voice_of(said))
+        said: list[tuple[str | None, list[str]]] = []
+        for line in entry.lines:
+            if label := _speaker(line, speakers):
+                name, line = label
+            if label or not said:
+                said.append((entry.speaker or name, []))
+            said[-1][1].append(line)
+        lengths = [sum(map(speaking_time, lines)) for _, lines in said]
+        needed = sum(lengths)
+        end = entry.end or (start + needed if following is None else min(following, start + 3 * needed + 5))
+        pace = (end - start) / (needed or 1)
+        for (speaker, lines), length in zip(said, lengths, strict=True):
+            text = join_lines(lines)
+            yield Cue(plain(text), start, start + pace * length, speaker or voice_of(text))
+            start += pace * length

@@ -1,9 +1,10 @@
-"""Speakers that are written into the text, as in Zoom's "Name: words"."""
+"""Speakers that are written into the text, as in Zoom's "Name: words", or on a line above it."""
 
 import re
 from collections.abc import Sequence
 
 from vidcite.ingest.captions.markup import escape
+from vidcite.text.segmentation import has_stop
 
 _LABEL = re.compile(
     r"(?:>> ?|- )?(?:\[(SPEAKER[ _]\w{1,4})\]:?\s|\*\*([^*:\n\u2060]{1,60})(?::\*\*|\*\*:)\s"
@@ -12,11 +13,12 @@ _LABEL = re.compile(
 )
 _WORD_JOINER = "&#8288;"  # Before a colon, it shows that the words there are no name.
 _NAME_WORDS = 6  # "Dr. Maria de Souza (Acme Labs)"
+_NAME_CHARS = 60
 
 
 def split_labels(texts: Sequence[str]) -> list[tuple[str | None, str]]:
     """Each text's speaker and words. A colon makes a name only where the file as a whole names its speakers."""
-    labels = [_label(text.lstrip()) for text in texts]
+    labels = [label_of(text.lstrip()) for text in texts]
     names = [label[0] for label in labels if label]
     throughout = 2 * len(names) > len(texts) and (len(names) > 1 or _is_capitalised(names[0]))
     # Films and edited transcripts name a speaker only where the turn changes.
@@ -29,6 +31,37 @@ def split_labels(texts: Sequence[str]) -> list[tuple[str | None, str]]:
     ]
 
 
+def split_name_lines(texts: Sequence[str]) -> list[tuple[str | None, str]] | None:
+    """Each text's speaker and words, if nearly all open with a name on a line of its own, as in Teams and Premiere."""
+    parts = [text.strip().partition("\n") for text in texts]
+    named = [bool(words.strip()) and is_name(name) for name, _, words in parts]
+    names = [name.strip() for (name, _, _), has_name in zip(parts, named, strict=True) if has_name]
+    if len(names) < max(2, 0.8 * len(texts)) or not are_speakers(names):
+        return None
+    return [
+        (name.strip().rstrip(":"), words) if has_name else (None, text)
+        for (name, _, words), has_name, text in zip(parts, named, texts, strict=True)
+    ]
+
+
+def is_name(line: str) -> bool:
+    """Whether it could be a display name: "Ann Lee", "Lee, Ann (Acme)", "Speaker 2", "bo"."""
+    words = line.split()
+    return (
+        0 < len(words) <= _NAME_WORDS
+        and len(line) <= _NAME_CHARS
+        and (words[0][0].isalpha() or words[0][0] == "+")
+        and ": " not in line
+        and (len(words) <= 2 or 2 * sum(word.islower() for word in words) <= len(words))
+        and not (words[-1].endswith(",") or (has_stop(words[-1]) and (len(words[-1]) > 3 or len(words) == 1)))
+    )
+
+
+def are_speakers(names: Sequence[str]) -> bool:
+    """Speakers come back, where the first lines of wrapped captions and the titles of chapters don't."""
+    return len(set(names)) < len(names) and len(set(names)) <= 3 + len(names) / 2
+
+
 def join_labels(said: Sequence[tuple[str | None, str]]) -> list[str]:
     """Escaped lines that are read back as these: `Name: words` if that is unambiguous, else `<v Name>words`."""
     lines = [f"{name}: {words}" if name else words for name, words in said]
@@ -39,7 +72,7 @@ def join_labels(said: Sequence[tuple[str | None, str]]) -> list[str]:
     return [re.sub("(?=[:：])", _WORD_JOINER, escape(line), count=1) for line in lines]
 
 
-def _label(text: str) -> tuple[str, str] | None:
+def label_of(text: str) -> tuple[str, str] | None:
     match = _LABEL.match(text)
     if not match or not text[match.end() :].strip():
         return None

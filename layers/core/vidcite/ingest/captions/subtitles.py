@@ -1,8 +1,8 @@
-"""SRT, SBV and SubStation (ASS, SSA), which pysubs2 reads."""
+"""SRT, SBV and SubStation (ASS, SSA), which pysubs2 reads, and Scenarist (SCC), which pycaption reads."""
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
 
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.evidence import Captions, Cue
@@ -11,6 +11,7 @@ from vidcite.ingest.captions.tidying import tidy
 from vidcite.ingest.captions.timestamps import checked, seconds_of
 
 SUBSTATION = re.compile(r"(?:\s*;.*\n){0,20}\s*\[(?:Script Info|V4\+? Styles|Events)\]", re.IGNORECASE)
+SCENARIST = re.compile(r"\s*Scenarist_SCC V1\.0")
 
 _TIME = r"-?[0-9]{1,20}(?::[0-9]{1,2}){1,2}(?:[.,:][0-9]{1,9})?"
 _TIMING = re.compile(rf"({_TIME})(?: ?(?:-{{1,3}} ?>|[–—]>|→) ?|,)({_TIME})(?: [A-Za-z]\w*:\S+)*")
@@ -69,6 +70,23 @@ def read_substation(text: str) -> Captions:
     return Captions(tidy(dict.fromkeys(cues)))  # Outlines and shadows are drawn by repeating a line in layers.
 
 
+def read_scenarist(text: str) -> Captions:
+    from pycaption import SCCReader
+    from pycaption.exceptions import CaptionReadError
+
+    class Reader(SCCReader):  # type: ignore[misc]
+        def _validate_captions(self, *_: object) -> None:
+            """A row that is too long or too brief to broadcast still has words to read."""
+
+    try:
+        captions = Reader().read(text.lstrip(), lang="und").get_captions("und")
+    except CaptionReadError as error:
+        raise InvalidInputError(f"The SCC file is damaged ({_squeeze(str(error))[:100]}). Export it again.") from None
+    # Rows in different places on the screen come as captions of their own, with the same times.
+    screens = groupby(captions, key=lambda caption: (caption.start / 1e6, caption.end / 1e6))
+    return Captions(tidy(Cue("\n".join(row.get_text() for row in rows), *times) for times, rows in screens))
+
+
 def _dialogue(text: str) -> Iterator[str]:
     """The spoken lines in the standard order of fields, since pysubs2 ignores the file's own `Format`."""
     names = _FIELDS
@@ -90,7 +108,7 @@ def _squeeze(line: str) -> str:
 
 
 def _respell(time: str) -> str:
-    if time.count(":") == 3:
+    if time.count(":") == 3 and len(time.rpartition(":")[2]) != 2:  # Two digits there count frames.
         time = ".".join(time.rsplit(":", 1))
     seconds = checked(-seconds_of(time[1:]) if time.startswith("-") else seconds_of(time))
     minutes, milliseconds = divmod(round(seconds * 1000), 60_000)

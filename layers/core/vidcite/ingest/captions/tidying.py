@@ -5,8 +5,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from vidcite.domain.evidence import Cue, Word
+from vidcite.ingest.captions.boilerplate import without_credits
 from vidcite.ingest.captions.markup import visible
-from vidcite.ingest.captions.speakers import split_labels
+from vidcite.ingest.captions.speakers import split_labels, split_name_lines
 from vidcite.ingest.captions.timestamps import checked
 from vidcite.ingest.sentences import WholeSentence
 from vidcite.ingest.sentences.voices import is_latin
@@ -19,6 +20,7 @@ _MAX_ROWS = 4  # Broadcast captions roll up through at most four rows.
 
 def tidy(cues: Iterable[Cue]) -> tuple[Cue, ...]:
     """Takes cues whose text still has its line breaks."""
+    cues = (replace(cue, text=text) if (text := without_credits(cue.text)) != cue.text else cue for cue in cues)
     shown = sorted((_with_checked_times(cue) for cue in cues if cue.text.strip()), key=lambda cue: cue.start_time)
     said = _split_languages(_name_speakers(_unroll(shown)))
     if _overlap_throughout(said):
@@ -103,7 +105,8 @@ def _is_blink(cue: Cue) -> bool:
 
 def _name_speakers(cues: list[Cue]) -> list[Cue]:
     if not any(cue.speaker for cue in cues):
-        labels = split_labels([cue.text for cue in cues])
+        texts = [cue.text for cue in cues]
+        labels = split_name_lines(texts) or split_labels(texts)
         cues = [
             replace(cue, speaker=name, text=said) if name else cue
             for cue, (name, said) in zip(cues, labels, strict=True)

@@ -1,5 +1,6 @@
 """Times as caption files write them, and the times of words that have only a start."""
 
+import re
 from collections.abc import Sequence
 
 from vidcite.domain.errors import LimitExceededError
@@ -8,10 +9,17 @@ from vidcite.ingest.sentences.timing import speaking_time
 
 MAX_CAPTION_HOURS = 72  # Above the limit on recordings, since captions may count from a timecode or the time of day.
 _DRAWL = 2.0  # A word lasts at most this many times its usual length. The rest, up to the next word, is a pause.
+_FRAME_RATE = 30  # An editor's export doesn't state it. At 24 or 25, a time comes out at most 0.2 s early.
+_TIMECODE = re.compile(r"(\d+[:;]\d+[:;]\d+)[:;](\d\d)")
+_UNITS = re.compile(r"(?:PT)?(?:([\d.]+) ?h ?)?(?:([\d.]+) ?m ?)?(?:([\d.,]+) ?s)?", re.IGNORECASE)
 
 
 def seconds_of(clock: str) -> float:
-    """From `SS`, `MM:SS` or `HH:MM:SS`, with or without a fraction."""
+    """From `SS`, `MM:SS` or `HH:MM:SS`, with or without a fraction; `HH:MM:SS:FF`; or `1h2m3.5s`."""
+    if timecode := _TIMECODE.fullmatch(clock):
+        return seconds_of(timecode[1].replace(";", ":")) + min(int(timecode[2]) / _FRAME_RATE, 0.99)
+    if clock[-1:].isalpha() and (units := _UNITS.fullmatch(clock)):
+        clock = ":".join(units.groups("0"))
     return sum((float(part) * 60**place for place, part in enumerate(clock.replace(",", ".").split(":")[::-1])), 0.0)
 
 

@@ -15,6 +15,8 @@ SENTENCES_NOTE = "NOTE Each cue is one sentence."
 # The comma is not in the specification, but files converted from SRT by hand keep it.
 _TIME = r"(?:[0-9]+:)?[0-5][0-9]:[0-5][0-9][.,][0-9]{3}(?![0-9])"
 _TIMING = re.compile(rf"[ \t\f]*({_TIME})[ \t\f]*-->[ \t\f]*({_TIME})")
+_LOOSE_TIME = r"[0-9]{1,9}(?::[0-5]?[0-9]){1,2}(?:[.,][0-9]{1,9})?"
+_LOOSE_TIMING = re.compile(rf"[ \t\f]*({_LOOSE_TIME})[ \t\f]*-->[ \t\f]*({_LOOSE_TIME})(?!\S)")
 _WORD_TIME = re.compile(rf"<({_TIME})>")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{0,200})?(?:\s([^<>]{0,400}))?>")
 _UNFINISHED_TAG = re.compile(r"<[^\s>]{0,30}\s?\Z")
@@ -24,21 +26,33 @@ _LONG_NUMBER = re.compile(r"&#[0-9]{10,}")
 
 def read_webvtt(text: str) -> Captions:
     language = _LANGUAGE.search(text[:1000].partition("\n\n")[0])
-    cues = (cue for start, end, payload in _blocks(text) for cue in _voices(payload, start, end))
+    code = language[1] if language else None
+    blocks = list(_blocks(text))
+    timed = [(times, payload) for line, payload in blocks if (times := _times(line))]
+    cues = (cue for (start, end), payload in timed for cue in _voices(payload, start, end))
     is_ours = f"\n{SENTENCES_NOTE}\n" in text[:100]
-    return Captions(as_sentences(cues) if is_ours else tidy(cues), language[1] if language else None)
+    skipped = [line.strip() for line, payload in blocks if payload.strip() and not _times(line)]
+    notices = [f"Cues left out for a time that can't be read: {len(skipped)}, such as {s[:60]!r}." for s in skipped[:1]]
+    return Captions(as_sentences(cues) if is_ours else tidy(cues), code, notices=tuple(notices))
 
 
-def _blocks(text: str) -> Iterator[tuple[float, float, str]]:
-    timing: re.Match[str] | None = None
+def _blocks(text: str) -> Iterator[tuple[str, str]]:
+    """Each cue's timing line and payload."""
+    timing = ""
     payload: list[str] = []
     for line in [*text.split("\n"), "-->"]:
         if line and "-->" not in line:
             payload.append(line)
         elif line or payload:  # An empty line right after the timing is a slip, and the words follow it.
             if timing:
-                yield seconds_of(timing[1]), seconds_of(timing[2]), "\n".join(_without_id(payload) if line else payload)
-            timing, payload = _TIMING.match(line), []
+                yield timing, "\n".join(_without_id(payload) if line else payload)
+            timing, payload = line, []
+
+
+def _times(line: str) -> tuple[float, float] | None:
+    """Also unpadded, as Teams used to write them: `0:1:5.0`."""
+    timing = _TIMING.match(line) or _LOOSE_TIMING.match(line)
+    return (seconds_of(timing[1]), seconds_of(timing[2])) if timing else None
 
 
 def _without_id(payload: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Reading PDF, Markdown and plain text into passages."""
+"""Reading PDF, Word, PowerPoint, Markdown and plain text into passages."""
 
 import math
 import os
@@ -9,12 +9,16 @@ from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.evidence import DocumentInfo, Passage
 from vidcite.domain.limits import MAX_DOCUMENT_BYTES, MAX_TEXT_BYTES
 from vidcite.ingest.decoding import decode
+from vidcite.ingest.documents import office
 from vidcite.ports import Blobs, PictureReader, Progress
 
 PAGES_PER_PART = 40  # At up to ten seconds for a scanned page, a part stays well inside Lambda's fifteen minutes.
 
 
 def probe_document(file: BinaryIO, name: str) -> DocumentInfo:
+    if kind := office.kind_of(file):
+        _check_size(file, MAX_DOCUMENT_BYTES)
+        return office.probe_office(file, kind)
     if not _is_pdf(file, name):
         _read_text(file)
         return DocumentInfo(page_count=1, media_type="text/plain")
@@ -33,6 +37,9 @@ def read_part(
     file: BinaryIO, name: str, ref: VersionRef, blobs: Blobs, reader: PictureReader, part: int, progress: Progress
 ) -> list[Passage]:
     """The passages of one part, counted from 0. Stores a thumbnail of each page of a PDF."""
+    first, last = part * PAGES_PER_PART + 1, (part + 1) * PAGES_PER_PART
+    if kind := office.kind_of(file):
+        return list(office.office_passages(file, kind, range(first, last + 1)))
     if not _is_pdf(file, name):
         from vidcite.ingest.documents.text import text_passages
 
@@ -43,7 +50,7 @@ def read_part(
     from vidcite.ingest.documents.scans import jpeg, read_scan
 
     with Pdf(file) as pdf:
-        first, last = part * PAGES_PER_PART + 1, min((part + 1) * PAGES_PER_PART, pdf.page_count)
+        last = min(last, pdf.page_count)
         pages = []
         for number in range(max(1, first - NEIGHBOURS), min(pdf.page_count, last + NEIGHBOURS) + 1):
             if not first <= number <= last:
@@ -74,7 +81,9 @@ def _read_text(file: BinaryIO) -> str:
     if not text.strip():
         raise InvalidInputError("The file is empty. Check that it was saved or downloaded in full.")
     if "\x00" in text:
-        raise InvalidInputError("The file is not a PDF, Markdown or plain text. Export it as one of those.")
+        raise InvalidInputError(
+            "The file is not PDF, Word, PowerPoint, Markdown or plain text. Export it as one of those."
+        )
     return text
 
 

@@ -4,10 +4,12 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from vidcite.domain.limits import MAX_TAGS
 from vidcite.ingest.sources import names
+from vidcite.ingest.sources.copies import copies_among
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,8 @@ class Candidate:
 
     @property
     def skippable(self) -> bool:
-        """A folder's JSON and XML is seldom meant, so it is no failure if it is not a transcript."""
-        return not self.named and names.extension(self.path.name) in {".json", ".xml"}
+        """A folder's data files are seldom meant, so it is no failure if one is not a transcript."""
+        return not self.named and names.extension(self.path.name) in {".json", ".jsonl", ".xml", ".csv", ".tsv"}
 
 
 class Discovery:
@@ -36,13 +38,15 @@ class Discovery:
             for candidate in self._walk(path) if path.is_dir() else [self.candidate(path, (path.parent.name,))]:
                 found.setdefault(candidate.path, candidate)
         taken = {captions for candidate in found.values() for captions in candidate.captions}
+        folders: dict[Path, list[str]] = defaultdict(list)
+        for path in found:
+            if path.name in self._namesakes(path):
+                folders[path.parent].append(path.name)
+        taken |= {at / name for at, files in folders.items() for name in copies_among(files, partial(_read, at))}
         return [candidate for path, candidate in found.items() if path not in taken]
 
     def candidate(self, path: Path, tags: Sequence[str] = (), *, named: bool = True) -> Candidate:
-        def read(name: str, most: int) -> bytes:
-            with (path.parent / name).open("rb") as file:
-                return file.read(most)
-
+        read = partial(_read, path.parent)
         captions = names.captions_of(path.name, self._namesakes(path), self._languages, read) if path.exists() else []
         tags = tuple(printable(tag) for tag in tags if tag)[:MAX_TAGS]
         return Candidate(path, tuple(path.parent / name for name in captions), tags, named)
@@ -55,26 +59,31 @@ class Discovery:
         return [candidate for candidate in map(self.candidate, beside) if captions in candidate.captions]
 
     def _namesakes(self, path: Path) -> list[str]:
-        """The files beside `path` whose names are the same up to the first dot."""
+        """The files beside `path` that may belong with it."""
         if path.parent not in self._listings:
             listing = self._listings[path.parent] = defaultdict(list)
             for name in next(os.walk(path.parent), ("", [], []))[2]:
                 if os.access(path.parent / name, os.R_OK) and (path.parent / name).is_file():
-                    listing[name.partition(".")[0]].append(name)
-        return self._listings[path.parent][path.name.partition(".")[0]]
+                    listing[names.family(name)].append(name)
+        return self._listings[path.parent][names.family(path.name)]
 
     def _walk(self, root: Path) -> Iterator[Candidate]:
         for folder, folders, files in os.walk(root):
             folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__MACOSX")
             tags = Path(folder).relative_to(root.parent).parts
             for name in sorted(files):
-                if not name.startswith(".") and names.extension(name) in names.SOURCES:
+                if not name.startswith((".", "~$")) and names.extension(name) in names.SOURCES:
                     yield self.candidate(Path(folder) / name, tags, named=False)
 
 
 def printable(name: str | Path) -> str:
     """A file's name as text, also when its bytes are not UTF-8."""
     return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _read(folder: Path, name: str, most: int) -> bytes:
+    with (folder / name).open("rb") as file:
+        return file.read(most)
 
 
 def _absolute(path: Path) -> Path:

@@ -10,13 +10,20 @@ from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.evidence import Captions, DocumentInfo, MediaInfo
 from vidcite.domain.limits import MAX_CAPTION_BYTES, MAX_FILE_BYTES
 from vidcite.domain.sources import SourceKind
+from vidcite.ingest.documents import office
 from vidcite.ingest.sources import names
+
+_TIMES_UNREAD = (
+    "It is full of times, but can't be read as a transcript, so it is cited as a document. "
+    "If it is one, export it as WebVTT or SRT."
+)
 
 
 class Identity(BaseModel):
     kind: SourceKind
     media: MediaInfo | None = None
     document: DocumentInfo | None = None
+    notice: str | None = None
 
 
 def check_size(size: int) -> None:
@@ -30,6 +37,12 @@ def identify(file: BinaryIO, name: str) -> Identity:
     check_size(file.seek(0, os.SEEK_END))
     file.seek(0)
     extension = names.extension(name)
+    if kind := office.kind_of(file):
+        may_be_transcript = kind == office.WORD and file.seek(0, os.SEEK_END) <= MAX_CAPTION_BYTES
+        return _text(file, "") if may_be_transcript else _document(file, "")
+    if extension in (".docx", ".pptx"):
+        raise InvalidInputError("The file is named like Word's or PowerPoint's but isn't. Download or save it again.")
+    file.seek(0)
     readers: tuple[Callable[[BinaryIO, str], Identity], ...]
     if file.read(1024).lstrip().startswith(b"%PDF-") or extension == ".pdf":
         readers = (_document,)
@@ -49,7 +62,7 @@ def identify(file: BinaryIO, name: str) -> Identity:
     if extension in names.SOURCES or isinstance(refusals[0], LimitExceededError):
         raise refusals[0]
     raise InvalidInputError(
-        "This is not a recording, a transcript, a PDF, Markdown or plain text. Convert it to one of those."
+        "This is not a recording, a transcript, PDF, Word, PowerPoint, Markdown or text. Convert it to one of those."
     )
 
 
@@ -82,11 +95,11 @@ def _text(file: BinaryIO, name: str) -> Identity:
 
     try:
         read_caption_file(file)
-    except NotCaptionsError:
+    except NotCaptionsError as refusal:
         if names.extension(name) not in names.TEXTS | {""}:
             raise
         file.seek(0)
-        return _document(file, name)
+        return _document(file, name).model_copy(update={"notice": _TIMES_UNREAD if refusal.is_full_of_times else None})
     return Identity(kind=SourceKind.TRANSCRIPT)
 
 

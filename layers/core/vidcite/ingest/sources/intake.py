@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePosixPath
 
 from vidcite.domain.blob_keys import upload_key, version_of
@@ -9,6 +10,7 @@ from vidcite.domain.errors import ConflictError, InvalidInputError
 from vidcite.domain.limits import MAX_TAGS
 from vidcite.domain.sources import Details, IngestJob, SourceRecord, Upload, UploadPart, source_id_for
 from vidcite.ingest.sources import names
+from vidcite.ingest.sources.copies import copies_among
 from vidcite.ingest.sources.identify import check_size
 from vidcite.ingest.sources.youtube import YouTubeIntake
 from vidcite.ingest.versions import Versions
@@ -59,7 +61,11 @@ class Intake:
         seen, source = None, None
         while (etags := self._namesakes(library, name)) != seen:  # Again if they changed under our hands.
             seen = etags
-            recordings = [other for other in etags if names.may_caption(name, other)]
+            copies = self._copies(library, etags)
+            for copy in copies:
+                self._drop(library, copy)
+            name = copies.get(name, name)
+            recordings = [other for other in etags if names.may_caption(name, other) and other not in copies]
             owned = name not in etags or any(name in self._captions(library, each, etags) for each in recordings)
             for recording in recordings:
                 source = self._begin(library, recording, etags, again)
@@ -78,8 +84,10 @@ class Intake:
     def remove(self, source: SourceRecord) -> None:
         if source.origin.startswith("upload:"):
             name = source.origin.removeprefix("upload:")
-            captions = self._captions(source.library, name, self._namesakes(source.library, name))
-            self.blobs.delete(upload_key(source.library, each) for each in [name, *captions])
+            etags = self._namesakes(source.library, name)
+            files = [name, *self._captions(source.library, name, etags)]
+            files += [copy for copy, kept in self._copies(source.library, etags).items() if kept in files]
+            self.blobs.delete(upload_key(source.library, each) for each in set(files))
         self.versions.remove(source.library, source.id)
 
     def _begin(self, library: str, name: str, etags: dict[str, str], again: bool) -> SourceRecord:
@@ -107,18 +115,20 @@ class Intake:
             self.versions.remove(library, source.id)
 
     def _namesakes(self, library: str, name: str) -> dict[str, str]:
-        """The etags of the uploads in the same folder whose names are the same up to the first dot."""
-        folder, slash, base = name.rpartition("/")
-        root = upload_key(library, "")
-        start = f"{root}{folder}{slash}{base.partition('.')[0]}{'.' if '.' in base else ''}"
-        return {b.key.removeprefix(root): b.etag for b in self.blobs.list(start) if "/" not in b.key[len(start) :]}
+        """The etags of the uploads in the same folder that may belong with this one."""
+        root, family = upload_key(library, ""), names.family(name)
+        listed = {blob.key.removeprefix(root): blob.etag for blob in self.blobs.list(root + family)}
+        return {other: etag for other, etag in listed.items() if names.family(other) == family}
 
     def _captions(self, library: str, recording: str, etags: dict[str, str]) -> list[str]:
-        def read(name: str, most: int) -> bytes:
-            with self.blobs.open(upload_key(library, name)) as file:
-                return file.read(most)
+        return names.captions_of(recording, etags, self.languages, partial(self._read, library))
 
-        return names.captions_of(recording, etags, self.languages, read)
+    def _copies(self, library: str, etags: dict[str, str]) -> dict[str, str]:
+        return copies_among(etags, partial(self._read, library))
+
+    def _read(self, library: str, name: str, most: int) -> bytes:
+        with self.blobs.open(upload_key(library, name)) as file:
+            return file.read(most)
 
 
 def _part_sizes(name: str, size: int) -> list[int]:

@@ -10,14 +10,18 @@ from vidcite.domain.limits import MAX_CAPTION_BYTES
 VIDEO = frozenset(".mp4 .m4v .mov .mkv .webm .avi .wmv .flv .mpg .mpeg .ts .mts .m2ts .ogv .3gp .mxf .vob".split())
 AUDIO = frozenset(".mp3 .m4a .m4b .aac .wav .flac .ogg .oga .opus .wma .aiff .aif .amr .ac3 .mka .weba .caf".split())
 RECORDINGS = VIDEO | AUDIO
-CAPTIONS = frozenset(".vtt .srt .sbv .ass .ssa .ttml .dfxp .json3 .srv1 .srv2 .srv3".split())
-MAYBE_CAPTIONS = frozenset({".txt", ".json", ".xml"})
+CAPTIONS = frozenset(".vtt .srt .sbv .ass .ssa .ttml .dfxp .json3 .srv1 .srv2 .srv3 .scc".split())
+MAYBE_CAPTIONS = frozenset({".txt", ".json", ".jsonl", ".xml", ".csv", ".tsv", ".docx"})
 TEXTS = frozenset({".md", ".markdown", ".txt", ".text", ".rst"})
-SOURCES = RECORDINGS | CAPTIONS | MAYBE_CAPTIONS | TEXTS | {".pdf"}
+SOURCES = RECORDINGS | CAPTIONS | MAYBE_CAPTIONS | TEXTS | {".pdf", ".pptx"}
 
 # What follows a recording's stem: a language such as `.en` or `.pt-BR`, its extension, or a word that Zoom,
 # yt-dlp or a media server adds.
 _QUALIFIERS = re.compile(r"(\.([a-z]{2,3}([-_][a-z0-9]+)*|transcript|captions|subtitles|forced|default|auto))*")
+# What Zoom, Teams and Meet put after a meeting's name: "_Recording_gallery_1280x720", "-Meeting Transcript".
+_ROLE = r"(?:[ _-]{1,3}(?:meeting )?(?:recording|transcript))?(?:_(?:gallery|avo|gvo|as))?(?:_[0-9]{2,4}x[0-9]{2,4})?"
+_ENDING = re.compile(rf"(?<=[^/]){_ROLE}$", re.IGNORECASE)
+_COMPANION = re.compile(_ROLE + _QUALIFIERS.pattern)
 
 
 def extension(name: str) -> str:
@@ -28,14 +32,25 @@ def stem(name: str) -> str:
     return name[: len(name) - len(extension(name))]
 
 
+def meeting_of(stem: str) -> str:
+    return _ENDING.sub("", stem, count=1)
+
+
+def family(name: str) -> str:
+    """How the names of all the files that may belong with this one begin."""
+    folder, slash, base = name.rpartition("/")
+    return folder + slash + meeting_of(base.partition(".")[0])
+
+
 def may_caption(name: str, recording: str) -> bool:
-    """Whether `name` is named as `recording`'s captions are: `x.vtt`, `x.en.vtt` or `x.mp4.vtt` for `x.mp4`."""
+    """Whether `name` is named as `recording`'s captions are: `x.vtt`, `x.en.vtt` or `x - Transcript.docx`."""
+    is_markdown_transcript = name.lower().endswith("transcript.md")  # Other Markdown is notes, even with times.
     return (
         extension(recording) in RECORDINGS
-        and extension(name) in CAPTIONS | MAYBE_CAPTIONS
+        and (extension(name) in CAPTIONS | MAYBE_CAPTIONS or is_markdown_transcript)
         and any(
-            stem(name).startswith(start) and _QUALIFIERS.fullmatch(stem(name)[len(start) :].lower())
-            for start in (stem(recording), recording)
+            stem(name).startswith(start) and _COMPANION.fullmatch(stem(name)[len(start) :].lower())
+            for start in (meeting_of(stem(recording)), stem(recording), recording)
         )
     )
 
@@ -48,11 +63,12 @@ def captions_of(
     `x.txt` may as well be notes and `x.json` metadata, so `read(name, most_bytes)` lets their content decide.
     """
 
-    def rank(name: str) -> tuple[int, bool, str]:
-        spoken = re.split(r"[._-]", stem(name)[len(stem(recording)) :].lower())
+    def rank(name: str) -> tuple[int, bool, bool, str]:
+        spoken = re.split(r"[._-]", stem(name)[len(meeting_of(stem(recording))) :].lower())
         preferred = [place for place, language in enumerate(languages) if language.lower().split("-")[0] in spoken]
         place = -1 if stem(name) == stem(recording) else min(preferred, default=len(languages))
-        return place, extension(name) not in CAPTIONS, name
+        is_live = "cc" in spoken  # Zoom's live captions are rougher than its transcript.
+        return place, extension(name) not in CAPTIONS, is_live, name
 
     named = [name for name in names if may_caption(name, recording)]
     return sorted((n for n in named if extension(n) in CAPTIONS or _are_captions(read(n, MAX_CAPTION_BYTES))), key=rank)

@@ -21,7 +21,7 @@ export function range(span) {
 
 /** @param {Citation} citation */
 export function placeOf(citation) {
-  return "page" in citation ? `p. ${citation.page_label ?? citation.page}` : range(citation.timestamp_range);
+  return "page" in citation ? pagePlace(citation.page_label ?? citation.page) : range(citation.timestamp_range);
 }
 
 /** @param {string} time */
@@ -66,4 +66,12 @@ export function latency(milliseconds) {
  */
 export function facts(...parts) {
   return parts.filter(Boolean).join(" · ");
+}
+
+/**
+ * A label with words in it, such as "slide 3", says itself what it counts.
+ * @param {string | number} label
+ */
+export function pagePlace(label) {
+  return String(label).includes(" ") ? String(label) : `p. ${label}`;
 }

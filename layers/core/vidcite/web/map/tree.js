@@ -2,7 +2,7 @@
 
 import { iconButton } from "../base/controls.js";
 import { h, stepFocus } from "../base/dom.js";
-import { clock } from "../base/format.js";
+import { clock, pagePlace } from "../base/format.js";
 
 /** @typedef {{ node: MindmapNode, row: HTMLElement, button: HTMLElement, list: HTMLElement | null, parent: Branch | null, children: Branch[], unfold(open: boolean): void }} Branch */
 
@@ -16,7 +16,7 @@ const PAUSE_SECONDS = 3; // A node stays marked through a pause after its last w
  */
 export function placeOfNode({ citation, source_location }) {
   if (!citation) return "";
-  return "page" in citation ? `p. ${citation.page_label ?? source_location}` : clock(Number(source_location));
+  return "page" in citation ? pagePlace(citation.page_label ?? source_location) : clock(Number(source_location));
 }
 
 /**

@@ -1,0 +1,112 @@
+"""Removing the times that YouTube and Teams repeat in words for screen readers, which copying takes along.
+
+They are found by their numbers, which repeat the clock's, so it works in any language.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from os.path import commonprefix
+
+from vidcite.domain.time import format_clock
+
+_CLOCK = r"[0-9]{1,2}(?::[0-5][0-9]){1,2}"
+_LEADING_CLOCK = re.compile(_CLOCK)
+_IN_WORDS = r"(?:[0-9]{1,2} ?[^\W\d]{1,12}\.?,? ?(?:[^\W\d]{1,3} )?){1,3}"
+_WORDS_THEN_CLOCK = re.compile(rf"(?P<words>{_IN_WORDS})(?P<clock>{_CLOCK})")
+_NAME_THEN_WORDS = re.compile(rf"(?P<name>.{{1,60}}?) (?P<words>{_IN_WORDS})")
+_AMOUNT = re.compile(r"([0-9]+) ?([^\W\d]+)")
+_BETWEEN = re.compile(r" ?([^\W\d]{1,12})\.?,? ?(?:[^\W\d]{1,3} )?")
+_ENOUGH = 3  # Lines whose common beginning is the unit, and not chance.
+_UNIT_CHARS = 12
+_STEM = 3  # Letters that tell hours, minutes and seconds apart, in the singular and the plural.
+
+
+def without_spoken_times(lines: list[str]) -> list[str]:
+    return _from_youtube(_from_teams(lines))
+
+
+def _parts(clock: str) -> list[tuple[int, int]]:
+    """Each amount, with the seconds in its unit."""
+    return [(int(part), 60**place) for place, part in enumerate(clock.split(":")[::-1])][::-1]
+
+
+def _from_teams(lines: list[str]) -> list[str]:
+    """Turns "Ann Lee", "1 minute 5 seconds1:05" and "Ann Lee 1 minute 5 seconds" into "Ann Lee 1:05"."""
+    units: dict[str, int] = {}
+    plain = list(lines)
+    for at, line in enumerate(lines):
+        if both := _WORDS_THEN_CLOCK.fullmatch(line):
+            said, parts = _AMOUNT.findall(both["words"]), _parts(both["clock"])
+            parts = parts if len(parts) == len(said) else [part for part in parts if part[0]]
+            if [int(amount) for amount, _ in said] == [amount for amount, _ in parts]:
+                units |= {word[:_STEM]: unit for (_, word), (_, unit) in zip(said, parts, strict=True)}
+                plain[at] = both["clock"]
+    if not units:
+        return lines
+    kept: list[str] = []
+    for line in plain:
+        label = _NAME_THEN_WORDS.fullmatch(line)
+        said = _AMOUNT.findall(label["words"]) if label else []
+        if label and all(word[:_STEM] in units for _, word in said):
+            initials = re.compile(rf"{re.escape(label['name'][0])}[^\Wa-z]?")  # In place of a picture.
+            while kept and (
+                kept[-1] == label["name"] or re.fullmatch(_CLOCK, kept[-1]) or initials.fullmatch(kept[-1])
+            ):
+                kept.pop()
+            line = f"{label['name']} {format_clock(sum(int(amount) * units[word[:_STEM]] for amount, word in said))}"
+        kept.append(line)
+    return kept
+
+
+def _from_youtube(lines: list[str]) -> list[str]:
+    """Turns "1:051 minute, 5 secondsthe moon" into "1:05" and "the moon". The words may have a line of their own."""
+    echoes: dict[int, tuple[str, int, int, str]] = {}
+    known: dict[tuple[int, int], str] = {}
+    own_lines, clocks = set(), 0
+    for at, line in enumerate(lines):
+        if not (clock := _LEADING_CLOCK.match(line)):
+            continue
+        clocks += 1
+        rest = line[clock.end() :] or "".join(lines[at + 1 : at + 2])
+        *leading, (amount, unit) = [part for part in _parts(clock[0]) if part[0]] or [(0, 1)]
+        for part in leading:
+            if between := rest.startswith(str(part[0])) and _BETWEEN.match(rest, len(str(part[0]))):
+                known[part], rest = between[1], rest[between.end() :]
+        if last := re.match(rf"{amount} ?(?=[^\W\d])", rest):
+            if clock.end() < len(line):
+                echoes[at] = clock[0], amount, unit, rest[last.end() :]
+            elif len(rest) - last.end() <= _UNIT_CHARS:
+                own_lines.add(at + 1)
+    if 2 * (len(echoes) + len(own_lines)) <= clocks:
+        return lines
+
+    # The last unit runs into the speech. It is what the lines with the same unit and plural form begin with.
+    alike: dict[tuple[int, int | None], list[str]] = defaultdict(list)
+    for _, amount, unit, rest in echoes.values():
+        for form in (_plural_form(amount), None):
+            alike[unit, form].append(rest[: _UNIT_CHARS + 1])
+    shared = {key: commonprefix(rests) for key, rests in alike.items() if len(rests) >= _ENOUGH}  # noqa: RUF071
+    kept: list[str] = []
+    for at, line in enumerate(lines):
+        if at in echoes:
+            time, amount, unit, rest = echoes[at]
+            forms = known.get((amount, unit)), shared.get((unit, _plural_form(amount))), shared.get((unit, None))
+            kept += filter(None, [time, rest[_unit_length(rest, forms) :].strip()])
+        elif at not in own_lines:
+            kept.append(line)
+    return kept
+
+
+def _plural_form(amount: int) -> int:
+    """The classes that Slavic languages need. Those with one plural divide no further."""
+    return 0 if amount == 1 else 3 if amount // 10 == 1 else {1: 1, 2: 2, 3: 2, 4: 2}.get(amount % 10, 3)
+
+
+def _unit_length(rest: str, forms: Sequence[str | None]) -> int:
+    """Up to a capital or a sign if one comes soon, else the best form known, else all of the first word."""
+    word = next((at for at, letter in enumerate(rest) if at and not letter.islower()), len(rest))
+    form = next((form for form in forms if form), None)
+    if form is None:
+        return word
+    return word if rest[word : word + 1].strip() and word <= len(form) + 2 and word > 1 else len(form)

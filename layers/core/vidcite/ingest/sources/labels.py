@@ -1,0 +1,50 @@
+"""A new source's title and date, from the names of its file and folders."""
+
+import re
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from vidcite.ingest.dates import ambiguous_date_in, date_in
+from vidcite.ingest.sources import names
+
+# What Zoom, Teams and recorders call every file. The folder then tells one meeting from another.
+_GENERIC = re.compile(
+    r"(?:(?:meeting|saved|closed|new|audio|full)[ _-]?)*"
+    r"(?:transcript(?:ion)?|captions?|subtitles?|recording|record|audio(?:_only)?|video|zoom|chat|untitled|output)"
+    r"(?:_[0-9]|[0-9]{6,}| ?\([0-9]+\))?(?:\.(?:[a-z]{2}|transcript))?",
+    re.IGNORECASE,
+)
+_ANY_FOLDER = frozenset({"downloads", "desktop", "documents", "movies", "videos", "music", "tmp", "temp"})
+_MEETING_ID = re.compile(r" [0-9]{9,11}$")
+
+
+def title_of(file_name: str, origin: str) -> str:
+    """The file's name without its extension or, if every meeting's file has that name, the folder's."""
+    stem = names.stem(file_name)
+    folder = _telling_folder(origin) if _GENERIC.fullmatch(stem) else ""
+    return _MEETING_ID.sub("", folder) if folder and folder.lower() not in _ANY_FOLDER else stem
+
+
+def date_of(file_name: str, origin: str) -> datetime | None:
+    """From the file's name, its folder's, or folders like 2026/03/02. Those further up are about something else."""
+    nested = "/".join(_folders(origin)[-3:])
+    texts = file_name, _telling_folder(origin), nested if re.fullmatch(r"[0-9/]+", nested) else ""
+    return next(filter(None, map(date_in, texts)), None)
+
+
+def date_notice(file_name: str, origin: str) -> str | None:
+    written = not date_of(file_name, origin) and ambiguous_date_in(f"{file_name} {_telling_folder(origin)}")
+    if not written:
+        return None
+    return (
+        f"The date {written} may have the day or the month first, so it was not used. Write it year first, or set it."
+    )
+
+
+def _folders(origin: str) -> tuple[str, ...]:
+    kind, _, path = origin.partition(":")
+    return PurePosixPath(path.replace("\\", "/").lstrip("/")).parts[:-1] if kind in ("file", "upload") else ()
+
+
+def _telling_folder(origin: str) -> str:
+    return next((name for name in _folders(origin)[:-3:-1] if not _GENERIC.fullmatch(name.rstrip("s"))), "")
