@@ -29,7 +29,7 @@ def _to_webvtt(chapters: Sequence[Chapter]) -> str:
 
 
 def _to_youtube(chapters: Sequence[Chapter]) -> str:
-    """A chapter too short for YouTube joins the one before it. A title moves only if 00:00 has no room for its own."""
+    """Merges a chapter that is too short for YouTube into the one before it, or if it is the first, into the next."""
     kept: list[Chapter] = []
     for each in reversed(chapters):
         end = kept[-1].start_time if kept else chapters[-1].end_time

@@ -1,4 +1,4 @@
-"""Where to cut a stretch of a track: at its strongest boundaries, into pieces of comparable length."""
+"""Topic segmentation: picks the strongest boundaries in a stretch, preferring segments of similar length."""
 
 import math
 
@@ -6,14 +6,14 @@ import numpy as np
 
 from vidcite.index.boundaries import Floats
 
-# How chapter lists grow: five cuts in twenty minutes, as in the lectures measured; two in four, and fifteen in 120.
+# Cuts grow with length by a power law: about 2 in 4 minutes, 5 in 20 (as in the lectures measured), and 14 in 120.
 _CUTS, _IN_SECONDS, _GROWTH = 4.7, 1200, 0.6
-_CLOSEST = 0.2  # Of the mean length.
-_CLOSEST_EXTRA = 0.4  # The same for a cut beyond the usual number. Nearer, it is the slope of another's peak.
-_BALANCE = 0.5  # What a cut gains for each factor of e in its distance from the nearest other.
+_CLOSEST = 0.2  # The least distance between cuts, as a share of the mean segment's length.
+_CLOSEST_EXTRA = 0.4  # The same for a cut beyond the usual number. A nearer one is the same change of topic again.
+_BALANCE = 0.5  # The weight of the log distance to the nearest cut, beside the boundary's strength.
 _EDGE_ALLOWANCE = 1.5  # An introduction or a farewell may be this much shorter than other parts.
 _UNMISTAKABLE = 4.5  # A boundary this strong is cut at even when there are enough cuts.
-# Among fewer places, less strength arises by chance, so less is needed. Set on the steps of 38 short tutorials.
+# That threshold falls with the log of the number of candidates, as the chance maximum does. Set on 38 short tutorials.
 _BY_CHANCE, _FEW_PLACES = 1.7, 20
 
 
@@ -22,7 +22,7 @@ def usual_cuts(seconds: float) -> int:
 
 
 def best_cuts(times: Floats, strengths: Floats, end: float, usual: int, most: int, shortest: float) -> list[int]:
-    """Positions in `times`, in order: `usual` of them if there is room, and up to `most` if they are unmistakable."""
+    """Greedily picks positions in `times`: `usual` of them if there is room, and up to `most` if they are strong."""
     start = times[0]
     mean = max(end - start, 1.0) / (usual + 1)
     room = np.minimum(times - start, end - times)
@@ -43,9 +43,9 @@ def best_cuts(times: Floats, strengths: Floats, end: float, usual: int, most: in
 
 
 def group_starts(places: Floats, strengths: Floats, count: int) -> list[int]:
-    """Of more boundaries than `count`, at `places` from 0 to 1, the strongest near each of as many even divisions."""
+    """Thins boundaries (at `places` from 0 to 1) to `count`: the strongest near each of that many even divisions."""
     ranks = np.linspace(0, 1, len(places) + 2)[1:-1]
-    places = (places + ranks) / 2 * (count + 1)  # Even in length and in number alike.
+    places = (places + ranks) / 2 * (count + 1)  # Balances the groups by both duration and number of parts.
     chosen = [-1]
     for division in range(1, count + 1):
         free = np.arange(chosen[-1] + 1, len(places) - count + division)

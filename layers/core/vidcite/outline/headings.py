@@ -20,17 +20,17 @@ _LISTS = re.compile(
     r"|(?:table of )?contents|list of (?:figures|tables)|参考文献):?"
 )
 _SLIDE_TITLE = re.compile(r"(?![-•*·▪–])(?=.*[^\W\d]{2}).{2,80}")  # Short, with a word, and no bullet.
-_MOST_LINES = 24  # Two full columns. A picture with more is a screen or a page, whose first line names nothing.
+_MOST_LINES = 24  # Two full columns. A picture with more is a screenshot or a page, and has no title line.
 _ON_EVERY_SLIDE = 0.6  # A line on this share of slides is a banner or a menu bar.
 _LOGO = re.compile(r"[A-Z]{2,6}")  # It may be read alone on one slide, and as part of a line on the next.
-_RUNS_ON = re.compile(r"(?:\b(?:an?|and|for|from|in|of|on|the|to|with)|[,&])$")  # No title ends so.
+_RUNS_ON = re.compile(r"(?:\b(?:an?|and|for|from|in|of|on|the|to|with)|[,&])$")  # The title has a second line.
 _DECK_SHARE = 0.7  # Speech is a talk over slides if titled ones are up for this share of it,
-_DECK_SECONDS = 5  # and for this long on average, which subtitles in the picture are not.
+_DECK_SECONDS = 5  # and for this long on average, which rules out burnt-in subtitles.
 
 
 @dataclass(frozen=True, slots=True)
 class Heading:
-    """Opens at the piece `first`. The lower its level, the more it spans."""
+    """Starts at the piece `first`. Levels count as in HTML: 1 contains 2."""
 
     first: int
     level: int
@@ -38,13 +38,13 @@ class Heading:
 
     @property
     def opens_a_list(self) -> bool:
-        """Of works, people or pages, which has no topics of its own."""
+        """Whether it heads references, acknowledgements or an index, which are not divided into topics."""
         return bool(_LISTS.fullmatch(self.text))
 
 
 @dataclass(frozen=True, slots=True)
 class Slide:
-    """One showing, through all the steps in which it is built."""
+    """One slide's time on screen, including all the steps of its build."""
 
     title: str
     start_time: float
@@ -64,7 +64,7 @@ def own_headings(
         openings = ((_piece_at(track, slide.start_time), slide.title) for slide in slides)
         found = {at: Heading(at, 1, title) for at, title in openings}
     marks = {opening_of(track, pieces, chapter): chapter for chapter in reversed(chapters)}
-    # A document's list of chapters is flat. Where its headings say the same, they also say what is under what.
+    # A document's bookmarks are stored flat. If most match its headings, use the headings, which have levels.
     if track.modality is not ChunkModality.DOCUMENT or 2 * len(marks.keys() & found.keys()) < len(marks):
         found |= {at: Heading(at, OWN_CHAPTER, _bare(chapter.title)) for at, chapter in marks.items()}
     return [found[at] for at in sorted(found) if at < len(pieces)]
@@ -88,7 +88,7 @@ def titled_slides(keyframes: Sequence[Keyframe]) -> list[Slide]:
 
 
 def _banners(slides: Collection[Sequence[str]]) -> set[str]:
-    """Lines on most slides. It takes more to tell one from a title that is continued than to tell a logo."""
+    """Lines on most slides. A logo needs two, and other text four, since a title may repeat on a few slides."""
     counts = Counter(text for lines in slides for text in {*lines, *_LOGO.findall(" ".join(lines))})
     most = _ON_EVERY_SLIDE * len(slides)
     return {text for text, count in counts.items() if count > max(most, 1 if _LOGO.fullmatch(text) else 3)}

@@ -1,4 +1,4 @@
-"""The noun phrases of a source: what a title can be made of."""
+"""Noun-phrase chunking without a tagger, as in RAKE: candidates are runs of content words between stop words."""
 
 import re
 from collections import Counter, defaultdict
@@ -36,12 +36,12 @@ _NOUN_RUN = re.compile(
 _NO_HEAD = re.compile(r"(?:[^e]ed|['’]s|(?<!vari)(?<=..)[ai]ble|ous|ful|less|ical|ional|(?<=...)est)$")
 _SOUNDS = re.compile(r"\[[^\[\]]{0,40}\]")
 _ENGLISH_LEADS = frozenset(("the", "of", "and", "this", "with"))
-_ENGLISH_SHARE = 0.1  # Of runs; in English speech it is about a third.
+_ENGLISH_SHARE = 0.1  # Text is English if this share of runs follow one of those. In speech, a third do.
 _LONGEST_RUN = 3  # Words.
 _LONGEST_HAN = 6  # Characters.
 _SHORTEST_WORD, _LONGEST_WORD = 3, 30
 
-# How far one use of some words shows that they are a phrase.
+# The weight of one occurrence, by how strongly its context suggests a noun phrase.
 _AFTER_ARTICLE, _BETWEEN_BREAKS, _WITHIN_A_RUN = 1.0, 0.6, 0.25
 _BARE_HEAD = 0.3  # The same for a word that ends a run with no article.
 _DOUBTFUL = 0.05  # For a word with the ending of an adjective or a possessive.
@@ -71,14 +71,14 @@ class Phrases:
             self._count([*self._spaced(each), *(() if self.english else _unspaced(text))])
             for each, text in zip(runs, texts, strict=True)
         ]
-        """For each text, its phrases and how surely they are phrases there."""
+        """For each text, its candidate phrases with their weights."""
         self.totals: defaultdict[Key, float] = defaultdict(float)
         for uses in self.uses:
             for key, weight in uses.items():
                 self.totals[key] += weight
 
     def spelling(self, key: Key) -> str:
-        """The commonest, where one that owes its capital to the start of a sentence counts for less."""
+        """The commonest spelling. Lower case is favoured, since a capital may only mark a sentence's start."""
         spellings = self._spellings[key]
         return max(spellings, key=lambda each: spellings[each] * (1.5 if each.islower() else 1))
 
@@ -162,7 +162,7 @@ def _runs(tokens: Sequence[str], verbs: Collection[str]) -> Iterator[_Run]:
 
 
 def _noun_shares(runs: Sequence[_Run]) -> dict[str, float]:
-    """How like a noun each word behaves here: a noun ends a run that follows an article, and follows no subject."""
+    """Estimates how likely each word is a noun: nouns end runs that follow an article, and verbs follow subjects."""
     seen: Counter[str] = Counter()
     heads: defaultdict[str, float] = defaultdict(float)
     as_noun: Counter[Key] = Counter()
@@ -185,7 +185,7 @@ def _noun_shares(runs: Sequence[_Run]) -> dict[str, float]:
 
 
 def _unspaced(text: str) -> Iterator[tuple[str, float]]:
-    """With no spaces to go by, any few characters may be a word. Those that are will recur."""
+    """Character n-grams, for scripts without spaces. Real words recur, and so gain weight."""
     for run in _NOUN_RUN.findall(text):
         if len(run) <= 2 * _LONGEST_HAN:
             yield run, _BETWEEN_BREAKS if len(run) <= _LONGEST_HAN or not re.search(f"[{_HAN}]", run) else _WITHIN_A_RUN

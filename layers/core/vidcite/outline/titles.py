@@ -1,4 +1,4 @@
-"""Names a stretch of a source: with a phrase that it uses, the rest does not, and that is near it in meaning."""
+"""Keyphrase extraction for titles: ranks a stretch's noun phrases by distinctive frequency and embedding similarity."""
 
 import math
 from collections import defaultdict
@@ -22,15 +22,15 @@ _OPENING_PIECES = 3  # A speaker tends to name a topic on turning to it.
 # Set by the likeness of the titles to those that the makers of 17 lectures gave their chapters, and by reading them.
 _OPENING_BONUS = 1.7
 _PHRASE_BONUS = 2.0  # For more than one word.
-_LENT = 0.3  # The share of a word's uses that count for a recurring phrase that ends in it.
+_LENT = 0.3  # The share of a head noun's count that a recurring phrase inherits: "function" supports "hash function".
 _FIT = 6.0  # The weight of a phrase's cosine with the stretch, beside the logarithm of its uses.
-_SHARED_SUBJECT = 0.5  # How much of the whole source's meaning is taken from a stretch's.
+_SHARED_SUBJECT = 0.5  # The share of the source's centroid that is subtracted from a stretch's.
 _RIVAL_MARGIN = 1.0  # A recurring phrase that scores this close to the best may share the title.
-_FULLER_MARGIN = 1.5  # One this close that holds the best single word replaces it.
-_RECURRING = 1.5  # Uses, each weighted by how surely it is a phrase.
-# Words in so few sentences name a stretch only if their cosine with it is this high. Set by reading 20 sources' maps.
+_FULLER_MARGIN = 1.5  # A longer phrase that contains the best single word, and scores this close, replaces it.
+_RECURRING = 1.5  # The weighted count from which a phrase counts as recurring.
+# A phrase or word in at most this many sentences needs this cosine to be a title. Set by reading 20 sources' maps.
 _IN_PASSING, _PHRASE_FIT, _WORD_FIT = 2, 0.25, 0.5
-_SURE_PHRASE = 0.4  # Weighted uses. With fewer, the words may only happen to stand together.
+_SURE_PHRASE = 0.4  # Below this weighted count, neighbouring words may be no phrase, and need a word's cosine.
 _NAMING_BONUS = 0.2  # Added to the cosine of a sentence that has the title's words.
 
 
@@ -91,7 +91,7 @@ class Titles:
         yield from (_capitalised(as_title(names[key])) for key in (best, *others))
 
     def is_passing(self, first: int, stop: int, title: str) -> bool:
-        """Whether the stretch hardly uses these words, and is not about them."""
+        """Whether the title is only mentioned in passing: rare in the stretch, and far from its centroid."""
         key = tuple(terms(title))
         weights = [uses[key] for uses in self._phrases.uses[first:stop] if key in uses]
         if not 0 < len(weights) <= _IN_PASSING:
@@ -100,7 +100,7 @@ class Titles:
         return fit < (_PHRASE_FIT if len(key) > 1 and sum(weights) >= _SURE_PHRASE else _WORD_FIT)
 
     def key_pieces(self, first: int, stop: int, title: str) -> list[int]:
-        """The stretch's pieces, starting with those that best say what it is about."""
+        """Centroid-based extractive summary: the stretch's pieces, the most representative first."""
         wanted = set(terms(title))
         fits = self._units[first:stop] @ _unit(self._gist(first, stop) + _unit(self._vectors[first:stop].sum(axis=0)))
         for at, uses in enumerate(self._phrases.uses[first:stop]):
@@ -108,7 +108,7 @@ class Titles:
         return [first + int(at) for at in np.argsort(-(fits + self._alone[first:stop]), kind="stable")]
 
     def _gist(self, first: int, stop: int) -> Vectors:
-        """What the stretch says, less some of what the whole source says."""
+        """The stretch's centroid less part of the source's, which leaves what is particular to the stretch."""
         return _unit(_unit(self._vectors[first:stop].sum(axis=0)) - _SHARED_SUBJECT * self._subject)
 
     def _uses(self, first: int, stop: int) -> dict[Key, float]:
@@ -123,7 +123,7 @@ class Titles:
         share = count / self._phrases.totals[key]
         if len(key) > 1:
             count = _PHRASE_BONUS * (count + _LENT * (count > 1) * uses.get(key[-1:], 0))
-        # Further uses say less and less; a single doubtful one says very little.
+        # Like TF-IDF: a sublinear count, times the share of all uses that fall here. The last factor damps rare ones.
         return float((count * share) ** 0.7 * min(uses[key], _RECURRING) ** 0.5)
 
     def _embed(self, phrase: str) -> Vectors:
@@ -133,7 +133,7 @@ class Titles:
 
 
 def _stands_alone(text: str) -> float:
-    """Less than 0 for a sentence that is short, rambles, is no statement or leans on the one before."""
+    """A penalty for a sentence that reads badly alone: too short or long, no statement, or referring back."""
     size = len(text.encode())
     return -0.15 * ((size < 50) + (size < 25) + (size > 260) + (not text.endswith((".", "!", "。")))) + 0.1 * min(
         signpost_strength(text), 0
@@ -141,7 +141,7 @@ def _stands_alone(text: str) -> float:
 
 
 def _capitalised(phrase: str) -> str:
-    """But not "iPhone"."""
+    """Leaves a first word that has capitals of its own, such as "iPhone"."""
     return phrase[0].upper() + phrase[1:] if phrase.split()[0].islower() else phrase
 
 

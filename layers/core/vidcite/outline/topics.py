@@ -22,9 +22,9 @@ Span = tuple[int, int]
 
 _SHORTEST_CHAPTER = 10  # Seconds, as on YouTube.
 _HEADED_CHAPTERS = 20  # This many headings or slides are each a chapter, however short the source.
-_FRONT_SECONDS = 30  # Of reading: what may stand above a document's title.
+_FRONT_SECONDS = 30  # How much text, in reading time, may stand above a document's title.
 _SUBTOPIC_SECONDS = (25, 50)  # One step in a short tutorial, and one point made in a lecture.
-_SUBTOPICS_IN_ALL = 10  # Aimed at, between those two lengths.
+_SUBTOPICS_IN_ALL = 10  # The target for a whole source, as far as those two lengths allow.
 _MOST_SUBTOPICS = 400  # In all. It keeps the deepest map of the longest source to one request's time.
 _SUBTOPICS = 5  # More than this to a node are better given another level.
 
@@ -52,13 +52,13 @@ class Topics:
         usual = float(np.clip(seconds / _SUBTOPICS_IN_ALL, *_SUBTOPIC_SECONDS))
         self._subtopic_seconds = max(usual, seconds / _MOST_SUBTOPICS)
         self._strengths = track.boundaries
-        if track is frames:  # It has no boundaries, since search takes each frame alone.
+        if track is frames:  # Frames have no stored boundaries, so use the cosine distance between neighbours.
             self._strengths = 1 - np.einsum("ij,ij->i", track.vectors, np.roll(track.vectors, 1, axis=0))
             self._strengths[track.sizes == 0] = -np.inf
 
     @cached_property
     def chapters(self) -> list[Topic]:
-        """Together, every piece."""
+        """They cover the track without gaps."""
         stop = len(self.pieces)
         usual = usual_cuts(self._seconds(0, stop))
         most = 2 * usual + 3
@@ -71,7 +71,7 @@ class Topics:
         return self._named([0, *cuts, stop], [], {})
 
     def divide(self, first: int, stop: int, most: int, taken: Sequence[str]) -> list[Topic]:
-        """Up to `most` parts of a stretch, named apart from `taken`. Nothing if it is all of a piece."""
+        """Up to `most` parts of a stretch, with titles unlike those in `taken`. Empty if it has only one topic."""
         cuts = [each.first for each in self.chapters if first < each.first < stop] or self._heading_cuts(first, stop)
         if not cuts:
             return self._subtopics(first, stop, most, taken)
@@ -84,7 +84,7 @@ class Topics:
         return self._named([0, len(self.pieces)], taken, {})[0]
 
     def _subtopics(self, first: int, stop: int, most: int, taken: Sequence[str]) -> list[Topic]:
-        """At the strongest boundaries. A part that nothing names joins the neighbour that it is less apart from."""
+        """Cuts at the strongest boundaries. A part with no good title is merged across the weaker of its two."""
         wanted = min(int(self._seconds(first, stop) / self._subtopic_seconds), _SUBTOPICS, most) - 1
         if wanted < 1 or any(heading.opens_a_list for heading in self._headings_in(first, stop)):
             return []
@@ -105,14 +105,14 @@ class Topics:
         return float(self.track.ends[first:stop].max() - self.track.starts[first])
 
     def _is_blank(self, first: int, stop: int) -> bool:
-        """Nothing but headings and pictures without text."""
+        """Whether the stretch has only headings, or pictures without text."""
         return all(
             not text or (isinstance(piece, Passage) and piece.heading_level)
             for piece, text in zip(self.pieces[first:stop], self.texts[first:stop], strict=True)
         )
 
     def _is_byline(self, first: int, stop: int, taken: Sequence[str]) -> bool:
-        """A document's title, which a node above already has, and its authors: no prose."""
+        """Whether the stretch is a document's front matter: a title that a parent node has, and no prose."""
         return (
             self.track.modality is ChunkModality.DOCUMENT
             and first == 0
@@ -135,7 +135,7 @@ class Topics:
         return self._headings[bisect_left(self._heading_starts, first) : bisect_left(self._heading_starts, stop)]
 
     def _heading_cuts(self, first: int, stop: int) -> list[int]:
-        """At the highest headings inside the stretch. A lone one near its start is its title, and no cut."""
+        """Cuts at the stretch's top-level headings. A lone one near its start is its title, and is passed over."""
         inside = self._headings_in(first + 1, stop)
         if (
             len(inside) > 1
@@ -147,7 +147,7 @@ class Topics:
         return [heading.first for heading in inside if heading.level == highest]
 
     def _named(self, edges: Sequence[int], taken: Sequence[str], known: Mapping[Span, str]) -> list[Topic]:
-        """Titles that the source gave are settled first, so that no phrase takes one's place."""
+        """Gives each part a distinct title. The source's own headings are assigned first, then keyphrases."""
         given = {span: known.get(span) or self._own_title(*span) for span in pairwise(edges)}
         titles: dict[Span, str] = {}
         others = list(taken)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 STAGE = "Reading frames"
 # Ten minutes of 4K, all decoded twice, fit one Lambda call.
 PART_SECONDS = 600
-# A part signatures this far past both its ends, so that a change on the border is seen by one part or both.
+# A part samples frames this far past both its ends, so that a change on the border is seen by one part or both.
 _OVERLAP_SECONDS = 3
 # Finding the changes takes about this share of a part's time, and reading them the rest.
 _SEARCH_SHARE = 0.4

@@ -14,7 +14,7 @@ from vidcite.media.frame_samples import ROWS, FrameSample
 from vidcite.media.pictures import jpeg
 from vidcite.ports import PictureReader
 
-# Two readings of one line differ by a letter in twenty. Another word in it makes more of a difference.
+# The similarity from which two lines are the same: OCR misreads up to a letter in twenty.
 _SAME_LINE = 0.95
 # If this much of the text stays, the picture is the same slide with something added or edited.
 _SAME_SLIDE = 0.8
@@ -22,7 +22,7 @@ _SAME_SLIDE = 0.8
 _COLUMN_CHARS = 14
 # Room around a strip, as a share of the picture's height, since a line that touches the edge is read badly.
 _STRIP_MARGIN = 0.03
-# A lecturer goes back a few slides, seldom more.
+# How many earlier pictures' text is cached. A lecturer seldom goes back further.
 _REMEMBERED = 40
 _BULLET = re.compile(r"^[•·●○◦▪■□◆►▶➢➤✓]\s*")
 

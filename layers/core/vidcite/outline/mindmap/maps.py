@@ -38,12 +38,12 @@ from vidcite.records.sources import SourceRecords
 
 T = TypeVar("T")
 
-_FORMAT = 1  # Raising it has everything drawn anew.
-_CHAPTERS_NAME = "chapters2"  # A new name has only the chapters found anew, and keeps the maps that a model drew.
+_FORMAT = 1  # Part of each stored map's key: raise it to invalidate them all.
+_CHAPTERS_NAME = "chapters2"  # Change it to invalidate only the chapters, and keep the maps that a model drew.
 _BRANCH = TypeAdapter(Branch)
 _CHAPTERS = TypeAdapter(list[Chapter])
-_LEASE_SECONDS = 300  # Longer than one call to the model. A drawing that is silent for this long has died.
-_FAILURE_SECONDS = 120  # How long the keyless map stands in before the model is tried again.
+_LEASE_SECONDS = 300  # Longer than one call to the model. A drawer that doesn't renew it in this time has died.
+_FAILURE_SECONDS = 120  # How long the extractive map stands in before the model is tried again.
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Maps:
         return self._kept(source.ref, key, _CHAPTERS, lambda: chapters(analysis, self.embedder, source.title))
 
     def get(self, source: SourceRecord, depth: int, max_branches: int, base_url: str, wait: bool) -> MindmapNode | None:
-        """None while the model is drawing it, unless told to `wait`. If the model fails, the keyless map."""
+        """None while the model is drawing it, unless told to `wait`. If the model fails, the extractive map."""
         check_shape(depth, max_branches)
         analysis = self.analyses.load(source.ref)
         if (track := main_track(analysis)) is None:

@@ -1,4 +1,4 @@
-"""A map written by a model, and held to the source: at most two calls for each part, and no node without its quote."""
+"""A map written by a language model, in at most two calls for each part. A node needs a quote that the source has."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -92,7 +92,7 @@ def _found(nodes: Sequence[Proposal], quotes: dict[Proposal, Quote]) -> list[Bra
 
 
 def _fitted(branches: Sequence[Branch], shape: Sequence[int], stop: int) -> tuple[Branch, ...]:
-    """Distinct, in source order and within the shape, each reaching to the next. Too many are thinned evenly."""
+    """Deduplicates and sorts siblings, thins them evenly to the shape, and extends each to the start of the next."""
     if not shape:
         return ()
     distinct: list[Branch] = []

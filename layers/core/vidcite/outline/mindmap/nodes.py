@@ -23,7 +23,7 @@ EMPTY_ROOT_ID = "root"
 
 @dataclass(frozen=True, slots=True)
 class MapRef:
-    """One of the maps of a version: by a model or keyless, and of one shape."""
+    """One of the maps of a version: by a model or extractive, and of one shape."""
 
     version: VersionRef
     modelled: bool

@@ -15,14 +15,14 @@ from vidcite.outline.mindmap.branches import shortened_quote
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _COPIED_MARK = re.compile(r"\[(?:Page \d+|[\d:]+)\]")
-_FEWEST_BYTES = 10  # Two English words or four Chinese characters. Less is found anywhere, unless it is a whole piece.
+_FEWEST_BYTES = 10  # Two English words or four Chinese characters. A shorter quote must be a whole piece.
 _FEWEST_BYTES_WITH_SLIPS = 24
 _LIKENESS = 92  # Percent. Passes a typo or a dropped "um" in a dozen words, and fails a paraphrase.
 _LONGEST_WORD = 20
 
 
 def _letters(text: str) -> str:
-    """Copying changes case, accents, spacing and punctuation first, so none of them counts."""
+    """Normalises for fuzzy matching: drops case, accents, spacing and punctuation, which models often miscopy."""
     return _NOT_A_LETTER.sub("", unicodedata.normalize("NFKD", text).casefold())
 
 
@@ -69,7 +69,7 @@ class QuoteFinder:
 
     def _quote(self, start: int, end: int) -> Quote:
         first, last = self._piece_at(start), self._piece_at(end - 1)
-        # A slip can pull the match a few letters into a neighbour, which would give the node its neighbour's time.
+        # A fuzzy match can spill a few letters into the next or last piece, which would give the node the wrong time.
         if first < last and start > self._edges[first] and self._edges[first + 1] - start < _FEWEST_BYTES // 2:
             first = self._piece_at(start := self._edges[first + 1])
         if first < last and end < self._edges[last + 1] and end - self._edges[last] < _FEWEST_BYTES // 2:

@@ -52,7 +52,7 @@ def to_svg(root: MindmapNode, address: Callable[[MindmapNode], str]) -> str:
 
 
 def _width(node: MindmapNode) -> float:
-    """No font is at hand, so this errs on the wide side."""
+    """Estimates the text's width without font metrics, erring on the wide side."""
     ems = sum(
         1.05
         if unicodedata.east_asian_width(letter) in "WF" or letter in "MWmw@"
