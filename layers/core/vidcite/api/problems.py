@@ -6,11 +6,12 @@ from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from vidcite.domain import errors
+from vidcite.domain.field_errors import by_field
 
 logger = logging.getLogger(__name__)
 
@@ -36,16 +37,24 @@ class Problem(BaseModel):
     title: str
     status: int
     detail: str
+    errors: dict[str, str] | None = Field(default=None, description="What is wrong with each field, in plain words.")
 
 
 def status_of(error: errors.VidciteError) -> int:
     return next(_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES)
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
-    text = detail.encode(errors="replace").decode()  # It may repeat a request's lone surrogate.
-    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=text)
-    return Response(body.model_dump_json(), status, headers, PROBLEM_JSON)
+def problem(
+    status: int, detail: str, headers: Mapping[str, str] | None = None, fields: dict[str, str] | None = None
+) -> Response:
+    by_name = fields and {_encodable(name): _encodable(text) for name, text in fields.items()}
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=_encodable(detail), errors=by_name)
+    return Response(body.model_dump_json(exclude_none=True), status, headers, PROBLEM_JSON)
+
+
+def _encodable(text: str) -> str:
+    """A message may repeat a lone surrogate from the request."""
+    return text.encode(errors="replace").decode()
 
 
 def problem_for(error: errors.VidciteError) -> Response:
@@ -54,7 +63,9 @@ def problem_for(error: errors.VidciteError) -> Response:
         headers["Retry-After"] = str(error.retry_after)
     if isinstance(error, errors.UnauthenticatedError):
         headers["WWW-Authenticate"] = "ApiKey"
-    return problem(status_of(error), str(error), headers)
+    return problem(
+        status_of(error), str(error), headers, error.fields if isinstance(error, errors.FieldError) else None
+    )
 
 
 def handle_errors(app: FastAPI) -> None:
@@ -64,8 +75,7 @@ def handle_errors(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
-        first = error.errors()[0]
-        return problem(422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}. /openapi.json describes the request.")
+        return problem_for(errors.FieldError(by_field(error.errors())))
 
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Response:

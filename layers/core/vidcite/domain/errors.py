@@ -4,6 +4,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from vidcite.domain.field_errors import by_field
+
 M = TypeVar("M", bound=BaseModel)
 
 
@@ -17,6 +19,17 @@ class InvalidInputError(VidciteError):
 
 class LimitExceededError(InvalidInputError):
     """The input is past a stated limit."""
+
+
+class FieldError(InvalidInputError):
+    """Named values can't be used. `fields` has a sentence for each, for a form to show beside it."""
+
+    def __init__(self, fields: dict[str, str]) -> None:
+        super().__init__(fields)
+        self.fields = fields
+
+    def __str__(self) -> str:
+        return " ".join(self.fields.values())
 
 
 class NotFoundError(VidciteError):
@@ -68,12 +81,11 @@ class DamagedCatalogError(StorageError):
 
 
 def validated(model: type[M], **fields: object) -> M:
-    """A model made of a user's values, or an InvalidInputError that names the first bad one."""
+    """A model made of a user's values, or a FieldError."""
     try:
         return model.model_validate(fields)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise InvalidInputError(f"The {first['loc'][0]} can't be used: {first['msg']}.") from None
+        raise FieldError(by_field(error.errors())) from None
 
 
 def checked(kind: Any, /, **argument: object) -> Any:
@@ -82,4 +94,4 @@ def checked(kind: Any, /, **argument: object) -> Any:
     try:
         return TypeAdapter(kind).validate_python(value)
     except ValidationError as error:
-        raise InvalidInputError(f"The {name} can't be used: {error.errors()[0]['msg']}.") from None
+        raise FieldError(by_field(error.errors(), name)) from None

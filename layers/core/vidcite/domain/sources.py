@@ -8,6 +8,7 @@ from uuid import NAMESPACE_URL, UUID, uuid4, uuid5
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
 
 from vidcite.domain.blob_keys import VersionRef
+from vidcite.domain.errors import FieldError, InvalidInputError
 from vidcite.domain.limits import MAX_CHOSEN_SOURCES, MAX_NAME_CHARS, MAX_TAGS
 from vidcite.domain.recipe import FIRST_RECIPE
 from vidcite.domain.youtube import parse_video_id, watch_url
@@ -180,7 +181,10 @@ class Details(BaseModel):
 
     def changes(self) -> dict[str, object]:
         given = {name: value for name in Details.model_fields if (value := getattr(self, name)) is not None}
-        return given | ({"youtube_url": watch_url(parse_video_id(self.youtube_url))} if self.youtube_url else {})
+        try:
+            return given | ({"youtube_url": watch_url(parse_video_id(self.youtube_url))} if self.youtube_url else {})
+        except InvalidInputError as error:
+            raise FieldError({"youtube_url": str(error)}) from None
 
     def cleared(self) -> dict[str, None]:
         """The optional details that were given as empty, which an edit takes as "remove it"."""

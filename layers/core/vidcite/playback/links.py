@@ -1,6 +1,7 @@
 """Signed links for citations and sources. They are made on every read and never stored."""
 
 import logging
+import os
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -24,9 +25,14 @@ logger = logging.getLogger(__name__)
 C = TypeVar("C", bound=Citation)
 
 _PATIENCE_SECONDS = 3.0
-_pool = ThreadPoolExecutor(64, "links")  # Enough that stalled links leave threads for the rest. Made as needed.
 _JPEG = "image/jpeg"
 _PDF = "application/pdf"
+
+
+@cache
+def _pool(process_id: int) -> ThreadPoolExecutor:
+    """One for each process, since threads don't survive a fork. Stalled links leave enough of them for the rest."""
+    return ThreadPoolExecutor(64, "links")
 
 
 @dataclass(frozen=True)
@@ -58,7 +64,7 @@ class Linker:
                 logger.exception("The links of citation %s could not be made", citation.id)
 
         changes: list[dict[str, Any]] = [{"source_urls": {}, "source_state": "current"} for _ in citations]
-        linking = [_pool.submit(link, *pair) for pair in zip(citations, changes, strict=True)]
+        linking = [_pool(os.getpid()).submit(link, *pair) for pair in zip(citations, changes, strict=True)]
         if late := wait(linking, _PATIENCE_SECONDS).not_done:
             logger.warning("The links of %d citations were not made in time", len(late))
             for task in late:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from uuid import UUID
 
-from vidcite.domain.errors import InvalidInputError
+from vidcite.domain.errors import FieldError
 from vidcite.domain.sources import Details, Scope, Source, SourceKind, SourceRecord
 from vidcite.ingest.sources.requests import AddRequest, Outcome, Watch
 from vidcite.service.base import UseCases
@@ -40,7 +40,7 @@ class Sources(UseCases):
         """A date or YouTube link that is set to None is cleared. What is not set stays."""
         source, cleared = self._core.sources.get(self._library, source_id), details.cleared()
         if "youtube_url" in cleared and source.kind is SourceKind.YOUTUBE:
-            raise InvalidInputError(f"{source.title!r} plays from YouTube, so it needs its link.")
+            raise FieldError({"youtube_url": f"{source.title!r} plays from YouTube, so it needs its link."})
         return self._view(self._core.versions.update_details(source, details, **cleared))
 
     def remove(self, source_id: UUID) -> None:
