@@ -1,4 +1,4 @@
-# Needs Python 3.11 or later. `make test` and `make synth` need Node.js 20 or later too.
+# Needs Python 3.11 or later. `make test` and `make synth` need Node.js 22 or later too.
 PYTHON ?= python3
 UV := .tools/uv/bin/uv
 export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/uv/bin:$(PATH)

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from datetime import datetime
 from functools import wraps
 from typing import Any
 
@@ -33,6 +34,7 @@ class StepInput(BaseModel):
     job: IngestJob
     part: int = 0
     retries: int = 0
+    started: datetime | None = None
     poll: Poll = Poll()
 
 

@@ -32,6 +32,11 @@ class SearchNodes:
 
 
 @dataclass(frozen=True)
+class S3Vectors:
+    """Search that bills only for use, and takes longer over a query than a domain."""
+
+
+@dataclass(frozen=True)
 class Config:
     name: str
     claude: Bedrock | AnthropicKey | None = Bedrock()
@@ -44,7 +49,7 @@ class Config:
     caption_languages: tuple[str, ...] = ("en",)
     embedding_model: str = Settings.model_fields["embedding_model"].default
     model_location: str | None = None
-    """s3://bucket/prefix/ of an embedding model that is too large for the bundle."""
+    """s3://bucket/prefix/ of your own ONNX files of the embedding model, to use instead of those from the hub."""
     youtube_proxy_secret: str | None = None
     """The name of a secret whose value is a proxy's URL. YouTube blocks most of AWS's addresses."""
 
@@ -56,10 +61,10 @@ class Config:
     link_seconds: int = 3600
     cache_seconds: int = 3600
 
-    search: SearchNodes = SearchNodes()
-    query_megabytes: int = 2048
+    search: SearchNodes | S3Vectors = SearchNodes()
+    query_megabytes: int = 3008
     worker_megabytes: int = 3008
-    """For the functions that decode or embed. New accounts allow no more."""
+    """Memory brings processor time, which the models and decoding need. New accounts allow no more."""
     sources_at_once: int = 2
     parts_at_once: int = 2
     """Of each source. Times `sources_at_once`, it is the most calls that Textract gets at a time."""
@@ -72,6 +77,8 @@ class Config:
     backup_days: int = 35
     clip_days: int = 7
     log_retention: RetentionDays = RetentionDays.ONE_WEEK
+    monitoring: bool = True
+    """The alarms and the dashboard, which bill by the month. `alarm_email` switches them on too."""
     alarm_email: str | None = None
 
     @property
@@ -80,12 +87,14 @@ class Config:
 
     @property
     def removal(self) -> RemovalPolicy:
-        return RemovalPolicy.RETAIN if self.keep_data else RemovalPolicy.DESTROY
+        """A plain RETAIN would also keep what a failed first deploy made, which bills and blocks the next."""
+        return RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE if self.keep_data else RemovalPolicy.DESTROY
 
 
 ENVIRONMENTS = {
     config.name: config
     for config in (
+        Config("personal", search=S3Vectors(), sources_at_once=1, parts_at_once=1, monitoring=False),
         Config("dev", clip_days=1),
         Config(
             "staging",
@@ -98,7 +107,6 @@ ENVIRONMENTS = {
         Config(
             "prod",
             search=SearchNodes("m7g.large.search", count=3, gibibytes=50),
-            query_megabytes=3008,
             sources_at_once=10,
             query_concurrency=100,
             clip_concurrency=40,

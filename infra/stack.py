@@ -11,7 +11,7 @@ from infra.constructs.intake import Intake, new_queue
 from infra.constructs.monitoring import Monitoring
 from infra.constructs.operators import Operators
 from infra.constructs.pipeline import Pipeline
-from infra.constructs.search import Search
+from infra.constructs.search import new_search
 from infra.constructs.steps import Steps
 from infra.constructs.storage import Storage
 from infra.constructs.upkeep import Upkeep
@@ -28,9 +28,9 @@ class VidciteStack(Stack):
             termination_protection=config.keep_data,
             tags={"application": "vidcite", "environment": config.name},
         )
-        layers = Layers(self, config, Bundler(platform, None if config.model_location else config.embedding_model))
+        layers = Layers(self, config, Bundler(platform))
         storage = Storage(self, config)
-        search = Search(self, config)
+        search = new_search(self, config)
         dead_letters = new_queue(self, "DeadLetters", retention_period=Duration.days(14))
 
         pipeline = Pipeline(self, config, Steps(self, config, layers, storage, search), dead_letters)
@@ -40,4 +40,5 @@ class VidciteStack(Stack):
 
         Operators(self, config, storage, search, pipeline, api)
         functions = [each for each in self.node.find_all() if isinstance(each, Function)]
-        Monitoring(self, config, functions, pipeline.machine, intake.queue, dead_letters)
+        if config.monitoring or config.alarm_email:
+            Monitoring(self, config, functions, pipeline.machine, intake.queue, dead_letters)

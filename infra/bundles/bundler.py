@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,30 +20,25 @@ from infra.bundles.libraries import (
     needed_by,
     requirements,
 )
-from vidcite.adapters.models.encoder import MODEL_FILES
-from vidcite.adapters.models.hub import model_folder
+from vidcite.adapters.models.encoder import MODEL_FILES, onnx_folder
 
 CORE = "core"
-MODEL_FOLDER = "model"
 MAX_UNZIPPED_BYTES = 250 * 2**20
 
+_ARCHIVE = "model.zip"
 _PYTHON = "python"  # The folder of a layer that Lambda puts on the path.
 
 
 @dataclass(frozen=True)
 class Bundler:
-    """`model` is the embedding model to ship in the embedding layer, if any."""
-
     platform: Platform
-    model: str | None
     cache: Path = ROOT / "build" / "bundles"
 
     def layer(self, name: str) -> Path:
         if name == CORE:
             return self._bundle("layer-core", _files(ROOT / "layers/core/vidcite", Path(_PYTHON, "vidcite")))
-        files = _model_files(self.model) if name == "embedding" and self.model else {}
         libraries = self._libraries(name, LAYERS[name], beside=() if name == BASE else (BASE,))
-        return self._bundle(f"layer-{name}", files, libraries, _PYTHON)
+        return self._bundle(f"layer-{name}", {}, libraries, _PYTHON)
 
     def function(self, name: str) -> Path:
         contents, source = FUNCTIONS[name], ROOT / "functions"
@@ -51,6 +47,17 @@ class Bundler:
             files[Path(path.name) if path.suffix == ".sh" else place] = path
         libraries = self._libraries(name, contents.own, beside=(BASE, *contents.layers)) if contents.own else None
         return self._bundle(f"function-{name}", files, libraries)
+
+    def model(self, name: str) -> Path:
+        """An archive of the model's int8 ONNX files, converted here if need be. They would hardly compress."""
+        source = onnx_folder(name, "its name in infra/config.py")
+
+        def build(folder: Path) -> None:
+            with zipfile.ZipFile(folder / _ARCHIVE, "w", strict_timestamps=False) as archive:
+                for file in MODEL_FILES:
+                    archive.write(source / file, file)
+
+        return self._cached("models", [_digest(source / file) for file in MODEL_FILES], build) / _ARCHIVE
 
     def _libraries(self, name: str, libraries: Iterable[str], beside: Iterable[str]) -> Path:
         pinned = requirements(needed_by(libraries) - needed_by(each for layer in beside for each in LAYERS[layer]))
@@ -105,15 +112,13 @@ def check_size(function: str, sizes: Mapping[str, int]) -> None:
         listing = ", ".join(f"{name} {size / 2**20:.0f}" for name, size in sizes.items())
         raise BundlingError(
             f"The {function} function is {total / 2**20:.0f} MB unzipped ({listing}), and Lambda takes "
-            f"{MAX_UNZIPPED_BYTES >> 20}. Give it fewer libraries, or keep a large model in S3 with `model_location`."
+            f"{MAX_UNZIPPED_BYTES >> 20}. Give it fewer libraries in infra/bundles/contents.py."
         )
 
 
-def _model_files(model: str) -> dict[Path, Path]:
-    folder = model_folder(model, MODEL_FILES, "embedding_model in infra/config.py")
-    if not all((folder / file).is_file() for file in MODEL_FILES):
-        raise BundlingError(f"Only a model with {' and '.join(MODEL_FILES)} is bundled. Set `model_location` for it.")
-    return {Path(MODEL_FOLDER, file): folder / file for file in MODEL_FILES}
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _files(folder: Path, place: Path) -> dict[Path, Path]:

@@ -7,10 +7,10 @@ from constructs import Construct
 
 from infra.config import Config
 from infra.constructs.functions import LONGEST_TIMEOUT, Function, Layers
-from infra.constructs.models import grant_claude, grant_embedder, grant_secret
+from infra.constructs.models import grant_claude, grant_models, grant_secret
 from infra.constructs.pipeline import Pipeline
 from infra.constructs.search import Search
-from infra.constructs.steps import grant_sweeping, model_disk
+from infra.constructs.steps import grant_sweeping
 from infra.constructs.storage import SOURCES, WHY_ANY_KEY, Storage
 from infra.constructs.waivers import waive
 from vidcite.domain.blob_keys import CLIPS, UPLOADS
@@ -57,7 +57,6 @@ class Api(Construct):
             self._layers,
             megabytes=config.query_megabytes,
             timeout=_QUERY_TIMEOUT,
-            disk=model_disk(config),
             concurrency=config.query_concurrency,
             web_server=True,
         )
@@ -79,7 +78,7 @@ class Api(Construct):
         query.allow(["lambda:InvokeFunction"], self.mindmap.function.function_arn)
         grant_sweeping(query, storage, self._search)
         pipeline.grant_start(query)
-        grant_embedder(query, config)
+        grant_models(query, self._layers)
         grant_claude(query, config)
         self._grant_signing(query)
         if config.youtube_proxy_secret:
@@ -104,14 +103,12 @@ class Api(Construct):
 
     def _mindmap(self) -> Function:
         config = self._config
-        mindmap = Function(
-            self, "mindmap", self._layers, megabytes=2048, timeout=LONGEST_TIMEOUT, disk=model_disk(config)
-        )
+        mindmap = Function(self, "mindmap", self._layers, megabytes=2048, timeout=LONGEST_TIMEOUT)
         # A drawing that dies is started again by the next request, so Lambda need not pay Claude for a retry.
         mindmap.function.configure_async_invoke(retry_attempts=0, max_event_age=Duration.minutes(5))
         self._storage.grant_records(mindmap)
         self._storage.grant_blobs(mindmap, read=[SOURCES], write=[SOURCES], delete=[SOURCES])
-        grant_embedder(mindmap, config)
+        grant_models(mindmap, self._layers)
         grant_claude(mindmap, config)
         return mindmap
 

@@ -1,4 +1,4 @@
-"""A Lambda function with its own role and log group, and the layers that functions share."""
+"""A Lambda function with its own role and log group, and the layers and models that functions share."""
 
 from pathlib import Path
 from typing import Any
@@ -7,6 +7,7 @@ from aws_cdk import Aws, Duration, Size
 from aws_cdk import aws_iam as iam
 from aws_cdk import aws_lambda as lambda_
 from aws_cdk import aws_logs as logs
+from aws_cdk.aws_s3_assets import Asset
 from constructs import Construct
 
 from infra.bundles.bundler import Bundler, check_size, layers_of, unzipped_bytes
@@ -30,6 +31,7 @@ class Layers(Construct):
         self.architecture = _ARCHITECTURES[bundler.platform.machine]
         self.runtime: lambda_.Runtime = getattr(lambda_.Runtime, f"PYTHON_{bundler.platform.python.replace('.', '_')}")
         self._made: dict[str, tuple[lambda_.ILayerVersion, int]] = {}
+        self._models: dict[str, tuple[Asset, int]] = {}
 
     def get(self, name: str) -> tuple[lambda_.ILayerVersion, int]:
         """The layer, and its size unzipped."""
@@ -45,6 +47,14 @@ class Layers(Construct):
             )
             self._made[name] = layer, unzipped_bytes(folder)
         return self._made[name]
+
+    def model(self, name: str) -> tuple[Asset, int]:
+        """The archive of a text model, and its size."""
+        if name not in self._models:
+            archive = self.bundler.model(name)
+            asset = Asset(self, f"Model{len(self._models)}", path=str(archive), asset_hash=archive.parent.name)
+            self._models[name] = asset, archive.stat().st_size
+        return self._models[name]
 
     def web_adapter(self) -> tuple[lambda_.ILayerVersion, int]:
         name = _ADAPTER_LAYERS[self.bundler.platform.machine]
@@ -110,6 +120,11 @@ class Function(Construct):
         for name, value in variables.items():
             if value is not None:
                 self.function.add_environment(name, str(value))
+
+    def set_disk(self, megabytes: int) -> None:
+        resource = self.function.node.default_child
+        assert isinstance(resource, lambda_.CfnFunction)
+        resource.ephemeral_storage = lambda_.CfnFunction.EphemeralStorageProperty(size=megabytes)
 
     def allow(self, actions: list[str], *resources: str, why: str = "", **conditions: Any) -> None:
         allow(self.role, actions, *resources, why=why, **conditions)

@@ -1,20 +1,36 @@
-"""How a function gets at the embedding model and at Claude."""
+"""How a function gets at the text models and at Claude."""
+
+import json
 
 from aws_cdk import Aws
 from aws_cdk import aws_iam as iam
 
-from infra.bundles.bundler import MODEL_FOLDER
 from infra.config import AnthropicKey, Bedrock, Config
-from infra.constructs.functions import Function, allow
+from infra.constructs.functions import Function, Layers, allow
 
 # What an inference profile's id has before the id of its model.
 _GEOGRAPHIES = ("global", "us", "us-gov", "eu", "apac", "jp", "au", "ca")
+_LEAST_DISK_MEGABYTES = 512
+_OWN_MODEL_MEGABYTES = 1536  # An allowance, since synthesis can't see into S3.
 
 
-def grant_embedder(function: Function, config: Config) -> None:
-    function.set(VIDCITE_MODEL_LOCATION=config.model_location or f"/opt/{MODEL_FOLDER}")
+def grant_models(function: Function, layers: Layers, *others: str) -> None:
+    """The embedding model and these others. Together they would not fit a bundle, so each is fetched on first use."""
+    config = layers.config
     if config.model_location:
+        function.set(VIDCITE_MODEL_LOCATION=config.model_location)
         grant_model_files(function.role, config.model_location)
+    archives = {
+        name: layers.model(name) for name in (others if config.model_location else (config.embedding_model, *others))
+    }
+    function.set(
+        VIDCITE_MODEL_ARCHIVES=json.dumps({name: asset.s3_object_url for name, (asset, _) in archives.items()})
+    )
+    for asset, _ in archives.values():
+        function.allow(["s3:GetObject"], asset.bucket.arn_for_objects(asset.s3_object_key))
+    # An archive lies beside its files while it is unpacked.
+    needed = 2 * sum(size >> 20 for _, size in archives.values()) + _OWN_MODEL_MEGABYTES * bool(config.model_location)
+    function.set_disk(_LEAST_DISK_MEGABYTES + needed)
 
 
 def grant_model_files(holder: iam.Role | iam.ManagedPolicy, location: str) -> None:

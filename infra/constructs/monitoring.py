@@ -13,7 +13,7 @@ from aws_cdk import aws_sqs as sqs
 from aws_cdk import aws_stepfunctions as sfn
 from constructs import Construct
 
-from infra.config import Config
+from infra.config import Config, SearchNodes
 from infra.constructs.functions import METRICS_NAMESPACE, Function
 
 _PERIOD = Duration.minutes(5)
@@ -43,8 +43,7 @@ class Monitoring(Construct):
         waiting = uploads.metric_approximate_age_of_oldest_message()
         dead = dead_letters.metric_approximate_number_of_messages_visible()
         failed, timed_out = machine.metric_failed(), machine.metric_timed_out()
-        free, pressure = self._domain("FreeStorageSpace", "Minimum"), self._domain("JVMMemoryPressure", "Maximum")
-        a_fifth = config.search.gibibytes * 1024 / 5
+        claude_failures = self._own("ClaudeFailures", "Sum")
 
         alarms = [
             self._alarm("DeadLetters", dead, 1, "An event could not be handled. The dead-letter queue holds it."),
@@ -58,9 +57,7 @@ class Monitoring(Construct):
             self._alarm("CitationErrors", citation_errors, 5, "Citations are being dropped, or lack their links."),
             self._alarm("MapErrors", named["mindmap"].metric_errors(), 1, "A mind map's drawing died."),
             self._alarm("UpkeepErrors", named["upkeep"].metric_errors(), 1, "The hourly clean-up failed."),
-            self._alarm("SearchRed", self._domain("ClusterStatus.red", "Maximum"), 1, "An index is unavailable."),
-            self._alarm("SearchDisk", free, a_fifth, "A search node has under a fifth of its disk free.", _BELOW),
-            self._alarm("SearchMemory", pressure, 95, "A search node is short of memory.", periods=3),
+            self._alarm("ClaudeFailures", claude_failures, 3, "Claude is failing, so answers are only quoted."),
         ]
         graphs = {
             "Answer latency": latency,
@@ -71,8 +68,17 @@ class Monitoring(Construct):
             "Errors": [function.metric_errors() for function in named.values()],
             "Throttles": [function.metric_throttles() for function in named.values()],
             "Longest call": [function.metric_duration(statistic="Maximum") for function in named.values()],
-            "Search nodes": [self._domain("CPUUtilization", "Maximum"), pressure],
+            "Failed calls to Claude": [claude_failures],
         }
+        if isinstance(config.search, SearchNodes):
+            free, pressure = self._domain("FreeStorageSpace", "Minimum"), self._domain("JVMMemoryPressure", "Maximum")
+            a_fifth = config.search.gibibytes * 1024 / 5
+            alarms += [
+                self._alarm("SearchRed", self._domain("ClusterStatus.red", "Maximum"), 1, "An index is unavailable."),
+                self._alarm("SearchDisk", free, a_fifth, "A search node has under a fifth of its disk free.", _BELOW),
+                self._alarm("SearchMemory", pressure, 95, "A search node is short of memory.", periods=3),
+            ]
+            graphs["Search nodes"] = [self._domain("CPUUtilization", "Maximum"), pressure]
         dashboard = cloudwatch.Dashboard(self, "Dashboard")
         dashboard.add_widgets(cloudwatch.AlarmStatusWidget(alarms=alarms, title="Alarms", width=24, height=4))
         dashboard.add_widgets(

@@ -23,7 +23,7 @@ class Operators(Construct):
         allow(policy, READ_RECORDS + WRITE_RECORDS, storage.table.table_arn)
         allow(policy, ["s3:ListBucket"], storage.bucket.bucket_arn)
         allow(policy, READ_BLOBS + WRITE_BLOBS, storage.objects(SOURCES), why=WHY_ANY_KEY)
-        search.allow(policy, "POST", "PUT")
+        search.allow(policy, write=True)
         if config.model_location:
             grant_model_files(policy, config.model_location)
 
@@ -31,7 +31,7 @@ class Operators(Construct):
             "Url": api.url,
             "Bucket": storage.bucket.bucket_name,
             "Table": storage.table.table_name,
-            "SearchEndpoint": search.endpoint,
+            search.output[0]: search.output[1],
             "StateMachine": pipeline.machine.state_machine_arn,
             "MapFunction": api.mindmap.function.function_arn,
             "LinkSecret": api.link_secret.secret_arn,

@@ -115,7 +115,8 @@ class Pipeline(Construct):
         )
         # A Parallel of one branch is how the language puts one Catch around many states.
         everything = sfn.Parallel(self, "Ingest", result_path=discard)
-        everything.branch(self._loop("Admit", steps.admit, admitted))
+        arrived = sfn.Pass(self, "Arrived", parameters=_JOB | {"started.$": "$$.Execution.StartTime"})
+        everything.branch(arrived.next(self._loop("Admit", steps.admit, admitted)))
         return everything.add_catch(
             self._task("MarkFailed", steps.fail, "$.outcome").next(outcome), result_path="$.error"
         )

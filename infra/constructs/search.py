@@ -1,34 +1,71 @@
-"""The OpenSearch domain. It holds nothing that `vidcite reindex` can't rebuild."""
+"""The index's store: an OpenSearch domain or a vector bucket. It holds nothing that `vidcite reindex` can't rebuild."""
+
+from abc import ABC, abstractmethod
 
 from aws_cdk import Aws
 from aws_cdk import aws_iam as iam
 from aws_cdk.aws_opensearchservice import CfnDomain
+from aws_cdk.aws_s3vectors import CfnVectorBucket
 from constructs import Construct
+from pydantic.alias_generators import to_snake
 
-from infra.config import Config
+from infra.config import Config, SearchNodes
 from infra.constructs.functions import Function, allow
 from infra.constructs.waivers import waive
 
 _ENGINE = "OpenSearch_3.5"  # The version that the index's contract is tested on.
 _ZONES = 3
+_WHY_ANY_INDEX = "Indexes are named at run time, after their library."
 
 
-class Search(Construct):
-    """The CDK's higher-level domain sets its policy through a custom resource, so this is the plain one."""
+class Search(ABC):
+    """`output` is the name and value by which the functions and `vidcite --stack` find it."""
+
+    output: tuple[str, str]
+
+    @abstractmethod
+    def allow(self, holder: iam.Role | iam.ManagedPolicy, *, write: bool) -> None:
+        """Searching and removing, and with `write` also making indexes and adding to them."""
+
+    def grant(self, function: Function, *, write: bool = False) -> None:
+        name, value = self.output
+        function.set(**{f"VIDCITE_{to_snake(name).upper()}": value})
+        self.allow(function.role, write=write)
+
+
+def new_search(stack: Construct, config: Config) -> Search:
+    scope = Construct(stack, "Search")
+    return _Domain(scope, config, config.search) if isinstance(config.search, SearchNodes) else _Bucket(scope, config)
+
+
+class _Bucket(Search):
+    """The CDK can't give an index its text search, so the functions make the indexes."""
 
     def __init__(self, scope: Construct, config: Config) -> None:
-        super().__init__(scope, "Search")
-        nodes, self.name = config.search, config.stack_name
-        self._arn = f"arn:{Aws.PARTITION}:es:{Aws.REGION}:{Aws.ACCOUNT_ID}:domain/{self.name}"
+        bucket = CfnVectorBucket(scope, "Vectors")
+        bucket.apply_removal_policy(config.removal)
+        self.output = "VectorBucket", bucket.attr_vector_bucket_arn
+
+    def allow(self, holder: iam.Role | iam.ManagedPolicy, *, write: bool) -> None:
+        names = ["QueryVectors", "GetVectors", "ListVectors", "DeleteVectors"]
+        names += ["PutVectors", "CreateIndex", "DeleteIndex"] * write
+        allow(holder, [f"s3vectors:{name}" for name in names], f"{self.output[1]}/index/*", why=_WHY_ANY_INDEX)
+
+
+class _Domain(Search):
+    """The CDK's higher-level domain sets its policy through a custom resource, so this is the plain one."""
+
+    def __init__(self, scope: Construct, config: Config, nodes: SearchNodes) -> None:
+        self._arn = f"arn:{Aws.PARTITION}:es:{Aws.REGION}:{Aws.ACCOUNT_ID}:domain/{config.stack_name}"
         zoned = nodes.count > 1
         # Naming the account leaves the decision to each caller's IAM policy, be it a function's or an operator's.
         account = iam.PolicyStatement(
             principals=[iam.AccountRootPrincipal()], actions=["es:ESHttp*"], resources=[f"{self._arn}/*"]
         )
         domain = CfnDomain(
-            self,
+            scope,
             "Domain",
-            domain_name=self.name,
+            domain_name=config.stack_name,
             engine_version=_ENGINE,
             cluster_config=CfnDomain.ClusterConfigProperty(
                 instance_type=nodes.instance_type,
@@ -50,7 +87,7 @@ class Search(Construct):
         )
         domain.apply_removal_policy(config.removal)
         domain.add_override("UpdatePolicy.EnableVersionUpgrade", True)
-        self.endpoint = domain.attr_domain_endpoint
+        self.output = "SearchEndpoint", domain.attr_domain_endpoint
 
         waive(domain, "OS1", "A function URL does not stream from inside a VPC. Every request needs a signature.")
         waive(domain, "OS3", "Lambda has no fixed addresses outside a VPC. Every request needs a signature.")
@@ -60,11 +97,6 @@ class Search(Construct):
         if not zoned:
             waive(domain, "OS7", "This environment has one node, to keep its cost down.")
 
-    def grant(self, function: Function, *methods: str) -> None:
+    def allow(self, holder: iam.Role | iam.ManagedPolicy, *, write: bool) -> None:
         """POST searches, adds and removes. PUT makes an index."""
-        function.set(VIDCITE_SEARCH_ENDPOINT=self.endpoint)
-        self.allow(function.role, *methods)
-
-    def allow(self, holder: iam.Role | iam.ManagedPolicy, *methods: str) -> None:
-        actions = [f"es:ESHttp{method.title()}" for method in methods]
-        allow(holder, actions, f"{self._arn}/vidcite-*", why="Indexes are named at run time, after their library.")
+        allow(holder, ["es:ESHttpPost", *["es:ESHttpPut"] * write], f"{self._arn}/vidcite-*", why=_WHY_ANY_INDEX)

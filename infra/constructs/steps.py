@@ -6,7 +6,7 @@ from constructs import Construct
 
 from infra.config import Config
 from infra.constructs.functions import LONGEST_TIMEOUT, Function, Layers, allow
-from infra.constructs.models import grant_claude, grant_embedder
+from infra.constructs.models import grant_claude, grant_models
 from infra.constructs.search import Search
 from infra.constructs.storage import READ_BLOBS, SOURCES, WHY_ANY_KEY, Storage
 from vidcite.adapters.aws.speech import RESULTS
@@ -41,12 +41,12 @@ class Steps(Construct):
         self.read_part.allow(["textract:DetectDocumentText"], "*")
         storage.grant_blobs(self.read_part, read=[SOURCES], write=[SOURCES])
 
-        self.assemble = step("assemble", config.worker_megabytes, disk=model_disk(config))
-        self.index = step("index", config.worker_megabytes, disk=model_disk(config))
+        self.assemble = step("assemble", config.worker_megabytes)
+        self.index = step("index", config.worker_megabytes)
         for function in self.assemble, self.index:
             storage.grant_blobs(function, read=[SOURCES], write=[SOURCES], delete=[SOURCES, CLIPS])
-            search.grant(function, "POST", "PUT")
-            grant_embedder(function, config)
+            search.grant(function, write=True)
+            grant_models(function, layers)
         if config.describe_frames:
             self.assemble.set(VIDCITE_DESCRIBE_FRAMES=config.describe_frames)
             grant_claude(self.assemble, config)
@@ -87,9 +87,4 @@ class Steps(Construct):
 def grant_sweeping(function: Function, storage: Storage, search: Search) -> None:
     """Deleting what no version of a source needs any more."""
     storage.grant_blobs(function, delete=[SOURCES, CLIPS])
-    search.grant(function, "POST")
-
-
-def model_disk(config: Config) -> Size | None:
-    """A model from S3 is copied to /tmp."""
-    return Size.gibibytes(2) if config.model_location else None
+    search.grant(function)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from aws_cdk import Aws, Duration
+from aws_cdk import Aws, Duration, RemovalPolicy
 from aws_cdk import aws_dynamodb as dynamodb
 from aws_cdk import aws_iam as iam
 from aws_cdk import aws_s3 as s3
@@ -113,7 +113,8 @@ class Storage(Construct):
                 recovery_period_in_days=config.backup_days if config.keep_data else None,
             ),
             deletion_protection=config.keep_data,
-            removal_policy=config.removal,
+            # A rollback can't delete a protected table. An empty one costs nothing, and has no name to clash over.
+            removal_policy=RemovalPolicy.RETAIN if config.keep_data else RemovalPolicy.DESTROY,
         )
         table.add_global_secondary_index(
             index_name=_EXPIRING,

@@ -42,6 +42,7 @@ class Deployment:
         self._folder = folder
         self._started = []
         self._reported = set()
+        self._checked = []
 
     def __enter__(self):
         with ExitStack() as self._stack:
@@ -77,10 +78,17 @@ class Deployment:
 
     @contextmanager
     def using(self, environment, *names):
-        """Swaps in these functions as another environment has them."""
+        """Swaps in these functions, or all, and the outputs, as another environment has them. The stores stay."""
         template = Template(environment, "dev", self.template.known)
-        with mock.patch.dict(self.functions, {name: self.new_function(template, name) for name in names}):
+        for bucket in template.ids("S3Vectors::VectorBucket"):
+            self.aws.client("s3vectors").create_vector_bucket(vectorBucketName=bucket.lower())
+        swapped = {name: self.new_function(template, name) for name in names or template.functions}
+        with mock.patch.dict(self.functions, swapped), mock.patch.object(self, "template", template):
             yield
+            self.settle()
+            self._checked += self._check_calls()
+        for function in swapped.values():
+            function.stop()
 
     @contextmanager
     def client(self, library, key=None):
@@ -153,6 +161,10 @@ class Deployment:
 
     def take_calls(self):
         """The signer's name, what IAM would ask, and whether the template allows it, for each call since the last."""
+        checked, self._checked = self._checked, []
+        return checked + self._check_calls()
+
+    def _check_calls(self):
         policies = {function.key_id: function.statements for function in self._started}
         policies[OPERATOR] = self.template.one("IAM::ManagedPolicy")["PolicyDocument"]["Statement"]
         policies[_STATE_MACHINE] = self.template.statements(self.template.one("StepFunctions::StateMachine")["RoleArn"])
@@ -177,6 +189,11 @@ class Deployment:
         }
         self.bucket, table = template.outputs["Bucket"], template.one("DynamoDB::Table")
         client("dynamodb").create_table(TableName=template.outputs["Table"], **{k: table[k] for k in _TABLE_SHAPE})
+
+        for (bucket, key), path in template.models.items():
+            client("s3").create_bucket(Bucket=bucket)
+            with path.open("rb") as archive:
+                client("s3").put_object(Bucket=bucket, Key=key, Body=archive)
 
         bucket = template.one("S3::Bucket")
         assert bucket["NotificationConfiguration"] == {"EventBridgeConfiguration": {"EventBridgeEnabled": True}}

@@ -46,12 +46,8 @@ class Lambda:
         (folder / "tmp").mkdir(parents=True)
         self._log.touch()
 
-        def unpacked(value):
-            found = [layer / value.removeprefix("/opt/") for layer in layers if value.startswith("/opt/")]
-            return str(next((path for path in found if path.exists()), value))
-
         self.variables = {
-            **{name: unpacked(value) for name, value in properties["Environment"]["Variables"].items()},
+            **properties["Environment"]["Variables"],
             "AWS_ACCESS_KEY_ID": self.key_id,
             "AWS_SECRET_ACCESS_KEY": os.environ["AWS_SECRET_ACCESS_KEY"],
             "AWS_EC2_METADATA_DISABLED": "true",

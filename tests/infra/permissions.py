@@ -48,6 +48,10 @@ def needs_of(call):
         case "secretsmanager", "GetSecretValue":
             name = call.json["SecretId"]
             return [Need(action, name if ":" in name else f"arn:aws:secretsmanager:{_HERE}:secret:{name}-a1B2c3")]
+        case "s3vectors", _:
+            index = call.json.get("indexArn") or "{vectorBucketArn}/index/{indexName}".format(**call.json)
+            also = ["GetVectors"] * bool(call.json.keys() & {"filter", "queryTexts", "returnMetadata"})
+            return [Need(f"s3vectors:{name}", index) for name in (call.path.strip("/"), *also)]
         case "textract", "DetectDocumentText":
             return [Need(action, "*")]
         case "transcribe", _:
@@ -84,7 +88,8 @@ def _s3(call):
         case "GET" if "uploadId" in call.query:
             return [Need("s3:ListMultipartUploadParts", target)]
         case "GET" | "HEAD" if key and not call.query.keys() & {"acl", "tagging", "attributes", "versionId"}:
-            return [Need("s3:GetObject", target), Need("s3:ListBucket", bucket)]  # Else a missing key is a 403.
+            # Without ListBucket a missing key is a 403. The CDK's assets are never missing.
+            return [Need("s3:GetObject", target), *[Need("s3:ListBucket", bucket)] * (not name.startswith("cdk-"))]
         case "PUT" | "POST" if key and "X-Amz-Tagging" not in call.headers:
             source = call.headers.get("X-Amz-Copy-Source")
             copied = [Need("s3:GetObject", f"arn:aws:s3:::{unquote(source)}")] if source else []

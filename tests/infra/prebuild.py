@@ -6,7 +6,6 @@ import sysconfig
 from infra.bundles.bundler import Bundler, layers_of
 from infra.bundles.contents import FUNCTIONS
 from infra.bundles.libraries import Platform, interpreter
-from vidcite.bootstrap.settings import Settings
 
 # Lambda's Python where this machine has it, and else the one that runs the tests.
 HERE = Platform(
@@ -15,7 +14,7 @@ HERE = Platform(
 )
 
 if __name__ == "__main__":
-    bundler = Bundler(HERE, Settings.model_fields["embedding_model"].default)
+    bundler = Bundler(HERE)
     for function in FUNCTIONS:
         bundler.function(function)
     for layer in {layer for function in FUNCTIONS for layer in layers_of(function)}:

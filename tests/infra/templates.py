@@ -2,6 +2,7 @@
 
 import atexit
 import json
+import re
 import shutil
 import tempfile
 from dataclasses import replace
@@ -17,7 +18,7 @@ _PSEUDO = {"AWS::AccountId": ACCOUNT, "AWS::Region": REGION, "AWS::Partition": "
 
 @cache
 def synthesised():
-    """The assembly's folder. Beside the three environments it holds `options`: dev with every option changed."""
+    """The assembly's folder. Beside the environments it holds `options`: dev with every option changed."""
     from infra.app import new_app
     from infra.config import ENVIRONMENTS, AnthropicKey
     from infra.stack import VidciteStack
@@ -50,6 +51,7 @@ class Template:
         self.name = f"vidcite-{named or environment}"
         text = (synthesised() / f"vidcite-{environment}.template.json").read_text()
         self.json = json.loads(text.replace(f"vidcite-{environment}", self.name))
+        self._assets = json.loads((synthesised() / f"vidcite-{environment}.assets.json").read_text())["files"]
         self.resources = self.json["Resources"]
         self.known = {} if known is None else known
         self.stack_id = f"arn:aws:cloudformation:{REGION}:{ACCOUNT}:stack/{self.name}/1"
@@ -86,6 +88,16 @@ class Template:
     def folder(self, logical_id):
         return Path(self.resources[logical_id]["Metadata"]["aws:asset:path"])
 
+    @property
+    def models(self):
+        """The archives that the CDK would publish beside the code, by their bucket and key."""
+        return {
+            (self.resolve({"Fn::Sub": place["bucketName"]}), place["objectKey"]): Path(asset["source"]["path"])
+            for asset in self._assets.values()
+            for place in asset["destinations"].values()
+            if asset["source"]["path"].endswith("model.zip")
+        }
+
     def statements(self, role_arn):
         role = role_arn.rpartition("/")[2]
         policies = [policy for policy in self.all("IAM::Policy") if role in policy["Roles"]]
@@ -105,6 +117,8 @@ class Template:
                 return self.attribute(name, attribute)
             case {"Fn::Join": [separator, parts]}:
                 return separator.join(self.resolve(parts))
+            case {"Fn::Sub": text}:
+                return re.sub(r"\$\{(.+?)\}", lambda name: _PSEUDO[name[1]], text)
             case dict():
                 return {name: self.resolve(each) for name, each in value.items()}
             case list():
@@ -124,6 +138,8 @@ class Template:
                 return f"arn:aws:s3:::{logical_id.lower()}"
             case "DynamoDB::Table", "Arn":
                 return f"arn:aws:dynamodb:{here}:table/{logical_id}"
+            case "S3Vectors::VectorBucket", "VectorBucketArn":
+                return f"arn:aws:s3vectors:{here}:bucket/{logical_id.lower()}"
             case "SQS::Queue", "Arn":
                 return f"arn:aws:sqs:{here}:{logical_id}"
             case "IAM::Role", "Arn":

@@ -53,7 +53,7 @@ def test_a_bundle_is_built_again_only_when_its_content_changes(tmp_path, monkeyp
     handler = tmp_path / "functions/probe/handler.py"
     handler.parent.mkdir(parents=True)
     handler.write_text("first = 1")
-    building = Bundler(HERE, None, tmp_path / "cache")
+    building = Bundler(HERE, tmp_path / "cache")
     first = building.function("probe")
     handler.touch()
     assert building.function("probe") == first
@@ -65,14 +65,14 @@ def test_synthesis_fails_when_a_function_with_its_layers_passes_250_mb(tmp_path,
     from infra.app import new_app
     from infra.stack import VidciteStack
 
-    def with_a_large_model(self, name):
+    def with_large_libraries(self, name):
         folder = tmp_path / name
         folder.mkdir()
         with (folder / "large").open("wb") as file:
             file.truncate((130 if name in ("base", "embedding") else 1) * 2**20)
         return folder
 
-    monkeypatch.setattr(Bundler, "layer", with_a_large_model)
+    monkeypatch.setattr(Bundler, "layer", with_large_libraries)
     app = new_app(str(tmp_path / "out"), **{"aws:cdk:disable-asset-staging": True})
     with pytest.raises(BundlingError, match=r"The assemble function is 263 MB unzipped \(.*embedding 130"):
         VidciteStack(app, ENVIRONMENTS["dev"], HERE)

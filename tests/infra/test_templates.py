@@ -1,13 +1,15 @@
 """What the templates promise, in every environment."""
 
 import json
+from pathlib import Path
 
 import pytest
 from cfnlint.api import ManualArgs, lint
+from cfnlint.schema import PROVIDER_SCHEMA_MANAGER
 
 from infra.config import ENVIRONMENTS
 from tests.infra.permissions import Need, allows, listed
-from tests.infra.templates import Template, synthesised
+from tests.infra.templates import REGION, Template, synthesised
 from tests.support.aws import TABLE_SHAPE
 from vidcite.bootstrap.aws import Resources
 from vidcite.bootstrap.settings import Settings
@@ -103,22 +105,24 @@ def test_browsers_may_upload_from_the_app_and_fetch_links_after_a_redirect(templ
 
 
 def test_data_is_private_and_encrypted(template):
-    bucket, domain = template.one("S3::Bucket"), template.one("OpenSearchService::Domain")
+    bucket = template.one("S3::Bucket")
     assert list(bucket["PublicAccessBlockConfiguration"].values()) == [True] * 4
     assert bucket["BucketEncryption"]
     assert template.one("DynamoDB::Table")["SSESpecification"]["SSEEnabled"]
     assert all(queue["SqsManagedSseEnabled"] for queue in template.all("SQS::Queue"))
-    assert domain["EncryptionAtRestOptions"]["Enabled"]
-    assert domain["DomainEndpointOptions"]["EnforceHTTPS"]
-    assert [each["Principal"] for each in domain["AccessPolicies"]["Statement"]] == [
-        {"AWS": "arn:aws:iam::123456789012:root"}
-    ]
+    for domain in template.all("OpenSearchService::Domain"):
+        assert domain["EncryptionAtRestOptions"]["Enabled"]
+        assert domain["DomainEndpointOptions"]["EnforceHTTPS"]
+        assert [each["Principal"] for each in domain["AccessPolicies"]["Statement"]] == [
+            {"AWS": "arn:aws:iam::123456789012:root"}
+        ]
 
 
 def test_only_prod_keeps_and_backs_up_its_data(template):
-    stores = [*template.ids("S3::Bucket"), *template.ids("DynamoDB::Table"), *template.ids("OpenSearchService::Domain")]
+    kinds = "S3::Bucket", "DynamoDB::Table", "OpenSearchService::Domain", "S3Vectors::VectorBucket"
+    stores = [store for kind in kinds for store in template.ids(kind)]
     kept = [
-        *(template.resources[store]["DeletionPolicy"] == "Retain" for store in stores),
+        *(template.resources[store]["DeletionPolicy"].startswith("Retain") for store in stores),
         "VersioningConfiguration" in template.one("S3::Bucket"),
         template.one("DynamoDB::Table")["PointInTimeRecoverySpecification"]["PointInTimeRecoveryEnabled"],
     ]
@@ -161,8 +165,8 @@ def test_every_step_waits_out_throttling_and_transient_errors(template):
 
 def test_the_longest_recording_fits_the_history_after_waiting_as_long_as_it_may():
     machine = json.loads(Template("prod").one("StepFunctions::StateMachine")["DefinitionString"])
-    a_poll, a_part, shortest_long_wait, transcribe_polls = 9, 7, 450, 500
-    waiting = a_poll * (machine["TimeoutSeconds"] / shortest_long_wait + 20 + transcribe_polls)
+    a_poll, a_part, long_wait, short_waits, transcribe_polls = 9, 7, 600, 400, 500
+    waiting = a_poll * (machine["TimeoutSeconds"] / long_wait + short_waits + transcribe_polls)
     assert waiting + a_part * plan_parts(MAX_RECORDING_SECONDS) < 20_000
 
 
@@ -172,6 +176,8 @@ def test_undeliverable_events_and_dead_executions_raise_alarms(template):
         assert rule["Targets"][0]["DeadLetterConfig"] == {"Arn": template.attribute(dead, "Arn")}
     (ended,) = (rule for rule in template.all("Events::Rule") if rule["EventPattern"]["source"] == ["aws.states"])
     assert set(ended["EventPattern"]["detail"]["status"]) == {"FAILED", "TIMED_OUT", "ABORTED"}
+    if template.name == "vidcite-personal":
+        return
     alarms = template.all("CloudWatch::Alarm")
     assert all(alarm["AlarmActions"] == template.ids("SNS::Topic") for alarm in alarms)
     assert [{"Name": "QueueName", "Value": dead}] in [alarm["Dimensions"] for alarm in alarms]
@@ -182,3 +188,40 @@ def test_the_schedule_may_run_the_upkeep_function(template):
     target = template.one("Scheduler::Schedule")["Target"]
     assert target["Arn"] == template.attribute(template.functions["upkeep"], "Arn")
     assert allows(template.statements(target["RoleArn"]), Need("lambda:InvokeFunction", target["Arn"]))
+
+
+def test_a_failed_first_deploy_of_prod_leaves_only_an_empty_table_with_no_fixed_name():
+    prod = Template("prod")
+    assert [name for name, each in prod.resources.items() if each.get("DeletionPolicy") == "Retain"] == prod.ids(
+        "DynamoDB::Table"
+    )
+    assert "TableName" not in prod.one("DynamoDB::Table")
+
+
+def test_personal_has_nothing_that_bills_by_the_month_but_one_secret():
+    personal = Template("personal")
+    by_use = "DynamoDB Events IAM Lambda Logs S3 S3Vectors SQS Scheduler StepFunctions".split()
+    others = [each["Type"] for each in personal.resources.values() if each["Type"].split("::")[1] not in by_use]
+    assert others == ["AWS::SecretsManager::Secret"]
+
+
+def test_personal_leaves_half_of_a_new_accounts_ten_calls_to_the_app_while_uploads_run():
+    personal = Template("personal")
+    functions = personal.all("Lambda::Function")
+    assert not [each for each in functions if "ReservedConcurrentExecutions" in each or each["MemorySize"] > 3008]
+    machine = dict(states(json.loads(personal.one("StepFunctions::StateMachine")["DefinitionString"])))
+    sources = int(personal.function("admit")["Environment"]["Variables"]["SOURCES_AT_ONCE"])
+    intake, upkeep = personal.one("Lambda::EventSourceMapping")["ScalingConfig"]["MaximumConcurrency"], 1
+    assert sources * (1 + machine["Parts"]["MaxConcurrency"]) + intake + upkeep <= 5
+
+
+def test_updating_a_stack_of_release_0_1_0_replaces_nothing_that_holds_data_or_has_a_name():
+    """The file has that release's stores whole, and of other such resources the properties that force a new one."""
+    templates = {name: Template(name) for name in ("dev", "staging", "prod")}
+    for old in map(json.loads, Path(__file__).with_name("stack-0.1.0.jsonl").read_text().splitlines()):
+        new = templates[old["environment"]].resources[old["id"]]
+        schema = PROVIDER_SCHEMA_MANAGER.get_resource_schema(REGION, old["Type"]).schema
+        paths = [*schema.get("createOnlyProperties", ()), *schema.get("conditionalCreateOnlyProperties", ())]
+        assert new["Type"] == old["Type"]
+        for name in {path.split("/")[2] for path in paths} | ({"GenerateSecretString"} & old["Properties"].keys()):
+            assert new["Properties"].get(name) == old["Properties"].get(name), (old["id"], name)

@@ -1,4 +1,4 @@
-"""AWS on loopback: moto, behind an edge that adds Transcribe, Textract and the checking of signed links."""
+"""AWS on loopback: moto, behind an edge that adds Transcribe, Textract, vector queries and checks of signed links."""
 
 import hashlib
 import hmac
@@ -24,6 +24,7 @@ from werkzeug import Request, Response
 
 from tests.support.aws_models import Refusal, Textract, Transcribe
 from tests.support.loopback import Sent, served
+from tests.support.s3_vectors import S3Vectors
 
 TABLE_SHAPE = {
     "BillingMode": "PAY_PER_REQUEST",
@@ -63,6 +64,7 @@ class AwsServer:
         self.intercept = None
         self.transcribe = Transcribe()
         self.textract = Textract()
+        self._vectors = S3Vectors()
         self._moto = DomainDispatcherApplication(create_backend_app)
         self._table_lock = threading.Lock()
 
@@ -82,6 +84,11 @@ class AwsServer:
     def new_bucket(self):
         self.client("s3").create_bucket(Bucket=(name := f"bucket-{uuid4().hex}"))
         return name
+
+    def new_vector_bucket(self):
+        """Its ARN."""
+        self.client("s3vectors").create_vector_bucket(vectorBucketName=(name := f"vectors-{uuid4().hex}"))
+        return f"arn:aws:s3vectors:us-east-1:123456789012:bucket/{name}"
 
     def new_table(self):
         self.client("dynamodb").create_table(TableName=(name := f"table-{uuid4().hex}"), **TABLE_SHAPE)
@@ -109,6 +116,9 @@ class AwsServer:
         if "X-Amz-Signature" in call.query:
             _check_link(call, request)
         request.environ["wsgi.input"] = io.BytesIO(call.body)
+        if call.service == "s3vectors":
+            reply = self._vectors.answer(call, lambda: Response.from_app(self._moto, request.environ, buffered=True))
+            return json_reply(reply) if isinstance(reply, dict) else reply
         with self._table_lock if call.service == "dynamodb" else ExitStack():  # moto's conditions aren't atomic.
             return Response.from_app(self._moto, request.environ, buffered=True)
 

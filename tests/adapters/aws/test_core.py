@@ -107,14 +107,14 @@ def test_a_missing_variable_is_named_when_its_part_is_used(core_with):
 
 
 def test_a_function_never_looks_for_its_model_in_the_hub(core_with):
-    with pytest.raises(UnavailableError, match="VIDCITE_MODEL_LOCATION"):
+    with pytest.raises(UnavailableError, match="was not deployed"):
         core_with().embedder.embed(["tide"])
 
 
 def test_the_model_comes_from_a_folder_or_once_from_s3(core_with, aws, blobs, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     folder, expected = model_folder(MODEL, MODEL_FILES, ""), OnnxEmbedder(MODEL).embed(["tide"])
-    with pytest.raises(UnavailableError, match="no embedding model at"):
+    with pytest.raises(UnavailableError, match="no model at"):
         core_with(model_location=f"s3://{blobs.bucket}/model").embedder.embed(["tide"])
     for name in MODEL_FILES:
         blobs.put_file(f"model/{name}", folder / name)

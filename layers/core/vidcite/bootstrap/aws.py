@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 from pydantic import Field
 from pydantic.alias_generators import to_snake
@@ -12,10 +13,11 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from vidcite.adapters.aws.account import Account
 from vidcite.adapters.aws.blobs import S3Blobs
 from vidcite.adapters.aws.catalog import DynamoCatalog
-from vidcite.adapters.aws.model_files import fetch_model
+from vidcite.adapters.aws.model_files import fetch_archive, fetch_folder
 from vidcite.adapters.aws.runner import StepFunctionsRunner
 from vidcite.adapters.aws.table import Table
 from vidcite.adapters.models.embedder import OnnxEmbedder
+from vidcite.adapters.models.encoder import MODEL_FILES, onnx_folder
 from vidcite.bootstrap.core import Core
 from vidcite.bootstrap.parts import part
 from vidcite.bootstrap.settings import Settings
@@ -30,9 +32,11 @@ class Resources(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="VIDCITE_", env_ignore_empty=True, frozen=True)
 
     region: str | None = Field(default=None, validation_alias="AWS_REGION")  # The CDK reads it, and boto3 doesn't.
+    url: str | None = None
     bucket: str | None = None
     table: str | None = None
     search_endpoint: str | None = None
+    vector_bucket: str | None = None
     state_machine: str | None = None
     map_function: str | None = None
     spans_url: str | None = None
@@ -40,6 +44,7 @@ class Resources(BaseSettings):
     claude_secret: str | None = None
     youtube_proxy_secret: str | None = None
     model_location: str | None = None
+    model_archives: dict[str, str] = {}
     transcribe_role: str | None = None
     job_prefix: str = "vidcite"
 
@@ -68,6 +73,11 @@ class AwsCore(Core):
 
     @part
     def index_store(self) -> Index:
+        if self.resources.vector_bucket:
+            from vidcite.adapters.aws.vector_bucket import VectorBucket
+            from vidcite.adapters.aws.vector_index import S3VectorsIndex
+
+            return S3VectorsIndex(VectorBucket(self.account, self.resources.vector_bucket), self.catalog)
         from vidcite.adapters.aws.cluster import Cluster
         from vidcite.adapters.aws.index import OpenSearchIndex
 
@@ -76,9 +86,18 @@ class AwsCore(Core):
     @part
     def embedder(self) -> Embedder:
         name = self.settings.embedding_model
-        if self.settings.stack and not self.resources.model_location:  # An operator's computer may use the hub.
-            return OnnxEmbedder(name)
-        return OnnxEmbedder(name, lambda: fetch_model(self.account, self._required("model_location")))
+        if location := self.resources.model_location:
+            return OnnxEmbedder(name, partial(fetch_folder, self.account, location, MODEL_FILES))
+        return OnnxEmbedder(name, partial(self.locate_model, name, "VIDCITE_EMBEDDING_MODEL"))
+
+    def locate_model(self, name: str, setting: str) -> Path:
+        if self.settings.stack:  # An operator's computer may use the hub.
+            return onnx_folder(name, setting)
+        if name not in self.resources.model_archives:
+            raise UnavailableError(
+                f"The model {name!r} was not deployed. Name it in infra/config.py, and deploy again."
+            )
+        return fetch_archive(self.account, self.resources.model_archives[name])
 
     @part
     def speech(self) -> Speech:

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, stop_after_delay, wait_random_exponential
 
 from vidcite.adapters.aws.account import Account
-from vidcite.adapters.aws.errors import aws_errors, busy, failure
-from vidcite.domain.errors import DamagedIndexError, StorageError, TransientError, VidciteError
+from vidcite.adapters.aws.errors import LostIndexError, aws_errors, busy, failure
+from vidcite.domain.errors import StorageError, TransientError, VidciteError
 
 if TYPE_CHECKING:
     from opensearchpy import OpenSearch
@@ -31,10 +31,6 @@ _retried = retry(
     stop=stop_after_attempt(4) | stop_after_delay(_TIMEOUT_SECONDS),
     reraise=True,
 )
-
-
-class LostIndexError(DamagedIndexError):
-    """As after the domain was replaced."""
 
 
 class Cluster:
@@ -109,7 +105,7 @@ def _failure(action: str, status: int, reply: object) -> VidciteError:
     cause = (error.get("root_cause") or [error])[0] if isinstance(error, dict) else {}
     kind = cause.get("type", str(status))
     if kind in _LOST:
-        return LostIndexError("The library's search index is gone. Run `vidcite reindex --stack NAME` to rebuild it.")
+        return LostIndexError()
     if kind == "cluster_block_exception" and status < 500:  # AWS blocks writes for either cause, in the same words.
         return StorageError("The search domain's disk is full, or its memory. Enlarge it, then run `vidcite retry`.")
     return failure(_SERVICE, action, status, kind, str(cause.get("reason") or "no reason was given"))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from botocore import exceptions
 
 from vidcite.adapters.aws.regions import regions_with
-from vidcite.domain.errors import NotFoundError, TransientError, UnavailableError, VidciteError
+from vidcite.domain.errors import DamagedIndexError, NotFoundError, TransientError, UnavailableError, VidciteError
 
 if TYPE_CHECKING:
     from botocore.client import BaseClient
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _PASSING = frozenset(
     "ExecutionLimitExceeded InternalError InternalFailureException InternalServerError KmsThrottlingException "
     "LimitExceededException OperationAborted ProvisionedThroughputExceededException RequestLimitExceeded "
-    "RequestTimeout SlowDown ThrottledException Throttling ThrottlingException".split()
+    "RequestTimeout RequestTimeoutException SlowDown ThrottledException Throttling ThrottlingException".split()
 )
 _DENIED = frozenset({"403", "AccessDenied", "AccessDeniedException"})
 _BAD_CREDENTIALS = frozenset(
@@ -27,6 +27,13 @@ _NOT_SUBSCRIBED = frozenset({"OptInRequired", "SubscriptionRequiredException"})
 _NO_OBJECT = frozenset({"404", "412", "NoSuchKey", "PreconditionFailed"})
 _BROKEN_CONNECTION = (exceptions.ConnectionError, exceptions.HTTPClientError, exceptions.IncompleteReadError)
 _CREDENTIALS = "Sign in to AWS again, or set AWS_PROFILE."
+
+
+class LostIndexError(DamagedIndexError):
+    """As after the search domain was replaced, or the stack moved between OpenSearch and S3 Vectors."""
+
+    def __init__(self) -> None:
+        super().__init__("The library's search index is gone. Run `vidcite reindex --stack NAME` to rebuild it.")
 
 
 @contextmanager

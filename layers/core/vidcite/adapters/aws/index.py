@@ -13,8 +13,8 @@ from uuid import UUID
 from pydantic import BaseModel
 from tenacity import Retrying, retry_if_result, stop_after_delay, wait_exponential
 
-from vidcite.adapters.aws.cluster import Cluster, Json, LostIndexError
-from vidcite.adapters.aws.errors import busy
+from vidcite.adapters.aws.cluster import Cluster, Json
+from vidcite.adapters.aws.errors import LostIndexError, busy
 from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.moments import Hit
 from vidcite.ports import Catalog, Vectors

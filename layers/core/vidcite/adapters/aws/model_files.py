@@ -1,38 +1,60 @@
-"""The embedding model's files for a function: in its bundle or in S3, never from the hub."""
+"""A function's text models, copied from S3 to /tmp on first use. A function never uses the hub, and never converts."""
 
 import hashlib
 import shutil
 import tempfile
+import zipfile
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from uuid import uuid4
 
 from vidcite.adapters.aws.account import Account
-from vidcite.adapters.aws.blobs import S3Blobs
-from vidcite.domain.errors import UnavailableError
+from vidcite.adapters.aws.errors import aws_errors
+from vidcite.domain.errors import NotFoundError, UnavailableError
 
 
-def fetch_model(account: Account, location: str) -> Path:
-    """The folder at `location`, which is a path or `s3://bucket/prefix/`. A download is kept while /tmp is."""
-    if not location.startswith("s3://"):
-        return Path(location)
-    folder = Path(tempfile.gettempdir(), f"vidcite-model-{hashlib.sha256(location.encode()).hexdigest()[:16]}")
-    if folder.is_dir():
-        return folder
-    bucket, _, prefix = location.removeprefix("s3://").partition("/")
-    prefix = prefix and f"{prefix.rstrip('/')}/"
-    blobs = S3Blobs(account.client("s3"), bucket)
-    keys = [blob.key for blob in blobs.list(prefix) if not blob.key.endswith("/") and ".." not in blob.key.split("/")]
-    if not keys:
-        raise UnavailableError(f"There is no embedding model at {location}. Check VIDCITE_MODEL_LOCATION.")
-    draft = folder.with_name(f"{folder.name}-{uuid4().hex}")
-    try:
-        for key in keys:
-            path = draft / key.removeprefix(prefix).lstrip("/")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with blobs.open(key) as source, path.open("wb") as target:
-                shutil.copyfileobj(source, target)
-        if not folder.is_dir():
-            draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+def fetch_archive(account: Account, url: str) -> Path:
+    """The folder of the archive that synthesis made, at `s3://bucket/key`."""
+
+    def unpack(folder: Path) -> None:
+        _download(account, url, archive := folder / "archive")
+        with zipfile.ZipFile(archive) as opened:
+            opened.extractall(folder)
+        archive.unlink()
+
+    return _kept(url, unpack)
+
+
+def fetch_folder(account: Account, location: str, files: Sequence[str]) -> Path:
+    """The folder with these files at `location`, which is a path or `s3://bucket/prefix/`."""
+
+    def copy(folder: Path) -> None:
+        for file in files:
+            (folder / file).parent.mkdir(exist_ok=True)
+            _download(account, f"{location.rstrip('/')}/{file}", folder / file)
+
+    return _kept(location, copy) if location.startswith("s3://") else Path(location)
+
+
+def _kept(url: str, fill: Callable[[Path], None]) -> Path:
+    folder = Path(tempfile.gettempdir(), f"vidcite-model-{hashlib.sha256(url.encode()).hexdigest()[:16]}")
+    if not folder.is_dir():
+        draft = Path(tempfile.mkdtemp())
+        try:
+            fill(draft)
+            if not folder.is_dir():
+                draft.rename(folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
     return folder
+
+
+def _download(account: Account, url: str, path: Path) -> None:
+    """In ranges side by side, since a question waits for it."""
+    bucket, _, key = url.removeprefix("s3://").partition("/")
+    try:
+        with aws_errors("S3"):
+            account.client("s3").download_file(bucket, key, str(path))
+    except NotFoundError:
+        raise UnavailableError(
+            f"There is no model at {url}. Deploy again, without `model_location` if that is set."
+        ) from None
