@@ -64,9 +64,9 @@ class Bundler:
 
         def build(folder: Path) -> None:
             install(pinned, self.platform, folder)
-            compile_bytecode(folder, self.platform)
+            compile_bytecode(folder, self.platform, keep_sources=False)
 
-        return self._cached(f"libraries-{name}", [pinned, UNUSED_PATHS, AWS_SERVICES], build)
+        return self._cached(f"libraries-{name}", [pinned, "sourceless", UNUSED_PATHS, AWS_SERVICES], build)
 
     def _bundle(self, name: str, files: Mapping[Path, Path], libraries: Path | None = None, under: str = "") -> Path:
         contents = {place: path.read_bytes() for place, path in sorted(files.items())}
@@ -76,7 +76,7 @@ class Bundler:
                 (folder / place).parent.mkdir(parents=True, exist_ok=True)
                 (folder / place).write_bytes(data)
                 (folder / place).chmod(0o755 if place.suffix == ".sh" else 0o644)
-            compile_bytecode(folder, self.platform)
+            compile_bytecode(folder, self.platform, keep_sources=True)
             if libraries:
                 shutil.copytree(libraries, folder / under, dirs_exist_ok=True)
 

@@ -66,7 +66,13 @@ UNUSED_PATHS = (
     "bin",
     ".lock",
     "**/*.pyi",
+    "tests",
+    "aws_lambda_powertools/event_handler",
+    "lxml/includes",
+    "lxml/objectify*",
     "numpy/**/tests",
+    "numpy/_core/_simd.*",
+    "numpy/f2py",
     "numpy/_core/include",
     "onnxruntime/capi/libonnxruntime.so*",  # The C API. The Python module has its own copy of the runtime.
     "onnxruntime/quantization",

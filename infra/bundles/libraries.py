@@ -63,11 +63,16 @@ def install(requirements: str, platform: Platform, folder: Path) -> None:
         shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
 
 
-def compile_bytecode(folder: Path, platform: Platform) -> None:
-    """Lambda's disk is read-only, and zipping resets the times that ordinary bytecode is checked against."""
+def compile_bytecode(folder: Path, platform: Platform, *, keep_sources: bool) -> None:
+    """Lambda's disk is read-only, and zipping resets the times that ordinary bytecode is checked against.
+
+    Without its source, which saves a tenth of a function's size, a module's bytecode must lie in the source's place.
+    """
     command = "-I", "-m", "compileall", "-qf", "--invalidation-mode", "unchecked-hash", "-s", str(folder), str(folder)
     if python := interpreter(platform.python):
-        _run(python, *command)
+        _run(python, *command, *(() if keep_sources else ["-b"]))
+        for source in () if keep_sources else folder.rglob("*.py"):
+            source.unlink()
 
 
 @cache

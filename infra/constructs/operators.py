@@ -11,6 +11,8 @@ from infra.constructs.models import grant_model_files
 from infra.constructs.pipeline import Pipeline
 from infra.constructs.search import Search
 from infra.constructs.storage import READ_BLOBS, READ_RECORDS, SOURCES, WHY_ANY_KEY, WRITE_BLOBS, WRITE_RECORDS, Storage
+from vidcite.doctor.deployment import SCRATCH_LIBRARY
+from vidcite.domain.blob_keys import UPLOADS
 
 
 class Operators(Construct):
@@ -23,6 +25,8 @@ class Operators(Construct):
         allow(policy, READ_RECORDS + WRITE_RECORDS, storage.table.table_arn)
         allow(policy, ["s3:ListBucket"], storage.bucket.bucket_arn)
         allow(policy, READ_BLOBS + WRITE_BLOBS, storage.objects(SOURCES), why=WHY_ANY_KEY)
+        scratch = storage.objects(f"{UPLOADS}{SCRATCH_LIBRARY}/")
+        allow(policy, [*WRITE_BLOBS, "s3:DeleteObject"], scratch, why=WHY_ANY_KEY)
         search.allow(policy, write=True)
         if config.model_location:
             grant_model_files(policy, config.model_location)

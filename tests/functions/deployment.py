@@ -248,9 +248,10 @@ class Deployment:
         return Response(reply.content, reply.status_code, content_type=reply.headers["Content-Type"])
 
     def _describe(self, call):
+        known = self.template.outputs | {"Url": self.functions["query"].url or "http://127.0.0.1/"}
         outputs = "".join(
             f"<member><OutputKey>{name}</OutputKey><OutputValue>{value}</OutputValue></member>"
-            for name, value in self.template.outputs.items()
+            for name, value in known.items()
         )
         stacks = f"<Stacks><member><Outputs>{outputs}</Outputs></member></Stacks>"
         return Response(f"<Response><DescribeStacksResult>{stacks}</DescribeStacksResult></Response>")

@@ -41,7 +41,7 @@ class Lambda:
         self._log = folder / "log"
         self._lock = threading.Lock()
         self._stack = ExitStack()
-        self._process = None
+        self._process = self.url = None
         layers = [template.folder(layer) for layer in properties["Layers"] if layer in template.resources]
         (folder / "tmp").mkdir(parents=True)
         self._log.touch()
@@ -94,13 +94,13 @@ class Lambda:
         if self._process is None:
             with socket.create_server(("127.0.0.1", 0)) as probe:
                 port = probe.getsockname()[1]
-            self._url = f"http://127.0.0.1:{port}"
+            self.url = f"http://127.0.0.1:{port}"
             self._start([self._task / self._handler], {"AWS_LWA_PORT": str(port)})
-            with httpx2.Client(base_url=self._url, trust_env=False, timeout=120) as client:
+            with httpx2.Client(base_url=self.url, trust_env=False, timeout=120) as client:
                 while not self._is_ready(client):
                     assert self._process.poll() is None, self.log
                     time.sleep(0.01)
-        return self._url
+        return self.url
 
     @property
     def pid(self):

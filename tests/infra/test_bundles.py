@@ -43,9 +43,8 @@ def test_the_query_function_has_its_script_the_web_app_and_bytecode_that_outlive
     assert (core / "vidcite/web/index.html").is_file()
     tag = f"cpython-{HERE.python.replace('.', '')}"
     for folder in code, core, *others:
-        for source in folder.glob("*/__init__.py"):
-            flags = (source.parent / f"__pycache__/__init__.{tag}.pyc").read_bytes()[4]
-            assert flags == 1  # Hash-based and unchecked, by PEP 552.
+        compiled = [*folder.glob(f"*/__pycache__/__init__.{tag}.pyc"), *folder.glob("*/__init__.pyc")]
+        assert {file.read_bytes()[4] for file in compiled} == {1}  # Hash-based and unchecked, by PEP 552.
 
 
 def test_a_bundle_is_built_again_only_when_its_content_changes(tmp_path, monkeypatch):

@@ -13,6 +13,7 @@ from tests.infra.templates import REGION, Template, synthesised
 from tests.support.aws import TABLE_SHAPE
 from vidcite.bootstrap.aws import Resources
 from vidcite.bootstrap.settings import Settings
+from vidcite.doctor.account import CONCURRENCY_NEEDED
 from vidcite.domain.limits import MAX_RECORDING_SECONDS
 from vidcite.ingest.keyframes import plan_parts
 
@@ -225,3 +226,9 @@ def test_updating_a_stack_of_release_0_1_0_replaces_nothing_that_holds_data_or_h
         assert new["Type"] == old["Type"]
         for name in {path.split("/")[2] for path in paths} | ({"GenerateSecretString"} & old["Properties"].keys()):
             assert new["Properties"].get(name) == old["Properties"].get(name), (old["id"], name)
+
+
+def test_doctor_knows_the_concurrency_that_each_environment_needs():
+    for name in ENVIRONMENTS:
+        reserved = sum(each.get("ReservedConcurrentExecutions", 0) for each in Template(name).all("Lambda::Function"))
+        assert CONCURRENCY_NEEDED[name] == (reserved + 100 if reserved else 10)

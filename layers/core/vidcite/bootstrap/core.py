@@ -126,7 +126,7 @@ class Core(ABC):
             return None
         from vidcite.adapters.models.claude import Claude
 
-        return Claude(provider, settings.claude_model, settings.claude_timeout, self.claude_key)
+        return Claude(provider, settings.claude_model, settings.claude_timeout, self.claude_key, self.metric)
 
     @part
     def describer(self) -> PictureDescriber | None:

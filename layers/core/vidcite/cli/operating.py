@@ -1,14 +1,16 @@
-"""Commands for whoever runs the product: serve, keys and reindex."""
+"""Commands for whoever runs the product: serve, doctor, keys and reindex."""
 
 from typing import Annotated
 
 from rich.table import Table
-from typer import Argument, Option, Typer
+from typer import Argument, Exit, Option, Typer
 
 from vidcite.cli import options
 from vidcite.cli.terminal import err, out, plain, print_json, progress_bars
 from vidcite.domain.access import Role
 from vidcite.service import DEFAULT_PORT, Installation
+
+_STATUS_COLOURS = {"ok": "green", "warning": "yellow", "failed": "bold red"}
 
 commands = Typer()
 keys = Typer(help="Make, list and revoke access keys.", no_args_is_help=True)
@@ -47,6 +49,32 @@ def reindex(
         print_json(done)
     else:
         out.print(plain(f"Indexed {done.sources} source{'s' * (done.sources != 1)} with {done.model}"))
+
+
+@commands.command()
+def doctor(
+    aws: Annotated[bool, Option("--aws", help="Check your AWS account and region, before a deploy.")] = False,
+    stack: Annotated[str | None, Option(help="Prove this deployed stack, in a scratch library.")] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Say what is missing and how to mend it: on this computer, in an AWS account, or in a deployment."""
+    from vidcite.doctor import examine
+
+    findings = []
+    with progress_bars() as watch:
+        for finding in examine(aws, stack, watch(stack or "")):
+            findings.append(finding)
+            if not as_json:
+                status = plain(f"{finding.status:8}", _STATUS_COLOURS[finding.status])
+                (err if err.is_terminal and out.is_terminal else out).print(  # Above the bars.
+                    status + plain(f"{finding.name}: {finding.detail}")
+                )
+    ok = all(finding.status != "failed" for finding in findings)
+    if as_json:
+        print_json({"ok": ok, "findings": findings})
+    elif not (aws or stack):
+        out.print("Before a deploy, `vidcite doctor --aws` checks your AWS account.")
+    raise Exit(0 if ok else 1)
 
 
 @keys.command()
