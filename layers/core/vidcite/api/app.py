@@ -1,14 +1,11 @@
 """Puts the app together."""
 
-import mimetypes
-from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, FastAPI
-from fastapi.responses import FileResponse
-from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
 
+from vidcite.api import web_app
 from vidcite.api.dependencies import LIBRARY_PREFIX, KeyHolder
 from vidcite.api.guards import Guard
 from vidcite.api.problems import PROBLEM_JSON, Problem, handle_errors
@@ -17,7 +14,6 @@ from vidcite.api.routes.files import files_router
 from vidcite.domain.access import Role
 from vidcite.service import SOURCE_EXTENSIONS, Core, Installation
 
-_WEB = Path(__file__).parent.parent / "web"
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     statuses: {"description": meaning, "content": {PROBLEM_JSON: {"schema": Problem.model_json_schema()}}}
     for statuses, meaning in {"4XX": "The request was refused.", "5XX": "The server could not do it."}.items()
@@ -54,11 +50,6 @@ async def file_types(holder: KeyHolder) -> FileTypes:
     return FileTypes(extensions=sorted(SOURCE_EXTENSIONS))
 
 
-@general.get("/", include_in_schema=False)
-async def web_app() -> FileResponse:
-    return FileResponse(_WEB / "index.html")
-
-
 def create_app(served: Installation | Core) -> FastAPI:
     installation = served if isinstance(served, Installation) else Installation(served)
     # The interactive docs are off: they load scripts from other hosts.
@@ -79,6 +70,5 @@ def create_app(served: Installation | Core) -> FastAPI:
         app.include_router(routes.router, prefix=LIBRARY_PREFIX)
     if files := installation.signed_files():
         app.include_router(files_router(files))
-    mimetypes.add_type("text/javascript", ".js")  # Windows may map it otherwise, and browsers then refuse modules.
-    app.mount("/web", StaticFiles(directory=_WEB))
+    app.include_router(web_app.router)
     return app

@@ -139,7 +139,9 @@ class _Trial:
     def _open_links(self) -> str:
         self._cited += self._app.asking.search(_PRINTED, Scope(), 1)
         links = {name: url for citation in self._cited for name, url in citation.source_urls.items()}
-        links |= {"original": source.media_url for source in self._app.sources.all(Scope()) if source.media_url}
+        links |= {
+            f"original {source.kind}": source.media_url for source in self._app.sources.all(Scope()) if source.media_url
+        }
         for name, url in links.items():
             try:
                 httpx2.get(url, follow_redirects=True, timeout=120).raise_for_status()

@@ -1,0 +1,78 @@
+"""Serves the web app: one page, which names one script, one style sheet and its pictures by their content.
+
+On Lambda each request is a call, and every file is dated 1980. So nothing is cached by date or revalidated: the page is
+always sent, and the rest is kept for good under an address that changes with it.
+"""
+
+import gzip
+import hashlib
+import mimetypes
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from vidcite.api.bundling import bundle
+
+_FOLDER = Path(__file__).parent.parent / "web"
+_PAGE, _SCRIPT, _STYLES = "index.html", "app.js", "app.css"
+_STYLE_LINKS = re.compile(r'(?:<link rel="stylesheet" href="/web/[^"]+" />\s*)+')
+_ENTRY = re.compile(r'(?<=<script type="module" src="/web/)[^"]+')
+_ADDRESS = re.compile(r'(?<=")/web/([^"]+)')
+_FOR_GOOD = "public, max-age=31536000, immutable"
+
+router = APIRouter(include_in_schema=False)
+
+
+@dataclass(frozen=True)
+class _File:
+    content: bytes
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()[:16]
+
+    @cached_property
+    def compressed(self) -> bytes:
+        return gzip.compress(self.content, mtime=0)
+
+
+@router.get("/")
+def web_app(request: Request) -> Response:
+    return web_file(_PAGE, request)
+
+
+@router.api_route("/web/{name:path}", methods=["GET", "HEAD"])
+def web_file(name: str, request: Request) -> Response:
+    if (file := _files().get(name)) is None:
+        raise HTTPException(404)
+    current = request.query_params.get("v") == file.digest
+    headers = {"Cache-Control": _FOR_GOOD if current else "no-cache", "Vary": "Accept-Encoding"}
+    # Windows may map .js otherwise, and browsers then refuse modules.
+    media_type = "text/javascript" if name.endswith(".js") else mimetypes.guess_type(name)[0]
+    if "gzip" in request.headers.get("Accept-Encoding", ""):
+        return Response(file.compressed, headers=headers | {"Content-Encoding": "gzip"}, media_type=media_type)
+    return Response(file.content, headers=headers, media_type=media_type)
+
+
+def _files() -> dict[str, _File]:
+    """Bundled again after an edit, so that a reload shows it."""
+    return _bundled(frozenset((path, path.stat().st_mtime_ns) for path in _FOLDER.rglob("*") if path.is_file()))
+
+
+@lru_cache(maxsize=1)
+def _bundled(paths: frozenset[tuple[Path, int]]) -> dict[str, _File]:
+    files = {path.relative_to(_FOLDER).as_posix(): _File(path.read_bytes()) for path, _ in paths}
+
+    def read(name: str) -> str:
+        return files[name].content.decode()
+
+    page = read(_PAGE)
+    (entry,), (links,) = _ENTRY.findall(page), _STYLE_LINKS.findall(page)
+    files[_SCRIPT] = _File(bundle(entry, read).encode())
+    files[_STYLES] = _File("".join(map(read, _ADDRESS.findall(links))).encode())
+    page = _ENTRY.sub(_SCRIPT, page).replace(links.rstrip(), f'<link rel="stylesheet" href="/web/{_STYLES}" />')
+    files[_PAGE] = _File(_ADDRESS.sub(lambda found: f"{found[0]}?v={files[found[1]].digest}", page).encode())
+    return files
