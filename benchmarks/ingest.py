@@ -23,7 +23,7 @@ from tests.support import media
 from vidcite.adapters.models.whisper import CORES, DECODING
 from vidcite.adapters.models.whisper_model import whisper_folder
 
-TIME_TARGET, MEMORY_TARGET = 1.4, 1.5
+TIME_TARGET, MEMORY_TARGET = 1.2, 1.5
 BARE = """
 from faster_whisper import WhisperModel
 model = WhisperModel({folder!r}, "cpu", compute_type="int8", cpu_threads={cores})
@@ -83,8 +83,8 @@ def measure_time(video: Path) -> None:
     print(f"  {'vidcite add':44}{ours}")
     for name, options in baselines.items():
         bare = run(BARE.format(folder=str(whisper_folder("base")), cores=CORES, audio=str(video), options=options))
-        ratio = ours.seconds / bare.seconds
-        print(f"  {'faster-whisper, ' + name:44}{bare}   ratio {ratio:.2f} (at most {TIME_TARGET})")
+        ratio = ours.cpu_seconds / bare.cpu_seconds
+        print(f"  {'faster-whisper, ' + name:44}{bare}   CPU ratio {ratio:.2f} (at most {TIME_TARGET})")
 
 
 def measure_memory(folder: Path, dense: bool) -> None:
