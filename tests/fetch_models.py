@@ -1,10 +1,13 @@
 """Downloads the models that the tests use, before the tests shut the network out."""
 
-from vidcite.adapters.models.embedder import OnnxEmbedder
+from vidcite.adapters.models.encoder import onnx_folder
 from vidcite.adapters.models.whisper_model import whisper_folder
 from vidcite.bootstrap.settings import Settings
 
-for name in (Settings().embedding_model, "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"):
-    OnnxEmbedder(name).embed(["ready"])
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+settings = Settings()
+for name in (settings.embedding_model, settings.reranker_model, settings.reader_model, MULTILINGUAL):
+    onnx_folder(name, "its setting")
 for size in ("base", "tiny"):
     whisper_folder(size)

@@ -147,6 +147,34 @@ class Embedder(Protocol):
         """One row of length 1 for each text."""
 
 
+class Reranker(Protocol):
+    def score(self, question: str, passages: Sequence[str]) -> Sequence[float]:
+        """For each passage, the log odds that it bears on the question."""
+
+    def rarity(self, word: str) -> float:
+        """How rare a lower-case word is in English: 0 for the commonest, and 1 for one that the model doesn't know."""
+
+
+@dataclass(frozen=True, slots=True)
+class AnswerSpan:
+    """The likeliest answer that starts at this character of a passage. `logit` is for all that start there."""
+
+    start_index: int
+    end_index: int
+    logit: float
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    spans: tuple[AnswerSpan, ...]
+    no_answer: float
+    """The logit that the passage has no answer, on the same scale as the spans'."""
+
+
+class Reader(Protocol):
+    def read(self, question: str, passages: Sequence[str]) -> Sequence[Reading]: ...
+
+
 class Sound(Protocol):
     """A recording's sound."""
 

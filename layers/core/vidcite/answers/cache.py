@@ -53,7 +53,9 @@ class AnswerCache:
         if not self._seconds:
             return
         now = time.time()
-        bare = response.model_copy(update={"citations": without_links(response.citations)})
+        bare = response.model_copy(
+            update={"citations": without_links(response.citations), "nearest": without_links(response.nearest)}
+        )
         entry = _Entry(response=bare, created_at=now, expires_at=now + self._seconds)
         try:
             self._catalog.put(_partition(library), {key: entry.model_dump_json()}, entry.expires_at)

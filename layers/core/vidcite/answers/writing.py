@@ -83,6 +83,7 @@ def _response(draft: Draft, retrieved: Retrieved, notice: str | None) -> QueryRe
         used_fallback=draft.declines,
         model=draft.model,
         notice=notice,
+        model_failed=notice is not None,
         citation_errors=draft.dropped_pointers,
         retrieved_docs_count=len(retrieved.moments),
         retrieved_docs_top3=[

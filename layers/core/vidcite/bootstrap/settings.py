@@ -24,6 +24,8 @@ class Settings(BaseSettings):
     stack: str | None = None
 
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    reader_model: str = "deepset/tinyroberta-squad2"
     whisper_model: str = "base"
     language: str | None = None
     caption_languages: _Names = ("en",)

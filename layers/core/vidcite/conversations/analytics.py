@@ -62,7 +62,7 @@ class Analytics:
             latency_ms=metadata.latency_ms if metadata else response.processing_time_ms,
             citation_errors=response.citation_errors,
             needs_human=bool(metadata and metadata.needs_human),
-            claude_failed=response.notice is not None,
+            claude_failed=response.model_failed,
             failed=bool(metadata and metadata.error),
         )
         key = str(message.id if message else time_ordered_id())

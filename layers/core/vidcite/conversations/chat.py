@@ -119,6 +119,8 @@ class Chat:
             retrieved_docs_count=response.retrieved_docs_count,
             citations=response.citations,
             claims=response.claims,
+            highlights=response.highlights,
+            nearest=response.nearest,
             confidence_score=response.confidence,
             **{**dict(message.metadata), "error": error},
         )
@@ -133,6 +135,8 @@ def _answer_message(asked: Message, response: QueryResponse, needs_human: bool, 
         created_at=now,
         citations=response.citations,
         claims=response.claims,
+        highlights=response.highlights,
+        nearest=response.nearest,
         metadata=MessageMetadata(
             model=response.model,
             latency_ms=round((now - asked.created_at).total_seconds() * 1000),
@@ -151,7 +155,9 @@ def _answer_message(asked: Message, response: QueryResponse, needs_human: bool, 
 def _turns(messages: Sequence[Message]) -> list[Turn]:
     """A question sets the subject even if it was declined, failed or is still being answered."""
     return [
-        Turn(question.content, reply.content if reply and reply.metadata and reply.content else _NO_ANSWER)
+        Turn(question.content, reply.content, reply.citations)
+        if reply and reply.metadata and reply.content
+        else Turn(question.content, _NO_ANSWER)
         for question, reply in pairwise([*messages, None])
         if question and question.role == "user" and not only_asks_for_a_person(question.content)
     ]

@@ -47,7 +47,9 @@ class Messages:
         self._prefix = f"{conversation_id}/"
 
     def add(self, message: Message) -> None:
-        bare = message.model_copy(update={"citations": without_links(message.citations)})
+        bare = message.model_copy(
+            update={"citations": without_links(message.citations), "nearest": without_links(message.nearest)}
+        )
         self._catalog.put(self._partition, {f"{self._prefix}{message.id}": bare.model_dump_json()})
 
     def change(self, message_id: UUID, edit: Callable[[Message], Message]) -> Message | None:

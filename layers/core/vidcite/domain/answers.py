@@ -35,6 +35,15 @@ class Claim(BaseModel):
     unsupported_numbers: list[str] = Field(default_factory=list, description="Its numbers that the cited text lacks.")
 
 
+class Highlight(BaseModel):
+    """The words of the answer that answer the question, counted in code points."""
+
+    model_config = ConfigDict(frozen=True)
+
+    start_index: int
+    end_index: int
+
+
 def warnings_of(answer: str, claims: Sequence[Claim]) -> Iterator[str]:
     """A line for each claim that has no citation, or has a number that the cited text lacks."""
     for claim in claims:
@@ -66,8 +75,15 @@ class QueryResponse(BaseModel):
     processing_time_ms: float = Field(ge=0)
     used_fallback: bool = Field(default=False, description="The sources hold no answer, and the answer says so.")
     claims: list[Claim] = Field(default_factory=list)
+    highlights: list[Highlight] = Field(default_factory=list)
+    nearest: list[Citation] = Field(
+        default_factory=list, description="With `used_fallback`: the nearest moments. They support nothing."
+    )
     model: str = Field(default=EXTRACTIVE, description="What wrote the answer.")
-    notice: str | None = Field(default=None, description="Why Claude didn't write it. The answer says so too.")
+    notice: str | None = Field(
+        default=None, description="What was lacking for a better answer. The answer says so too."
+    )
+    model_failed: bool = Field(default=False, description="The language model failed, so the answer is extractive.")
     citation_errors: int = Field(default=0, description="Pointers that were dropped, and citations left without links.")
     cached: bool = False
     retrieved_docs_count: int = 0
@@ -105,6 +121,7 @@ class Turn:
 
     question: str
     answer: str
+    citations: Sequence[Citation] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from vidcite.domain.answers import Band, CitationEvent, Claim, QueryResponse, RetrievedDoc, TextEvent
+from vidcite.domain.answers import Band, CitationEvent, Claim, Highlight, QueryResponse, RetrievedDoc, TextEvent
 from vidcite.domain.citations import Citation
 from vidcite.domain.errors import UnavailableError
 from vidcite.domain.sources import Scope
@@ -87,6 +87,8 @@ class Message(BaseModel):
     created_at: datetime
     citations: list[Citation] = Field(default_factory=list)
     claims: list[Claim] = Field(default_factory=list)
+    highlights: list[Highlight] = Field(default_factory=list)
+    nearest: list[Citation] = Field(default_factory=list, description="A refusal's nearest moments.")
     metadata: MessageMetadata | None = None
     retry_of: UUID | None = Field(default=None, description="The earlier question that this one asks again.")
 
@@ -106,6 +108,8 @@ class MetaEvent(BaseModel):
     needs_human: bool
     citations: list[Citation]
     claims: list[Claim]
+    highlights: list[Highlight] = Field(default_factory=list)
+    nearest: list[Citation] = Field(default_factory=list)
     confidence: Band | None
     confidence_score: float
     notice: str | None

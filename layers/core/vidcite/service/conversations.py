@@ -77,6 +77,14 @@ class Conversations(UseCases):
 
     def _linked(self, stored: Iterable[Message]) -> list[Message]:
         messages = list(stored)
-        citations = [citation for message in messages for citation in message.citations]
+        citations = [citation for message in messages for citation in (*message.citations, *message.nearest)]
         linked = iter(self._core.linker.attach(self._library, citations, self._base_url))
-        return [each.model_copy(update={"citations": list(islice(linked, len(each.citations)))}) for each in messages]
+        return [
+            each.model_copy(
+                update={
+                    "citations": list(islice(linked, len(each.citations))),
+                    "nearest": list(islice(linked, len(each.nearest))),
+                }
+            )
+            for each in messages
+        ]

@@ -55,18 +55,19 @@ class Encoder:
 
     @property
     def tokenizer(self) -> Tokenizer:
-        return self._load()[0]
+        return self.load()[0]
 
     def run(self, ids: ArrayLike, type_ids: ArrayLike = 0) -> NDArray[Any]:
         """The model's first output, for rows of token ids that are all of one length."""
         import numpy as np
 
-        session, rows = self._load()[1], np.asarray(ids, np.int64)
+        session, rows = self.load()[1], np.asarray(ids, np.int64)
         types = np.zeros_like(rows) + np.asarray(type_ids, np.int64)
         inputs = {"input_ids": rows, "attention_mask": np.ones_like(rows), "token_type_ids": types}
         return np.asarray(session.run(None, {each.name: inputs[each.name] for each in session.get_inputs()})[0])
 
-    def _load(self) -> tuple[Tokenizer, Any]:
+    def load(self) -> tuple[Tokenizer, Any]:
+        """The tokenizer and the session. Raises UnavailableError if the model can't be had."""
         with self._lock:
             if self._loaded is None:
                 folder = self._locate()
