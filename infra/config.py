@@ -48,6 +48,8 @@ class Config:
     """A Transcribe language code, such as en-US. None detects it."""
     caption_languages: tuple[str, ...] = ("en",)
     embedding_model: str = Settings.model_fields["embedding_model"].default
+    reranker_model: str = Settings.model_fields["reranker_model"].default
+    reader_model: str = Settings.model_fields["reader_model"].default
     model_location: str | None = None
     """s3://bucket/prefix/ of your own ONNX files of the embedding model, to use instead of those from the hub."""
     youtube_proxy_secret: str | None = None

@@ -69,6 +69,8 @@ class Api(Construct):
             VIDCITE_MAP_FUNCTION=self.mindmap.function.function_arn,
             VIDCITE_PUBLIC_URL=config.public_url,
             VIDCITE_RATE_LIMIT=config.rate_limit,
+            VIDCITE_READER_MODEL=config.reader_model,
+            VIDCITE_RERANKER_MODEL=config.reranker_model,
             VIDCITE_SPANS_URL=self.clip_url,
             VIDCITE_YOUTUBE_PROXY_SECRET=config.youtube_proxy_secret,
         )
@@ -78,7 +80,7 @@ class Api(Construct):
         query.allow(["lambda:InvokeFunction"], self.mindmap.function.function_arn)
         grant_sweeping(query, storage, self._search)
         pipeline.grant_start(query)
-        grant_models(query, self._layers)
+        grant_models(query, self._layers, config.reranker_model, config.reader_model)
         grant_claude(query, config)
         self._grant_signing(query)
         if config.youtube_proxy_secret:

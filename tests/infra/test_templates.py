@@ -232,3 +232,15 @@ def test_doctor_knows_the_concurrency_that_each_environment_needs():
     for name in ENVIRONMENTS:
         reserved = sum(each.get("ReservedConcurrentExecutions", 0) for each in Template(name).all("Lambda::Function"))
         assert CONCURRENCY_NEEDED[name] == (reserved + 100 if reserved else 10)
+
+
+def test_a_function_may_fetch_the_models_that_it_runs_and_has_room_for_them():
+    dev, settings = Template("dev"), Settings()
+    variables = {name: dev.function(name)["Environment"]["Variables"] for name in dev.functions}
+    archives = {name: json.loads(each.get("VIDCITE_MODEL_ARCHIVES", "{}")) for name, each in variables.items()}
+    assert list(archives["query"]) == [settings.embedding_model, settings.reranker_model, settings.reader_model]
+    for name in "assemble", "index", "mindmap", "query":
+        keys = [url.removeprefix("s3://") for url in archives[name].values()]
+        assert all(may(dev, name, "s3:GetObject", f"arn:aws:s3:::{key}") for key in keys)
+        sizes = [dev.models[tuple(key.split("/"))].stat().st_size for key in keys]
+        assert 0 < 2 * sum(sizes) < dev.function(name)["EphemeralStorage"]["Size"] * 2**20

@@ -77,7 +77,7 @@ class Cluster:
     @_retried
     def search(self, index: str, request: Json, reader: str) -> Json:
         """On a domain one `reader` always gets the same replica, so what it has seen once it goes on seeing."""
-        options = {} if self.serverless else {"preference": reader}
+        options = {} if self.serverless else {"preference": f"for-{reader}"}  # A leading _ is reserved.
         with _errors("a search"):
             reply = self._client.search(index=index, body=request, params=options)
         if reply.get("timed_out") or reply.get("_shards", {}).get("failed"):
