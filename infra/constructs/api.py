@@ -76,7 +76,9 @@ class Api(Construct):
         )
         storage.grant_records(query, count=True, read_keys=True)
         storage.grant_blobs(query, read=[SOURCES, UPLOADS], write=[SOURCES, UPLOADS], delete=[UPLOADS])
-        query.allow(["s3:ListMultipartUploadParts"], storage.objects(UPLOADS), why=WHY_ANY_KEY)
+        query.allow(
+            ["s3:ListMultipartUploadParts"], storage.objects(UPLOADS), storage.objects(SOURCES), why=WHY_ANY_KEY
+        )
         query.allow(["lambda:InvokeFunction"], self.mindmap.function.function_arn)
         grant_sweeping(query, storage, self._search)
         pipeline.grant_start(query)

@@ -13,7 +13,7 @@ from infra.constructs.functions import Function, Layers
 from infra.constructs.pipeline import Pipeline
 from infra.constructs.search import Search
 from infra.constructs.steps import grant_sweeping
-from infra.constructs.storage import Storage
+from infra.constructs.storage import SOURCES, Storage
 from vidcite.domain.blob_keys import UPLOADS
 
 _TIMEOUT_MINUTES = 2
@@ -59,6 +59,6 @@ class Intake(Construct):
             )
         )
         storage.grant_records(reader)
-        storage.grant_blobs(reader, read=[UPLOADS])
+        storage.grant_blobs(reader, read=[UPLOADS, SOURCES], delete=[UPLOADS])
         grant_sweeping(reader, storage, search)
         pipeline.grant_start(reader)

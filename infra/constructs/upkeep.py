@@ -1,4 +1,4 @@
-"""The schedule that deletes what has expired, and fails the sources that nothing is working on."""
+"""The schedule that deletes what has expired, repairs, and fails the sources that nothing is working on."""
 
 from aws_cdk import Aws, Duration
 from aws_cdk import aws_iam as iam
@@ -11,8 +11,9 @@ from infra.constructs.functions import LONGEST_TIMEOUT, Function, Layers
 from infra.constructs.pipeline import Pipeline
 from infra.constructs.search import Search
 from infra.constructs.steps import grant_sweeping
-from infra.constructs.storage import Storage
+from infra.constructs.storage import SOURCES, Storage
 from infra.constructs.waivers import waive_wildcard
+from vidcite.domain.blob_keys import UPLOADS
 
 
 class Upkeep(Construct):
@@ -25,7 +26,9 @@ class Upkeep(Construct):
         storage.grant_records(self.worker)
         storage.grant_finding_expired(self.worker)
         grant_sweeping(self.worker, storage, search)
+        storage.grant_blobs(self.worker, read=[SOURCES, UPLOADS], write=[SOURCES], delete=[UPLOADS])
         pipeline.grant_watch(self.worker)
+        pipeline.grant_start(self.worker)
 
         own_schedules = {"StringEquals": {"aws:SourceAccount": Aws.ACCOUNT_ID}}
         role = iam.Role(

@@ -148,11 +148,12 @@ def test_a_function_may_do_only_its_own_work():
     assert who("dynamodb:PutItem", table, **keys) == who("dynamodb:BatchWriteItem", table, **keys) == set()
     assert who("dynamodb:GetItem", table, **keys) == {"query"}
     assert dev.functions.keys() - who("dynamodb:PutItem", table) == {"clip"}
-    assert who("s3:PutObject", f"{bucket}/uploads/a") == who("s3:DeleteObject", f"{bucket}/uploads/a") == {"query"}
+    assert who("s3:PutObject", f"{bucket}/uploads/a") == {"query"}
+    assert who("s3:DeleteObject", f"{bucket}/uploads/a") == {"query", "intake", "upkeep"}  # Each finishes removals.
     assert who("s3:PutObject", f"{bucket}/clips/a") == {"clip"}
     assert who("textract:DetectDocumentText", "*") == {"read_part", "clip"}
     assert who("secretsmanager:GetSecretValue", dev.outputs["LinkSecret"]) == {"query", "clip"}
-    assert who("states:StartExecution", dev.outputs["StateMachine"]) == {"intake", "query"}
+    assert who("states:StartExecution", dev.outputs["StateMachine"]) == {"intake", "query", "upkeep"}
 
 
 def test_every_step_waits_out_throttling_and_transient_errors(template):

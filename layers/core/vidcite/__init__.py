@@ -5,6 +5,7 @@ The names here are the whole Python API.
 
 from vidcite import _telemetry  # noqa: F401
 from vidcite.domain.answers import AnswerEvent, CitationEvent, Claim, QueryResponse, TextEvent
+from vidcite.domain.checks import CheckReport
 from vidcite.domain.citations import DocumentCitation, SourceCitation, merge_citations
 from vidcite.domain.conversations import ChatResponse, Conversation, Message
 from vidcite.domain.errors import (
@@ -28,6 +29,7 @@ __all__ = [
     "AnswerEvent",
     "Chapter",
     "ChatResponse",
+    "CheckReport",
     "ChunkModality",
     "CitationEvent",
     "Claim",

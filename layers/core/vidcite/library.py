@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 
 from vidcite.backends import Backend, kept_scope, open_backend, save_clip, scope_of
 from vidcite.domain.answers import QueryResponse, StreamEvent
+from vidcite.domain.checks import CheckReport
 from vidcite.domain.citations import Citation, SourceCitation
 from vidcite.domain.conversations import ChatResponse, Conversation, Feedback, FlagFilter, Message
 from vidcite.domain.errors import InvalidInputError, checked, validated
@@ -28,7 +29,7 @@ from vidcite.domain.formats import (
 )
 from vidcite.domain.mindmap import DEFAULT_BRANCHES, DEFAULT_DEPTH, NODE_ID, MindmapNode, find_node_id
 from vidcite.domain.reports import Report
-from vidcite.domain.sources import ClipKind, Details, Scope, Source
+from vidcite.domain.sources import ClipKind, Details, FileRole, Scope, Source
 from vidcite.domain.time import parse_clock
 from vidcite.ports import Progress
 from vidcite.service import AddRequest, Outcome, Watch
@@ -125,6 +126,31 @@ class Library:
     def remove(self, source: SourceName) -> None:
         """Deletes the source and everything derived from it. The file that it was added from is left alone."""
         self._backend.sources.remove(self._id(source))
+
+    def attach(
+        self,
+        source: SourceName,
+        path: str | PathLike[str],
+        role: FileRole = "file",
+        *,
+        progress: OnProgress | None = None,
+    ) -> Source:
+        """Gives the source another file or other captions. Its id, title and tags stay."""
+        found, role = self.source(source), checked(FileRole, role=role)
+        return self._backend.sources.attach(found.id, role, Path(path).expanduser(), _watch(progress)(found.title))
+
+    def detach(self, source: SourceName, role: FileRole, *, progress: OnProgress | None = None) -> Source:
+        """Without its "captions" a recording is transcribed. Without its "file" it is a transcript."""
+        found = self.source(source)
+        return self._backend.sources.detach(found.id, checked(FileRole, role=role), _watch(progress)(found.title))
+
+    def dismiss(self, source: SourceName) -> Source:
+        """Drops a new version that failed, and keeps the one that answers."""
+        return self._backend.sources.dismiss(self._id(source))
+
+    def check(self, repair: bool = False) -> CheckReport:
+        """Compares the catalog, the blobs and the index. To `repair` is to rebuild whatever can be derived."""
+        return self._backend.maintenance.check(repair=repair)
 
     def reindex(self, *, progress: OnProgress | None = None) -> int:
         """Rebuilds the search index, and counts its sources."""

@@ -58,4 +58,5 @@ class LocalServer:
         self._installation.resume_unfinished()
         while not self._stopped.is_set():
             self._installation.purge()
+            self._installation.mend()
             self._stopped.wait(_UPKEEP_SECONDS)

@@ -15,6 +15,7 @@ from vidcite.ports import Blobs, Catalog, Embedder, Index, PictureDescriber, Pic
 from vidcite.records.keys import Keys
 from vidcite.records.removals import Removals
 from vidcite.records.sources import SourceRecords
+from vidcite.records.uploads import UploadRecords
 
 if TYPE_CHECKING:
     from vidcite.adapters.models.claude import Claude
@@ -30,8 +31,11 @@ if TYPE_CHECKING:
     from vidcite.index.indexing import Indexer
     from vidcite.index.live import LiveIndex
     from vidcite.ingest.checking import Checker
+    from vidcite.ingest.mending import Mending
     from vidcite.ingest.rebuilding import Rebuilder
+    from vidcite.ingest.sources.attaching import Attaching
     from vidcite.ingest.sources.intake import Intake
+    from vidcite.ingest.sources.uploading import Uploading
     from vidcite.ingest.sources.youtube import YouTubeIntake
     from vidcite.ingest.steps import Steps
     from vidcite.ingest.upkeep import Upkeep
@@ -99,6 +103,10 @@ class Core(ABC):
 
     def make_room(self) -> None:  # noqa: B027 - only a disk fills up
         """Frees enough space for the catalog to record a removal."""
+
+    def is_recording(self, key: str) -> bool:
+        """Whether the blob can be decoded. A home that takes uploads without a decoder at hand assumes so."""
+        return True
 
     def start_rebuild(self) -> Callable[[IngestJob], None] | None:
         """What runs a source's rebuild, if not this process."""
@@ -190,7 +198,20 @@ class Core(ABC):
         from vidcite.ingest.sources.intake import Intake
 
         languages = self.settings.caption_languages
-        return Intake(self.sources, self.blobs, self.versions, self.youtube_intake, self.runner, languages)
+        stores = self.sources, UploadRecords(self.catalog, self.sources), self.blobs
+        return Intake(*stores, self.versions, self.youtube_intake, self.runner, languages, self.is_recording)
+
+    @part
+    def attaching(self) -> Attaching:
+        from vidcite.ingest.sources.attaching import Attaching
+
+        return Attaching(self.sources, self.blobs, self.versions, self.intake)
+
+    @part
+    def uploading(self) -> Uploading:
+        from vidcite.ingest.sources.uploading import Uploading
+
+        return Uploading(self.intake.records, self.blobs, self.intake, self.attaching)
 
     @part
     def rebuilder(self) -> Rebuilder:
@@ -203,6 +224,12 @@ class Core(ABC):
         from vidcite.ingest.checking import Checker
 
         return Checker(self.sources, self.blobs, self.index, self.versions, self.rebuilder)
+
+    @part
+    def mending(self) -> Mending:
+        from vidcite.ingest.mending import Mending
+
+        return Mending(self.checker)
 
     @part
     def upkeep(self) -> Upkeep:

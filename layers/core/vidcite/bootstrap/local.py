@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import secrets
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import TYPE_CHECKING
 from uuid import UUID
 
@@ -19,12 +19,13 @@ from vidcite.bootstrap.parts import part
 from vidcite.bootstrap.settings import Settings
 from vidcite.domain.blob_keys import SOURCES
 from vidcite.domain.checks import CheckReport, Problem
-from vidcite.domain.errors import DamagedCatalogError
+from vidcite.domain.errors import DamagedCatalogError, InvalidInputError
 from vidcite.domain.sources import IngestJob
 from vidcite.ports import Embedder, Index, PictureReader, Runner, Speech
 
 if TYPE_CHECKING:
     from vidcite.ingest.sources.adding import Adding
+    from vidcite.ingest.sources.choosing import Choosing
 
 DEFAULT_PORT = 8000
 _LINK_SECRET = "settings", "link-secret"
@@ -80,7 +81,13 @@ class LocalCore(Core):
     def adding(self) -> Adding:
         from vidcite.ingest.sources.adding import Adding
 
-        return Adding(self.sources, self.steps, self.youtube_intake, self.blobs.refer, self.lock)
+        return Adding(self.sources, self.steps, self.rebuilder, self.youtube_intake, self.blobs.refer, self.lock)
+
+    @part
+    def choosing(self) -> Choosing:
+        from vidcite.ingest.sources.choosing import Choosing
+
+        return Choosing(self.attaching, self.steps, self.lock)
 
     @part
     def _secret(self) -> str:
@@ -93,6 +100,13 @@ class LocalCore(Core):
 
     def lock(self, source_id: UUID) -> AbstractContextManager[object]:
         return source_lock(self.home / "locks", source_id)
+
+    def is_recording(self, key: str) -> bool:
+        from vidcite.media.probe import probe
+
+        with suppress(InvalidInputError), self.blobs.open(key) as file:
+            return bool(probe(file))
+        return False
 
     def make_room(self) -> None:
         with storage_errors(self.home):

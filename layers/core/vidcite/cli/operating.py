@@ -1,4 +1,4 @@
-"""Commands for whoever runs the product: serve, doctor, keys and reindex."""
+"""Commands for whoever runs the product: serve, doctor, keys, reindex and check."""
 
 from typing import Annotated
 
@@ -6,7 +6,7 @@ from rich.table import Table
 from typer import Argument, Exit, Option, Typer
 
 from vidcite.cli import options
-from vidcite.cli.terminal import err, out, plain, print_json, progress_bars
+from vidcite.cli.terminal import err, note_outdated, out, plain, print_json, print_note, progress_bars
 from vidcite.domain.access import Role
 from vidcite.service import DEFAULT_PORT, Installation
 
@@ -41,7 +41,7 @@ def reindex(
     key: options.Key = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Rebuild the search index, as after a change of embedding model."""
+    """Rebuild the search index, as after an upgrade or a change of embedding model."""
     backend = options.backend_or_stack(library, url, key, stack)
     with progress_bars() as watch:
         done = backend.maintenance.reindex(watch(library))
@@ -75,6 +75,31 @@ def doctor(
     elif not (aws or stack):
         out.print("Before a deploy, `vidcite doctor --aws` checks your AWS account.")
     raise Exit(0 if ok else 1)
+
+
+@commands.command()
+def check(
+    repair: Annotated[bool, Option("--repair", help="Rebuild whatever can be derived.")] = False,
+    library: options.Library = "default",
+    stack: options.Stack = None,
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Compare the catalog, the stored files and the index. Exits with 1 if anything is wrong."""
+    report = options.backend_or_stack(library, url, key, stack).maintenance.check(repair=repair)
+    if as_json:
+        print_json(report)
+    else:
+        for problem in report.problems:
+            out.print(plain("Repaired: " * problem.repaired + problem.message))
+        if report.ok:
+            out.print(f"{report.sources} source{'s' * (report.sources != 1)} checked. All is well.")
+        elif not repair and any(problem.kind not in ("original", "catalog") for problem in report.problems):
+            print_note("Run `vidcite check --repair` to mend this.")
+        note_outdated(report.outdated)
+    if not report.ok:
+        raise Exit(1)
 
 
 @keys.command()

@@ -12,10 +12,20 @@ from typer import Argument, Exit, Option, Typer
 
 from vidcite.backends import save_clip, scope_of
 from vidcite.cli import options
-from vidcite.cli.terminal import err, out, plain, print_error, print_json, print_note, print_text, progress_bars
+from vidcite.cli.terminal import (
+    err,
+    note_outdated,
+    out,
+    plain,
+    print_error,
+    print_json,
+    print_note,
+    print_text,
+    progress_bars,
+)
 from vidcite.domain.errors import validated
 from vidcite.domain.formats import CLIP_EXTENSIONS, TranscriptFormat, implied_clip_kind
-from vidcite.domain.sources import ClipKind, Details, Source
+from vidcite.domain.sources import ClipKind, Details, FileRole, Source
 from vidcite.domain.time import format_clock, parse_clock
 from vidcite.service import AddRequest, Outcome, Watch
 
@@ -92,7 +102,7 @@ def list_sources(
     for source in sources:
         if source.error:
             out.print(plain(f"{source.title}: {source.error}", "red"))
-    return None
+    return note_outdated(backend.maintenance.outdated())
 
 
 @commands.command()
@@ -114,6 +124,53 @@ def update(
     backend = options.backend(library, url, key)
     source = backend.sources.update(backend.sources.named(name).id, details)
     print_json(source) if as_json else out.print(plain(f"Updated {source.title}"))
+
+
+@commands.command()
+def attach(
+    name: options.SourceName,
+    path: Path,
+    role: Annotated[FileRole, Option("--as", help="What the file becomes.")] = "file",
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Give a source another file or other captions. Its id, title and tags stay."""
+    backend = options.backend(library, url, key)
+    with progress_bars() as watch:
+        source = backend.sources.attach(backend.sources.named(name).id, role, path.expanduser(), watch(name))
+    print_json(source) if as_json else _tell(Outcome(name, "updated", source), quietly=False)
+
+
+@commands.command()
+def detach(
+    name: options.SourceName,
+    role: Annotated[FileRole, Argument(metavar="captions|file")],
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Drop a recording's captions, so that it is transcribed; or its file, which leaves a transcript."""
+    backend = options.backend(library, url, key)
+    with progress_bars() as watch:
+        source = backend.sources.detach(backend.sources.named(name).id, role, watch(name))
+    print_json(source) if as_json else _tell(Outcome(name, "updated", source), quietly=False)
+
+
+@commands.command()
+def dismiss(
+    name: options.SourceName,
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Drop a source's new version that failed, and keep the one that answers."""
+    backend = options.backend(library, url, key)
+    source = backend.sources.dismiss(backend.sources.named(name).id)
+    print_json(source) if as_json else out.print(plain(f"Kept {source.title} as it was"))
 
 
 @commands.command()

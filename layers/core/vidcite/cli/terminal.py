@@ -62,3 +62,9 @@ def progress_bars() -> Iterator[Callable[[str], ports.Progress]]:
             return advance
 
         yield watch
+
+
+def note_outdated(count: int) -> None:
+    if count:
+        which = "1 source was" if count == 1 else f"{count} sources were"
+        print_note(f"{which} analysed by an earlier release. Run `vidcite reindex` for better answers.")

@@ -1,6 +1,7 @@
 """Keeping a library's derived data in order."""
 
 from vidcite.client.connection import UNHURRIED, Requests
+from vidcite.domain.checks import CheckReport
 from vidcite.domain.reports import Reindexed
 from vidcite.ports import Progress
 
@@ -11,3 +12,11 @@ class Maintenance(Requests):
         done = self._server.call("POST", "reindex", Reindexed, timeout=UNHURRIED)
         progress("Indexing", 1)
         return done
+
+    def check(self, *, repair: bool) -> CheckReport:
+        method, path = ("POST", "repair") if repair else ("GET", "check")
+        return self._server.call(method, path, CheckReport, timeout=UNHURRIED)
+
+    def outdated(self) -> int:
+        """None that a user need see to: a server rebuilds them by itself."""
+        return 0

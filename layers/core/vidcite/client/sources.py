@@ -4,13 +4,14 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from uuid import UUID
 
 from vidcite.bootstrap.settings import read_settings
 from vidcite.client.connection import Requests
 from vidcite.client.uploads import Uploader
 from vidcite.domain.errors import AccessDeniedError, InvalidInputError, VidciteError
-from vidcite.domain.sources import Details, Scope, Source
+from vidcite.domain.sources import Details, FileRole, Scope, Source
 from vidcite.ingest.sources.discovery import Discovery, printable
 from vidcite.ingest.sources.requests import Action, AddRequest, Outcome, Watch
 from vidcite.ports import Progress
@@ -61,6 +62,15 @@ class Sources(Requests):
 
     def update(self, source_id: UUID, details: Details) -> Source:
         return self._server.call("PATCH", f"sources/{source_id}", Source, json=details.model_dump(exclude_unset=True))
+
+    def attach(self, source_id: UUID, role: FileRole, path: Path, progress: Progress) -> Source:
+        return self._settled(Uploader(self._server, Details(), ()).send_to(source_id, role, path, progress), progress)
+
+    def detach(self, source_id: UUID, role: FileRole, progress: Progress) -> Source:
+        return self._settled(self._server.call("DELETE", f"sources/{source_id}/{role}", Source), progress)
+
+    def dismiss(self, source_id: UUID) -> Source:
+        return self._server.call("POST", f"sources/{source_id}/dismiss", Source)
 
     def remove(self, source_id: UUID) -> None:
         self._server.text("DELETE", f"sources/{source_id}")

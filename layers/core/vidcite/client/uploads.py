@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from uuid import UUID
 
 from vidcite.client.connection import Connection
 from vidcite.domain.errors import InvalidInputError
-from vidcite.domain.sources import Details, Source, Upload
+from vidcite.domain.sources import Details, FileRole, Source, Upload
 from vidcite.domain.youtube import parse_video_id
 from vidcite.ingest.sources import names
 from vidcite.ingest.sources.discovery import Candidate, printable
 from vidcite.ingest.sources.identify import identify
-from vidcite.ingest.sources.user_files import read_captions_at, reading
+from vidcite.ingest.sources.user_files import check_usable, read_captions_at, reading
 from vidcite.ports import Progress, ignore
 
 _BLOCK_BYTES = 2**20
@@ -58,6 +59,11 @@ class Uploader:
             self.connection.call("POST", "sources/complete", Source, json=upload)
         return self.connection.call("POST", "sources/complete", Source, json=last | _said(self.details))
 
+    def send_to(self, source_id: UUID, role: FileRole, path: Path, progress: Progress) -> Source:
+        check_usable(path, role)
+        upload = self._send(_segment(path.name), path, progress, source_id=str(source_id), role=role)
+        return self.connection.call("POST", "sources/complete", Source, json=upload)
+
     def _folder(self, file: Candidate) -> str:
         """A file's folders name it on the server, so one that was sent as part of a tree keeps its place there."""
         *above, name = map(_segment, file.path.parts[1:])
@@ -67,7 +73,7 @@ class Uploader:
                 return "".join(f"{tag}/" for tag in source.tags)
         return "".join(f"{_segment(tag)}/" for tag in file.tags)
 
-    def _send(self, name: str, path: Path, progress: Progress) -> dict[str, object]:
+    def _send(self, name: str, path: Path, progress: Progress, **target: str) -> dict[str, object]:
         """Sends the parts, and gives the request that completes the upload."""
         with reading(path) as file:
             size = file.seek(0, os.SEEK_END)
@@ -80,7 +86,8 @@ class Uploader:
                     yield block
                     progress("Uploading", file.tell() / size)
 
-            upload, start = self.connection.call("POST", "sources", Upload, json={"name": name, "size": size}), 0
+            request = {"name": name, "size": size, **target}
+            upload, start = self.connection.call("POST", "sources", Upload, json=request), 0
             for part in upload.parts:
                 self.connection.put_part(part.url, part.size, partial(content, start, start + part.size))
                 start += part.size

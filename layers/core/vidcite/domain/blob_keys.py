@@ -38,6 +38,10 @@ def original_of(version: str) -> str:
     return version.partition("-")[0]
 
 
+def captions_of(version: str) -> str:
+    return version.partition("-")[2]
+
+
 def upload_key(library: str, name: str) -> str:
     return f"{UPLOADS}{library}/{name}"
 
@@ -49,6 +53,11 @@ def source_folder(library: str, source_id: UUID) -> str:
 def manifest_key(library: str, source_id: UUID) -> str:
     """A copy of the source's record, from which a lost catalog is restored."""
     return f"{source_folder(library, source_id)}source.json"
+
+
+def incoming_key(library: str, source_id: UUID, token: UUID) -> str:
+    """A file that was given to this source, until its version has copied it."""
+    return f"{source_folder(library, source_id)}incoming/{token}"
 
 
 def clips_folder(library: str, source_id: UUID) -> str:

@@ -160,6 +160,8 @@ class Scope(BaseModel):
 
 
 ClipKind = Literal["video", "audio", "frame"]
+FileRole = Literal["file", "captions"]
+OnConflict = Literal["replace", "keep_both", "refuse"]
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_CHARS)]
 
@@ -206,3 +208,4 @@ class UploadPart(BaseModel):
 class Upload(BaseModel):
     upload_id: str
     parts: list[UploadPart]
+    name: str | None = Field(default=None, description="The name that the file gets. `keep_both` may change it.")

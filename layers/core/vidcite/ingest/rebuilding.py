@@ -13,10 +13,11 @@ from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.errors import DamagedError, NotFoundError, VidciteError
 from vidcite.domain.evidence import Transcript
 from vidcite.domain.recipe import RECIPE
-from vidcite.domain.sources import IngestJob, SourceKind, SourceRecord
+from vidcite.domain.sources import IngestJob, SourceRecord
 from vidcite.index.analysis import Analysis, write_analysis
 from vidcite.ingest.pipeline import run_steps
 from vidcite.ingest.results import Results
+from vidcite.ingest.sources.pairing import captions_name
 from vidcite.ingest.steps import Steps
 from vidcite.ingest.versions import SupersededError
 from vidcite.ports import Progress, ignore
@@ -38,14 +39,13 @@ class Rebuilder:
 
     def job(self, source: SourceRecord) -> IngestJob:
         """Its attempt is the same for an hour, so that the runner starts it once however many ask."""
-        legacy_captions = source.kind is not SourceKind.YOUTUBE and self.steps.blobs.info(source.ref.captions_key)
         return IngestJob(
             library=source.library,
             source_id=source.id,
             version=source.ref.version,
             attempt=uuid5(source.id, f"{source.version} {source.updated_at} {datetime.now(UTC):%F %H}"),
             file_name=PurePosixPath(source.original_key).name if source.original_key else None,
-            captions_name=source.captions_name or ("captions" if legacy_captions else None),
+            captions_name=captions_name(source, self.steps.blobs),
             rebuild=True,
         )
 

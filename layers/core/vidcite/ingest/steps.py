@@ -55,7 +55,7 @@ class Steps:
         elif known is None:
             with self.blobs.open(job.original_key) as file:
                 known = identify(file, job.file_name)
-        if job.origin and job.captions_name and job.file_name and job.captions_fit is None and not known.media:
+        if job.same_words and job.captions_name and not known.media:
             raise InvalidInputError(f"{job.file_name} is no recording, and captions belong to a video or audio file.")
         if _captions_fit(job, known):
             self._copy_in(job, job.captions_from, job.captions_name, job.ref.captions_key)

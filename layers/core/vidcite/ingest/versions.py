@@ -12,6 +12,7 @@ from vidcite.domain.errors import ConflictError, DamagedIndexError, StorageError
 from vidcite.domain.recipe import FIRST_RECIPE
 from vidcite.domain.sources import Details, IngestJob, SourceKind, SourceRecord, SourceStatus
 from vidcite.index.indexing import Indexer
+from vidcite.ingest.restoring import read_manifest
 from vidcite.ingest.sources import labels, names
 from vidcite.ports import Blobs
 from vidcite.records.removals import Removal, Removals
@@ -171,8 +172,9 @@ class Versions:
 
     def write_manifest(self, library: str, source_id: UUID) -> None:
         """Copies the record among the source's blobs, and again if it changed meanwhile. A check mends a failure."""
-        key, written = manifest_key(library, source_id), None
+        key = manifest_key(library, source_id)
         with suppress(StorageError):
+            written = read_manifest(self._blobs, library, source_id)
             while (manifest := as_manifest(self._sources.find(library, source_id))) != written:
                 self._blobs.put(key, manifest.model_dump_json().encode()) if manifest else self._blobs.delete([key])
                 written = manifest
@@ -189,7 +191,8 @@ class Versions:
         versions = _in_use(source, dropping)
         refs = [VersionRef(library, source_id, version) for version in versions]
         kept = tuple(key for ref in refs for key in (ref.original_folder, ref.folder, ref.clips_folder, manifest))
-        writing = source and source.pending and source.pending != dropping
+        writing = source.pending if source and source.pending != dropping else None
+        kept += tuple(filter(None, (writing.file_from, writing.captions_from))) if writing else ()
 
         def is_litter(key: str) -> bool:
             """What a killed writer left. Only a pending job, or a clip, may be writing now."""

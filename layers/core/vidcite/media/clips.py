@@ -3,9 +3,11 @@
 import errno
 import heapq
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from fractions import Fraction
 from itertools import chain, repeat
 from pathlib import Path
+from threading import Event
 from typing import Any, BinaryIO
 
 import av
@@ -34,8 +36,11 @@ _UNSPECIFIED = 2  # H.273's code for an unknown colour space.
 _TimedPacket = tuple[float, "av.Packet[Any]"]
 
 
-def cut(file: BinaryIO, kind: ClipKind, start: float, end: float, target: Path) -> None:
-    """Always encodes anew: a copy could start only on a keyframe, or would hold what was said before the span."""
+def cut(file: BinaryIO, kind: ClipKind, start: float, end: float, target: Path, abandoned: Event | None = None) -> None:
+    """Always encodes anew: a copy could start only on a keyframe, or would hold what was said before the span.
+
+    Raises CancelledError once `abandoned` is set.
+    """
     if kind != "frame" and not 0 <= start < end:
         raise InvalidInputError("A clip must end after it starts. Give a later end.")
     if kind != "frame" and end - start > MAX_CLIP_SECONDS:
@@ -49,14 +54,22 @@ def cut(file: BinaryIO, kind: ClipKind, start: float, end: float, target: Path) 
             if kind == "frame":
                 target.write_bytes(jpeg(upright(recording, _first(frames_from(recording, start))[1])))
             else:
-                _encode(file, recording, kind, start, end, target)
+                _encode(file, recording, kind, start, end, target, abandoned)
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 raise
             raise StorageError("There is no room on the disk for the clip. Free some and try again.") from error
 
 
-def _encode(file: BinaryIO, recording: Recording, kind: ClipKind, start: float, end: float, target: Path) -> None:
+def _encode(
+    file: BinaryIO,
+    recording: Recording,
+    kind: ClipKind,
+    start: float,
+    end: float,
+    target: Path,
+    abandoned: Event | None,
+) -> None:
     container, options = ("mp4", {"movflags": "+faststart"}) if kind == "video" else ("mp3", {})
     with av.open(str(target.absolute()), "w", container, container_options=options) as output:
         tracks = []
@@ -65,6 +78,8 @@ def _encode(file: BinaryIO, recording: Recording, kind: ClipKind, start: float, 
         if recording.audio:
             tracks.append(_sound_track(file, recording, output, kind, start, end))
         for _, packet in heapq.merge(*tracks, key=lambda timed: timed[0]):
+            if abandoned and abandoned.is_set():
+                raise CancelledError
             output.mux(packet)
 
 

@@ -55,7 +55,7 @@ class Linker:
                 made["title"] = source.title if source else citation.title
                 if source is None or source.version is None:
                     made["source_state"] = "removed"
-                elif source.version != (citation.source_version or source.version):
+                elif (citation.source_version or source.version) not in (source.version, *source.same_words_as):
                     made["source_state"] = "replaced"
                 else:
                     for name, url in self._links(source, citation):

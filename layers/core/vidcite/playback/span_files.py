@@ -4,7 +4,10 @@ import re
 import tempfile
 import threading
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from uuid import UUID
 
@@ -14,6 +17,7 @@ from vidcite.domain.evidence import Sentence
 from vidcite.domain.signing import Signer
 from vidcite.domain.sources import ClipKind, SourceRecord
 from vidcite.domain.time import to_milliseconds
+from vidcite.playback.clip_queue import ClipQueue
 from vidcite.playback.pages import PageFile, render_page
 from vidcite.ports import Blobs, PictureReader
 from vidcite.records.sources import SourceRecords
@@ -23,7 +27,8 @@ EXTENSIONS = {"video": "mp4", "audio": "mp3", "frame": "jpg", "transcript": "jso
 _MEDIA_TYPES = {"mp4": "video/mp4", "mp3": "audio/mpeg", "jpg": "image/jpeg", "json": "application/json"}
 _CUTS: dict[str, ClipKind] = {"mp4": "video", "mp3": "audio", "jpg": "frame"}
 _PATH = re.compile(rf"{SPANS_PATH}([^/]+)/([^/]+)/([^/]+)/(\d+|page)-(\d+)\.(\w+)")
-_LOCKS = 64
+_ENCODERS = 2  # Each takes about 50 MB, and all the cores that it can get.
+_QUEUED = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,10 +61,13 @@ class Spans:
         self._sources = sources
         self._blobs = blobs
         self._signer = signer
-        self._locks = [threading.Lock() for _ in range(_LOCKS)]  # A player asks for one clip several times at once.
+        self._encoding, self._quick = ClipQueue(_ENCODERS, _QUEUED), ClipQueue(_ENCODERS, 8 * _QUEUED)
 
     def follow(self, path: str, query: Mapping[str, str]) -> SpanFile | PageFile:
         """The stored file that a signed link names."""
+        return self.make(self.named_by(path, query))
+
+    def named_by(self, path: str, query: Mapping[str, str]) -> SpanFile | PageFile:
         self._signer.verify(path, query)
         match = _PATH.fullmatch(path)
         if match is None:
@@ -67,22 +75,29 @@ class Spans:
         library, source_id, version, start, end, extension = match.groups()
         ref = VersionRef(library, UUID(source_id), version)
         if start == "page":
-            return self.make(PageFile(ref, int(end), extension))
-        return self.make(SpanFile(ref, int(start) / 1000, int(end) / 1000, extension))
+            return PageFile(ref, int(end), extension)
+        return SpanFile(ref, int(start) / 1000, int(end) / 1000, extension)
 
-    def make(self, span: SpanFile | PageFile) -> SpanFile | PageFile:
+    def queued(self, span: SpanFile | PageFile) -> AbstractContextManager[Future[object]] | None:
+        """Its place in a queue, for a server. None if it is stored. Pictures and words never wait behind video."""
+        self._current(span.ref)
+        if self._blobs.info(span.key):
+            return None
+        queue = self._encoding if span.extension in ("mp4", "mp3") else self._quick
+        return queue.waiting_for(span.key, partial(self.make, span))
+
+    def make(self, span: SpanFile | PageFile, abandoned: threading.Event | None = None) -> SpanFile | PageFile:
         source = self._current(span.ref)
-        with self._locks[hash(span.key) % _LOCKS]:
-            if not self._blobs.info(span.key):
-                if isinstance(span, PageFile):
-                    self._render(source, span)
-                else:
-                    self._cut(source, span) if span.extension in _CUTS else self._excerpt(span)
-                try:
-                    self._current(span.ref)
-                except NotFoundError:  # Removed meanwhile, and nothing of it may stay.
-                    self._blobs.delete([span.key])
-                    raise
+        if not self._blobs.info(span.key):
+            if isinstance(span, PageFile):
+                self._render(source, span)
+            else:
+                self._cut(source, span, abandoned) if span.extension in _CUTS else self._excerpt(span)
+            try:
+                self._current(span.ref)
+            except NotFoundError:  # Removed meanwhile, and nothing of it may stay.
+                self._blobs.delete([span.key])
+                raise
         return span
 
     def _current(self, ref: VersionRef) -> SourceRecord:
@@ -91,13 +106,13 @@ class Spans:
             raise NotFoundError("The source of this link has been removed or replaced. Ask again for a new link.")
         return source
 
-    def _cut(self, source: SourceRecord, span: SpanFile) -> None:
+    def _cut(self, source: SourceRecord, span: SpanFile, abandoned: threading.Event | None) -> None:
         from vidcite.media.clips import cut
 
         assert source.original_key is not None
         with self._blobs.open(source.original_key) as original, tempfile.TemporaryDirectory() as folder:
             target = Path(folder, f"clip.{span.extension}")
-            cut(original, _CUTS[span.extension], span.start_time, span.end_time, target)
+            cut(original, _CUTS[span.extension], span.start_time, span.end_time, target, abandoned)
             self._blobs.put_file(span.key, target)
 
     def _render(self, source: SourceRecord, page: PageFile) -> None:

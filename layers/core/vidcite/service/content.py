@@ -9,7 +9,6 @@ from vidcite.domain.errors import NotFoundError
 from vidcite.domain.evidence import PageBody
 from vidcite.domain.formats import CLIP_EXTENSIONS, TranscriptFormat
 from vidcite.domain.sources import ClipKind
-from vidcite.records.transcripts import load_transcript
 from vidcite.service.base import UseCases
 
 _BLOCK_BYTES = 2**20
@@ -19,7 +18,7 @@ class Content(UseCases):
     def transcript(self, source_id: UUID, format: TranscriptFormat) -> str:
         from vidcite.ingest.transcripts import write_transcript
 
-        return write_transcript(load_transcript(self._core.blobs, self._ready(source_id).ref).sentences, format)
+        return write_transcript(self._core.rebuilder.transcript(self._ready(source_id)).sentences, format)
 
     def page(self, source_id: UUID, page: int) -> PageBody:
         """A document's page, counted from 1."""

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from os import PathLike
 from typing import Self
 
@@ -10,7 +10,7 @@ from vidcite.bootstrap import Core, LocalCore, open_core
 from vidcite.bootstrap.settings import read_settings
 from vidcite.domain.access import LOCAL_USER, Caller, Key, Role
 from vidcite.domain.blob_keys import check_library
-from vidcite.domain.errors import VidciteError
+from vidcite.domain.errors import DamagedCatalogError, VidciteError
 from vidcite.service.library import Service
 from vidcite.service.signed_files import SignedFiles
 
@@ -36,7 +36,8 @@ class Installation:
 
     def library(self, name: str) -> Service:
         """For whoever has the folder or the AWS credentials, and so needs no key."""
-        self._core.sources.content_version(check_library(name))  # Opens the catalog: a newer format is refused now.
+        with suppress(DamagedCatalogError):  # Every use reports that, but a check has to get this far.
+            self._core.sources.content_version(check_library(name))  # Opens the catalog: a newer format is refused now.
         return Service(self._core, Caller(name, Role.ADMIN, LOCAL_USER))
 
     def for_request(self, caller: Caller, request_url: str) -> Service:
@@ -76,6 +77,13 @@ class Installation:
         for source in self._core.upkeep.unfinished():
             assert source.pending is not None
             self._core.runner.ingest(source.pending)
+
+    def mend(self) -> None:
+        """Checks and repairs every library, and rebuilds what an earlier release analysed."""
+        try:
+            self._core.mending.run()
+        except VidciteError as error:
+            logger.warning("%s", error)
 
     def purge(self) -> None:
         """Deletes expired records, old clips and abandoned uploads. A failure waits for the next round."""

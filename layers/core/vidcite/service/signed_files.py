@@ -1,6 +1,7 @@
 """What a signed link opens on the laptop. The link is the authority, so there is no caller."""
 
 from collections.abc import Mapping
+from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,9 +26,12 @@ class SignedFiles:
         self._core.signer.verify(FILES_PATH + key, query)
         return StoredFile(self._path(key), query["type"], query.get("name"))
 
+    def span_queued(self, name: str, query: Mapping[str, str]) -> AbstractContextManager[Future[object]] | None:
+        """None if it is ready. Else it is cut for as long as someone stays inside the context."""
+        return self._core.spans.queued(self._core.spans.named_by(SPANS_PATH + name, query))
+
     def span(self, name: str, query: Mapping[str, str]) -> StoredFile:
-        """Cuts it on first request."""
-        span = self._core.spans.follow(SPANS_PATH + name, query)
+        span = self._core.spans.named_by(SPANS_PATH + name, query)
         return StoredFile(self._path(span.key), span.media_type)
 
     def part(self, name: str, query: Mapping[str, str]) -> tuple[int, AbstractContextManager[BinaryIO]]:

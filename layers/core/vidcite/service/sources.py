@@ -1,12 +1,15 @@
 """Adding, finding, editing and removing sources."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from uuid import UUID
 
-from vidcite.domain.errors import FieldError
-from vidcite.domain.sources import Details, Scope, Source, SourceKind, SourceRecord
+from vidcite.domain.errors import FieldError, NotFoundError, StorageError
+from vidcite.domain.sources import Details, FileRole, Scope, Source, SourceKind, SourceRecord
 from vidcite.ingest.sources.requests import AddRequest, Outcome, Watch
+from vidcite.ports import Progress
 from vidcite.service.base import UseCases
 
 
@@ -18,7 +21,7 @@ class Sources(UseCases):
     def retry(self, names: Sequence[str], watch: Watch) -> Iterator[Outcome]:
         """Processes these sources again; with no names, all that failed or were interrupted."""
         records = self._core.sources
-        unfinished = (s for s in records.all(self._library) if s.pending and (s.error or s.pending.attended))
+        unfinished = (s for s in records.all(self._library) if s.error or (s.pending and s.pending.attended))
         for source in [records.named(self._library, name) for name in names] or list(unfinished):
             yield self._with_links(self._local.adding.resume(source, watch(source.title)))
 
@@ -34,7 +37,11 @@ class Sources(UseCases):
 
     def named(self, name: str) -> Source:
         """The source with this id, title or file name."""
-        return self._view(self._core.sources.named(self._library, name))
+        try:
+            return self._view(self._core.sources.named(self._library, name))
+        except NotFoundError:  # As when a removal that was interrupted is run again.
+            self._core.versions.finish_removals(self._library)
+            raise
 
     def update(self, source_id: UUID, details: Details) -> Source:
         """A date or YouTube link that is set to None is cleared. What is not set stays."""
@@ -43,9 +50,24 @@ class Sources(UseCases):
             raise FieldError({"youtube_url": f"{source.title!r} plays from YouTube, so it needs its link."})
         return self._view(self._core.versions.update_details(source, details, **cleared))
 
+    def attach(self, source_id: UUID, role: FileRole, path: Path, progress: Progress) -> Source:
+        """Gives the source another file or other captions, and waits until it is ready."""
+        return self._view(
+            self._local.choosing.attach(self._core.sources.get(self._library, source_id), role, path, progress)
+        )
+
+    def detach(self, source_id: UUID, role: FileRole, progress: Progress) -> Source:
+        return self._view(self._local.choosing.detach(self._core.sources.get(self._library, source_id), role, progress))
+
+    def dismiss(self, source_id: UUID) -> Source:
+        """Drops a new version that failed."""
+        return self._view(self._core.attaching.dismiss(self._core.sources.get(self._library, source_id)))
+
     def remove(self, source_id: UUID) -> None:
         """Also takes a source whose adding was interrupted, which is not listed."""
         records = self._core.sources
+        with suppress(StorageError):  # On a full disk, removing comes first.
+            self._core.versions.finish_removals(self._library)
         self._core.intake.remove(records.find(self._library, source_id) or records.get(self._library, source_id))
 
     def _with_links(self, outcome: Outcome) -> Outcome:

@@ -11,10 +11,15 @@ from typing import BinaryIO
 from uuid import NAMESPACE_URL, uuid4, uuid5
 
 from vidcite.adapters.local.database import storage_errors
-from vidcite.domain.blob_keys import FILES_PATH, PARTS, PARTS_PATH, UNFINISHED
+from vidcite.domain.blob_keys import FILES_PATH, PARTS, PARTS_PATH, UNFINISHED, UPLOADS
 from vidcite.domain.errors import InvalidInputError, NotFoundError
 from vidcite.domain.signing import Signer
 from vidcite.ports import BlobInfo
+
+_ASIDE = ".aside"  # Holds `a.md/b.md` where `a.md` is a file, or the reverse: keys allow both, and folders don't.
+
+_STARTED = "started"
+_NO_UPLOAD = "There is no such upload: it is finished or has expired. Start it again."
 
 
 class FolderBlobs:
@@ -26,7 +31,13 @@ class FolderBlobs:
         path = self._root / key
         if ".." in path.parts[len(self._root.parts) :] or not path.is_relative_to(self._root):
             raise NotFoundError(f"Nothing is stored as {key!r}.")
-        return path
+        if not key.startswith(UPLOADS):  # Only there do users choose the names.
+            return path
+        path = self._root
+        *folders, name = key.split("/")
+        for folder in folders:
+            path = _entry(path, folder, Path.is_dir)
+        return _entry(path, name, Path.is_file) if name else path
 
     def put(self, key: str, data: bytes) -> None:
         with self.writer(key) as file:
@@ -67,9 +78,10 @@ class FolderBlobs:
 
     def list(self, prefix: str) -> Iterator[BlobInfo]:
         """Also gives broken pointers and what a killed writer left, so that they can be deleted."""
-        for folder, folders, names in os.walk(self.path(prefix.rpartition("/")[0])):
-            keys = {name: (Path(folder) / name).relative_to(self._root).as_posix() for name in folders + names}
-            folders[:] = sorted(name for name in folders if keys[name].startswith(prefix))
+        for folder, folders, names in os.walk(self.path(prefix[: prefix.rfind("/") + 1])):
+            above = [part for part in Path(folder).relative_to(self._root).parts if part != _ASIDE]
+            keys = {name: "/".join([*above, name]) for name in folders + names}
+            folders[:] = sorted(name for name in folders if name == _ASIDE or keys[name].startswith(prefix))
             for name in sorted(names):
                 if keys[name].startswith(prefix) and (found := _info(keys[name], (Path(folder) / name).lstat)):
                     yield found
@@ -77,9 +89,11 @@ class FolderBlobs:
     def delete(self, keys: Iterable[str]) -> None:
         for key in keys:
             with storage_errors(self._root):
-                self.path(key).unlink(missing_ok=True)
+                (path := self.path(key)).unlink(missing_ok=True)
             with suppress(OSError):  # Stops at the first folder that isn't empty.
-                for folder in Path(key).parents[:-3]:  # The top two levels are shared with other writers.
+                for folder in path.relative_to(self._root).parents[
+                    :-3
+                ]:  # The top two levels are shared with other writers.
                     (self._root / folder).rmdir()
 
     def link(self, key: str, media_type: str, seconds: int, file_name: str | None = None) -> str:
@@ -90,7 +104,7 @@ class FolderBlobs:
     def start_upload(self, key: str, part_sizes: Sequence[int], seconds: int) -> tuple[str, Sequence[str]]:
         upload_id = uuid4().hex
         folder = _parts_folder(key, upload_id)
-        self.put(f"{PARTS}{folder}started", b"")
+        self.put(f"{PARTS}{folder}{_STARTED}", b"")
         return upload_id, [
             self._signer.sign(f"{PARTS_PATH}{folder}{number}", seconds, {"size": str(size)})
             for number, size in enumerate(part_sizes, 1)
@@ -99,8 +113,8 @@ class FolderBlobs:
     def finish_upload(self, key: str, upload_id: str, part_sizes: Sequence[int]) -> None:
         folder = PARTS + _parts_folder(key, upload_id)
         stored = {blob.key: blob.size for blob in self.list(folder)}
-        if not stored:
-            raise NotFoundError("There is no such upload: it is finished or has expired. Start it again.")
+        if folder + _STARTED not in stored:
+            raise NotFoundError(_NO_UPLOAD)
         for number, size in enumerate(part_sizes, 1):
             if stored.get(f"{folder}{number}") != size:
                 raise InvalidInputError(f"Part {number} of the upload is missing or incomplete. Send it again.")
@@ -111,11 +125,14 @@ class FolderBlobs:
         # The same content keeps its file, and so its etag, as on S3.
         if not (self.info(key) and filecmp.cmp(self.path(key), self.path(f"{folder}whole"), shallow=False)):
             self.copy(f"{folder}whole", key)
-        self.delete([*stored, f"{folder}whole"])
+        self.delete([folder + _STARTED, *stored, f"{folder}whole"])
 
     @contextmanager
     def writer(self, key: str) -> Iterator[BinaryIO]:
         """A file that becomes the blob if the block ends without an error."""
+        folder, _, name = key.rpartition("/")
+        if key.startswith(PARTS) and name != _STARTED and not self.info(f"{folder}/{_STARTED}"):
+            raise NotFoundError(_NO_UPLOAD)
         with self._replacing(key) as draft, draft.open("wb") as file:
             yield file
             file.flush()
@@ -132,6 +149,14 @@ class FolderBlobs:
                 draft.replace(path)
             finally:
                 draft.unlink(missing_ok=True)
+
+
+def _entry(folder: Path, name: str, is_wanted: Callable[[Path], bool]) -> Path:
+    plain, aside = folder / name, folder / _ASIDE / name
+    with suppress(OSError):  # A name that is too long fails when it is written.
+        if is_wanted(aside) or (plain.exists() and not is_wanted(plain)):
+            return aside
+    return plain
 
 
 def _parts_folder(key: str, upload_id: str) -> str:

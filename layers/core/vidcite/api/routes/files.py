@@ -2,17 +2,20 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from concurrent.futures import Future
 
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.concurrency import contextmanager_in_threadpool
 from fastapi.responses import FileResponse
 from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 
 from vidcite.domain.blob_keys import FILES_PATH, PARTS_PATH, SPANS_PATH
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.service.signed_files import SignedFiles, StoredFile
 
 STALL_SECONDS = 60.0  # As nginx's client_body_timeout: between two blocks, so a slow line still gets through.
+_POLL_SECONDS = 0.02
 
 # Our own pages may frame a file, and a browser may show it, but nothing in it may run.
 _HEADERS = {
@@ -29,8 +32,12 @@ def files_router(files: SignedFiles) -> APIRouter:
         return _served(files.file(key, request.query_params))
 
     @router.api_route(SPANS_PATH + "{name:path}", methods=["GET", "HEAD"])
-    def get_span(request: Request, name: str) -> FileResponse:
-        return _served(files.span(name, request.query_params))
+    async def get_span(request: Request, name: str) -> FileResponse:
+        """Waits without a thread, so that a queue of clips takes none from search."""
+        if queued := await run_in_threadpool(files.span_queued, name, request.query_params):
+            with queued as cut:
+                await _unless_left(request, cut)
+        return _served(await run_in_threadpool(files.span, name, request.query_params))
 
     @router.put(PARTS_PATH + "{name:path}")
     async def put_part(request: Request, name: str) -> dict[str, int]:
@@ -52,6 +59,15 @@ def _served(file: StoredFile) -> FileResponse:
     return FileResponse(
         file.path, headers=_HEADERS, media_type=file.media_type, filename=file.name, content_disposition_type="inline"
     )
+
+
+async def _unless_left(request: Request, work: Future[object]) -> None:
+    """Raises what the work raises, or ClientDisconnect. Others may be waiting for it too, so it is not cancelled."""
+    while not work.done():
+        if await request.is_disconnected():
+            raise ClientDisconnect
+        await asyncio.sleep(_POLL_SECONDS)
+    work.result()
 
 
 async def _blocks(request: Request) -> AsyncIterator[bytes]:

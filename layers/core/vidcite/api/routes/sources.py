@@ -13,7 +13,7 @@ from vidcite.domain.citations import SourceCitation
 from vidcite.domain.errors import InvalidInputError, validated
 from vidcite.domain.evidence import PageBody, Sentence
 from vidcite.domain.formats import TranscriptFormat
-from vidcite.domain.sources import ClipKind, Details, Scope, Source, Upload
+from vidcite.domain.sources import ClipKind, Details, FileRole, OnConflict, Scope, Source, Upload
 
 router = APIRouter(prefix="/sources", tags=["sources"])
 
@@ -32,6 +32,9 @@ class NewSource(Details):
     url: str | None = Field(default=None, min_length=1, description="A YouTube link.")
     name: str | None = Field(default=None, min_length=1, description="A file's name. Its folders become its tags.")
     size: int | None = Field(default=None, ge=0, description="The file's size in bytes.")
+    on_conflict: OnConflict = Field(default="replace", description="What to do if an upload has this name already.")
+    source_id: UUID | None = Field(default=None, description="The source to give the file to, whatever its name.")
+    role: FileRole = Field(default="file", description="What it becomes of the source `source_id`.")
 
 
 class FinishedUpload(Details):
@@ -71,7 +74,7 @@ def add_source(service: MayWrite, new: NewSource) -> Source | Upload:
         return service.uploads.add_link(link, new)
     if new.url or new.name is None or new.size is None:
         raise InvalidInputError("Give either `url`, a YouTube link, or a file's `name` and `size`.")
-    return service.uploads.start(new.name, new.size)
+    return service.uploads.start(new.name, new.size, new.on_conflict, new.source_id, new.role)
 
 
 @router.post("/complete", status_code=202)
@@ -95,6 +98,24 @@ def describe_source(service: MayWrite, source_id: UUID, details: Details) -> Sou
 def remove_source(service: MayWrite, source_id: UUID) -> Deleted:
     service.sources.remove(source_id)
     return Deleted(id=source_id)
+
+
+@router.delete("/{source_id}/captions", status_code=202)
+def detach_captions(service: MayWrite, source_id: UUID) -> Source:
+    """The recording is transcribed instead. It also lets a source go on that failed for its captions."""
+    return service.uploads.detach(source_id, "captions")
+
+
+@router.delete("/{source_id}/file", status_code=202)
+def detach_file(service: MayWrite, source_id: UUID) -> Source:
+    """Deletes the recording, and keeps its captions as a transcript."""
+    return service.uploads.detach(source_id, "file")
+
+
+@router.post("/{source_id}/dismiss")
+def dismiss_failure(service: MayWrite, source_id: UUID) -> Source:
+    """Drops a new version that failed."""
+    return service.sources.dismiss(source_id)
 
 
 @router.post("/{source_id}/retry", status_code=202)

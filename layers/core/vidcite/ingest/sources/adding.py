@@ -7,13 +7,17 @@ from functools import partial
 from pathlib import Path
 from uuid import UUID
 
-from vidcite.domain.blob_keys import original_of, version_of
+from vidcite.domain.blob_keys import captions_of, original_of, version_of
 from vidcite.domain.errors import InvalidInputError, VidciteError
+from vidcite.domain.recipe import RECIPE
 from vidcite.domain.sources import IngestJob, Source, SourceRecord
 from vidcite.ingest.pipeline import failure_reason, run_steps
+from vidcite.ingest.rebuilding import Rebuilder
+from vidcite.ingest.results import Results
 from vidcite.ingest.sources.discovery import Candidate, Discovery, printable
 from vidcite.ingest.sources.identify import Identity, identify
 from vidcite.ingest.sources.origins import Origins, origin_of, path_of
+from vidcite.ingest.sources.pairing import applied_to, are_notes
 from vidcite.ingest.sources.requests import Action, AddRequest, Outcome, Watch
 from vidcite.ingest.sources.user_files import digest, read_captions_at, reading
 from vidcite.ingest.sources.youtube import YouTubeIntake
@@ -26,6 +30,7 @@ from vidcite.records.sources import SourceRecords
 class Adding:
     sources: SourceRecords
     steps: Steps
+    rebuilder: Rebuilder
     youtube: YouTubeIntake
     refer: Callable[[str, Path], None]
     lock: Callable[[UUID], AbstractContextManager[object]]
@@ -38,12 +43,10 @@ class Adding:
             yield _attempt(link, partial(self._add_link, library, link, request, watch(link)))
         for file in files:
             # Captions of a recording that is in the library correct it, and are no source of their own.
-            corrected = [
-                replace(r, captions=(file.path,)) for r in discovery.recordings_of(file.path) if origins.at(r.path)
-            ]
-            for target in corrected or [file]:
+            for target in self._recordings_of(file, discovery, origins) or [file]:
                 name = printable(target.path.name)
-                work = partial(self._add_file, library, target, request, origins, watch(name))
+                asked = request if target is file else replace(request, captions=request.captions or file.path)
+                work = partial(self._add_file, library, target, asked, origins, watch(name))
                 yield _attempt(name, work, skippable=file.skippable)
 
     def resume(self, source: SourceRecord, progress: Progress = ignore) -> Outcome:
@@ -52,10 +55,15 @@ class Adding:
 
     def _resume(self, source: SourceRecord, progress: Progress) -> tuple[Action, Source]:
         job = source.pending
+        if job is None and source.error:  # What is stored of it is damaged.
+            return "updated", run_steps(self.steps, self.rebuilder.job(source), progress)
         if job is None:
             return "unchanged", source
-        if job.file_name and not job.uploaded:  # Its copy may not have been made, so start from the file.
-            file = Candidate(path_of(source), (Path(job.captions_name),) if job.captions_name else ())
+        if (
+            job.file_name and job.attended and not job.uploaded
+        ):  # Its copy may not have been made, so start from the file.
+            captions = (Path(job.captions_name),) if job.captions_name and not job.captions_from else ()
+            file = Candidate(path_of(source), captions)
             return self._add_file(job.library, file, AddRequest([file.path]), Origins(job.library, [source]), progress)
         with self.lock(source.id):
             job = self.steps.versions.restart(source)
@@ -81,15 +89,20 @@ class Adding:
         self, library: str, file: Candidate, request: AddRequest, origins: Origins, progress: Progress
     ) -> tuple[Action, Source]:
         versions, name, origin = self.steps.versions, printable(file.path.name), origin_of(file.path)
-        captions = request.captions or next(iter(file.captions), None)
+        known, blobs = origins.source_at(file.path), self.steps.blobs
+        beside = (each for each in file.captions if not are_notes(each.name, each.read_bytes(), known, blobs))
+        captions = request.captions or next(beside, None)
         identity = _checked(file.path, captions)
         self.steps.indexer.check(library)
         version = version_of(digest(file.path, progress), digest(captions) if captions else "")
-        source_id = origins.id_for(file.path, version)
+        alone = (origins.at(captions) or origins.at(captions.resolve())) if captions else None
+        source_id = (
+            origins.at(file.path) or alone or origins.id_for(file.path, version)
+        )  # A transcript gains its sound.
         with self.lock(source_id):
             current = self.sources.find(library, source_id)
-            if current and current.version and not captions and original_of(current.version) == original_of(version):
-                version = current.version  # It keeps the captions that it was given before.
+            if current and current.version and not captions:  # Captions that it was given before are not withdrawn.
+                version = f"{original_of(version)}-{captions_of(current.seen or current.version)}"
             job = IngestJob(
                 library=library,
                 source_id=source_id,
@@ -97,24 +110,47 @@ class Adding:
                 file_name=name,
                 captions_name=printable(captions.absolute()) if captions else None,
                 attended=True,
+                origin=origin,
             )
+            job = applied_to(current, job, self.steps.blobs, [name, (request.captions and job.captions_name) or ""])
             source = versions.begin(job, origin, title=request.details.title, tags=file.tags)
             action = _action(source)
             if source.pending:
                 with self._undone_on_failure(source.pending):
                     self._store(source.pending.original_key, file.path, link=request.link)
-                    if captions:
+                    if captions and job.captions_name and not job.captions_from:
                         self._store(job.ref.captions_key, captions, link=False)
                     source = run_steps(self.steps, source.pending, progress, identity)
-            else:  # A linked file may have moved, and a killed run may have left the old version behind.
-                self._store(source.original_key or job.original_key, file.path, link=request.link)
-                versions.sweep(library, source_id)
+            else:
+                source = self._mended(source, file.path, captions, link=request.link)
             source = versions.update_details(source, request.details, origin=origin, file_name=name)
         origins.note(source)
-        for own in filter(None, map(origins.at, {*file.captions, *([captions.resolve()] if captions else [])})):
-            versions.remove(library, own)  # Captions that were added alone now belong to this recording.
-            origins.forget(own)
+        if alone and alone != source.id:  # Its words are now this recording's.
+            versions.remove(library, alone)
+            origins.forget(alone)
         return action, source
+
+    def _mended(self, source: SourceRecord, path: Path, captions: Path | None, *, link: bool) -> SourceRecord:
+        """Adding a file again restores what is lost of its source, and brings it up to this release."""
+        blobs, ref = self.steps.blobs, source.ref
+        same_captions = captions and captions_of(version_of("", digest(captions))) == captions_of(ref.version)
+        for key, given in {source.original_key: path, ref.captions_key: captions if same_captions else None}.items():
+            if key and given and not ((blob := blobs.info(key)) and blob.size == given.stat().st_size):
+                (self.refer if link and given == path else blobs.put_file)(key, given)
+        if source.recipe < RECIPE or source.error or Results(blobs, ref).damaged():
+            return run_steps(self.steps, self.rebuilder.job(source), ignore)
+        self.steps.versions.write_manifest(source.library, source.id)  # A killed run may have left these two undone.
+        self.steps.versions.sweep(source.library, source.id)
+        return source
+
+    def _recordings_of(self, file: Candidate, discovery: Discovery, origins: Origins) -> list[Candidate]:
+        """Those in the library that this file corrects the captions of."""
+        found = []
+        for recording in discovery.recordings_of(file.path):
+            source = origins.source_at(recording.path)
+            if source and not are_notes(file.path.name, file.path.read_bytes(), source, self.steps.blobs):
+                found.append(replace(recording, captions=(file.path,)))
+        return found
 
     def _store(self, key: str, path: Path, *, link: bool) -> None:
         if not self.steps.blobs.info(key):

@@ -1,78 +1,67 @@
 """Sources that are processed in the background: uploads and YouTube links. Also retrying and removing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
 
-from vidcite.domain.blob_keys import upload_key, version_of
-from vidcite.domain.errors import ConflictError, InvalidInputError
-from vidcite.domain.limits import MAX_TAGS
-from vidcite.domain.sources import Details, IngestJob, SourceRecord, Upload, UploadPart, source_id_for
+from vidcite.domain.blob_keys import original_of, upload_key, version_of
+from vidcite.domain.errors import ConflictError
+from vidcite.domain.limits import MAX_CAPTION_BYTES, MAX_TAGS
+from vidcite.domain.sources import Details, IngestJob, SourceRecord
 from vidcite.ingest.sources import names
 from vidcite.ingest.sources.copies import copies_among
-from vidcite.ingest.sources.identify import check_size
+from vidcite.ingest.sources.pairing import applied_to, are_notes
 from vidcite.ingest.sources.youtube import YouTubeIntake
 from vidcite.ingest.versions import Versions
 from vidcite.ports import Blobs, Runner
 from vidcite.records.sources import SourceRecords
+from vidcite.records.uploads import ORIGIN, UploadRecords
 
-_PART_BYTES = 32 * 2**20  # The largest file takes 640 parts, whose links fit one response.
-_UPLOAD_SECONDS = 12 * 3600
-_MAX_SEGMENT_BYTES = 255
-_MAX_NAME_BYTES = 900  # S3 allows a key 1,024.
+Etags = dict[str, str]
 
 
 @dataclass(frozen=True)
 class Intake:
     sources: SourceRecords
+    records: UploadRecords
     blobs: Blobs
     versions: Versions
     youtube: YouTubeIntake
     runner: Runner
     languages: Sequence[str]
+    is_recording: Callable[[str], bool]
+    """Whether the blob with this key can be decoded. True where that can't be told before its job runs."""
 
     def add_link(self, library: str, url: str, details: Details) -> SourceRecord:
         source = self.youtube.begin(self.youtube.fetch(library, url))
-        return self._started(self.versions.update_details(source, details))
+        return self.started(self.versions.update_details(source, details))
 
-    def start_upload(self, library: str, name: str, size: int) -> Upload:
-        sizes = _part_sizes(name, size)
-        upload_id, links = self.blobs.start_upload(upload_key(library, name), sizes, _UPLOAD_SECONDS)
-        parts = [UploadPart(number=n + 1, size=sizes[n], url=link) for n, link in enumerate(links)]
-        return Upload(upload_id=upload_id, parts=parts)
+    def reconcile(self, library: str, name: str, *, given: Collection[str] = ()) -> SourceRecord | None:
+        """Brings the library in line with an upload that has come, changed or gone, and gives its source.
 
-    def finish_upload(self, library: str, name: str, size: int, upload_id: str, details: Details) -> SourceRecord:
-        """The source that the file is, or whose captions it is."""
-        details.changes()  # Refuses a bad link while nothing has changed.
-        self.blobs.finish_upload(upload_key(library, name), upload_id, _part_sizes(name, size))
-        source = self.reconcile(library, name, again=True)
-        if source is None:
-            raise ConflictError("The file was deleted while it was being uploaded. Upload it again.")
-        return self.versions.update_details(source, details)
-
-    def reconcile(self, library: str, name: str, *, again: bool = False) -> SourceRecord | None:
-        """Brings the library in line with an upload that has come, changed or gone.
-
-        It goes by what is stored now, not by the event, so repeated and reordered events do no harm.
+        It goes by what is stored now, not by the event, so repeated and reordered events do no harm. The names in
+        `given` were just sent by a user, and count even if their content is as before.
         """
         if name.endswith("/") or PurePosixPath(name).name.startswith("."):
             return None  # A console's folder marker, or a desktop's hidden file.
+        self.versions.finish_removals(library)  # Or what one of them left would come back as a source.
         seen, source = None, None
-        while (etags := self._namesakes(library, name)) != seen:  # Again if they changed under our hands.
-            seen = etags
-            copies = self._copies(library, etags)
-            for copy in copies:
-                self._drop(library, copy)
+        while (etags := self.namesakes(library, name)) != seen:  # Again if they changed under our hands.
+            seen, source = etags, None
+            if name not in etags:
+                self._drop(library, name, etags)
+            copies = copies_among(etags, partial(self._read, library))
             name = copies.get(name, name)
-            recordings = [other for other in etags if names.may_caption(name, other) and other not in copies]
-            owned = name not in etags or any(name in self._captions(library, each, etags) for each in recordings)
-            for recording in recordings:
-                source = self._begin(library, recording, etags, again)
-            if owned:
-                self._drop(library, name)
-            else:
-                source = self._begin(library, name, etags, again)
+            lesser = [self.records.owner(library, copy, etags) for copy, kept in copies.items() if kept == name]
+            for recording in (other for other in etags if names.may_caption(name, other) and other not in copies):
+                if name not in etags or name in self._captions(library, recording, etags):
+                    source = self._begin(library, recording, etags, given)
+            if name in etags and source is None:
+                source = self._begin(library, name, etags, given, heir=next(filter(None, lesser), None))
+            for other in lesser:
+                if other and source and other.id != source.id:
+                    self.versions.remove(library, other.id)
         return source
 
     def retry(self, source: SourceRecord) -> SourceRecord:
@@ -82,65 +71,103 @@ class Intake:
         return self.sources.get(source.library, source.id)
 
     def remove(self, source: SourceRecord) -> None:
-        if source.origin.startswith("upload:"):
-            name = source.origin.removeprefix("upload:")
-            etags = self._namesakes(source.library, name)
-            files = [name, *self._captions(source.library, name, etags)]
-            files += [copy for copy, kept in self._copies(source.library, etags).items() if kept in files]
-            self.blobs.delete(upload_key(source.library, each) for each in set(files))
-        self.versions.remove(source.library, source.id)
+        self.versions.remove(source.library, source.id, self.uploads_of(source))
 
-    def _begin(self, library: str, name: str, etags: dict[str, str], again: bool) -> SourceRecord:
-        captions = self._captions(library, name, etags)
-        for absorbed in captions:
-            self._drop(library, absorbed)
-        job = IngestJob(
-            library=library,
-            source_id=source_id_for(library, f"upload:{name}"),
-            version=version_of(etags[name], etags[captions[0]] if captions else ""),
-            file_name=name,
-            captions_name=next(iter(captions), None),
-            uploaded=True,
-        )
-        tags = PurePosixPath(name).parts[:-1][:MAX_TAGS]
-        return self._started(self.versions.begin(job, f"upload:{name}", tags=tags, again=again))
-
-    def _started(self, source: SourceRecord) -> SourceRecord:
+    def started(self, source: SourceRecord) -> SourceRecord:
         if source.pending and not source.error:
             self.runner.ingest(source.pending)
         return source
 
-    def _drop(self, library: str, name: str) -> None:
-        if source := self.sources.find(library, source_id_for(library, f"upload:{name}")):
-            self.versions.remove(library, source.id)
+    def uploads_of(self, source: SourceRecord) -> set[str]:
+        """The keys of its file and captions, but not of a namesake that is a source of its own."""
+        library, files = source.library, set[str]()
+        for origin in (source.origin, source.pending and source.pending.origin):
+            if origin and origin.startswith(ORIGIN):
+                etags = self.namesakes(library, name := origin.removeprefix(ORIGIN))
+                captions = names.captions_of(name, etags, self.languages, partial(self._read, library))
+                files |= {name, *(each for each in captions if self.records.owner(library, each) is None)}
+                copies = copies_among(etags, partial(self._read, library))
+                files |= {copy for copy, kept in copies.items() if kept in files}
+        return {upload_key(library, name) for name in files}
 
-    def _namesakes(self, library: str, name: str) -> dict[str, str]:
-        """The etags of the uploads in the same folder that may belong with this one."""
+    def namesakes(self, library: str, name: str) -> Etags:
+        """The uploads in the same folder that may belong with this one."""
         root, family = upload_key(library, ""), names.family(name)
         listed = {blob.key.removeprefix(root): blob.etag for blob in self.blobs.list(root + family)}
         return {other: etag for other, etag in listed.items() if names.family(other) == family}
 
-    def _captions(self, library: str, recording: str, etags: dict[str, str]) -> list[str]:
-        return names.captions_of(recording, etags, self.languages, partial(self._read, library))
+    def _begin(
+        self, library: str, name: str, etags: Etags, given: Collection[str], heir: SourceRecord | None = None
+    ) -> SourceRecord:
+        """`heir` is the source of a lesser copy of this file, which takes the file if no other source has it."""
+        source = self.records.owner(library, name, etags)
+        if source is None and heir:
+            self.records.claim(library, name, (source := heir).id)
+        captions = next(iter(self._captions(library, name, etags)), None)
+        transcript = self.records.owner(library, captions) if captions else None
+        if transcript and not (source and source.id == transcript.id):
+            # The transcript gains the recording, unless that already has a source worth more.
+            source, spare = (source, transcript) if source and source.version else (transcript, source)
+            self.records.claim(library, name, source.id)
+            if spare:
+                self.versions.remove(library, spare.id)
+        version = version_of(etags[name], etags[captions] if captions else "")
+        if source and not given and version == _last_seen(source):
+            return self.started(source)
+        job = IngestJob(
+            library=library,
+            source_id=source.id if source else self.records.claim(library, name),
+            version=version,
+            file_name=name,
+            captions_name=captions,
+            uploaded=True,
+            origin=ORIGIN + name,
+        )
+        along = [captions] if captions and self._is_newer(library, captions, name, source, version) else []
+        job = applied_to(source, job, self.blobs, [*given, *along])
+        tags = PurePosixPath(name).parts[:-1][:MAX_TAGS]
+        return self.started(self.versions.begin(job, ORIGIN + name, tags=tags, again=bool(given)))
 
-    def _copies(self, library: str, etags: dict[str, str]) -> dict[str, str]:
-        return copies_among(etags, partial(self._read, library))
+    def _is_newer(self, library: str, captions: str, name: str, source: SourceRecord | None, version: str) -> bool:
+        """Captions written after a new recording began to arrive are its own, though they were seen first."""
+        if source is None or original_of(_last_seen(source)) == original_of(version):
+            return False
+        written, begun = (self.blobs.info(upload_key(library, each)) for each in (captions, name))
+        return bool(written and begun and written.modified_at > begun.modified_at)
+
+    def _drop(self, library: str, name: str, etags: Etags) -> None:
+        """A source goes with its file. A transcript stays if only the recording that was to join it has gone."""
+        source = self.records.owner(library, name, etags)
+        if source and source.origin == ORIGIN + name:
+            self.versions.remove(library, source.id)
+        elif source and source.pending:
+            self.versions.abandon(source.pending)
+
+    def _captions(self, library: str, recording: str, etags: Etags) -> list[str]:
+        """The uploads that are the recording's captions, the one to use first. No ready source is given up for them."""
+        named = names.captions_of(recording, etags, self.languages, partial(self._read, library))
+        source = self.records.owner(library, recording, etags) if named else None
+        is_ready = source is not None and source.version is not None and source.origin == ORIGIN + recording
+        if named and not is_ready and not self.is_recording(upload_key(library, recording)):
+            return []
+
+        def is_free(name: str) -> bool:
+            if (
+                (other := self.records.owner(library, name))
+                and other.version
+                and not (source and source.id == other.id)
+            ):
+                return not (source and source.version)
+            if names.extension(name) in names.CAPTIONS or not is_ready:
+                return True
+            return not are_notes(name, self._read(library, name, MAX_CAPTION_BYTES), source, self.blobs)
+
+        return list(filter(is_free, named))
 
     def _read(self, library: str, name: str, most: int) -> bytes:
         with self.blobs.open(upload_key(library, name)) as file:
             return file.read(most)
 
 
-def _part_sizes(name: str, size: int) -> list[int]:
-    segments = name.split("/")
-    if (
-        any(not each or each.startswith(".") or len(each.encode()) > _MAX_SEGMENT_BYTES for each in segments)
-        or any(character < " " or character == "\\" for character in name)
-        or len(name.encode()) > _MAX_NAME_BYTES
-    ):
-        raise InvalidInputError(
-            "This can't name a file. Use a name such as `talk.mp4` or `week 1/talk.mp4`, with no part that is empty, "
-            f"starts with a dot or is longer than {_MAX_SEGMENT_BYTES} bytes."
-        )
-    check_size(size)
-    return [min(_PART_BYTES, size - start) for start in range(0, size, _PART_BYTES)]
+def _last_seen(source: SourceRecord) -> str:
+    return (source.pending.seen or source.pending.version) if source.pending else source.seen or source.version or ""

@@ -22,6 +22,7 @@ _QUALIFIERS = re.compile(r"(\.([a-z]{2,3}([-_][a-z0-9]+)*|transcript|captions|su
 _ROLE = r"(?:[ _-]{1,3}(?:meeting )?(?:recording|transcript))?(?:_(?:gallery|avo|gvo|as))?(?:_[0-9]{2,4}x[0-9]{2,4})?"
 _ENDING = re.compile(rf"(?<=[^/]){_ROLE}$", re.IGNORECASE)
 _COMPANION = re.compile(_ROLE + _QUALIFIERS.pattern)
+_SPARSEST_SPEECH = 2  # Characters a second. Speech has about 15; notes with a few times have far fewer.
 
 
 def extension(name: str) -> str:
@@ -78,7 +79,8 @@ def _are_captions(data: bytes) -> bool:
     from vidcite.ingest.captions import read_captions
 
     try:
-        read_captions(data)
+        cues = read_captions(data).cues
     except InvalidInputError:
         return False
-    return True
+    seconds = cues[-1].start_time - cues[0].start_time if cues else 0
+    return data.lstrip()[:1] in (b"{", b"<") or sum(len(cue.text) for cue in cues) >= _SPARSEST_SPEECH * seconds

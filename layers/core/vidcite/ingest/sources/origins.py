@@ -16,7 +16,8 @@ def origin_of(path: Path) -> str:
 
 
 def path_of(source: SourceRecord) -> Path:
-    return Path(source.origin.removeprefix(_FILE))
+    """Of the file that it was last given."""
+    return Path(((source.pending and source.pending.origin) or source.origin).removeprefix(_FILE))
 
 
 class Origins:
@@ -27,12 +28,16 @@ class Origins:
         self._by_id: dict[UUID, SourceRecord] = {}
         self._by_origin: dict[str, UUID] = {}
         self._by_content: dict[str, set[UUID]] = {}
+        self._ids: set[UUID] = set()
         for source in sources:
+            if not source.origin.startswith("restored:"):  # Adding its file again gives it its name back.
+                self._ids.add(source.id)
             if source.origin.startswith(_FILE):
                 self.note(source)
 
     def note(self, source: SourceRecord) -> None:
         self.forget(source.id)
+        self._ids.add(source.id)
         self._by_id[source.id], self._by_origin[source.origin] = source, source.id
         self._by_content.setdefault(original_of(source.version or ""), set()).add(source.id)
 
@@ -44,13 +49,18 @@ class Origins:
     def at(self, path: Path) -> UUID | None:
         return self._by_origin.get(origin_of(path))
 
+    def source_at(self, path: Path) -> SourceRecord | None:
+        return self._by_id[known] if (known := self.at(path)) else None
+
     def id_for(self, path: Path, version: str) -> UUID:
         """A copy under another name, or with other captions, is a source of its own while both files exist."""
         if known := self.at(path):
             return known
         for source in map(self._by_id.__getitem__, self._by_content.get(original_of(version), ())):
-            if (source.file_name, source.version) == (printable(path.name), version) or not path_of(source).exists():
+            if (source.file_name, source.seen or source.version) == (printable(path.name), version) or not path_of(
+                source
+            ).exists():
                 return source.id
         usual = source_id_for(self._library, origin_of(path))
-        taken = usual in self._by_id  # By a file that has since moved away from this path.
+        taken = usual in self._ids  # By a source whose file has since moved, or been changed for another.
         return source_id_for(self._library, f"{origin_of(path)}:{version}") if taken else usual

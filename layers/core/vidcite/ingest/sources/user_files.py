@@ -8,8 +8,9 @@ from typing import BinaryIO
 
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.evidence import Captions
+from vidcite.domain.sources import FileRole
 from vidcite.ingest.sources.discovery import printable
-from vidcite.ingest.sources.identify import read_given_captions
+from vidcite.ingest.sources.identify import identify, read_given_captions
 from vidcite.ports import Progress, ignore
 
 
@@ -28,6 +29,15 @@ def reading(path: Path) -> Iterator[BinaryIO]:
 def read_captions_at(path: Path) -> Captions:
     with reading(path) as file:
         return read_given_captions(file, printable(path.name))
+
+
+def check_usable(path: Path, role: FileRole) -> None:
+    """Refuses bad input before anything is copied or sent."""
+    if role == "captions":
+        read_captions_at(path)
+    else:
+        with reading(path) as file:
+            identify(file, printable(path.name))
 
 
 def digest(path: Path, progress: Progress = ignore) -> str:

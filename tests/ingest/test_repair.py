@@ -1,0 +1,158 @@
+"""Damage is named, and whatever can be derived is rebuilt: by a reader, by `add`, by `reindex` or by a check."""
+
+import shutil
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.release.keep_format import FORMATS, LIBRARY
+from tests.support.captions import BEES, BREAD, write_vtt
+from tests.support.server import vidcite
+from vidcite import Library, StorageError
+from vidcite.bootstrap import open_core
+from vidcite.domain.errors import DamagedError
+
+
+@pytest.fixture
+def library(tmp_path):
+    (tmp_path / "tides.md").write_text("The Moon pulls the sea.")
+    (library := Library()).add(write_vtt(tmp_path / "bees.vtt", *BEES), title="Hives", tags=["nature"])
+    library.add(tmp_path / "tides.md")
+    return library
+
+
+def finds_all(library):
+    return [library.search(query)[0].title for query in ("queen eggs", "Moon")] == ["Hives", "tides"]
+
+
+def halve(path):
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+
+
+def kinds(report):
+    return {(problem.kind, problem.repaired) for problem in report.problems}
+
+
+@pytest.mark.parametrize("harm", [halve, lambda path: path.unlink()], ids=["halved", "deleted"])
+def test_any_result_is_rebuilt_from_what_remains(library, home, harm):
+    for name in ("analysis.npz", "transcript.json", "0.json", "identity.json", "facts.json"):
+        for path in list(home.rglob(name)):
+            harm(path)
+        assert kinds(library.check()) == {("result", False)}, name
+        assert finds_all(Library()), name
+        assert Library().transcript("Hives")[0].text == BEES[0]
+        assert library.check(repair=True).ok, name
+        assert library.check().problems == []
+
+
+def test_a_source_with_too_little_left_fails_alone_and_by_name_until_it_is_added_again(library, home, tmp_path):
+    tides = library.source("tides")
+    for name in ("analysis.npz", "0.json", "original.md"):
+        next(home.glob(f"blobs/sources/*/{tides.id}/**/{name}")).unlink()
+    assert Library().search("Moon or bees")[0].title == "Hives"
+    with pytest.raises(DamagedError, match="'tides' is damaged"):
+        (core := open_core()).analyses.load(core.sources.get("default", tides.id).ref)
+    assert library.source("tides").status == "failed"
+    assert kinds(library.check(repair=True)) == {("result", False), ("original", False)}
+    assert library.add(tmp_path / "tides.md")[0].status == "ready"
+    assert (finds_all(library), library.check().problems) == (True, [])
+
+
+def test_a_lost_or_damaged_index_is_rebuilt_by_adding_or_by_a_check(library, home, tmp_path):
+    shutil.rmtree(home / "index")
+    library.add(write_vtt(tmp_path / "bread.vtt", *BREAD))
+    assert finds_all(library)
+    for path in (home / "index").glob("*.sqlite"):
+        halve(path)
+    assert kinds(library.check(repair=True)) == {("index", True)}
+    assert finds_all(library)
+
+
+@pytest.mark.parametrize(("harm", "cause"), [(halve, "damaged"), (lambda path: path.unlink(), "missing")])
+def test_a_lost_catalog_is_named_and_every_library_is_restored(library, home, tmp_path, harm, cause):
+    Library("other").add(write_vtt(tmp_path / "bread.vtt", *BREAD))
+    library.remove(library.add(tmp_path / "bread.vtt")[0])
+    library.reindex()
+    before = [(source.id, source.title, source.tags) for source in library.sources()]
+    harm(home / "catalog.sqlite")
+    with pytest.raises(StorageError, match=f"is {cause}. Run `vidcite check --repair`"):
+        Library().sources()
+    assert Library().check(repair=True).ok
+    assert [(source.id, source.title, source.tags) for source in Library().sources()] == before
+    assert (finds_all(Library()), Library("other").search("yeast")[0].title) == (True, "bread")
+
+
+def test_the_command_exits_with_1_until_all_is_well(library, home):
+    halve(next(home.rglob("0.json")))
+    found, repaired = vidcite("check"), vidcite("check", "--repair")
+    assert (found.returncode, "part 1 of 'tides'" in found.stdout, repaired.returncode) == (1, True, 0)
+
+
+def test_what_is_added_beside_a_reindex_is_found(library, tmp_path):
+    for number in range(12):
+        (tmp_path / f"{number}.txt").write_text(f"The code is {number}x{number}.")
+    with ThreadPoolExecutor(1) as pool:
+        adding = pool.submit(Library().add, *tmp_path.glob("*.txt"))
+        while not adding.done():
+            library.reindex(progress=lambda *_: finds_all(library) or pytest.fail("The old index did not answer."))
+    assert (len(adding.result()), library.check().problems) == (12, [])
+
+
+def test_a_reader_sees_a_source_that_was_removed_and_added_with_other_settings(library, tmp_path, monkeypatch):
+    assert library.search("Moon")[0].quote == "The Moon pulls the sea."
+    Library().remove("tides")
+    monkeypatch.setattr("vidcite.ingest.documents.decode", lambda data: "The Moon lifts the sea.")
+    Library().add(tmp_path / "tides.md")
+    assert library.search("Moon")[0].quote == "The Moon lifts the sea."
+
+
+def test_a_removal_on_a_full_disk_frees_the_reserve_or_changes_nothing(library, home, monkeypatch):
+    core = open_core()
+    put, source = core.catalog.put, core.sources.named("default", "tides")
+
+    def full_while(is_full):
+        def write(*arguments):
+            if is_full():
+                raise StorageError("The disk is full.")
+            put(*arguments)
+
+        monkeypatch.setattr(core.catalog, "put", write)
+
+    full_while(lambda: True)
+    with pytest.raises(StorageError):
+        core.intake.remove(source)
+    assert (finds_all(Library()), library.check().problems) == (True, [])
+    full_while((home / "reserve").exists)
+    core.intake.remove(source)
+    assert not list(home.glob(f"blobs/sources/*/{source.id}"))
+
+
+@pytest.fixture
+def released(tmp_path):
+    with zipfile.ZipFile(FORMATS / "laptop-1.zip") as archive:
+        archive.extractall(tmp_path)
+    return Library(LIBRARY)
+
+
+@pytest.mark.parametrize("upgrade", [lambda: Library(LIBRARY).reindex(), lambda: open_core().mending.run()])
+def test_a_library_of_the_first_release_is_sound_and_gains_from_newer_sentences(released, monkeypatch, upgrade):
+    from vidcite.ingest import sentences
+
+    report, make = released.check(), sentences.make_sentences
+    assert (report.problems, report.outdated) == ([], 3)
+    monkeypatch.setattr(sentences, "make_sentences", lambda cues, *rest: make(cues[-1:], *rest))
+    assert BEES[0] in released.search("dance", sources=["bees"])[0].quote
+    upgrade()
+    report = released.check()
+    assert (report.problems, report.outdated) == ([], 0)
+    assert [sentence.text for sentence in released.transcript("bees")] == [BEES[1]]
+    assert BEES[0] not in " ".join(found.quote for found in released.search("honey bees dance"))
+    assert released.mindmap("bees").label
+
+
+def test_a_library_of_the_first_release_is_restored_without_manifests(released, home):
+    assert "vidcite reindex" in vidcite("list", "--library", LIBRARY).stderr
+    (home / "catalog.sqlite").unlink()
+    assert Library(LIBRARY).check(repair=True).ok
+    assert Library(LIBRARY).search("Why does sourdough rise?")[0].title == "bread"

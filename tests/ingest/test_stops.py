@@ -1,0 +1,188 @@
+"""Each operation that writes is stopped at each of its writes in turn, as SQLite's own tests do.
+
+After a stop nothing that was ready is lost; after a rerun nothing removed remains, and a check finds nothing.
+An operation is a function that sets up a case and gives its Change. Add one to OPERATIONS.
+"""
+
+import os
+import random
+import string
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from types import SimpleNamespace
+from unittest import mock
+
+import pytest
+
+from tests.support.aws import aws, aws_server  # noqa: F401
+from tests.support.captions import vtt
+from tests.support.shelf import embedder
+from vidcite.bootstrap import LocalCore, open_core
+from vidcite.domain.blob_keys import upload_key
+from vidcite.domain.errors import NotFoundError
+from vidcite.domain.sources import Details
+from vidcite.ingest.pipeline import run_steps
+from vidcite.ingest.sources.requests import AddRequest
+from vidcite.ports import ignore
+from vidcite.text.terms import terms
+
+LIBRARY = "default"
+WRITES = {
+    "blobs": ("put", "put_file", "copy", "delete", "start_upload", "finish_upload"),
+    "catalog": ("put", "swap", "delete", "increment"),
+    "index_store": ("reset", "add", "remove"),
+}
+
+
+class Stopped(BaseException):
+    """As after a kill, no handler gets to write either."""
+
+
+@dataclass
+class Change:
+    run: Callable[[], object]
+    before: str | None = None
+    after: str | None = None
+    """A word that only the old content has, and one that only the new has."""
+
+
+class Home:
+    def __init__(self, core, folder):
+        self.core, self.folder, self.random = core, folder, random.Random(13)
+        self.allowed = None
+        core.embedder = embedder(core.settings.embedding_model)
+        core.runner = SimpleNamespace(ingest=lambda job: run_steps(core.steps, job, ignore))
+        for port, methods in WRITES.items():
+            for method in methods:
+                setattr(getattr(core, port), method, partial(self._write, getattr(getattr(core, port), method)))
+
+    def _write(self, write, *arguments):
+        if self.allowed is not None and arguments[-1] != []:
+            if not self.allowed:
+                raise Stopped
+            self.allowed -= 1
+        return write(*arguments)
+
+    def word(self):
+        return "".join(self.random.choices(string.ascii_lowercase, k=12))
+
+    def put(self, name, word):
+        """As a user of this home adds a file: by its path, or into the bucket."""
+        if isinstance(self.core, LocalCore):
+            (self.folder / name).write_bytes(_text(word))
+            (outcome,) = self.core.adding.add(LIBRARY, AddRequest([self.folder / name]))
+            assert outcome.error is None
+        else:
+            self.core.blobs.put(upload_key(LIBRARY, name), _text(word))
+            self.core.intake.reconcile(LIBRARY, name)
+
+    def upload(self, name, word):
+        started = self.core.uploading.start(LIBRARY, name, len(data := _text(word)))
+        if isinstance(self.core, LocalCore):
+            self.core.blobs.put(started.parts[0].url.removeprefix("/v1/").partition("?")[0], data)
+        else:
+            part = {"Key": upload_key(LIBRARY, name), "UploadId": started.upload_id, "PartNumber": 1, "Body": data}
+            self.core.account.client("s3").upload_part(Bucket=self.core.blobs.bucket, **part)
+        self.core.uploading.finish(LIBRARY, name, len(data), started.upload_id, Details())
+
+    def remove(self, name):
+        self.core.versions.finish_removals(LIBRARY)
+        with suppress(NotFoundError):
+            self.core.intake.remove(self.core.sources.named(LIBRARY, name))
+
+    def finds(self, word):
+        """The index nominates a live version for it, whose analysis and file both have it."""
+        vector = self.core.embedder.embed([word])[0]
+        for hit in self.core.index.search(LIBRARY, terms(word), vector, None, 5)[0]:
+            source = self.core.sources.find(LIBRARY, hit.source_id)
+            if source and source.version == hit.version:
+                assert word in self.core.analyses.load(source.ref).evidence.sentences[0].text
+                assert self.core.blobs.info(source.original_key)
+                return True
+        return False
+
+    def holds(self, word):
+        blobs = [blob.key for top in ("sources/", "uploads/") for blob in self.core.blobs.list(top)]
+        return any(word.encode() in self.core.blobs.get(key) for key in blobs if not key.endswith(".json"))
+
+
+def _text(word):
+    return vtt(f"The password is {word}.")
+
+
+def add(home):
+    return Change(partial(home.put, "case.vtt", word := home.word()), after=word)
+
+
+def upload(home):
+    return Change(partial(home.upload, "case.vtt", word := home.word()), after=word)
+
+
+def replace(home):
+    home.put("case.vtt", old := home.word())
+    return Change(partial(home.put, "case.vtt", new := home.word()), old, new)
+
+
+def remove(home):
+    home.upload("case.vtt", word := home.word())
+    return Change(partial(home.remove, "case.vtt"), before=word)
+
+
+def reindex(home):
+    return Change(partial(home.core.reindex, LIBRARY, ignore))
+
+
+def rebuild(home):
+    return Change(lambda: home.core.rebuilder.rebuild(home.core.sources.named(LIBRARY, "bystander")))
+
+
+OPERATIONS = [add, upload, replace, remove, reindex, rebuild]
+
+
+@pytest.fixture(params=["laptop", pytest.param("aws", marks=pytest.mark.xdist_group("aws"))])
+def core(request, home):
+    if request.param == "laptop":
+        yield open_core(home=home)
+        return
+    server = request.getfixturevalue("aws")
+    resources = {
+        "BUCKET": server.new_bucket(),
+        "TABLE": server.new_table(),
+        "VECTOR_BUCKET": server.new_vector_bucket(),
+    }
+    with mock.patch.dict(os.environ, {f"VIDCITE_{name}": value for name, value in resources.items()}):
+        core = open_core(backend="aws")
+        core.start_rebuild = lambda: None
+        yield core
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_a_stop_at_any_write_loses_nothing_and_a_rerun_finishes(core, tmp_path, operation):
+    home = Home(core, tmp_path)
+    home.put("bystander.vtt", bystander := home.word())
+    for writes in count():
+        change, stopped = operation(home), False
+        home.allowed = writes
+        try:
+            change.run()
+        except Stopped:
+            stopped = True
+        home.allowed = None
+
+        assert home.finds(bystander), writes
+        if case := next((s for s in core.sources.all(LIBRARY) if s.version and s.title == "case"), None):
+            assert sum(home.finds(word) for word in (change.before, change.after) if word) == 1, writes
+        assert case or not (change.before and change.after), writes
+
+        change.run()
+        assert not change.after or home.finds(change.after), writes
+        assert not change.before or not home.holds(change.before), writes
+        assert core.check(LIBRARY).problems == [], writes
+        if not stopped:
+            break
+        if change.after and not change.before:
+            home.remove("case.vtt")
+    assert writes > 3
