@@ -80,6 +80,10 @@ NAMED = {
     "teams, pasted in german": each(
         "{name}\n{m} Minuten {ss} Sekunden{short}\n{name} {m} Minuten {ss} Sekunden\n{text}\n"
     ),
+    "teams, pasted with line breaks": each("{name}\n{m} minutes {ss} seconds\n{short}\n{text}\n"),
+    "teams, stopped by a listener": each("{name}   {short}\n{text}\n", after="Cy Fox stopped transcription"),
+    "otter under its length": each("{name}  {short}\n{text}\n\n", "Tue, Mar 04, 2026 10:02AM • 45:12\n"),
+    "webex": each('1 "{name}" (1234)\n{long}.000 --> {end}.000\n{text}\n\n', "WEBVTT\n\n"),
     "names above the times": each("{name}\n{long}\n{text}\n"),
     "names beside the times": each("{short} - {name}\n  {text}\n\n"),
     "otter": each("{name}  {short}  \n{text}\n\n", after="Transcribed by https://otter.ai"),
@@ -131,6 +135,7 @@ UNNAMED = {
     "times under the words": each("{text}\n{short}\n"),
     "times after the words": each("{text} [{short}]\n"),
     "whisper's tsv": each("{s}000\t{e}000\t{text}\n", "start\tend\ttext\n"),
+    "whisper's tsv from a spreadsheet": each("{s}000.0\t{e}000.0\t{text}\n", "start\tend\ttext\n"),
     "audacity's labels": each("{s}.000000\t{e}.000000\t{text}\n"),
     "unquoted commas": each("{s},{e},{text}\n", "start,end,text\n"),
     "panopto": each("1\n{long},000 --> {end},000\n{text}\n\n").replace(
@@ -222,7 +227,13 @@ def test_any_display_name_is_a_speaker(name, layout):
 
 
 @pytest.mark.parametrize(
-    "template", ["[{name}] {noon}\n{text}\n\n", "[{name}] {midnight}\n{text}\n", "{noon} {name}: {text}\n"]
+    "template",
+    [
+        "[{name}] {noon}\n{text}\n\n",
+        "[{name}] {midnight}\n{text}\n",
+        "{noon} {name}: {text}\n",
+        "{noon} --> {noon}\n{name}: {text}\n\n",
+    ],
 )
 def test_zooms_times_of_day_count_from_the_first(template):
     assert said(each(template)) == [(start - 2, name, text) for start, name, text in TURNS]
@@ -266,6 +277,11 @@ def test_youtubes_times_in_words_are_not_speech_in_any_language(language, layout
     assert {cue.start_time: cue.text for cue in read_captions(text.encode()).cues} == lines
 
 
+def test_a_duration_that_is_said_in_teams_is_speech():
+    pasted = "LA\nLee, Ann\n0 minutes 4 seconds0:04\nLee, Ann 0 minutes 4 seconds\nIt took 5 minutes\n"
+    assert said(pasted + pasted.replace("4", "9")) == [(start, "Lee, Ann", "It took 5 minutes") for start in (4, 9)]
+
+
 def test_scc_is_read():
     scc = "Scenarist_SCC V1.0\n\n00:00:02;00\t9420 9420 9470 9470 54e9 64e5 942f 942f\n\n00:00:05;00\t942c 942c\n"
     assert said(scc) == [(2, None, "Tide")]
@@ -280,6 +296,7 @@ def test_a_credit_that_is_said_is_speech():
     ("text", "notice"),
     [
         (EXPORTS["milliseconds"], "milliseconds"),
+        (EXPORTS["otter"], "Transcribed by"),
         (EXPORTS["times under the words"], "words above"),
         (EXPORTS["otter with keywords"], "8 lines before"),
         ("WEBVTT\n\n00:01.000 --> 00:02.000\nHi.\n\nsoon --> later\nHo.\n", "soon --> later"),

@@ -2,10 +2,12 @@
 
 import io
 import re
+from dataclasses import replace
 
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.evidence import Captions
 from vidcite.domain.limits import MAX_CAPTION_BYTES
+from vidcite.ingest.captions.boilerplate import first_credit
 from vidcite.ingest.captions.json_formats import read_json
 from vidcite.ingest.captions.marked_text import is_full_of_times, read_marked_text
 from vidcite.ingest.captions.markup import decode_entities, strip_tags
@@ -22,6 +24,7 @@ from vidcite.ingest.captions.webvtt import SIGNATURE, read_webvtt
 from vidcite.ingest.captions.xml_formats import read_xml
 from vidcite.ingest.decoding import decode
 from vidcite.ingest.documents import office
+from vidcite.ingest.sentences import WholeSentence
 
 __all__ = ["NotCaptionsError", "read_captions"]
 
@@ -57,6 +60,9 @@ def read_captions(data: bytes) -> Captions:
         raise InvalidInputError(f"The captions are damaged ({cause}). Export them again.") from None
     if not captions.cues:
         raise InvalidInputError("The captions hold no words with a readable time. Export them again.")
+    if not isinstance(captions.cues[0], WholeSentence) and (credit := first_credit(text)):
+        notice = f"The service's own lines, such as {credit[:60]!r}, were not taken as speech."
+        return replace(captions, notices=(*captions.notices, notice))
     return captions
 
 

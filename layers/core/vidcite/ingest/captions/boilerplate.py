@@ -11,11 +11,17 @@ _CREDITS = (
     r"This (?:editable )?transcript (?:was|is) (?:computer|auto\w*|machine|AI)[- ]generated.{0,200}",  # Google Meet
     r"This transcript (?:was|is) (?:generated|created|made|exported) (?:by|on|using|with|auto).{0,200}",
     r"AI-generated content may be incorrect",  # Teams
+    r"(?-i:[A-Z][^\n:]{0,40} [A-Z(][^\s:]{0,30}) (?:started|stopped) transcription(?!\.)",
     r"Transcript by Rev\.com(?: Page \d+ of \d+)?",
 )
 _CREDIT = "|".join(_CREDITS)
 # Within brackets anywhere, or as a whole line. In the middle of a sentence, somebody said it.
 _IN_TEXT = re.compile(rf"[\[(](?:{_CREDIT})\.?[\])] ?|^[ *_]{{0,4}}(?:{_CREDIT})[. *_]{{0,5}}$\n?", re.I | re.M)
+
+
+def first_credit(text: str) -> str | None:
+    found = _IN_TEXT.search(text)
+    return found[0].strip("[]()*_ \n") if found else None
 
 
 def without_credits(text: str) -> str:

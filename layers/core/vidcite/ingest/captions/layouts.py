@@ -1,10 +1,13 @@
 """The ways in which text marks its times, and cutting a text into entries by the one that it uses."""
 
+import math
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
-from vidcite.ingest.captions.speakers import is_name
+from vidcite.ingest.captions.speakers import is_name, is_proper
 from vidcite.ingest.captions.spoken_times import without_spoken_times
 from vidcite.ingest.captions.timestamps import seconds_of
 from vidcite.ingest.sentences.timing import speaking_time
@@ -49,7 +52,7 @@ _STYLES = (
     [BRACKETED],  # Whisper's log, most notes
     [Layout(r"<<lead>><<time>>(?:\*\*)?(?: \{#[\d:]+\})?$")],  # YouTube's panel, Google Meet, Premiere
     [
-        Layout(r"\[<<name>>\] <<time>>$", time_of_day=True),  # Zoom's saved captions
+        Layout(r"\[(?P<name>[^\]:]{1,80})\] <<time>>$", time_of_day=True),  # Zoom's saved captions
         Layout(
             r"(?:\*\*)?<<name>>(?:\*\*)?(?P<colon>:)?(?:\*\*)? [\[(]<<time>>[\])](?(colon) ?|(?::(?:\*\*)? ?|$))"
         ),  # Rev
@@ -113,8 +116,12 @@ def entries_of(text: str) -> list[Entry]:
 
 def _marks(lines: list[str]) -> list[_Mark]:
     leading = [_mark(line, [BRACKETED, BARE]) for line in lines]
-    styles = [[_mark(line, style) for line in lines] for style in _STYLES]
-    best = max(styles, key=_count)
+    bracketed, alone, named = ([_mark(line, style) for line in lines] for style in _STYLES)
+    named = _without_strays(named)
+    mixed = [one or other for one, other in zip(named, alone, strict=True)]  # Otter names only the voices it knows.
+    if _count(named) > 1 and all(a <= b for a, b in pairwise(_start(mark) for mark in mixed if mark)):
+        named = mixed
+    best = max(bracketed, alone, named, key=_count)
     marks = best if 2 * _count(best) > _count(leading) else leading
     for layout in _LAST_RESORTS if 10 * _count(marks) < len(lines) else ():
         if 2 * _count(loose := [_mark(line, [layout]) for line in lines]) > max(len(lines), 4):
@@ -122,9 +129,29 @@ def _marks(lines: list[str]) -> list[_Mark]:
     return marks
 
 
+def _without_strays(marks: list[_Mark]) -> list[_Mark]:
+    """A name that stands once, and is out of order or no proper name, is a header ("Tuesday 10:02") or speech."""
+    found = [(at, mark[1]["name"], _start(mark)) for at, mark in enumerate(marks) if mark and not mark[0].time_of_day]
+    counts = Counter(name for _, name, _ in found)
+    has_regulars = len(counts) < len(found)
+    kept, before = list(marks), 0.0
+    for (at, name, start), (_, _, after) in pairwise([*found, (0, "", math.inf)]):
+        is_stray = (start < before or before <= after < start) or not (has_regulars or is_proper(name))
+        if counts[name] == 1 and is_stray:
+            kept[at] = None
+        else:
+            before = start
+    return kept
+
+
+def _start(mark: tuple[Layout, re.Match[str]]) -> float:
+    return seconds_of(mark[1]["start"])
+
+
 def _mark(line: str, layouts: list[Layout]) -> _Mark:
     for layout in layouts:
-        if (mark := layout.pattern.match(line)) and is_name(mark.groupdict().get("name") or "A"):
+        mark = layout.pattern.match(line)
+        if mark and (layout.time_of_day or "name" not in layout.pattern.groupindex or is_name(mark["name"])):
             return layout, mark
     return None
 

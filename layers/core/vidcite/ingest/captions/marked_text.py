@@ -8,7 +8,7 @@ from vidcite.domain.evidence import Captions, Cue
 from vidcite.ingest.captions import turns
 from vidcite.ingest.captions.boilerplate import without_credits
 from vidcite.ingest.captions.layouts import CLOCK, Entry, entries_of
-from vidcite.ingest.captions.markup import plain, voice_of
+from vidcite.ingest.captions.markup import plain, visible, voice_of
 from vidcite.ingest.captions.speakers import are_speakers, label_of
 from vidcite.ingest.captions.tidying import tidy
 from vidcite.ingest.captions.timelines import from_time_of_day
@@ -32,7 +32,7 @@ def read_marked_text(text: str) -> Captions | None:
     """None if the text is no transcript."""
     if _CHAT.match(text.lstrip()):
         return None
-    opening, *entries = entries_of(without_credits(text))
+    opening, *entries = entries_of(without_credits(visible(text)))
     if not entries:
         return None
     notices = []
@@ -56,8 +56,8 @@ def read_marked_text(text: str) -> Captions | None:
         entries.insert(0, opening)
     elif not _is_title(opening):
         notices.append(f"The {len(opening.lines)} lines before the first time were not taken as speech.")
-    if len(footer) > 2:
-        notices.append(f"The {len(footer)} lines from {footer[0][:60]!r} on were not taken as speech.")
+    if footer:
+        notices.append(f"Its end, from {footer[0].strip('#* ')[:60]!r} on, was not taken as speech.")
     if speakers:
         notices.append("Several turns share each time in it, so their own times are estimated.")
     else:
@@ -80,7 +80,8 @@ def _is_transcript(opening: Entry, entries: Sequence[Entry], speakers: set[str])
     allowed = max(entry.start for entry in entries) - entries[0].start
     # People who take turns under times are a transcript, whatever summary or list of guests stands above them.
     is_meeting = bool(speakers) or are_speakers([entry.speaker for entry in entries if entry.speaker])
-    if is_meeting and not _is_timetable(entries) and entries[0].is_clear and opening.saying_time < 2 * sum(lengths):
+    is_meeting = is_meeting and entries[0].is_clear and sum(lengths[:-1]) <= 2 * _DENSEST * allowed
+    if is_meeting and not _is_timetable(entries) and opening.saying_time < 2 * sum(lengths):
         return True
     if not (_is_title(opening) or (_is_speech(opening, entries[0].start) and 3 * opening.saying_time < sum(lengths))):
         return False

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
+from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.evidence import Captions, Cue, Word
 from vidcite.ingest.captions.markup import plain
 from vidcite.ingest.captions.tidying import tidy, trim_overlaps
@@ -29,7 +30,9 @@ _FIELDS = {
 _RANKS = {name: (field, rank) for field, names in _FIELDS.items() for rank, name in enumerate(names.split())}
 _NAME = re.compile(r"(.+?)(?:(?:in)?(?:(ms|millis|milliseconds)|s|secs?|seconds))?")
 _MILLISECOND = 0.001
+_CHANNEL_JUMP = 1.0  # Seconds. A recogniser's own words overlap by less.
 _SLOWEST = 50  # Times the usual length of its words. Read as seconds, milliseconds give about a thousand.
+_LONGEST_CUE, _LONGEST_GAP = 60, 1000  # Seconds that even one word may be shown for, or be followed by.
 
 Record = Mapping[str, Any]
 
@@ -91,7 +94,10 @@ def _said(record: Record, names: Mapping[Any, str]) -> _Said:
 
     def time(field: str) -> float | None:
         value, in_ms = fields.get(field, (None, False))
-        seconds = seconds_of(value.strip()) if isinstance(value, str) else value
+        try:
+            seconds = seconds_of(value.strip()) if isinstance(value, str) else value
+        except ValueError:
+            raise InvalidInputError(f"The {field} time {value[:40]!r} can't be read. Write it like 1:02.5.") from None
         return None if seconds is None else float(seconds) * (_MILLISECOND if in_ms else 1)
 
     start, end, duration = time("start"), time("end"), time("duration")
@@ -110,21 +116,23 @@ def _said(record: Record, names: Mapping[Any, str]) -> _Said:
     speaker = speaker.get("name") if isinstance(speaker, dict) else speaker
     speaker = names.get(speaker) or (f"Speaker {speaker}" if isinstance(speaker, int) else speaker)
     value, in_ms = fields.get("start", (0, False))
-    return _Said(text, start, end, speaker, timed, in_ms or (isinstance(value, str) and not value.strip().isdigit()))
+    return _Said(
+        text, start, end, speaker, timed, in_ms or (isinstance(value, str) and bool(re.search("[:;a-zA-Z]", value)))
+    )
 
 
 def _in_milliseconds(said: Sequence[_Said]) -> bool:
-    """Whole numbers that, as seconds, would leave far too long for the words."""
+    """Bare numbers that, as seconds, would leave far too long for the words."""
     timed = [(each.start, each.end, each.text) for each in said if each.start is not None and not each.has_unit]
-    if not timed or len(timed) < len(said) / 2 or any(start % 1 for start, _, _ in timed):
+    if not timed or len(timed) < len(said) / 2:
         return False
     followers = [*(start for start, _, _ in timed[1:]), None]
     lengths = [
-        (until - start, speaking_time(text))
+        (until - start, max(_SLOWEST * speaking_time(text), _LONGEST_GAP if end is None else _LONGEST_CUE))
         for (start, end, text), following in zip(timed, followers, strict=True)
         if (until := following if end is None else end) is not None
     ]
-    return 2 * sum(length > max(_SLOWEST * needed, 60) for length, needed in lengths) > len(lengths)
+    return 2 * sum(length > most for length, most in lengths) > len(lengths)
 
 
 def _cues(said: Sequence[_Said], unit: float) -> Iterator[Cue]:
@@ -142,7 +150,11 @@ def _cues(said: Sequence[_Said], unit: float) -> Iterator[Cue]:
 def _joined(words: Sequence[Cue], whole_text: str) -> Iterator[Cue]:
     """From a record for each word, a cue for each turn."""
     if not any(word.speaker for word in words):
-        turns = [list(words)]
+        # Each channel's words are listed after the last's, so the time goes back where the next begins.
+        cuts = [at for at in range(1, len(words)) if words[at].start_time < words[at - 1].start_time - _CHANNEL_JUMP]
+        turns = [list(words[start:end]) for start, end in pairwise([0, *cuts, len(words)])]
+        if cuts:
+            turns = [[replace(word, speaker=f"Channel {n}") for word in turn] for n, turn in enumerate(turns, 1)]
     else:
         carried = [words[0]]
         for word in words[1:]:  # Podcasts may name a speaker only where the turn changes.

@@ -59,7 +59,13 @@ def is_name(line: str) -> bool:
 
 def are_speakers(names: Sequence[str]) -> bool:
     """Speakers come back, where the first lines of wrapped captions and the titles of chapters don't."""
-    return len(set(names)) < len(names) and len(set(names)) <= 3 + len(names) / 2
+    distinct = set(names)
+    return len(distinct) < len(names) and len(distinct) <= 3 + len(names) / 2 and any(map(is_proper, distinct))
+
+
+def is_proper(name: str) -> bool:
+    """A surname has a capital, where a phrase such as "Meeting started" has none."""
+    return " " not in name or not name.split()[-1].islower()
 
 
 def join_labels(said: Sequence[tuple[str | None, str]]) -> list[str]:

@@ -4,6 +4,7 @@ They are found by their numbers, which repeat the clock's, so it works in any la
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from os.path import commonprefix
@@ -16,7 +17,7 @@ _IN_WORDS = r"(?:[0-9]{1,2} ?[^\W\d]{1,12}\.?,? ?(?:[^\W\d]{1,3} )?){1,3}"
 _WORDS_THEN_CLOCK = re.compile(rf"(?P<words>{_IN_WORDS})(?P<clock>{_CLOCK})")
 _NAME_THEN_WORDS = re.compile(rf"(?P<name>.{{1,60}}?) (?P<words>{_IN_WORDS})")
 _AMOUNT = re.compile(r"([0-9]+) ?([^\W\d]+)")
-_BETWEEN = re.compile(r" ?([^\W\d]{1,12})\.?,? ?(?:[^\W\d]{1,3} )?")
+_BETWEEN = re.compile(r" ?([^\s\d.,]{1,12})\.?,? ?(?:[^\s\d]{1,3} )?")
 _ENOUGH = 3  # Lines whose common beginning is the unit, and not chance.
 _UNIT_CHARS = 12
 _STEM = 3  # Letters that tell hours, minutes and seconds apart, in the singular and the plural.
@@ -36,20 +37,25 @@ def _from_teams(lines: list[str]) -> list[str]:
     units: dict[str, int] = {}
     plain = list(lines)
     for at, line in enumerate(lines):
-        if both := _WORDS_THEN_CLOCK.fullmatch(line):
+        below = "".join(lines[at + 1 : at + 2])
+        is_split = bool(re.fullmatch(_CLOCK, below))
+        if both := _WORDS_THEN_CLOCK.fullmatch(line + below * is_split):
             said, parts = _AMOUNT.findall(both["words"]), _parts(both["clock"])
             parts = parts if len(parts) == len(said) else [part for part in parts if part[0]]
             if [int(amount) for amount, _ in said] == [amount for amount, _ in parts]:
                 units |= {word[:_STEM]: unit for (_, word), (_, unit) in zip(said, parts, strict=True)}
-                plain[at] = both["clock"]
+                plain[at] = "" if is_split else both["clock"]
     if not units:
         return lines
     kept: list[str] = []
-    for line in plain:
+    names = set(lines)
+    for line in filter(None, plain):
         label = _NAME_THEN_WORDS.fullmatch(line)
         said = _AMOUNT.findall(label["words"]) if label else []
-        if label and all(word[:_STEM] in units for _, word in said):
-            initials = re.compile(rf"{re.escape(label['name'][0])}[^\Wa-z]?")  # In place of a picture.
+        if label and label["name"] in names and all(word[:_STEM] in units for _, word in said):
+            initials = re.compile(
+                f"[{re.escape(''.join(word[0] for word in label['name'].upper().split()))}]{{1,2}}"
+            )  # In place of a picture.
             while kept and (
                 kept[-1] == label["name"] or re.fullmatch(_CLOCK, kept[-1]) or initials.fullmatch(kept[-1])
             ):
@@ -72,7 +78,8 @@ def _from_youtube(lines: list[str]) -> list[str]:
         *leading, (amount, unit) = [part for part in _parts(clock[0]) if part[0]] or [(0, 1)]
         for part in leading:
             if between := rest.startswith(str(part[0])) and _BETWEEN.match(rest, len(str(part[0]))):
-                known[part], rest = between[1], rest[between.end() :]
+                known[part[1], _plural_form(part[0])] = between[1]
+                rest = rest[between.end() :]
         if last := re.match(rf"{amount} ?(?=[^\W\d])", rest):
             if clock.end() < len(line):
                 echoes[at] = clock[0], amount, unit, rest[last.end() :]
@@ -91,7 +98,9 @@ def _from_youtube(lines: list[str]) -> list[str]:
     for at, line in enumerate(lines):
         if at in echoes:
             time, amount, unit, rest = echoes[at]
-            forms = known.get((amount, unit)), shared.get((unit, _plural_form(amount))), shared.get((unit, None))
+            key = unit, _plural_form(amount)
+            forms = [known.get(key), shared.get(key), shared.get((unit, None))]
+            forms += [word for (its_unit, _), word in known.items() if its_unit == unit and rest.startswith(word)]
             kept += filter(None, [time, rest[_unit_length(rest, forms) :].strip()])
         elif at not in own_lines:
             kept.append(line)
@@ -104,9 +113,12 @@ def _plural_form(amount: int) -> int:
 
 
 def _unit_length(rest: str, forms: Sequence[str | None]) -> int:
-    """Up to a capital or a sign if one comes soon, else the best form known, else all of the first word."""
-    word = next((at for at, letter in enumerate(rest) if at and not letter.islower()), len(rest))
+    """Up to a capital or a sign if one comes soon, else the best form known."""
+    kinds = enumerate(map(unicodedata.category, rest[: _UNIT_CHARS + 1]))
+    word = next((at for at, kind in kinds if at and kind not in ("Ll", "Lo", "Mc", "Mn")), 1)
     form = next((form for form in forms if form), None)
     if form is None:
         return word
-    return word if rest[word : word + 1].strip() and word <= len(form) + 2 and word > 1 else len(form)
+    return (
+        word if rest[word : word + 1].strip() and rest[word - 1].islower() and 1 < word <= len(form) + 2 else len(form)
+    )

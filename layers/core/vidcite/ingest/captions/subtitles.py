@@ -15,6 +15,7 @@ SCENARIST = re.compile(r"\s*Scenarist_SCC V1\.0")
 
 _TIME = r"-?[0-9]{1,20}(?::[0-9]{1,2}){1,2}(?:[.,:][0-9]{1,9})?"
 _TIMING = re.compile(rf"({_TIME})(?: ?(?:-{{1,3}} ?>|[–—]>|→) ?|,)({_TIME})(?: [A-Za-z]\w*:\S+)*")
+_WHOLE_SECONDS = re.compile(r"\d\d:\d\d:\d\d --> \d\d:\d\d:\d\d")
 _DAMAGED_TIMING = re.compile(r"\S{0,12}:\S{0,12} ?-->|--> ?\S{0,12}:\S{0,12}$")
 _CUT_OFF = re.compile(r"\n\n[0-9]+(?:\n[0-9:,. >-]*)?\Z")
 _BRACES = re.compile(r"\{[^{}]*\}")
@@ -28,6 +29,8 @@ def is_subrip(text: str) -> bool:
     timings = [at for at, line in enumerate(lines) if _TIMING.fullmatch(line)]
     if len(lines) > 1 and lines[0].isdigit() and "-->" in lines[1] and not lines[1].startswith("["):
         return True
+    if timings and _WHOLE_SECONDS.fullmatch(lines[timings[0]]) and not lines[timings[0] - 1].isdigit():
+        return False  # Zoom's saved transcript, whose times are times of day.
     if not timings or any(line.startswith("```") for line in lines[: timings[0]]):
         return False
     return timings[0] <= 1 or (len(timings) > 1 and 6 * len(timings) >= len(lines) and timings[0] <= 8)

@@ -15,6 +15,7 @@ _DELIMITERS = "\t,;|"
 _TITLE_LINES = 10
 _SNIFFED_CHARS = 20_000
 _TIME = re.compile(rf"{CLOCK}(?::[0-9]{{2}})?|[0-9]{{2}}(?:;[0-9]{{2}}){{3}}|[0-9]+(?:[.,][0-9]+)?s?")
+_ROUND_HOUR = re.compile(r"(?:0?[6-9]|1[0-9]|2[0-3]):[0-5][05]")
 
 
 def read_table(text: str) -> Captions | None:
@@ -35,8 +36,9 @@ def read_table(text: str) -> Captions | None:
 
 
 def _rows(text: str, delimiter: str) -> list[list[str]]:
-    # Whisper's TSV quotes nothing, so a quotation mark there was said. A spreadsheet's comes in pairs within a line.
-    is_raw = delimiter == "\t" and not re.search(r'(?:\t|^)"[^\t]*"(?:\t|$)', text[:_SNIFFED_CHARS], re.MULTILINE)
+    # Whisper's TSV quotes nothing, so a quotation mark there was said. A spreadsheet's enclose whole cells.
+    cells = [cell for cell in re.split(r"[\t\n]", text) if '"' in cell] if delimiter == "\t" else []
+    is_raw = not all(cell.startswith('"') and cell.endswith('"') for cell in cells)
     quoting: Literal[0, 3] = csv.QUOTE_NONE if is_raw else csv.QUOTE_MINIMAL
     try:
         return list(csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True))
@@ -56,10 +58,11 @@ def _header_by_content(cells: list[str]) -> list[str] | None:
 
 
 def _fits(rows: list[list[str]], header: list[str]) -> bool:
-    """Most rows have a time where the header says. In a spreadsheet of something else, "Start" may be a date."""
+    """Most rows have a time where the header says. In a spreadsheet of something else, "Start" is a date or an hour."""
     columns = [(found[1], at) for at, name in enumerate(header) if (found := field_named(name)) and found[0] == "start"]
     at = min(columns)[1]
-    return 2 * sum(len(row) > at and bool(_TIME.fullmatch(row[at].strip())) for row in rows) > len(rows)
+    times = [row[at].strip() for row in rows if len(row) > at and _TIME.fullmatch(row[at].strip())]
+    return 2 * len(times) > len(rows) and not all(map(_ROUND_HOUR.fullmatch, times))
 
 
 def _record(header: list[str], row: list[str], delimiter: str) -> dict[str, str]:

@@ -59,7 +59,7 @@ def labelled_speakers(entries: Sequence[Entry]) -> set[str]:
     labels = [[label_of(line) for line in entry.lines] for entry in entries]
     names = Counter(label[0] for each in labels for label in each if label)
     opened = sum(bool(each and each[0]) for each in labels)
-    is_blocks = names.total() > opened and 2 * opened > len(entries) and not any(e.speaker for e in entries)
+    is_blocks = names.total() > opened and 2 * opened >= len(entries) and not any(e.speaker for e in entries)
     if not is_blocks:
         return set()
     every_line = 5 * names.total() >= 3 * sum(map(len, labels))

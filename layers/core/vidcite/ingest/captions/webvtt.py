@@ -18,6 +18,7 @@ _TIMING = re.compile(rf"[ \t\f]*({_TIME})[ \t\f]*-->[ \t\f]*({_TIME})")
 _LOOSE_TIME = r"[0-9]{1,9}(?::[0-5]?[0-9]){1,2}(?:[.,][0-9]{1,9})?"
 _LOOSE_TIMING = re.compile(rf"[ \t\f]*({_LOOSE_TIME})[ \t\f]*-->[ \t\f]*({_LOOSE_TIME})(?!\S)")
 _WORD_TIME = re.compile(rf"<({_TIME})>")
+_WEBEX_ID = re.compile(r'[0-9]+ "([^"<>]{1,100})" \([0-9]+\)')
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{0,200})?(?:\s([^<>]{0,400}))?>")
 _UNFINISHED_TAG = re.compile(r"<[^\s>]{0,30}\s?\Z")
 _LANGUAGE = re.compile(r"^Language: *([A-Za-z]{2,3}(?:-\w+)*) *$", re.MULTILINE)
@@ -38,15 +39,16 @@ def read_webvtt(text: str) -> Captions:
 
 def _blocks(text: str) -> Iterator[tuple[str, str]]:
     """Each cue's timing line and payload."""
-    timing = ""
+    timing = voice = ""
     payload: list[str] = []
     for line in [*text.split("\n"), "-->"]:
         if line and "-->" not in line:
             payload.append(line)
         elif line or payload:  # An empty line right after the timing is a slip, and the words follow it.
             if timing:
-                yield timing, "\n".join(_without_id(payload) if line else payload)
-            timing, payload = line, []
+                yield timing, voice + "\n".join(_without_id(payload) if line else payload)
+            named = _WEBEX_ID.fullmatch(payload[-1]) if line and payload else None
+            timing, voice, payload = line, f"<v {named[1]}>" if named else "", []
 
 
 def _times(line: str) -> tuple[float, float] | None:

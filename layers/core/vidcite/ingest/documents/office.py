@@ -67,7 +67,10 @@ def word_text(file: BinaryIO) -> str:
     """A line for each paragraph, to be tried as a transcript."""
     if kind_of(file) != WORD:
         raise InvalidInputError("Slides are not a transcript with times. Add them as a source of their own.")
-    return "\n".join(block.text for block in _pages(file, WORD, between_cells="\t")[0])
+    (blocks,) = _pages(file, WORD, between_cells="\t")
+    if not blocks:
+        raise InvalidInputError("The Word file has no text. If it holds pictures of text, export it as PDF.")
+    return "\n".join(block.text for block in blocks)
 
 
 def office_passages(file: BinaryIO, kind: str, numbers: range) -> Iterator[Passage]:
