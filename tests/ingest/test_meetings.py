@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime
 
+import av
+import numpy as np
 import pytest
 
 from tests.support.captions import BEES, BREAD, vtt
@@ -99,3 +101,15 @@ def test_captions_that_miss_the_recording_are_moved_or_give_way_to_its_speech(tm
     (source,) = library.add(tmp_path / "cut.m4a")
     assert said in library.search(said)[0].quote
     assert notice in source.notices[0]
+
+
+@pytest.mark.parametrize(("name", "title"), [("episode12", "Keeping bees"), ("my notes", "my notes")])
+def test_a_recordings_title_tag_replaces_only_a_name_that_says_nothing(tmp_path, home, name, title):
+    with av.open(tmp_path / f"{name}.flac", "w") as container:
+        container.metadata["title"] = "Keeping bees"
+        stream = container.add_stream("flac", 8000, layout="mono")
+        frame = av.AudioFrame.from_ndarray(np.zeros((1, 40_000), np.int16), "s16", "mono")
+        frame.sample_rate = 8000
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    (tmp_path / f"{name}.vtt").write_bytes(vtt(*BEES))
+    assert [source.title for source in Library().add(tmp_path / f"{name}.flac")] == [title]

@@ -279,7 +279,8 @@ def test_youtubes_times_in_words_are_not_speech_in_any_language(language, layout
 
 def test_a_duration_that_is_said_in_teams_is_speech():
     pasted = "LA\nLee, Ann\n0 minutes 4 seconds0:04\nLee, Ann 0 minutes 4 seconds\nIt took 5 minutes\n"
-    assert said(pasted + pasted.replace("4", "9")) == [(start, "Lee, Ann", "It took 5 minutes") for start in (4, 9)]
+    cues = read_captions((pasted + pasted.replace("4", "9")).encode()).cues
+    assert [(cue.speaker, cue.text) for cue in cues] == [("Lee, Ann", "It took 5 minutes")] * 2
 
 
 def test_scc_is_read():

@@ -139,6 +139,7 @@ class MediaInfo:
     chapters: tuple[Chapter, ...] = ()
     recorded_at: str | None = None
     notices: tuple[str, ...] = ()
+    title: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

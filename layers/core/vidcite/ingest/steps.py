@@ -19,7 +19,7 @@ from vidcite.ingest.optional_reader import OptionalReader
 from vidcite.ingest.recognition import recognise
 from vidcite.ingest.results import CUES, Facts, Part, Results, count_parts, required
 from vidcite.ingest.sources.identify import Identity, check_size, identify, read_caption_file, read_given_captions
-from vidcite.ingest.sources.labels import date_notice
+from vidcite.ingest.sources.labels import date_notice, tagged_title
 from vidcite.ingest.versions import Versions
 from vidcite.ports import Blobs, PictureDescriber, PictureReader, Progress, Speech, ignore
 from vidcite.records.transcripts import store_transcript
@@ -131,6 +131,9 @@ class Steps:
         facts = self._facts(job, evidence, [notice, self.indexer.language_notice(evidence)])
         if not (source.recorded_at or facts.recorded_at) and (why := date_notice(job.file_name or "", source.origin)):
             facts.notices += (why,)
+        media = required(results.identity(), "description").media
+        if not source.version and media and (title := tagged_title(source.title, job.file_name or "", media.title)):
+            self.versions.update_details(source, Details(title=title))
         if job.rebuild:  # Sizes that were noted before stand, or damage would become the norm.
             facts.sizes |= source.sizes
             facts.notices += tuple({_OTHER_LENGTH}.intersection(source.notices))

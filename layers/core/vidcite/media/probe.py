@@ -53,6 +53,9 @@ def probe(file: BinaryIO) -> MediaInfo:
             media_type=media_type(recording),
             chapters=_chapters(recording, duration),
             recorded_at=_recorded_at(recording),
+            title=next(
+                (value for name, value in recording.container.metadata.items() if name.lower() == "title"), None
+            ),
         )
 
 

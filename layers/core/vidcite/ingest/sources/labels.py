@@ -4,6 +4,8 @@ import re
 from datetime import datetime
 from pathlib import PurePosixPath
 
+from vidcite.domain.citations import preview
+from vidcite.domain.limits import MAX_NAME_CHARS
 from vidcite.ingest.dates import ambiguous_date_in, date_in
 from vidcite.ingest.sources import names
 
@@ -14,6 +16,7 @@ _GENERIC = re.compile(
     r"(?:_[0-9]|[0-9]{6,}| ?\([0-9]+\))?(?:\.(?:[a-z]{2}|transcript))?",
     re.IGNORECASE,
 )
+_NUMBERED = re.compile(r"(?:img|vid|dsc|mvi|track|episode|ep)?[ _-]?[0-9]*|[0-9a-f-]{16,}", re.IGNORECASE)
 _ANY_FOLDER = frozenset({"downloads", "desktop", "documents", "movies", "videos", "music", "tmp", "temp"})
 _MEETING_ID = re.compile(r" [0-9]{9,11}$")
 
@@ -23,6 +26,14 @@ def title_of(file_name: str, origin: str) -> str:
     stem = names.stem(file_name)
     folder = _telling_folder(origin) if _GENERIC.fullmatch(stem) else ""
     return _MEETING_ID.sub("", folder) if folder and folder.lower() not in _ANY_FOLDER else stem
+
+
+def tagged_title(title: str, file_name: str, tag: str | None) -> str | None:
+    """The recording's own title, if the source has only a name that a camera or a server gave the file."""
+    is_unnamed = title == names.stem(PurePosixPath(file_name).name) and (
+        _GENERIC.fullmatch(title) or _NUMBERED.fullmatch(title)
+    )
+    return preview(tag, MAX_NAME_CHARS) if is_unnamed and tag and tag.strip() and tag.isprintable() else None
 
 
 def date_of(file_name: str, origin: str) -> datetime | None:
