@@ -1,6 +1,7 @@
 """What every test runs under: no credentials, no telemetry, a temporary home and loopback sockets only."""
 
 import os
+import socket
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -40,6 +41,18 @@ def pytest_runtest_makereport():
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("VIDCITE_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def no_dns(monkeypatch):
+    """The socket guard stops connections but not look-ups, which a link in a test or from a fuzzer would cause."""
+    resolve = socket.getaddrinfo
+
+    def offline(host, port, family=0, type=0, proto=0, flags=0):
+        numeric = 0 if host == "localhost" else socket.AI_NUMERICHOST
+        return resolve(host, port, family, type, proto, flags | numeric)
+
+    monkeypatch.setattr(socket, "getaddrinfo", offline)
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ LAYERS = {
         "aws-xray-sdk",
         "boto3",
         "cachetools",
+        "certifi",
         "chardet",
         "defusedxml",
         "filelock",
@@ -51,7 +52,8 @@ FUNCTIONS = {
     "publish": Contents(("search",)),
     "fail": Contents(("search",)),
     "query": Contents(
-        ("embedding", "claude"), (*_TRANSCRIPTS, "fastapi", "opensearch-py", "uvicorn", "youtube-transcript-api")
+        ("embedding", "claude"),
+        (*_TRANSCRIPTS, "fastapi", "feedparser", "opensearch-py", "uvicorn", "youtube-transcript-api"),
     ),
     "clip": Contents(("media", "pdf")),
     "mindmap": Contents(("search", "embedding", "claude"), ("rapidfuzz",)),

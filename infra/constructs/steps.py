@@ -11,8 +11,11 @@ from infra.constructs.search import Search
 from infra.constructs.storage import READ_BLOBS, SOURCES, WHY_ANY_KEY, Storage
 from vidcite.adapters.aws.speech import RESULTS
 from vidcite.domain.blob_keys import CLIPS, UPLOADS
+from vidcite.domain.limits import MAX_DOWNLOAD_BYTES
 
 _TRANSCRIBE = "transcribe.amazonaws.com"
+_DOWNLOAD_DISK = Size.mebibytes(MAX_DOWNLOAD_BYTES // 2**20 + 512)
+_DOWNLOAD_SECONDS = 600  # Leaves five of the function's fifteen minutes to store and probe the file.
 _SOUND_DISK = Size.gibibytes(2)  # Transcribe takes eight hours, which are 0.9 GB before FLAC compresses them.
 
 
@@ -28,7 +31,8 @@ class Steps(Construct):
         self.admit = step("admit", 512, Duration.minutes(1))
         self.admit.set(SOURCES_AT_ONCE=config.sources_at_once)
 
-        self.probe = step("probe", config.worker_megabytes)
+        self.probe = step("probe", config.worker_megabytes, disk=_DOWNLOAD_DISK)
+        self.probe.set(VIDCITE_DOWNLOAD_TIMEOUT=_DOWNLOAD_SECONDS)
         storage.grant_blobs(self.probe, read=[UPLOADS, SOURCES], write=[SOURCES])
 
         self.transcribe = step("transcribe", config.worker_megabytes, disk=_SOUND_DISK)

@@ -48,6 +48,7 @@ class Video:
 class YouTubeServer:
     def __init__(self):
         self.videos = {}
+        self.playlists = {}  # By id: a title and video ids, which come two to a page.
         self.status = 200  # 429 is how YouTube blocks an address.
         self.stalled = False
         self.redirect = None
@@ -97,6 +98,14 @@ class YouTubeServer:
             answer["captions"] = {"playerCaptionsTracklistRenderer": {"captionTracks": tracks}}
         return json.dumps(answer)
 
+    def playlist(self, playlist_id, start=0):
+        title, ids = self.playlists.get(playlist_id, (None, []))
+        rows = [{"playlistVideoRenderer": {"videoId": each, "title": {"runs": [{"text": each}]}}} for each in ids]
+        more = {"continuationCommand": {"token": f"{playlist_id} {start + 2}"}}
+        ending = [{"continuationItemRenderer": {"continuationEndpoint": more}}] if ids[start + 2 :] else []
+        contents = {"playlistVideoListRenderer": {"contents": rows[start : start + 2] + ending}}
+        return json.dumps({"contents": contents, "metadata": {"playlistMetadataRenderer": {"title": title}}})
+
     def timed_text(self, video_id, number):
         track = self.videos[video_id].tracks[number]
         lines = "".join(
@@ -112,12 +121,19 @@ class _Handler(BaseHTTPRequestHandler):
         if link.path == "/api/timedtext":
             query = parse_qs(link.query)
             self._answer(self.server.youtube.timed_text(query["v"][0], int(query["track"][0])))
+        elif link.path == "/playlist":
+            data = self.server.youtube.playlist(parse_qs(link.query)["list"][0])
+            self._answer(f"<html><script>var ytInitialData = {data};</script></html>")
         else:
             self._answer('<html><script>ytcfg.set({"INNERTUBE_API_KEY": "test-key"})</script></html>')
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self._answer(self.server.youtube.player(request["videoId"]))
+        if "continuation" in request:
+            playlist_id, start = request["continuation"].split()
+            self._answer(self.server.youtube.playlist(playlist_id, int(start)))
+        else:
+            self._answer(self.server.youtube.player(request["videoId"]))
 
     def _answer(self, text):
         youtube = self.server.youtube

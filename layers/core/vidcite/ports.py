@@ -1,6 +1,7 @@
 """What the core needs from its home. Each port has a laptop adapter and an AWS one, or one that serves both."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -11,6 +12,7 @@ from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.evidence import Captions
 from vidcite.domain.moments import Hit
 from vidcite.domain.sources import IngestJob
+from vidcite.domain.youtube import Playlist
 
 if TYPE_CHECKING:
     import numpy as np
@@ -209,6 +211,27 @@ class PictureDescriber(Protocol):
 
 class YouTube(Protocol):
     def captions(self, video_id: str) -> Captions: ...
+
+    def playlist(self, playlist_id: str) -> Playlist: ...
+
+
+@dataclass(frozen=True, slots=True)
+class WebResponse:
+    url: str
+    """After any redirects."""
+    media_type: str
+    file_name: str | None
+    size: int | None
+    validator: str
+    """Its ETag or date, if the server gives one."""
+    blocks: Iterator[bytes]
+
+
+class Fetcher(Protocol):
+    def open(
+        self, url: str, *, public_only: bool, seconds: float, max_bytes: int
+    ) -> AbstractContextManager[WebResponse]:
+        """A GET that follows redirects. Past either limit it raises LimitExceededError."""
 
 
 class Runner(Protocol):

@@ -40,6 +40,9 @@ class Settings(BaseSettings):
     youtube_proxy: SecretStr | None = None
     youtube_timeout: float = Field(default=20, gt=0)
 
+    download_timeout: float = Field(default=3600, gt=0)
+    fetch_private_addresses: bool = False
+
     link_seconds: int = Field(default=3600, ge=1, le=7 * 86400)
     cache_seconds: int = Field(default=3600, ge=0)
     clip_days: float = Field(default=7, ge=0)

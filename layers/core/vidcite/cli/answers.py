@@ -48,6 +48,6 @@ def print_citations(backend: Backend, citations: Sequence[Citation]) -> None:
             out.print(plain(f"    “{one_line(citation.quote)}”"))
         elif citation.description:
             out.print(plain(f"    A model's description: {one_line(citation.description)}", "italic"))
-        if link := backend.content.link_to_open(citation):
+        for link in filter(None, (backend.content.link_to_open(citation), citation.source_urls.get("page"))):
             out.print(plain(f"    {link}", "blue"))
         out.print()

@@ -1,6 +1,7 @@
 """YouTube's links: reading a video's id from one, and making one that opens a given second."""
 
 import re
+from dataclasses import dataclass
 from urllib.parse import SplitResult, parse_qs, parse_qsl, urlencode, urlsplit
 
 from vidcite.domain.errors import InvalidInputError
@@ -11,13 +12,39 @@ _VIDEO_ID = re.compile(r"(?!videoseries|live_stream)[A-Za-z0-9_-]{11}")
 _TIME_PARAMETERS = frozenset({"t", "start", "end", "time_continue"})
 
 
+@dataclass(frozen=True)
+class Playlist:
+    title: str
+    videos: dict[str, str]
+    """Titles by id, in the playlist's order."""
+    whole: bool
+
+
+def is_video_link(url: str) -> bool:
+    """Whether it is YouTube's and no playlist's. `parse_video_id` says what is wrong with one that names no video."""
+    link = _split(url)
+    return bool(link and _HOST.fullmatch(link.netloc.lower()) and not playlist_id_of(url))
+
+
+def playlist_id_of(url: str) -> str | None:
+    """A video's link that also names the playlist it was opened from means that video alone."""
+    link = _split(url)
+    if link is None or not _HOST.fullmatch(link.netloc.lower()):
+        return None
+    listed = parse_qs(link.query).get("list", [""])[0]
+    is_list = link.path.strip("/") in ("playlist", "embed/videoseries")
+    return listed if is_list and re.fullmatch(r"[A-Za-z0-9_-]{2,64}", listed) else None
+
+
+def playlist_url(playlist_id: str) -> str:
+    return f"https://www.youtube.com/playlist?list={playlist_id}"
+
+
 def parse_video_id(url: str) -> str:
     """The id in a watch, youtu.be, shorts, live or embed link, which may lack its `https://`."""
     link = _split(url)
     if link is None or link.scheme not in ("http", "https") or not _HOST.fullmatch(link.netloc.lower()):
-        raise InvalidInputError(
-            f"{url[:200]!r} is not a YouTube link, and no other link is fetched. Download the file and add that."
-        )
+        raise InvalidInputError(f"{url[:200]!r} is not a YouTube link. Open the video and copy the link under Share.")
     match link.path.strip("/").split("/"):
         case [video_id] if link.netloc.lower().endswith("youtu.be"):
             pass

@@ -1,5 +1,6 @@
 """A YouTube video's captions and title, through youtube-transcript-api."""
 
+import json
 import math
 import time
 from collections.abc import Iterable, Sequence
@@ -11,9 +12,11 @@ import requests
 import youtube_transcript_api as api
 from youtube_transcript_api.proxies import GenericProxyConfig
 
+from vidcite.adapters.models.youtube_playlists import read_playlist
 from vidcite.domain.errors import InvalidInputError, TransientError, UnavailableError, VidciteError
 from vidcite.domain.evidence import Captions, Cue
 from vidcite.domain.limits import MAX_NAME_CHARS
+from vidcite.domain.youtube import Playlist
 
 _INSTEAD = "add a caption file or the recording itself"
 
@@ -44,6 +47,18 @@ class YouTubeCaptions:
         if not (track and cues):
             raise InvalidInputError(f"The captions of video {video_id} are empty. Instead, {_INSTEAD}.")
         return Captions(cues, track.language_code, session.title)
+
+    def playlist(self, playlist_id: str) -> Playlist:
+        with _Session(self._timeout) as session:
+            session.proxies = {"https": self._proxy} if self._proxy else {}
+            try:
+                return read_playlist(session, playlist_id)
+            except api.RequestBlocked as error:
+                raise self._refusal(error, playlist_id) from None
+            except (json.JSONDecodeError, AttributeError, LookupError, TypeError):
+                raise UnavailableError("YouTube's playlist page can't be read. Add its videos' own links.") from None
+            except (requests.RequestException, ValueError) as error:
+                raise self._unreachable(error) from None
 
     def _best(self, tracks: Iterable[api.Transcript]) -> api.Transcript | None:
         """A preferred language before any other; within those, a person's captions before generated ones."""
