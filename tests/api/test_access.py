@@ -2,10 +2,12 @@ import re
 from uuid import uuid4
 
 import pytest
+from typer.testing import CliRunner
 
 from tests.support.captions import BEES, BREAD, write_vtt
 from tests.support.server import serving, vidcite, vidcite_json
-from vidcite import Library
+from vidcite import ConflictError, Library
+from vidcite.cli import app
 from vidcite.domain.access import Role
 
 
@@ -22,7 +24,7 @@ def call(client, method, path, headers, **values):
     filled = re.sub(
         r"\{(\w+)\}", lambda name: str(values.get(name[1], 1 if name[1] in {"number", "page"} else uuid4())), path
     )
-    return client.request(method, client.root + filled[1:], headers=headers, json={"wrong": True}, params={"start": 0})
+    return client.request(method, client.root + filled[1:], headers=headers, json={"scope": {}}, params={"start": 0})
 
 
 @pytest.mark.parametrize(
@@ -37,6 +39,20 @@ def test_without_keys_a_foreign_host_or_origin_is_refused(home, headers):
 def test_without_keys_the_server_binds_to_loopback_only():
     done = vidcite("serve", "--host", "0.0.0.0", "--port", "0")
     assert (done.returncode, "keys create" in done.stderr) == (1, True)
+
+
+def test_keys_stay_required_after_the_last_is_revoked_until_that_is_ended(home):
+    def run(*words):
+        return CliRunner().invoke(app, ["keys", *words], catch_exceptions=False)
+
+    with serving(home) as client:
+        key, _ = client.core.keys.create("other", Role.ASK)
+        with pytest.raises(ConflictError, match="other"):
+            run("disable")
+        assert "keys disable" in run("revoke", key.id, "--library", "other").stderr
+        assert client.get("sources").status_code == 401
+        run("disable")
+        assert client.get("sources").status_code == 200
 
 
 def test_every_route_needs_a_key_of_its_own_library(home):

@@ -103,7 +103,7 @@ def test_links_are_never_signed_with_an_empty_secret(core_with, aws):
 
 def test_a_missing_variable_is_named_when_its_part_is_used(core_with):
     with pytest.raises(UnavailableError, match="VIDCITE_TABLE is not set"):
-        core_with().keys.exist()
+        core_with().keys.required()
 
 
 def test_a_function_never_looks_for_its_model_in_the_hub(core_with):

@@ -1,12 +1,17 @@
 """Serving the laptop home, with the background work that goes with it."""
 
+import os
+import signal
 import socket
+import sys
 import threading
+from contextlib import suppress
 
 import uvicorn
 
 from vidcite.api.app import create_app
 from vidcite.api.guards import is_loopback
+from vidcite.api.sse import finish_answers
 from vidcite.domain.errors import InvalidInputError
 from vidcite.service import Core, Installation
 
@@ -50,6 +55,20 @@ class LocalServer:
                 self._server.run([self._socket])
         finally:
             self._stopped.set()
+
+    def run_until_interrupted(self) -> None:
+        """Ends the process on Ctrl+C, without Python's shutdown.
+
+        That would stop the daemon threads where they are, and ONNX Runtime aborts if one is inside a model. Their work
+        is crash-safe, and the next server resumes it.
+        """
+        try:
+            self.run()
+        except KeyboardInterrupt:
+            with suppress(KeyboardInterrupt):
+                finish_answers()
+            sys.stdout.flush()
+            os._exit(128 + signal.SIGINT)
 
     def stop(self) -> None:
         self._server.should_exit = True

@@ -25,6 +25,11 @@ _COMMENT = ": waiting\n\n"
 _writers = ThreadPoolExecutor(max_workers=128, thread_name_prefix="chat")
 
 
+def finish_answers() -> None:
+    """Waits until the answers under way are stored. No more can be started."""
+    _writers.shutdown(cancel_futures=True)
+
+
 class EventStream(StreamingResponse):
     media_type = "text/event-stream"
 

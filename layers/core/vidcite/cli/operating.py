@@ -30,7 +30,7 @@ def serve(
     url = server.url if library == "default" else f"{server.url}?library={library}"
     print_json({"url": url}) if as_json else out.print(f"vidcite is at {url} (Ctrl+C stops it)")
     out.file.flush()
-    server.run()
+    server.run_until_interrupted()
 
 
 @commands.command()
@@ -141,5 +141,15 @@ def revoke(
     as_json: options.AsJson = False,
 ) -> None:
     """Revoke a key. It stops working at once."""
-    Installation.configured(stack).revoke_key(library, key_id)
+    installation = Installation.configured(stack)
+    installation.revoke_key(library, key_id)
+    if installation.is_local and not installation.keys(library):
+        print_note("The library has no key left, and the server still asks for one. `vidcite keys disable` ends that.")
     print_json({"revoked": key_id}) if as_json else out.print(f"Revoked {key_id}")
+
+
+@keys.command()
+def disable(as_json: options.AsJson = False) -> None:
+    """Let this computer's users into every library without a key again. Revoke all keys first."""
+    Installation.configured().stop_requiring_keys()
+    print_json({"keys_required": False}) if as_json else out.print("Keys are off. Only this computer is served.")

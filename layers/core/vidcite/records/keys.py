@@ -6,13 +6,15 @@ import math
 import re
 import secrets
 import time
+from collections import Counter
 from datetime import UTC, datetime
 
 from vidcite.domain.access import Caller, Key, Role
-from vidcite.domain.errors import NotFoundError, RateLimitedError, UnauthenticatedError
+from vidcite.domain.errors import ConflictError, NotFoundError, RateLimitedError, StorageError, UnauthenticatedError
 from vidcite.ports import Catalog
 
 _KEYS = "keys"
+_STILL_REQUIRED = "settings", "keys-required"
 _FORM = re.compile(r"vc_([0-9a-f]{12})_[0-9a-f]{48}")
 _WINDOW_SECONDS = 60
 
@@ -29,6 +31,7 @@ class Keys:
     def __init__(self, catalog: Catalog, requests_per_minute: int) -> None:
         self._catalog = catalog
         self._limit = requests_per_minute
+        self._unstored: dict[int, Counter[str]] = {}
 
     def create(self, library: str, role: Role, name: str | None = None) -> tuple[Key, str]:
         """The key's record and its secret, which can't be had again."""
@@ -44,9 +47,21 @@ class Keys:
     def revoke(self, library: str, key_id: str) -> None:
         if all(key.id != key_id for key in self.of(library)):
             raise NotFoundError(f"The library {library!r} has no key with that id. `vidcite keys list` shows the ids.")
+        self._catalog.swap(*_STILL_REQUIRED, "true", None)  # First, so that the server is never open in between.
         self._catalog.delete(_KEYS, [key_id])
 
-    def exist(self) -> bool:
+    def required(self) -> bool:
+        """From the first key on, also after the last is revoked, until `stop_requiring`."""
+        return self._exist() or self._catalog.get(*_STILL_REQUIRED) is not None
+
+    def stop_requiring(self) -> None:
+        if self._exist():
+            libraries = sorted({Key.model_validate_json(record.body).library for record in self._catalog.scan(_KEYS)})
+            raise ConflictError(f"Keys still exist, in: {', '.join(libraries)}. Revoke them first.")
+        partition, key = _STILL_REQUIRED
+        self._catalog.delete(partition, [key])
+
+    def _exist(self) -> bool:
         return next(self._catalog.scan(_KEYS), None) is not None
 
     def admit(self, secret: str) -> Caller:
@@ -58,7 +73,17 @@ class Keys:
             raise UnauthenticatedError("This key is unknown or revoked. Make one with `vidcite keys create`.")
         now = time.time()
         ends = (int(now) // _WINDOW_SECONDS + 1) * _WINDOW_SECONDS
-        if self._catalog.increment(f"rate/{key.id}", str(ends), ends + _WINDOW_SECONDS) > self._limit:
+        if self._count(key.id, ends) > self._limit:
             wait = math.ceil(ends - now)
             raise RateLimitedError(f"This key may make {self._limit} requests a minute. Try again in {wait} s.", wait)
         return Caller(key.library, key.role, key.id)
+
+    def _count(self, key_id: str, window_ends: int) -> int:
+        """A fixed-window counter. On a full disk it is kept in this process, so that reading goes on."""
+        try:
+            return self._catalog.increment(f"rate/{key_id}", str(window_ends), window_ends + _WINDOW_SECONDS)
+        except StorageError:
+            counts = self._unstored.get(window_ends, Counter())
+            self._unstored = {window_ends: counts}
+            counts[key_id] += 1
+            return counts[key_id]

@@ -10,7 +10,7 @@ from vidcite.bootstrap import Core, LocalCore, open_core
 from vidcite.bootstrap.settings import read_settings
 from vidcite.domain.access import LOCAL_USER, Caller, Key, Role
 from vidcite.domain.blob_keys import check_library
-from vidcite.domain.errors import DamagedCatalogError, VidciteError
+from vidcite.domain.errors import ConflictError, DamagedCatalogError, VidciteError
 from vidcite.service.library import Service
 from vidcite.service.signed_files import SignedFiles
 
@@ -55,7 +55,13 @@ class Installation:
         self._core.keys.revoke(library, key_id)
 
     def requires_keys(self) -> bool:
-        return not self.is_local or self._core.keys.exist()
+        return not self.is_local or self._core.keys.required()
+
+    def stop_requiring_keys(self) -> None:
+        """Once every key is revoked, lets this computer's users in without one again."""
+        if not self.is_local:
+            raise ConflictError("A deployment always requires keys.")
+        self._core.keys.stop_requiring()
 
     def admit(self, key: str) -> Caller:
         return self._core.keys.admit(key)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from vidcite.domain.controls import one_line
+from vidcite.domain.controls import without_controls
 from vidcite.domain.mindmap import MindmapNode, levels, place_of
 
 _FONT, _ROW, _BOX, _PADDING, _GAP, _MARGIN = 14, 36, 28, 10, 48, 20  # Pixels.
@@ -33,7 +33,7 @@ def to_svg(root: MindmapNode, address: Callable[[MindmapNode], str]) -> str:
 
     svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width:.0f} {height}")
     svg.attrib |= {"width": f"{width:.0f}", "height": str(height), "font-family": "sans-serif", "font-size": str(_FONT)}
-    SubElement(svg, "title").text = one_line(root.label)
+    SubElement(svg, "title").text = without_controls(root.label)
     SubElement(svg, "rect", width="100%", height="100%", fill="white")
     rows = count()
 
@@ -72,9 +72,9 @@ def _draw_edge(svg: Element, parent: _Box, child: _Box, colour: str) -> None:
 
 
 def _draw_node(link: Element, node: MindmapNode, box: _Box, colour: str) -> None:
-    SubElement(link, "title").text = one_line(node.content)
+    SubElement(link, "title").text = without_controls(node.content)
     size = {"width": str(box.right - box.left), "height": str(_BOX)}
     SubElement(link, "rect", size, x=str(box.left), y=str(box.middle - _BOX / 2), rx="8", fill="white", stroke=colour)
     text = SubElement(link, "text", x=str(box.left + _PADDING), y=str(box.middle + _FONT / 3), fill=_INK)
-    text.text = one_line(node.label)
-    SubElement(text, "tspan", dx="6", fill=colour).text = one_line(place_of(node))
+    text.text = without_controls(node.label)
+    SubElement(text, "tspan", dx="6", fill=colour).text = without_controls(place_of(node))
