@@ -19,14 +19,16 @@ from vidcite.domain.errors import (
     VidciteError,
 )
 from vidcite.domain.evidence import Chapter, ChunkModality, Sentence
+from vidcite.domain.links import Followed
 from vidcite.domain.mindmap import MindmapNode
-from vidcite.domain.sources import Source
+from vidcite.domain.sources import Change, Source
 from vidcite.domain.time import TimestampRange
 from vidcite.library import Library
 
 __all__ = [
     "AccessDeniedError",
     "AnswerEvent",
+    "Change",
     "Chapter",
     "ChatResponse",
     "CheckReport",
@@ -36,6 +38,7 @@ __all__ = [
     "ConflictError",
     "Conversation",
     "DocumentCitation",
+    "Followed",
     "InvalidInputError",
     "Library",
     "LimitExceededError",

@@ -27,9 +27,10 @@ from vidcite.domain.formats import (
     TranscriptFormat,
     implied_clip_kind,
 )
+from vidcite.domain.links import Followed
 from vidcite.domain.mindmap import DEFAULT_BRANCHES, DEFAULT_DEPTH, NODE_ID, MindmapNode, find_node_id
 from vidcite.domain.reports import Report
-from vidcite.domain.sources import ClipKind, Details, FileRole, Scope, Source
+from vidcite.domain.sources import Change, ClipKind, Details, FileRole, Scope, Source
 from vidcite.domain.time import parse_clock
 from vidcite.ports import Progress
 from vidcite.service import AddRequest, Outcome, Watch
@@ -84,9 +85,10 @@ class Library:
         recorded_at: datetime | None = None,
         youtube_url: str | None = None,
         link: bool = False,
+        episodes: int | None = None,
         progress: OnProgress | None = None,
     ) -> list[Source]:
-        """Adds files, folders and YouTube links, and gives their sources.
+        """Adds files, folders and links, and gives their sources. `episodes` is how many of a feed or playlist.
 
         It goes on past a bad file, and then raises the first error, with a note that names each bad file.
         """
@@ -94,8 +96,23 @@ class Library:
             raise InvalidInputError("Give each path or link as an argument of its own: library.add(*paths).")
         details = validated(Details, title=title, tags=tags, recorded_at=recorded_at, youtube_url=youtube_url)
         inputs = [each if isinstance(each, str) else Path(each) for each in paths_or_urls]
-        request = AddRequest(inputs, details, Path(captions).expanduser() if captions else None, link)
+        request = AddRequest(inputs, details, Path(captions).expanduser() if captions else None, link, episodes)
         return _sources_of(self._backend.sources.add(request, _watch(progress)))
+
+    def sync(self, *, prune: bool = False, progress: OnProgress | None = None) -> list[Change]:
+        """Brings the folders, feeds and playlists that were added up to date, and tells what changed or failed.
+
+        Only `prune` removes the sources whose files or episodes are gone.
+        """
+        return [outcome.change() for outcome in self._backend.links.sync(_watch(progress), prune=prune)]
+
+    def following(self) -> list[Followed]:
+        """What `sync` reads."""
+        return self._backend.links.followed()
+
+    def unfollow(self, name: str | PathLike[str]) -> None:
+        """Leaves the folder, feed or playlist of this path, link or title out of `sync`. Its sources stay."""
+        self._backend.links.unfollow(os.fspath(name))
 
     def sources(self) -> list[Source]:
         """Oldest first."""

@@ -11,10 +11,22 @@ from uuid import UUID
 from vidcite.bootstrap.parts import part
 from vidcite.bootstrap.settings import Settings, revealed
 from vidcite.domain.signing import Signer
-from vidcite.ports import Blobs, Catalog, Embedder, Index, PictureDescriber, PictureReader, Runner, Speech, YouTube
+from vidcite.ports import (
+    Blobs,
+    Catalog,
+    Embedder,
+    Fetcher,
+    Index,
+    PictureDescriber,
+    PictureReader,
+    Runner,
+    Speech,
+    YouTube,
+)
 from vidcite.records.keys import Keys
 from vidcite.records.removals import Removals
 from vidcite.records.sources import SourceRecords
+from vidcite.records.subscriptions import Subscriptions
 from vidcite.records.uploads import UploadRecords
 
 if TYPE_CHECKING:
@@ -35,6 +47,7 @@ if TYPE_CHECKING:
     from vidcite.ingest.rebuilding import Rebuilder
     from vidcite.ingest.sources.attaching import Attaching
     from vidcite.ingest.sources.intake import Intake
+    from vidcite.ingest.sources.link_adding import LinkAdding
     from vidcite.ingest.sources.uploading import Uploading
     from vidcite.ingest.sources.youtube import YouTubeIntake
     from vidcite.ingest.steps import Steps
@@ -156,6 +169,24 @@ class Core(ABC):
         return LiveIndex(self.index_store, self.catalog)
 
     @part
+    def fetcher(self) -> Fetcher:
+        from vidcite.adapters.fetching.fetcher import HttpFetcher
+
+        return HttpFetcher()
+
+    @part
+    def subscriptions(self) -> Subscriptions:
+        return Subscriptions(self.catalog)
+
+    @part
+    def links(self) -> LinkAdding:
+        from vidcite.ingest.sources.link_adding import LinkAdding
+        from vidcite.ingest.sources.links import LinkResolver
+
+        resolver = LinkResolver(lambda: self.fetcher, self.youtube_intake, self.versions)
+        return LinkAdding(resolver, self.sources, self.subscriptions, self.versions)
+
+    @part
     def indexer(self) -> Indexer:
         from vidcite.index.indexing import Indexer
 
@@ -173,6 +204,7 @@ class Core(ABC):
 
     @part
     def steps(self) -> Steps:
+        from vidcite.ingest.sources.downloads import Downloader
         from vidcite.ingest.steps import Steps
 
         return Steps(
@@ -182,6 +214,7 @@ class Core(ABC):
             speech=lambda: self.speech,
             reader=lambda: self.reader,
             describer=lambda: self.describer,
+            downloader=Downloader(lambda: self.fetcher, self.blobs, self.settings.download_timeout),
             languages=self.settings.caption_languages,
             max_keyframes=self.settings.max_keyframes,
             max_descriptions=self.settings.describe_frames,

@@ -26,6 +26,7 @@ from vidcite.ports import Embedder, Index, PictureReader, Runner, Speech
 if TYPE_CHECKING:
     from vidcite.ingest.sources.adding import Adding
     from vidcite.ingest.sources.choosing import Choosing
+    from vidcite.ingest.sources.syncing import Syncing
 
 DEFAULT_PORT = 8000
 _LINK_SECRET = "settings", "link-secret"
@@ -81,13 +82,22 @@ class LocalCore(Core):
     def adding(self) -> Adding:
         from vidcite.ingest.sources.adding import Adding
 
-        return Adding(self.sources, self.steps, self.rebuilder, self.youtube_intake, self.blobs.refer, self.lock)
+        return Adding(
+            self.sources, self.steps, self.rebuilder, self.youtube_intake, self.links, self.blobs.refer, self.lock
+        )
 
     @part
     def choosing(self) -> Choosing:
         from vidcite.ingest.sources.choosing import Choosing
 
         return Choosing(self.attaching, self.steps, self.lock)
+
+    @part
+    def syncing(self) -> Syncing:
+        from vidcite.ingest.sources.folders import Folders
+        from vidcite.ingest.sources.syncing import Syncing
+
+        return Syncing(Folders(self.adding, self.subscriptions), self.links)
 
     @part
     def _secret(self) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -23,7 +24,7 @@ from vidcite.cli.terminal import (
     print_text,
     progress_bars,
 )
-from vidcite.domain.errors import validated
+from vidcite.domain.errors import NotFoundError, validated
 from vidcite.domain.formats import CLIP_EXTENSIONS, TranscriptFormat, implied_clip_kind
 from vidcite.domain.sources import ClipKind, Details, FileRole, Source
 from vidcite.domain.time import format_clock, parse_clock
@@ -34,22 +35,25 @@ commands = Typer()
 
 @commands.command()
 def add(
-    inputs: Annotated[list[str], Argument(metavar="PATH_OR_URL...", help="Files, folders and YouTube links.")],
+    inputs: Annotated[list[str], Argument(metavar="PATH_OR_URL...", help="Files, folders and links.")],
     captions: Annotated[Path | None, Option(help="Use this caption file instead of recognising speech.")] = None,
     title: Annotated[str | None, Option(help="Default: the file's name without its extension.")] = None,
     tags: Annotated[list[str] | None, Option("--tag", help="Default: the file's folders. Repeatable.")] = None,
     recorded_at: Annotated[datetime | None, Option(help="Default: the date in the file, if it has one.")] = None,
     youtube_url: Annotated[str | None, Option(help="The file's page on YouTube, for citations to link to.")] = None,
     link: Annotated[bool, Option("--link", help="Refer to the file instead of copying it.")] = False,
+    episodes: Annotated[
+        int | None, Option(help="How many to take. Default: a feed's latest 5; a whole playlist.")
+    ] = None,
     library: options.Library = "default",
     url: options.Url = None,
     key: options.Key = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Add recordings, transcripts, documents and YouTube videos."""
+    """Add recordings, transcripts, documents, podcast feeds, and YouTube videos and playlists."""
     details = validated(Details, title=title, tags=tags, recorded_at=recorded_at, youtube_url=youtube_url)
     backend = options.backend(library, url, key)
-    _report(lambda watch: backend.sources.add(AddRequest(inputs, details, captions, link), watch), as_json)
+    _report(lambda watch: backend.sources.add(AddRequest(inputs, details, captions, link, episodes), watch), as_json)
 
 
 @commands.command()
@@ -63,6 +67,47 @@ def retry(
     """Process again the sources that failed or were interrupted."""
     backend = options.backend(library, url, key)
     _report(lambda watch: backend.sources.retry(names or (), watch), as_json)
+
+
+@commands.command()
+def sync(
+    prune: Annotated[bool, Option("--prune", help="Also remove sources whose files or episodes are gone.")] = False,
+    forever: Annotated[
+        bool, Option("--watch", help="Keep doing so. --json then prints a line for each change.")
+    ] = False,
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Bring the folders, feeds and playlists that were added up to date."""
+    links = options.backend(library, url, key).links
+    if not forever:
+        return _report(lambda watch: links.sync(watch, prune=prune), as_json, removes=True)
+    print_note("Watching for changes. Press Ctrl-C to stop.")
+    with suppress(KeyboardInterrupt), progress_bars() as watch:
+        for outcome in links.sync(watch, prune=prune, forever=True):
+            print_json(outcome.change(), indent=None) if as_json else _tell(outcome, quietly=False)
+    return None
+
+
+@commands.command()
+def following(
+    stop: Annotated[str | None, Option(help="Stop following this path, link or title. Its sources stay.")] = None,
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """List the folders, feeds and playlists that `sync` reads."""
+    links = options.backend(library, url, key).links
+    if stop:
+        links.unfollow(stop)
+    followed = links.followed()
+    if as_json:
+        return print_json({"following": followed})
+    lines = [f"{each.kind:9}{each.title}" for each in followed]
+    return out.print(plain("\n".join(lines) or "Nothing is followed. Add a folder, a feed or a playlist."))
 
 
 @commands.command("list")
@@ -243,7 +288,7 @@ def _length(source: Source) -> str:
     return format_clock(source.duration) if source.duration else ""
 
 
-def _report(work: Callable[[Watch], Iterator[Outcome]], as_json: bool) -> None:
+def _report(work: Callable[[Watch], Iterator[Outcome]], as_json: bool, *, removes: bool = False) -> None:
     outcomes = []
     try:
         with progress_bars() as watch:
@@ -256,7 +301,8 @@ def _report(work: Callable[[Watch], Iterator[Outcome]], as_json: bool) -> None:
     failed = [{"name": each.name, "error": str(each.error)} for each in outcomes if each.action == "failed"]
     if as_json:
         sources = [{**dict(each.source), "action": each.action} for each in outcomes if each.source]
-        print_json({"sources": sources, "failed": failed})
+        removed = {"removed": [each.name for each in outcomes if each.action == "removed"]} if removes else {}
+        print_json({"sources": sources, "failed": failed, **removed})
     elif not outcomes:
         out.print("Nothing to do.")
     if failed:
@@ -267,6 +313,11 @@ def _tell(outcome: Outcome, *, quietly: bool) -> None:
     source = outcome.source
     if outcome.action == "failed":
         print_error(f"{outcome.name}: {outcome.error}")
+    elif outcome.action == "removed":
+        if not quietly:
+            out.print(plain(f"Removed {outcome.name}"))
+    elif isinstance(outcome.error, NotFoundError):
+        print_note(f"{outcome.name}: {outcome.error}")
     elif source is None:
         err.print(plain(f"Skipped {outcome.name}: it is not a transcript.", "dim"))
     else:

@@ -7,6 +7,7 @@ from vidcite.client.asking import Asking
 from vidcite.client.connection import Connection
 from vidcite.client.content import Content
 from vidcite.client.conversations import Conversations
+from vidcite.client.links import Links
 from vidcite.client.maintenance import Maintenance
 from vidcite.client.outline import Outline
 from vidcite.client.sources import Sources
@@ -18,6 +19,7 @@ class Client:
     ) -> None:
         server = Connection(url, key, library, on_pause)
         self.sources = Sources(server)
+        self.links = Links(server)
         self.content = Content(server)
         self.outline = Outline(server)
         self.asking = Asking(server)

@@ -11,9 +11,10 @@ from vidcite.bootstrap.settings import read_settings
 from vidcite.client.connection import Requests
 from vidcite.client.uploads import Uploader
 from vidcite.domain.errors import AccessDeniedError, InvalidInputError, VidciteError
-from vidcite.domain.sources import Details, FileRole, Scope, Source
+from vidcite.domain.sources import Action, Change, Details, FileRole, Scope, Source
+from vidcite.domain.youtube import is_video_link
 from vidcite.ingest.sources.discovery import Discovery, printable
-from vidcite.ingest.sources.requests import Action, AddRequest, Outcome, Watch
+from vidcite.ingest.sources.requests import AddRequest, Outcome, Watch
 from vidcite.ports import Progress
 from vidcite.records.sources import pick_by_name
 
@@ -33,13 +34,18 @@ class Sources(Requests):
         known = list(self.all(Scope()))
         uploader = Uploader(self._server, request.details, known)
         sent: list[Sent] = []
+        changes: list[Change] = []
         for link in links:
-            yield from _attempt(link, partial(uploader.send_link, link, request.captions), sent)
+            if is_video_link(link):
+                yield from _attempt(link, partial(uploader.send_link, link, request.captions), sent)
+            else:
+                changes += self._send_link(link, request)
         for file in files:
             name = printable(file.path.name)
             yield from _attempt(
                 name, partial(uploader.send_file, file, request.captions, watch(name)), sent, file.skippable
             )
+        yield from self.wait_for(changes, watch)
         yield from self._outcomes(sent, known, watch)
 
     def retry(self, names: Sequence[str], watch: Watch) -> Iterator[Outcome]:
@@ -74,6 +80,24 @@ class Sources(Requests):
 
     def remove(self, source_id: UUID) -> None:
         self._server.text("DELETE", f"sources/{source_id}")
+
+    def wait_for(self, changes: Sequence[Change], watch: Watch) -> Iterator[Outcome]:
+        """The outcomes of what the server has begun."""
+        for change in changes:
+            if change.source is None:
+                yield Outcome(change.name, change.action, error=VidciteError(change.error) if change.error else None)
+                continue
+            for outcome in self._outcomes([(change.name, change.source)], (), watch):
+                yield outcome if outcome.error else Outcome(change.name, change.action, outcome.source)
+
+    def _send_link(self, url: str, request: AddRequest) -> list[Change]:
+        body = {"url": url, "episodes": request.episodes, **request.details.model_dump(mode="json", exclude_none=True)}
+        try:
+            return self._server.field("POST", "links", "changes", list[Change], json=body)
+        except AccessDeniedError:
+            raise
+        except VidciteError as error:
+            return [Change(name=url, action="failed", error=str(error))]
 
     def _restart(self, source: Source) -> Source:
         return self._server.call("POST", f"sources/{source.id}/retry", Source) if source.error else source

@@ -41,7 +41,7 @@ class Exports:
         source = self._sources.find(library, citation.source_id)
         if source:
             citation = citation.model_copy(update={"title": source.title})
-        link = app_link(base_url, library, citation)
+        link = (source and source.page_url) or app_link(base_url, library, citation)
         if source and source.youtube_url and isinstance(citation, SourceCitation):
             link = citation.youtube_url_with_timestamp(source.youtube_url)
         recorded = source.recorded_at.date() if source and source.recorded_at else None
@@ -54,8 +54,9 @@ def markdown(library: str, messages: Sequence[Message], base_url: str) -> str:
 
 
 def lasting_link(library: str, citation: Citation, base_url: str) -> str:
-    """YouTube with its time, or else the web app. The citation must have been given its links."""
-    return citation.source_urls.get("youtube") or app_link(base_url, library, citation)
+    """YouTube with its time, its own page, or else the web app. The citation must have been given its links."""
+    urls = citation.source_urls
+    return urls.get("youtube") or urls.get("page") or app_link(base_url, library, citation)
 
 
 def _json(library: str, message: Message, base_url: str) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_vali
 from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.errors import FieldError, InvalidInputError
 from vidcite.domain.limits import MAX_CHOSEN_SOURCES, MAX_NAME_CHARS, MAX_TAGS
+from vidcite.domain.links import Download
 from vidcite.domain.recipe import FIRST_RECIPE
 from vidcite.domain.youtube import parse_video_id, watch_url
 
@@ -54,10 +55,23 @@ class Source(BaseModel):
     duration: float | None = None
     page_count: int | None = None
     youtube_url: str | None = None
+    page_url: str | None = Field(default=None, description="The episode's page, or the link that it was added from.")
     media_type: str | None = None
     playable: bool = Field(default=False, description="Whether browsers play `media_url`. If not, play clips.")
     media_url: str | None = None
     thumbnail_url: str | None = None
+
+
+Action = Literal["added", "updated", "unchanged", "skipped", "failed", "removed"]
+
+
+class Change(BaseModel):
+    """What became of one file, episode or video."""
+
+    name: str
+    action: Action
+    source: Source | None = None
+    error: str | None = Field(default=None, description="Why it failed or was skipped.")
 
 
 class IngestJob(BaseModel):
@@ -86,6 +100,7 @@ class IngestJob(BaseModel):
     origin: str | None = None
     seen: str | None = None
     """What the source's record takes over when the version is published."""
+    download: Download | None = None
     rebuild: bool = False
     """It makes the live version's results again in place, beside any pending version."""
 
@@ -103,7 +118,7 @@ class SourceRecord(Source):
 
     library: str
     origin: str
-    """Where it came from: `file:<path>`, `upload:<name>` or `youtube:<id>`."""
+    """Where it came from: `file:<path>`, `upload:<name>`, `youtube:<id>`, `url:<link>` or `feed:<link>#<guid>`."""
     original_key: str | None = None
     has_audio: bool = False
     keyframe_times: tuple[float, ...] = ()

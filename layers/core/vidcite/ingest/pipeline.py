@@ -18,7 +18,7 @@ _REPORT_SECONDS = 1.0
 
 
 def run_steps(steps: Steps, job: IngestJob, progress: Progress, known: Identity | None = None) -> SourceRecord:
-    parts = steps.probe(job, known)
+    parts = steps.probe(job, known, progress)
     stopped = threading.Event()
 
     def report(stage: str, done: float) -> None:
@@ -55,8 +55,7 @@ def run_steps(steps: Steps, job: IngestJob, progress: Progress, known: Identity 
     return steps.publish(job)
 
 
-def run_unattended(steps: Steps, job: IngestJob) -> None:
-    """Progress and failure go to the source's record, where the web app reads them."""
+def recorded_progress(steps: Steps, job: IngestJob) -> Progress:
     last = 0.0
 
     def record(stage: str, done: float) -> None:
@@ -65,8 +64,13 @@ def run_unattended(steps: Steps, job: IngestJob) -> None:
             last = time.monotonic()
             steps.versions.report(job, stage, round(done, 2))
 
+    return record
+
+
+def run_unattended(steps: Steps, job: IngestJob) -> None:
+    """Progress and failure go to the source's record, where the web app reads them."""
     try:
-        run_steps(steps, job, record)
+        run_steps(steps, job, recorded_progress(steps, job))
     except Exception as error:
         if not isinstance(error, VidciteError):
             logger.exception("Processing source %s failed", job.source_id)

@@ -18,6 +18,7 @@ from vidcite.ingest.keyframes.descriptions import describe_keyframes
 from vidcite.ingest.optional_reader import OptionalReader
 from vidcite.ingest.recognition import recognise
 from vidcite.ingest.results import CUES, Facts, Part, Results, count_parts, required
+from vidcite.ingest.sources.downloads import Downloader
 from vidcite.ingest.sources.identify import Identity, check_size, identify, read_caption_file, read_given_captions
 from vidcite.ingest.sources.labels import date_notice, tagged_title
 from vidcite.ingest.versions import Versions
@@ -40,11 +41,12 @@ class Steps:
     speech: Callable[[], Speech]
     reader: Callable[[], PictureReader]
     describer: Callable[[], PictureDescriber | None]
+    downloader: Downloader
     languages: Sequence[str]
     max_keyframes: int
     max_descriptions: int
 
-    def probe(self, job: IngestJob, known: Identity | None = None) -> int:
+    def probe(self, job: IngestJob, known: Identity | None = None, progress: Progress = ignore) -> int:
         """Finds what the original is, and gives the number of its parts."""
         self.versions.report(job, "Probing")
         if job.rebuild and (known := Results(self.blobs, job.ref).identity()):
@@ -52,6 +54,8 @@ class Steps:
         self._copy_in(job, job.file_from, job.file_name, job.original_key)
         if job.file_name is None:
             known = Identity(kind=SourceKind.YOUTUBE)
+        elif job.download:
+            known = self.downloader.fetch(job, job.download, progress)
         elif known is None:
             with self.blobs.open(job.original_key) as file:
                 known = identify(file, job.file_name)
@@ -158,13 +162,17 @@ class Steps:
         blob = self.blobs.info(key)
         return key not in source.sizes if blob is None else blob.size == source.sizes.get(key, blob.size)
 
+    def _captions_name(self, job: IngestJob) -> str | None:
+        published = job.download and self.blobs.info(job.ref.captions_key)
+        return job.captions_name or ("Publisher's transcript" if published else None)
+
     def _stored_captions(self, job: IngestJob, identity: Identity) -> Captions | None:
         """None if the recording has to be listened to."""
         from vidcite.ingest.captions.timelines import on_recording_clock
 
-        if job.captions_name and _captions_fit(job, identity):
+        if (name := self._captions_name(job)) and _captions_fit(job, identity):
             with self.blobs.open(job.ref.captions_key) as file:
-                given = read_given_captions(file, job.captions_name)
+                given = read_given_captions(file, name)
             placed = on_recording_clock(given, identity.media.duration if identity.media else None)
             if placed.cues or not given.cues:
                 return placed
@@ -224,7 +232,7 @@ class Steps:
             recorded_at=recorded_at,
             keyframe_times=tuple(keyframe.start_time for keyframe in evidence.keyframes),
             notices=tuple(filter(None, [*notices, unread, None if fit else _OTHER_LENGTH])),
-            captions_name=PurePath(job.captions_name).name if job.captions_name and fit else None,
+            captions_name=PurePath(name).name if (name := self._captions_name(job)) and fit else None,
             sizes={blob.key: blob.size for blob in given},
             recipe=RECIPE,
         )

@@ -91,6 +91,8 @@ class Linker:
         }
 
     def _links(self, source: SourceRecord, citation: Citation) -> Iterator[tuple[str, str]]:
+        if source.page_url:
+            yield "page", source.page_url
         if not isinstance(citation, DocumentCitation):
             yield from self._recording_links(source, citation)
             return

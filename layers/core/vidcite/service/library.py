@@ -6,6 +6,7 @@ from vidcite.service.admin import Admin
 from vidcite.service.asking import Asking
 from vidcite.service.content import Content
 from vidcite.service.conversations import Conversations
+from vidcite.service.links import Links
 from vidcite.service.maintenance import Maintenance
 from vidcite.service.outline import Outline
 from vidcite.service.sources import Sources
@@ -19,6 +20,7 @@ class Service:
         context = core, caller, request_url
         self.sources = Sources(*context)
         self.uploads = Uploads(*context)
+        self.links = Links(*context)
         self.content = Content(*context)
         self.outline = Outline(*context)
         self.asking = Asking(*context)

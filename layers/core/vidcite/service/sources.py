@@ -16,7 +16,7 @@ from vidcite.service.base import UseCases
 class Sources(UseCases):
     def add(self, request: AddRequest, watch: Watch) -> Iterator[Outcome]:
         """Waits until each source is ready or has failed, and goes on past a bad file."""
-        return map(self._with_links, self._local.adding.add(self._library, request, watch))
+        return map(self._with_links, self._local.syncing.folders.add(self._library, request, watch))
 
     def retry(self, names: Sequence[str], watch: Watch) -> Iterator[Outcome]:
         """Processes these sources again; with no names, all that failed or were interrupted."""

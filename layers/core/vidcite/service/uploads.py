@@ -8,9 +8,6 @@ from vidcite.service.base import UseCases
 
 
 class Uploads(UseCases):
-    def add_link(self, url: str, details: Details) -> Source:
-        return self._view(self._core.intake.add_link(self._library, url, details))
-
     def start(
         self,
         name: str,

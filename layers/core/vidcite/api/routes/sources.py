@@ -29,7 +29,7 @@ class SourcePage(BaseModel):
 class NewSource(Details):
     """Either `url`, or `name` and `size`."""
 
-    url: str | None = Field(default=None, min_length=1, description="A YouTube link.")
+    url: str | None = Field(default=None, min_length=1, description="A link. `POST links` tells of all that it lists.")
     name: str | None = Field(default=None, min_length=1, description="A file's name. Its folders become its tags.")
     size: int | None = Field(default=None, ge=0, description="The file's size in bytes.")
     on_conflict: OnConflict = Field(default="replace", description="What to do if an upload has this name already.")
@@ -71,9 +71,9 @@ def add_source(service: MayWrite, new: NewSource) -> Source | Upload:
     """A link gives its source. A file gives links for its parts: PUT each, then `POST sources/complete`."""
     link = new.url or new.youtube_url
     if link and new.name is None:
-        return service.uploads.add_link(link, new)
+        return service.links.start_first(link, new)
     if new.url or new.name is None or new.size is None:
-        raise InvalidInputError("Give either `url`, a YouTube link, or a file's `name` and `size`.")
+        raise InvalidInputError("Give either `url`, a link, or a file's `name` and `size`.")
     return service.uploads.start(new.name, new.size, new.on_conflict, new.source_id, new.role)
 
 

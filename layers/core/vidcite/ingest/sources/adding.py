@@ -1,6 +1,6 @@
 """Adding files and links on the laptop, while the user watches. A failure leaves the library as it was."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,17 +8,20 @@ from pathlib import Path
 from uuid import UUID
 
 from vidcite.domain.blob_keys import captions_of, original_of, version_of
-from vidcite.domain.errors import InvalidInputError, VidciteError
+from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.recipe import RECIPE
-from vidcite.domain.sources import IngestJob, Source, SourceRecord
+from vidcite.domain.sources import Action, IngestJob, Source, SourceRecord
+from vidcite.domain.youtube import is_video_link
 from vidcite.ingest.pipeline import failure_reason, run_steps
 from vidcite.ingest.rebuilding import Rebuilder
 from vidcite.ingest.results import Results
 from vidcite.ingest.sources.discovery import Candidate, Discovery, printable
 from vidcite.ingest.sources.identify import Identity, identify
+from vidcite.ingest.sources.link_adding import Attended, LinkAdding
 from vidcite.ingest.sources.origins import Origins, origin_of, path_of
+from vidcite.ingest.sources.outcomes import action_of, attempt
 from vidcite.ingest.sources.pairing import applied_to, are_notes
-from vidcite.ingest.sources.requests import Action, AddRequest, Outcome, Watch
+from vidcite.ingest.sources.requests import AddRequest, Outcome, Watch
 from vidcite.ingest.sources.user_files import digest, read_captions_at, reading
 from vidcite.ingest.sources.youtube import YouTubeIntake
 from vidcite.ingest.steps import Steps
@@ -32,26 +35,36 @@ class Adding:
     steps: Steps
     rebuilder: Rebuilder
     youtube: YouTubeIntake
+    links: LinkAdding
     refer: Callable[[str, Path], None]
     lock: Callable[[UUID], AbstractContextManager[object]]
 
     def add(self, library: str, request: AddRequest, watch: Watch = lambda name: ignore) -> Iterator[Outcome]:
         """Goes on past a bad file."""
-        discovery, origins = Discovery(self.steps.languages), Origins(library, self.sources.all(library))
-        links, files = request.split(discovery)
+        links, files = request.split(Discovery(self.steps.languages))
         for link in links:
-            yield _attempt(link, partial(self._add_link, library, link, request, watch(link)))
+            if is_video_link(link):
+                yield attempt(link, partial(self._add_link, library, link, request, watch(link)))
+            else:
+                attended = Attended(self.steps, self.lock, watch)
+                yield from self.links.add(library, link, request.details, request.episodes, attended)
+        yield from self.add_files(library, files, request, watch)
+
+    def add_files(
+        self, library: str, files: Iterable[Candidate], request: AddRequest, watch: Watch
+    ) -> Iterator[Outcome]:
+        discovery, origins = Discovery(self.steps.languages), Origins(library, self.sources.all(library))
         for file in files:
             # Captions of a recording that is in the library correct it, and are no source of their own.
             for target in self._recordings_of(file, discovery, origins) or [file]:
                 name = printable(target.path.name)
                 asked = request if target is file else replace(request, captions=request.captions or file.path)
                 work = partial(self._add_file, library, target, asked, origins, watch(name))
-                yield _attempt(name, work, skippable=file.skippable)
+                yield attempt(name, work, skippable=file.skippable)
 
     def resume(self, source: SourceRecord, progress: Progress = ignore) -> Outcome:
         """Runs the job that failed or was interrupted."""
-        return _attempt(source.file_name or source.title, partial(self._resume, source, progress))
+        return attempt(source.file_name or source.title, partial(self._resume, source, progress))
 
     def _resume(self, source: SourceRecord, progress: Progress) -> tuple[Action, Source]:
         job = source.pending
@@ -59,16 +72,15 @@ class Adding:
             return "updated", run_steps(self.steps, self.rebuilder.job(source), progress)
         if job is None:
             return "unchanged", source
-        if (
-            job.file_name and job.attended and not job.uploaded
-        ):  # Its copy may not have been made, so start from the file.
+        # Its copy may not have been made, so start from the file.
+        if job.file_name and job.attended and not job.uploaded and not job.download:
             captions = (Path(job.captions_name),) if job.captions_name and not job.captions_from else ()
             file = Candidate(path_of(source), captions)
             return self._add_file(job.library, file, AddRequest([file.path]), Origins(job.library, [source]), progress)
         with self.lock(source.id):
             job = self.steps.versions.restart(source)
             try:
-                return _action(source), run_steps(self.steps, job, progress)
+                return action_of(source), run_steps(self.steps, job, progress)
             except Exception as error:
                 self.steps.versions.fail(job, failure_reason(error))
                 raise
@@ -79,7 +91,7 @@ class Adding:
         progress("Fetching captions", 1)
         with self.lock(fetched.job.source_id):
             source = self.youtube.begin(fetched, attended=True)
-            action = _action(source)
+            action = action_of(source)
             if source.pending:
                 with self._undone_on_failure(source.pending):
                     source = run_steps(self.steps, source.pending, progress)
@@ -114,7 +126,7 @@ class Adding:
             )
             job = applied_to(current, job, self.steps.blobs, [name, (request.captions and job.captions_name) or ""])
             source = versions.begin(job, origin, title=request.details.title, tags=file.tags)
-            action = _action(source)
+            action = action_of(source)
             if source.pending:
                 with self._undone_on_failure(source.pending):
                     self._store(source.pending.original_key, file.path, link=request.link)
@@ -175,18 +187,3 @@ def _checked(path: Path, captions: Path | None) -> Identity:
             raise InvalidInputError("Captions belong to a video or audio file. Add them as a source of their own.")
         read_captions_at(captions)
     return identity
-
-
-def _attempt(name: str, work: Callable[[], tuple[Action, Source]], *, skippable: bool = False) -> Outcome:
-    try:
-        return Outcome(name, *work())
-    except VidciteError as error:
-        return Outcome(name, "skipped" if skippable and isinstance(error, InvalidInputError) else "failed", error=error)
-    except Exception as error:  # A decoder's surprise in one file must not stop the rest.
-        wrapped = VidciteError(failure_reason(error))
-        wrapped.__cause__ = error
-        return Outcome(name, "failed", error=wrapped)
-
-
-def _action(begun: SourceRecord) -> Action:
-    return "unchanged" if not begun.pending else "updated" if begun.version else "added"

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 from vidcite.domain.errors import InvalidInputError, VidciteError
-from vidcite.domain.sources import Details, Source
+from vidcite.domain.sources import Action, Change, Details, Source
+from vidcite.domain.youtube import is_video_link
 from vidcite.ingest.sources.discovery import Candidate, Discovery
 from vidcite.ports import Progress
 
-Action = Literal["added", "updated", "unchanged", "skipped", "failed"]
 Watch = Callable[[str], Progress]
 """Gives the progress to tell about the named file."""
 
@@ -24,6 +23,9 @@ class Outcome:
     source: Source | None = None
     error: VidciteError | None = None
 
+    def change(self) -> Change:
+        return Change(name=self.name, action=self.action, source=self.source, error=self.error and str(self.error))
+
 
 @dataclass(frozen=True)
 class AddRequest:
@@ -31,6 +33,7 @@ class AddRequest:
     details: Details = field(default_factory=Details)
     captions: Path | None = None
     link: bool = False
+    episodes: int | None = None
 
     def split(self, discovery: Discovery) -> tuple[list[str], list[Candidate]]:
         """The links and the files that it names."""
@@ -41,6 +44,10 @@ class AddRequest:
             raise InvalidInputError("No recording, transcript or document was found there. Check the path.")
         if len(links) + len(files) > 1 and (self.captions or self.details.title or self.details.youtube_url):
             raise InvalidInputError("Captions, a title or a YouTube page belong to one source. Add one at a time.")
+        if self.captions and not all(map(is_video_link, links)):
+            raise InvalidInputError(
+                "Captions go with a file or a YouTube video. Download the file, and add it with them."
+            )
         return links, files
 
 

@@ -1,0 +1,91 @@
+"""The first ingest step of a source that comes from a link: fetching its file, transcript and chapters."""
+
+import errno
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from vidcite.domain.errors import InvalidInputError, StorageError, UnavailableError
+from vidcite.domain.evidence import Chapter
+from vidcite.domain.limits import MAX_CAPTION_BYTES, MAX_DOWNLOAD_BYTES, MAX_FEED_SECONDS
+from vidcite.domain.links import Download
+from vidcite.domain.sources import IngestJob
+from vidcite.ingest.sources.feeds import is_web_page, read_chapters
+from vidcite.ingest.sources.identify import Identity, identify
+from vidcite.ports import Blobs, Fetcher, Progress
+
+STAGE = "Downloading"
+WEB_PAGE = "The link leads to a web page. Give the link of the file itself, of a podcast's feed, or of a YouTube video."
+
+
+@dataclass(frozen=True)
+class Downloader:
+    fetcher: Callable[[], Fetcher]
+    blobs: Blobs
+    seconds: float
+
+    def fetch(self, job: IngestJob, download: Download, progress: Progress) -> Identity:
+        """A transcript or chapters that can't be had cost a notice, and not the episode."""
+        if not self.blobs.info(job.original_key):
+            self._store_original(job, download, progress)
+        with self.blobs.open(job.original_key) as file:
+            identity = identify(file, job.file_name or "")
+        if identity.media is None:
+            return identity
+        notices, chapters = list(self._store_transcript(job, download)), download.chapters
+        try:
+            chapters = read_chapters(self._get(download.chapters_url, download)) if download.chapters_url else chapters
+        except (InvalidInputError, UnavailableError) as error:
+            notices.append(f"The publisher's chapters were not used. {error}")
+        chapters = _ended(chapters, identity.media.duration) or identity.media.chapters
+        return identity.model_copy(update={"media": replace(identity.media, chapters=chapters, notices=tuple(notices))})
+
+    def _store_original(self, job: IngestJob, download: Download, progress: Progress) -> None:
+        progress(STAGE, 0)
+        opened = self.fetcher().open(
+            download.url, public_only=download.public_only, seconds=self.seconds, max_bytes=MAX_DOWNLOAD_BYTES
+        )
+        try:
+            with opened as response, tempfile.TemporaryDirectory() as folder:
+                with (path := Path(folder, "download")).open("wb") as file:
+                    for block in response.blocks:
+                        if not file.tell() and is_web_page(block):
+                            raise InvalidInputError(WEB_PAGE)
+                        file.write(block)
+                        progress(STAGE, min(1, file.tell() / response.size) if response.size else 0)
+                self.blobs.put_file(job.original_key, path)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            raise StorageError("There is no room for the download in the temporary folder. Free some.") from error
+        progress(STAGE, 1)
+
+    def _store_transcript(self, job: IngestJob, download: Download) -> Iterator[str]:
+        from vidcite.ingest.captions import read_captions
+
+        if self.blobs.info(job.ref.captions_key):
+            return
+        failures = []
+        for url in download.transcript_urls:
+            try:
+                read_captions(data := self._get(url, download))
+            except (InvalidInputError, UnavailableError) as error:
+                failures.append(error)
+            else:
+                self.blobs.put(job.ref.captions_key, data)
+                return
+        if failures:
+            yield f"The publisher's transcript was not used, so the speech was transcribed instead. {failures[0]}"
+
+    def _get(self, url: str, download: Download) -> bytes:
+        with self.fetcher().open(
+            url, public_only=download.public_only, seconds=MAX_FEED_SECONDS, max_bytes=MAX_CAPTION_BYTES
+        ) as response:
+            return b"".join(response.blocks)
+
+
+def _ended(chapters: tuple[Chapter, ...], duration: float) -> tuple[Chapter, ...]:
+    within = [each for each in chapters if each.start_time < duration]
+    ends = [*(each.start_time for each in within[1:]), duration]
+    return tuple(each.model_copy(update={"end_time": end}) for each, end in zip(within, ends, strict=False))
