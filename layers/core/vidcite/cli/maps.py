@@ -8,6 +8,7 @@ from typer import Option, Typer
 
 from vidcite.cli import options
 from vidcite.cli.terminal import err, out, plain, print_json, print_text
+from vidcite.domain.evidence import page_place
 from vidcite.domain.formats import YOUTUBE_FEWEST_CHAPTERS, ChapterFormat, MapFormat
 from vidcite.domain.mindmap import DEFAULT_BRANCHES, DEFAULT_DEPTH, MindmapNode, find_node_id, place_of
 from vidcite.domain.time import format_clock
@@ -37,7 +38,11 @@ def chapters(
     else:
         found = backend.outline.chapters(source_id)
         for chapter in found:
-            place = f"p. {chapter.page_label or chapter.page}" if chapter.page else format_clock(chapter.start_time)
+            place = (
+                page_place(chapter.page_label or str(chapter.page))
+                if chapter.page
+                else format_clock(chapter.start_time)
+            )
             out.print(plain(f"{place:>8}  ", "cyan") + plain(chapter.title))
         if not found:
             err.print("This source has no speech or text to divide into chapters.")

@@ -7,7 +7,7 @@ from uuid import UUID, uuid5
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from vidcite.domain.evidence import ChunkModality
+from vidcite.domain.evidence import ChunkModality, page_place
 from vidcite.domain.time import TimestampRange
 from vidcite.domain.youtube import url_at
 
@@ -70,8 +70,7 @@ class DocumentCitation(_Citation):
 
     @property
     def place(self) -> str:
-        label = self.page_label or str(self.page)
-        return label if " " in label else f"p. {label}"
+        return page_place(self.page_label or str(self.page))
 
 
 Citation = SourceCitation | DocumentCitation

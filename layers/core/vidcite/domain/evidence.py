@@ -91,6 +91,11 @@ class PageBody(BaseModel):
     )
 
 
+def page_place(label: str) -> str:
+    """A label with words in it, such as `slide 3`, says itself what it counts."""
+    return label if " " in label else f"p. {label}"
+
+
 class Chapter(BaseModel):
     """A titled stretch of a recording, or of a document's pages, where both times are 0."""
 
