@@ -29,6 +29,7 @@ async function start() {
   const place = {
     time: Number.parseFloat(fromAddress("t") ?? "") || 0,
     page: Number.parseInt(fromAddress("page") ?? "") || 1,
+    offset: Number.parseInt(fromAddress("at") ?? "") || 0,
   };
 
   /** @type {Identity} */

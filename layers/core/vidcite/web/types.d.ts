@@ -14,6 +14,8 @@ interface Source {
   stage: string | null;
   progress: number | null;
   notices: string[];
+  file_name: string | null;
+  captions_name: string | null;
   version: string | null;
   added_at: string;
   recorded_at: string | null;
@@ -28,10 +30,10 @@ interface Source {
 }
 
 interface Scope {
-  source_ids?: string[];
-  tags?: string[];
-  recorded_from?: string;
-  recorded_to?: string;
+  source_ids?: string[] | null;
+  tags?: string[] | null;
+  recorded_from?: string | null;
+  recorded_to?: string | null;
 }
 
 interface Span {
@@ -48,6 +50,8 @@ interface Sentence extends Word {
 interface Chapter extends Span {
   title: string;
   page: number | null;
+  page_label: string | null;
+  start_index: number | null;
 }
 interface Passage {
   text: string;
@@ -55,6 +59,12 @@ interface Passage {
   start_index: number;
   end_index: number;
   heading_level: number | null;
+}
+interface Page {
+  number: number;
+  passages: Passage[];
+  picture_url: string | null;
+  boxes_url: string | null;
 }
 
 type ClipKind = "video" | "audio" | "frame";
@@ -70,7 +80,7 @@ interface CitationBase {
   relevance_score: number;
   quote: string;
   description: string | null;
-  source_urls: Partial<Record<ClipKind | "thumbnail" | "youtube" | "document", string>>;
+  source_urls: Partial<Record<ClipKind | "thumbnail" | "youtube" | "document" | "page", string>>;
 }
 interface SourceCitation extends CitationBase {
   timestamp_range: Span;
@@ -84,9 +94,12 @@ interface DocumentCitation extends CitationBase {
 }
 type Citation = SourceCitation | DocumentCitation;
 
-interface Claim {
+/** In an answer's code points. */
+interface TextRange {
   start_index: number;
   end_index: number;
+}
+interface Claim extends TextRange {
   citations: number[];
   unsupported_numbers: string[];
 }
@@ -98,6 +111,8 @@ interface Outcome {
   confidence?: "high" | "medium" | "low" | null;
   needs_human?: boolean;
   marked_wrong?: boolean;
+  wrong_reason?: string | null;
+  cut_off?: boolean;
   notice: string | null;
   error?: string | null;
 }
@@ -105,6 +120,8 @@ interface Answer {
   content: string;
   citations: Citation[];
   claims: Claim[];
+  highlights?: TextRange[];
+  nearest?: Citation[];
   metadata: Outcome | null;
 }
 interface Message extends Answer {
@@ -127,7 +144,11 @@ interface Conversation {
   updated_at: string;
   message_count: number;
   citation_count: number;
-  needs_human: boolean;
+  /** These four are told to admins only. */
+  flags: ("marked_wrong" | "asked_for_person" | "unanswered")[];
+  wrong_reason: string | null;
+  handled_at: string | null;
+  key_name: string | null;
 }
 
 interface MindmapNode {
@@ -178,6 +199,7 @@ interface Numbered {
 interface Place {
   time?: number | null;
   page?: number | null;
+  offset?: number | null;
 }
 
 /** What plays a recording. Times are the whole recording's, in seconds. */

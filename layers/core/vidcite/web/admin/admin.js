@@ -17,13 +17,10 @@ export function startAdmin() {
 
   function read() {
     const signal = nextReading();
-    load(body, "Counting…", async () => {
-      const [data, conversations] = await Promise.all([
-        json("admin/analytics", { query: { days }, signal }),
-        allConversations(signal),
-      ]);
-      return [figures(data), conversations];
-    });
+    load(body, "Counting…", async () => [
+      figures(await json("admin/analytics", { query: { days }, signal })),
+      allConversations(signal),
+    ]);
   }
 
   const period = select(

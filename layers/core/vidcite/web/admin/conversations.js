@@ -1,19 +1,56 @@
 // Everybody's conversations, each of which unfolds to its messages and citations.
 
-import { everything } from "../api/client.js";
+import { everything, json } from "../api/client.js";
 import { exportItems } from "../api/exports.js";
-import { failure, load } from "../base/controls.js";
-import { h } from "../base/dom.js";
+import { button, failure, load, select } from "../base/controls.js";
+import { fill, h } from "../base/dom.js";
 import { facts } from "../base/format.js";
 import { menuButton } from "../base/menu.js";
 import { AnswerView } from "../chat/answer.js";
 import { outcomeLine } from "../chat/footer.js";
 import { conversationFacts, conversationList } from "../chat/history.js";
 
+const FLAGS = {
+  marked_wrong: "Marked as wrong",
+  asked_for_person: "Asked for a person",
+  unanswered: "Twice unanswered",
+};
+
+/** @type {Record<string, Record<string, string>>} */
+const FILTERS = {
+  All: {},
+  "Need a person": { flag: "any", handled: "false" },
+  ...Object.fromEntries(Object.entries(FLAGS).map(([flag, name]) => [name, { flag, handled: "false" }])),
+  Handled: { flag: "any", handled: "true" },
+};
+let filter = "All";
+
 /** @param {AbortSignal} until */
-export async function allConversations(until) {
-  const list = await conversationList("admin/conversations", (conversation) => row(conversation, until));
-  return h("section", { class: "board" }, h("h3", {}, "Conversations"), list);
+export function allConversations(until) {
+  const body = h("div");
+  const read = () => {
+    const list = h("div"); // A new one each time, so that a slow reply can't replace a later one.
+    fill(body, list);
+    load(list, "Loading…", () =>
+      conversationList(
+        "admin/conversations",
+        FILTERS[filter] ?? {},
+        (each) => row(each, until),
+        h("p", { class: "quiet" }, "None."),
+      ),
+    );
+  };
+  const chooser = select(
+    "Conversations to show",
+    Object.keys(FILTERS).map((name) => [name, name]),
+    filter,
+    (name) => {
+      filter = name;
+      read();
+    },
+  );
+  read();
+  return h("section", { class: "board" }, h("h3", {}, "Conversations", chooser), body);
 }
 
 /**
@@ -21,15 +58,37 @@ export async function allConversations(until) {
  * @param {AbortSignal} until
  */
 function row(conversation, until) {
-  const { id, title, key_id, needs_human } = conversation;
+  const { id, title, key_id, key_name, flags, wrong_reason } = conversation;
   const body = h("div", { class: "review" });
+  const state = h("span", { class: "flags" });
   const summary = h(
     "summary",
     { class: "conversation" },
     h("strong", { dir: "auto" }, title),
-    h("small", {}, facts(conversationFacts(conversation), `key ${key_id}`)),
-    needs_human && h("span", { class: "doubt" }, "Needs a person"),
+    h("small", {}, facts(conversationFacts(conversation), key_name ?? `key ${key_id}`)),
+    wrong_reason && h("q", { dir: "auto" }, wrong_reason),
+    state,
   );
+  const toggle = button(
+    "",
+    null,
+    async () => {
+      const handled = !conversation.handled_at;
+      reflect(await json(`admin/conversations/${id}/handled`, { body: { handled } }));
+    },
+    { class: "button outlined", hidden: !flags.length },
+  );
+
+  /** @param {Conversation} latest */
+  function reflect(latest) {
+    conversation = latest;
+    fill(toggle, latest.handled_at ? "Reopen" : "Mark handled");
+    fill(
+      state,
+      latest.handled_at ? h("small", {}, "Handled") : flags.map((flag) => h("span", { class: "doubt" }, FLAGS[flag])),
+    );
+  }
+  reflect(conversation);
 
   async function read() {
     /** @type {Message[]} */
@@ -47,6 +106,7 @@ function row(conversation, until) {
     "li",
     {},
     h("details", { ontoggle: () => body.hasChildNodes() || load(body, "Loading…", read) }, summary, body),
+    toggle,
   );
 }
 
@@ -64,6 +124,12 @@ function answer(conversationId, message, until) {
     shown.element,
     metadata?.error && failure(metadata.error),
     metadata &&
-      h("p", {}, outcomeLine(metadata), metadata.marked_wrong && h("span", { class: "doubt" }, "Marked as wrong")),
+      h(
+        "p",
+        {},
+        outcomeLine(metadata),
+        metadata.marked_wrong &&
+          h("span", { class: "doubt", dir: "auto" }, facts("Marked as wrong", metadata.wrong_reason)),
+      ),
   ];
 }

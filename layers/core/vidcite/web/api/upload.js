@@ -3,18 +3,24 @@
 import { sleep } from "../base/tasks.js";
 import { json } from "./client.js";
 
+/**
+ * What to do if the name is taken, or else the source whose file or captions this is.
+ * @typedef {{ on_conflict: "refuse" | "replace" | "keep_both" } | { source_id: string, role: "file" | "captions" }} Destination
+ */
+
 const RETRY_SECONDS = [1, 4, 15];
 
 /**
  * @param {string} name with its folders, which become its tags
  * @param {File} file
+ * @param {Destination} destination
  * @param {(share: number) => void} onprogress
  * @param {AbortSignal} signal
  */
-export async function upload(name, file, onprogress, signal) {
+export async function upload(name, file, destination, onprogress, signal) {
   const { size } = file;
   /** @type {{ upload_id: string, parts: { size: number, url: string }[] }} */
-  const { upload_id, parts } = await json("sources", { body: { name, size }, signal });
+  const { upload_id, parts } = await json("sources", { body: { name, size, ...destination }, signal });
   let sent = 0;
   for (const part of parts) {
     const bytes = file.slice(sent, sent + part.size);

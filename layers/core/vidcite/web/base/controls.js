@@ -105,9 +105,16 @@ export function waiting(text) {
 /**
  * @param {string} reason
  * @param {() => unknown} [retry]
+ * @param {Child} [others] further ways out
  */
-export function failure(reason, retry) {
-  return h("div", { class: "failure", role: "alert" }, h("p", {}, reason), retry && button("Retry", "retry", retry));
+export function failure(reason, retry, others) {
+  return h(
+    "div",
+    { class: "failure", role: "alert" },
+    h("p", {}, reason),
+    retry && button("Retry", "retry", retry),
+    others,
+  );
 }
 
 /**

@@ -27,15 +27,32 @@ export function openDialog(title, content) {
 }
 
 /**
- * A dialog that closes once `submit` has succeeded, and else says why it failed.
+ * A dialog that closes once `submit` has succeeded, and else says why it failed: at the control whose `name` is
+ * among the error's `errors`, if there is one.
  * @param {string} title
  * @param {Child} content
  * @param {string} verb
  * @param {() => Promise<unknown>} submit
  */
 export function openForm(title, content, verb, submit) {
-  const problem = h("p", { class: "problem", role: "alert" });
+  const problem = h("p", { id: "form-problem", class: "problem", role: "alert" });
   const confirm = h("button", { class: "button primary" }, verb);
+
+  /** @param {unknown} error */
+  function showProblem(error) {
+    const { errors = {} } = /** @type {{ errors?: Record<string, string> }} */ (error);
+    const controls = [...dialog.querySelectorAll("input")];
+    const faulty = controls.find((control) => errors[control.name]);
+    for (const control of controls) {
+      control.ariaInvalid = control === faulty ? "true" : null;
+      control.setAttribute("aria-describedby", control === faulty ? problem.id : "");
+    }
+    if (faulty) faulty.closest("label")?.after(problem);
+    else buttons.before(problem);
+    problem.textContent = errors[faulty?.name ?? ""] ?? reasonOf(error);
+    faulty?.focus();
+  }
+
   /** @param {SubmitEvent} event */
   async function onsubmit(event) {
     event.preventDefault();
@@ -44,7 +61,7 @@ export function openForm(title, content, verb, submit) {
       await submit();
       dialog.close();
     } catch (error) {
-      problem.textContent = reasonOf(error);
+      showProblem(error);
       confirm.disabled = false;
     }
   }

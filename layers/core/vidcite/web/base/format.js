@@ -1,6 +1,5 @@
 // Times, dates, places and counts as people read them.
 
-const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const UTC_DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
@@ -24,17 +23,17 @@ export function placeOf(citation) {
   return "page" in citation ? pagePlace(citation.page_label ?? citation.page) : range(citation.timestamp_range);
 }
 
-/** @param {string} time */
+/**
+ * A source's days are UTC days, as in the filters and on the command line.
+ * @param {string} time
+ */
 export function day(time) {
-  return DAY.format(new Date(time));
+  return UTC_DAY.format(new Date(time));
 }
 
-/**
- * The day of recording is a UTC day, as in the server's filters. Else the day of adding stands in.
- * @param {Source} source
- */
+/** @param {Source} source */
 export function dayOf(source) {
-  return source.recorded_at ? UTC_DAY.format(new Date(source.recorded_at)) : day(source.added_at);
+  return day(source.recorded_at ?? source.added_at);
 }
 
 /** @param {string} time */

@@ -8,16 +8,15 @@ const LONGEST_STEM = 100;
 const BLOB_MILLISECONDS = 60_000;
 
 /**
- * @param {string | Blob} content a link, or the file itself
+ * @param {Blob} content
  * @param {string} stem
  * @param {string} extension
  */
 export function save(content, stem, extension) {
-  const href = content instanceof Blob ? URL.createObjectURL(content) : content;
+  const href = URL.createObjectURL(content);
   const download = `${[...stem.replace(/[\\/:*?"<>|]/g, "-")].slice(0, LONGEST_STEM).join("")}.${extension}`;
-  // Browsers ignore `download` on another origin's link, which must then not replace the app.
-  h("a", { href, download, target: new URL(href).origin !== location.origin && "_blank" }).click();
-  if (content instanceof Blob) setTimeout(() => URL.revokeObjectURL(href), BLOB_MILLISECONDS);
+  h("a", { href, download }).click();
+  setTimeout(() => URL.revokeObjectURL(href), BLOB_MILLISECONDS);
 }
 
 /**

@@ -7,7 +7,7 @@ import { count, placeOf } from "../base/format.js";
 import { openCitation } from "../viewer/opening.js";
 import { setCited, spotlight } from "../viewer/state.js";
 import { card } from "./card.js";
-import { withClaims, withMarkers } from "./claims.js";
+import { withClaims, withClosingMarkers } from "./claims.js";
 
 /** @typedef {Numbered & { element: HTMLElement }} Card */
 
@@ -20,14 +20,12 @@ const ORDERS = {
   relevance: (a, b) => b.citation.relevance_score - a.citation.relevance_score,
   time: (a, b) => startOf(a.citation) - startOf(b.citation),
 };
-const UNFINISHED_MARKER = /\[\d*$/;
 
 export class AnswerView {
   /** The stored message's path, once there is one. @type {string | null} */
   path = null;
   /** @type {Card[]} */ #cards = [];
   /** @type {Promise<Message> | null} */ #renewal = null;
-  #held = "";
   #order = "number";
   /** @type {boolean} */ #counted;
   #text = h("div", { class: "answer-text", dir: "auto" });
@@ -53,7 +51,8 @@ export class AnswerView {
     this.#sorter,
   );
   #remarks = h("div", { class: "remarks" });
-  element = h("div", { class: "answer" }, this.#text, this.#citations, this.#remarks);
+  #nearest = h("div", { class: "nearest" });
+  element = h("div", { class: "answer" }, this.#text, this.#citations, this.#remarks, this.#nearest);
 
   /**
    * @param {AbortSignal} until
@@ -74,9 +73,7 @@ export class AnswerView {
    * @param {string} text
    */
   append(text) {
-    const all = this.#held + text;
-    this.#held = UNFINISHED_MARKER.exec(all)?.[0] ?? "";
-    this.#text.append(...withMarkers(all.slice(0, all.length - this.#held.length), (number) => this.#marker(number)));
+    this.#text.append(...withClosingMarkers(text, (number) => this.#marker(number)));
   }
 
   /** @param {Citation} citation the next in order */
@@ -106,6 +103,26 @@ export class AnswerView {
       this.#remarks,
       uncited && h("p", {}, h("span", { class: "uncited" }, "Text like this"), " has no citation behind it."),
       !answer.citations.length && h("p", { class: "no-citations" }, "No citations available"),
+    );
+    fill(this.#nearest, this.#nearestOf(answer));
+  }
+
+  /**
+   * What came closest to a question that was declined. These open as citations do, but have no number.
+   * @param {Answer} answer
+   */
+  #nearestOf({ nearest = [] }) {
+    const cards = nearest.map((citation, index) =>
+      card(
+        { citation, open: () => openCitation(citation) },
+        { renew: async () => (await this.#renew())?.nearest?.[index], path: () => null },
+      ),
+    );
+    return (
+      cards.length > 0 && [
+        h("p", {}, h("strong", {}, "Nearest moments"), " These don't answer the question, but may be worth a look."),
+        h("ul", { class: "cards", "aria-label": "Nearest moments" }, cards),
+      ]
     );
   }
 

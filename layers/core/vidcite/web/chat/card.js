@@ -19,7 +19,7 @@ const STYLES = { apa: "APA", mla: "MLA", bibtex: "BibTeX" };
  */
 
 /**
- * @param {Numbered} numbered
+ * @param {Omit<Numbered, "number"> & { number?: number }} numbered without a number, it supports nothing
  * @param {CardContext} context
  */
 export function card({ number, citation, open }, context) {
@@ -34,7 +34,12 @@ export function card({ number, citation, open }, context) {
     "button",
     { type: "button", class: "card-open", disabled: state !== "current", onclick: open },
     picture,
-    h("span", { class: "card-title" }, h("span", { class: "number" }, number), h("strong", { dir: "auto" }, title)),
+    h(
+      "span",
+      { class: "card-title" },
+      number && h("span", { class: "number" }, number),
+      h("strong", { dir: "auto" }, title),
+    ),
     h(
       "span",
       { class: "card-facts" },
@@ -45,13 +50,13 @@ export function card({ number, citation, open }, context) {
         placeOf(citation),
       ),
       citation.modality === "frame" && h("span", {}, "On screen"),
-      h("span", { class: "relevance", "--share": relevance }, `${percent(relevance)} relevance`),
+      number && h("span", { class: "relevance", "--share": relevance }, `${percent(relevance)} relevance`),
       citation.added_at && h("span", {}, `Added ${day(citation.added_at)}`),
     ),
   );
   const actions = h("div", { class: "card-actions" });
   const toggle = iconButton(
-    `Details of card ${number}`,
+    number ? `Details of card ${number}` : `Details of ${title}, ${placeOf(citation)}`,
     "chevron",
     () => {
       const expanded = element.classList.toggle("expanded");
@@ -79,19 +84,14 @@ export function card({ number, citation, open }, context) {
  * @param {string | null} path
  */
 function actionsOf(citation, path) {
-  const { youtube } = citation.source_urls;
+  const { youtube, page } = citation.source_urls;
+  /** @type {(href: string | undefined, label: string) => HTMLElement[]} */
+  const link = (href, label) =>
+    href ? [h("a", { class: "button", href, target: "_blank", rel: "noopener" }, icon("outside"), label)] : [];
   return [
     ...downloadsOf(citation).map(([label, action]) => button(label, "download", action)),
-    ...(youtube
-      ? [
-          h(
-            "a",
-            { class: "button", href: youtube, target: "_blank", rel: "noopener" },
-            icon("outside"),
-            "Watch on YouTube",
-          ),
-        ]
-      : []),
+    ...link(youtube, "Watch on YouTube"),
+    ...link(page?.match(/^https?:\/\//i) ? page : undefined, "Open its page"),
     ...Object.entries(path ? STYLES : {}).map(([style, name]) =>
       button(name, "copy", () => copyExport(`${path}/export`, style, `${name} reference`), {
         "aria-label": `Copy as ${name}`,

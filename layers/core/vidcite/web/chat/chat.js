@@ -1,6 +1,6 @@
 // The chat pane: the conversation on show, and asking within it.
 
-import { everything, hasStatus } from "../api/client.js";
+import { everything, hasStatus, json } from "../api/client.js";
 import { exportItems } from "../api/exports.js";
 import { button, failure, waiting } from "../base/controls.js";
 import { byId, fill, h } from "../base/dom.js";
@@ -9,14 +9,15 @@ import { menuButton } from "../base/menu.js";
 import { Signal } from "../base/signal.js";
 import { isAbort, reasonOf, sleep, succession } from "../base/tasks.js";
 import { toast } from "../base/toast.js";
-import { currentScope } from "../library/scope.js";
-import { findSource, sources } from "../library/sources.js";
+import { choice } from "../library/scope.js";
+import { findSource, refreshSources, sources } from "../library/sources.js";
 import { toAddress } from "../shell/address.js";
 import { show } from "../shell/views.js";
 import { suggest } from "../viewer/opening.js";
-import { current, setCited } from "../viewer/state.js";
+import { setCited } from "../viewer/state.js";
 import { composer } from "./composer.js";
 import { openHistory } from "./history.js";
+import { adoptScope, restoreChoice, saveChoice, scopeMeantBy } from "./scope.js";
 import { Turn } from "./turn.js";
 import { welcome } from "./welcome.js";
 
@@ -34,6 +35,8 @@ let showing = nextShowing();
 let turns = [];
 
 export function startChat() {
+  restoreChoice();
+  choice.watch(() => saveChoice(conversationId.value));
   const exporter = menuButton("Export", "download", () =>
     exportItems(
       `conversations/${conversationId.value}/export`,
@@ -79,7 +82,15 @@ function reset(id) {
  * @param {Scope} [scope] for its retry
  */
 function addTurn(question, scope) {
-  const turn = new Turn(question, () => ask(question, scope), showing);
+  const conversation = () => `conversations/${conversationId.value}/`;
+  const retry = () =>
+    ask(
+      question,
+      scope?.source_ids?.every(findSource) ? scope : undefined,
+      turn.stored?.startsWith(conversation()) ? turn.stored.split("/").at(-1) : undefined,
+    );
+  /** @type {Turn} */
+  const turn = new Turn(question, retry, showing);
   turns.push(turn);
   thread.append(turn.element);
   return turn;
@@ -96,23 +107,24 @@ function present(turn) {
 }
 
 /**
- * "This video" is the one that is open, unless the user has chosen sources.
- * @param {string} question
- * @returns {Scope}
+ * After a 404, finds out what someone else has removed, so that Retry goes on without it.
+ * @param {unknown} error
+ * @param {Scope} scope that the question was put to
  */
-function scopeMeantBy(question) {
-  const chosen = currentScope();
-  const pointsAtOne = /\bthis (video|recording|lecture|talk|meeting|podcast|document|paper|pdf)\b/i.test(question);
-  return pointsAtOne && current.value && !Object.values(chosen).some(Boolean)
-    ? { source_ids: [current.value.id] }
-    : chosen;
+async function explainFailure(error, scope) {
+  if (!hasStatus(error, 404)) return reasonOf(error);
+  await refreshSources().catch(() => {});
+  if (!(scope.source_ids ?? []).every(findSource)) return "A source that this question was put to has been removed.";
+  conversationId.value = null;
+  return "This conversation has been deleted. Retry asks the question in a new one.";
 }
 
 /**
  * @param {string} question
  * @param {Scope} [scope] by default, the sources chosen in the library
+ * @param {string} [retried] the id of a message of the turn that is asked again, whose history then counts
  */
-export async function ask(question, scope) {
+export async function ask(question, scope, retried) {
   const within = scope ?? scopeMeantBy(question);
   if (within.source_ids?.length === 0) return toast("Choose at least one source first.");
   show("chat");
@@ -122,9 +134,10 @@ export async function ask(question, scope) {
   turn.element.scrollIntoView({ block: "start" });
   announcer.textContent = "";
   await turn.stream(
-    { question, conversation_id: conversationId.value, ...within },
+    { question, conversation_id: conversationId.value, retry_of: retried, ...within },
     stop.signal,
-    (id) => (conversationId.value = id),
+    (id) => saveChoice((conversationId.value = id), within),
+    (error) => explainFailure(error, within),
   );
   if (answering.value !== stop) return;
   answering.value = null;
@@ -143,6 +156,7 @@ export async function openConversation(id) {
   /** @type {Map<string, Turn>} */
   const shown = new Map();
   try {
+    adoptScope((await json(`conversations/${id}`, { signal })).scope ?? {});
     for (const seconds of [0, ...UNFINISHED_SECONDS]) {
       await sleep(seconds, signal);
       /** @type {Message[]} */
@@ -152,6 +166,7 @@ export async function openConversation(id) {
         if (role !== "user") continue;
         const turn = shown.get(questionId) ?? addTurn(content);
         shown.set(questionId, turn);
+        turn.stored = `${path}/${questionId}`;
         const answer = messages[index + 1];
         if (answer?.role !== "assistant") turn.showUnanswered(!answer && seconds !== UNFINISHED_SECONDS.at(-1));
         else if (!turn.answer.path) turn.show(`${path}/${answer.id}`, answer);

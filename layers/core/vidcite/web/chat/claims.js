@@ -1,44 +1,71 @@
-// An answer's text: its markers as buttons, and its uncited claims set apart.
+// An answer's text: its markers as buttons, its answering words marked, and its uncited claims set apart.
 
 import { h, spoken } from "../base/dom.js";
 
 /** @typedef {(number: number) => HTMLElement} MakeMarker */
 
+const CLOSING_MARKERS = /(?<=^|\s)((?:\[\d+\])+)(\s*)$/;
+
 /**
+ * One piece of a stream. Claims come only at its end, and until then markers are known by closing a piece.
  * @param {string} text
  * @param {MakeMarker} marker
  */
-export function withMarkers(text, marker) {
-  return text.split(/\[(\d+)\]/).map((part, index) => (index % 2 ? marker(Number(part)) : part));
+export function withClosingMarkers(text, marker) {
+  const [before = "", markers = "", after = ""] = text.split(CLOSING_MARKERS);
+  return [before, ...(markers.match(/\d+/g) ?? []).map((number) => marker(Number(number))), after];
 }
 
 /**
+ * A source may itself say `items[1]`, so only what follows a claim and names its citations is a marker.
  * @param {Answer} answer
  * @param {MakeMarker} marker
  */
-export function withClaims({ content, claims, metadata }, marker) {
+export function withClaims({ content, claims, highlights = [], metadata }, marker) {
   const points = Array.from(content); // The server counts code points, and JavaScript UTF-16 units.
+  /** @type {(start: number, end?: number) => string} */
+  const slice = (start, end) => points.slice(start, end).join("");
   const notice = metadata?.notice;
   /** @param {string} text */
   const neutral = (text) =>
     (notice ? text.split(notice) : [text]).map((part, index) => [
       index > 0 && h("span", { class: "notice" }, notice),
-      withMarkers(part, marker),
+      part,
     ]);
-  /** @type {Child[]} */
-  const parts = [];
-  let cursor = 0;
-  for (const claim of claims) {
-    parts.push(neutral(points.slice(cursor, claim.start_index).join("")));
-    parts.push(claimed(claim, points.slice(claim.start_index, claim.end_index).join("")));
-    cursor = claim.end_index;
+
+  /** @param {TextRange} range */
+  function highlighted({ start_index, end_index }) {
+    let cursor = start_index;
+    const parts = highlights.map((each) => {
+      const [from, to] = [Math.max(each.start_index, cursor), Math.min(each.end_index, end_index)];
+      if (from >= to) return null;
+      const before = slice(cursor, from);
+      cursor = to;
+      return [before, h("mark", {}, slice(from, to))];
+    });
+    return [parts, slice(cursor, end_index)];
   }
-  return [parts, neutral(points.slice(cursor).join(""))];
+
+  return [
+    notice && !content.includes(notice) && [h("span", { class: "notice" }, notice), "\n"],
+    neutral(slice(0, claims[0]?.start_index)),
+    claims.map((claim, index) => {
+      const gap = slice(claim.end_index, claims[index + 1]?.start_index);
+      const markers = claim.citations.map((number) => `[${number}]`).join("");
+      const at = gap.indexOf(markers);
+      return [
+        claimed(claim, highlighted(claim)),
+        at < 0
+          ? neutral(gap)
+          : [gap.slice(0, at), claim.citations.map(marker), neutral(gap.slice(at + markers.length))],
+      ];
+    }),
+  ];
 }
 
 /**
  * @param {Claim} claim
- * @param {string} text
+ * @param {Child} text
  */
 function claimed({ citations, unsupported_numbers: numbers }, text) {
   if (!citations.length)

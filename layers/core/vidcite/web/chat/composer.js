@@ -6,6 +6,8 @@ import { count } from "../base/format.js";
 import { icon } from "../base/icons.js";
 import { chosenSources, watchScope } from "../library/scope.js";
 import { readySources } from "../library/sources.js";
+import { current } from "../viewer/state.js";
+import { sourceMeantBy } from "./scope.js";
 
 /** @import { Signal } from "../base/signal.js" */
 
@@ -29,8 +31,9 @@ export function composer(ask, answering) {
   const stop = button(
     "Stop",
     "stop",
-    () => {
-      answering.value?.abort();
+    ({ detail: clicks }) => {
+      // Stop takes the place of Ask, and so gets the second half of a double click on it.
+      if (clicks < 2) answering.value?.abort();
       box.focus();
     },
     { class: "button outlined" },
@@ -44,8 +47,16 @@ export function composer(ask, answering) {
     return readySources().length && !chosenSources().length ? "Choose at least one source first." : "";
   }
 
-  function fit() {
+  function tellScope() {
+    const [chosen, all, meant] = [chosenSources().length, readySources().length, sourceMeantBy(box.value)];
+    const counted = chosen === all ? count(all, "source") : `${chosen} of ${count(all, "source")}`;
+    scope.replaceChildren(icon("sources"), h("span", { dir: "auto" }, meant ? `Only ${meant.title}` : counted));
+    scope.classList.toggle("narrowed", Boolean(meant) || chosen < all);
     box.setCustomValidity(objection());
+  }
+
+  function fit() {
+    tellScope();
     box.style.height = "";
     if (box.value) box.style.height = `${box.scrollHeight}px`;
   }
@@ -71,13 +82,7 @@ export function composer(ask, answering) {
     send.hidden = Boolean(busy);
     stop.hidden = !busy;
   });
-  watchScope(() => {
-    const [chosen, all] = [chosenSources().length, readySources().length];
-    scope.replaceChildren(
-      icon("sources"),
-      chosen === all ? count(all, "source") : `${chosen} of ${count(all, "source")}`,
-    );
-    box.setCustomValidity(objection());
-  });
+  watchScope(tellScope);
+  current.watch(tellScope);
   return form;
 }

@@ -2,7 +2,8 @@
 
 import { json } from "../api/client.js";
 import { copyExport, exportItems } from "../api/exports.js";
-import { iconButton } from "../base/controls.js";
+import { field, iconButton } from "../base/controls.js";
+import { openForm } from "../base/dialog.js";
 import { h } from "../base/dom.js";
 import { facts, latency } from "../base/format.js";
 import { menuButton } from "../base/menu.js";
@@ -25,11 +26,20 @@ export function outcomeLine({ model, confidence, latency_ms }) {
  */
 export function answerFooter(path, outcome, question, retry) {
   const flagged = h("p", { class: "flagged", role: "status" });
-  const wrong = iconButton("Mark as wrong", "flag", async () => {
-    /** @type {Message} */
-    const { metadata } = await json(`${path}/feedback`, { body: { wrong: wrong.ariaPressed !== "true" } });
-    if (metadata) reflect(metadata);
+  const wrong = iconButton("Mark as wrong", "flag", () => {
+    if (wrong.ariaPressed === "true") return send({ wrong: false });
+    const reason = h("input", { name: "reason", type: "text", dir: "auto", autofocus: true });
+    openForm("Mark as wrong", field("What is wrong with it? (optional)", reason), "Send", () =>
+      send({ wrong: true, reason: reason.value.trim() || undefined }),
+    );
   });
+
+  /** @param {{ wrong: boolean, reason?: string }} body */
+  async function send(body) {
+    /** @type {Message} */
+    const { metadata } = await json(`${path}/feedback`, { body });
+    if (metadata) reflect(metadata);
+  }
 
   /** @param {Outcome} latest */
   function reflect({ marked_wrong = false, needs_human }) {

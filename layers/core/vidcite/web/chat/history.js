@@ -1,6 +1,6 @@
 // Lists of conversations, a page at a time, and the dialog with the user's own.
 
-import { json } from "../api/client.js";
+import { hasStatus, json } from "../api/client.js";
 import { button, iconButton, load, nothingYet } from "../base/controls.js";
 import { openDialog, openForm } from "../base/dialog.js";
 import { h } from "../base/dom.js";
@@ -8,9 +8,11 @@ import { count, dayAndTime, facts } from "../base/format.js";
 
 /**
  * @param {string} path
+ * @param {Record<string, string>} query
  * @param {(conversation: Conversation) => HTMLElement} row
+ * @param {Child} none what shows if the list is empty
  */
-export async function conversationList(path, row) {
+export async function conversationList(path, query, row, none) {
   const list = h("ul", { class: "conversations" });
   /** @type {string | null} */
   let cursor = null;
@@ -19,16 +21,14 @@ export async function conversationList(path, row) {
   async function addPage() {
     more.disabled = true;
     /** @type {{ conversations: Conversation[], next_cursor: string | null }} */
-    const page = await json(path, { query: { cursor } }).finally(() => (more.disabled = false));
+    const page = await json(path, { query: { ...query, cursor } }).finally(() => (more.disabled = false));
     list.append(...page.conversations.map(row));
     cursor = page.next_cursor;
     more.hidden = !cursor;
   }
 
   await addPage();
-  return list.hasChildNodes()
-    ? [list, more]
-    : nothingYet("chat", "No conversations yet", "Each one is kept here, with its citations.");
+  return list.hasChildNodes() ? [list, more] : none;
 }
 
 /** @param {Conversation} conversation */
@@ -54,7 +54,9 @@ export function openHistory(currentId, onopen, ondelete) {
     };
     const remove = () =>
       openForm("Delete this conversation?", h("p", { dir: "auto" }, title), "Delete", async () => {
-        await json(`conversations/${id}`, { method: "DELETE" });
+        await json(`conversations/${id}`, { method: "DELETE" }).catch((error) => {
+          if (!hasStatus(error, 404)) throw error; // Else someone has deleted it already.
+        });
         ondelete(id);
         draw();
       });
@@ -71,6 +73,7 @@ export function openHistory(currentId, onopen, ondelete) {
     );
   }
 
-  const draw = () => load(body, "Loading…", () => conversationList("conversations", row));
+  const none = nothingYet("chat", "No conversations yet", "Each one is kept here, with its citations.");
+  const draw = () => load(body, "Loading…", () => conversationList("conversations", { order: "last_used" }, row, none));
   draw();
 }

@@ -14,6 +14,8 @@ const RECOVERY_SECONDS = [0.3, 1, 2, 3, 5, 5, 10, 10, 15, 20, 30];
 const LOST = "The connection was lost, and the answer could not be fetched.";
 
 export class Turn {
+  /** The path of its question or its answer, once the server has either. @type {string | null} */
+  stored = null;
   #foot = h("div", { class: "turn-foot" });
   /** @type {string} */ #question;
   /** @type {AbortSignal} */ #until;
@@ -46,10 +48,11 @@ export class Turn {
     const { metadata } = answer;
     this.answer.path = path;
     this.answer.show(answer);
+    this.answer.element.hidden = Boolean(metadata?.cut_off);
     fill(
       this.#foot,
       metadata?.error && failure(metadata.error, this.#retry),
-      metadata && answerFooter(path, metadata, this.#question, this.#retry),
+      metadata && !metadata.cut_off && answerFooter(path, metadata, this.#question, this.#retry),
     );
   }
 
@@ -68,8 +71,9 @@ export class Turn {
    * @param {object} body the chat request
    * @param {AbortSignal} stop
    * @param {(id: string) => void} onconversation
+   * @param {(error: unknown) => Promise<string>} explain
    */
-  async stream(body, stop, onconversation) {
+  async stream(body, stop, onconversation, explain) {
     const signal = AbortSignal.any([stop, this.#until]);
     this.element.ariaBusy = "true";
     fill(this.#foot, waiting("Searching your sources…"));
@@ -77,14 +81,14 @@ export class Turn {
       const response = await request("chat", { body, signal });
       const conversation = response.headers.get("X-Conversation-Id") ?? "";
       const path = `conversations/${conversation}/messages/${response.headers.get("X-Message-Id")}`;
-      this.answer.path = path;
+      this.answer.path = this.stored = path;
       onconversation(conversation);
       const whole = await this.#read(response).catch(() => signal.throwIfAborted());
       if (!whole) fill(this.#foot, waiting("The connection was lost. Fetching the rest of the answer…"));
       this.show(path, whole || (await stored(path, signal)));
     } catch (error) {
       if (isAbort(error)) this.#showStopped();
-      else fill(this.#foot, failure(reasonOf(error), this.#retry));
+      else fill(this.#foot, failure(await explain(error), this.#retry));
     }
     this.element.ariaBusy = null;
   }
@@ -108,7 +112,7 @@ export class Turn {
     for await (const { name, data } of events(response)) {
       if (name === "meta") {
         const metadata = JSON.parse(data);
-        return { content, citations: metadata.citations, claims: metadata.claims, metadata };
+        return { ...metadata, content, metadata };
       }
       if (name === "citation") {
         this.answer.cite(JSON.parse(data));

@@ -29,7 +29,12 @@ export function adding() {
     take([...(picker.files ?? [])].map((file) => ({ name: file.name, file })));
     picker.value = "";
   });
-  const words = h("span", {}, h("strong", {}, "Drop files or browse"), "Video, audio, captions, PDF, Word, slides, text");
+  const words = h(
+    "span",
+    {},
+    h("strong", {}, "Drop files or browse"),
+    "Video, audio, captions, PDF, Word, slides, text",
+  );
   return h("div", { class: "adding" }, h("label", { class: "dropzone" }, picker, icon("upload"), words), linkForm());
 }
 

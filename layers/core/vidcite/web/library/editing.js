@@ -1,34 +1,63 @@
 // Changing a source: its details, another try, and removal.
 
-import { json } from "../api/client.js";
+import { hasStatus, json } from "../api/client.js";
 import { field } from "../base/controls.js";
 import { openForm } from "../base/dialog.js";
 import { h } from "../base/dom.js";
 import { refreshSources } from "./sources.js";
 
+/**
+ * @param {Source} source
+ * @param {string} path below the source's own
+ * @param {string} method
+ * @param {object} [body]
+ */
+export async function changeSource(source, path, method, body) {
+  try {
+    await json(`sources/${source.id}${path}`, { method, body });
+  } catch (error) {
+    throw hasStatus(error, 404) ? new Error(`“${source.title}” has been removed from the library.`) : error;
+  }
+  await refreshSources();
+}
+
+/** @type {Record<string, (text: string) => unknown>} */
+const AS_SENT = {
+  title: (text) => text,
+  tags: (text) => text.split(",").filter((tag) => tag.trim()),
+  recorded_at: (day) => (day ? `${day}T00:00:00Z` : null),
+  youtube_url: (text) => text.trim() || null,
+};
+
 /** @param {Source} source */
 export function editDetails(source) {
-  const before = { tags: source.tags.join(", "), day: source.recorded_at?.slice(0, 10) ?? "" };
-  const title = h("input", { type: "text", required: true, autofocus: true, dir: "auto", value: source.title });
-  const tags = h("input", { type: "text", value: before.tags });
-  const day = h("input", { type: "date", max: "9998-12-31", value: before.day });
-  const youtube = h("input", { type: "text", inputmode: "url", value: source.youtube_url });
+  const title = h("input", {
+    name: "title",
+    type: "text",
+    required: true,
+    autofocus: true,
+    dir: "auto",
+    value: source.title,
+  });
+  const tags = h("input", { name: "tags", type: "text", value: source.tags.join(", ") });
+  const day = h("input", {
+    name: "recorded_at",
+    type: "date",
+    max: "9998-12-31",
+    value: source.recorded_at?.slice(0, 10),
+  });
+  const youtube = h("input", { name: "youtube_url", type: "text", inputmode: "url", value: source.youtube_url });
   const fields = [
     field("Title", title),
     field("Tags, separated by commas", tags),
     field("Date of recording", day),
     source.kind !== "document" && source.kind !== "youtube" && field("Its page on YouTube", youtube),
   ];
-  openForm("Edit details", fields, "Save", async () => {
-    // What wasn't touched isn't sent: a tag may hold a comma, and a date a time of day.
-    const body = {
-      title: title.value,
-      youtube_url: youtube.value.trim() || undefined,
-      tags: tags.value === before.tags ? undefined : tags.value.split(",").filter((tag) => tag.trim()),
-      recorded_at: day.value && day.value !== before.day ? `${day.value}T00:00:00Z` : undefined,
-    };
-    await json(`sources/${source.id}`, { method: "PATCH", body });
-    await refreshSources();
+  openForm("Edit details", fields, "Save", () => {
+    // Only what was changed is sent, so that someone else's edit of another field stands.
+    const changed = [title, tags, day, youtube].filter(({ value, defaultValue }) => value !== defaultValue);
+    const body = Object.fromEntries(changed.map(({ name, value }) => [name, AS_SENT[name]?.(value)]));
+    return changeSource(source, "", "PATCH", body);
   });
 }
 
@@ -40,14 +69,5 @@ export function confirmRemoval(source) {
     h("strong", {}, source.title),
     " will be deleted, with its transcript and clips. Answers that cite it keep their quotes.",
   );
-  openForm("Remove this source?", warning, "Remove", async () => {
-    await json(`sources/${source.id}`, { method: "DELETE" });
-    await refreshSources();
-  });
-}
-
-/** @param {Source} source */
-export async function retrySource(source) {
-  await json(`sources/${source.id}/retry`, { method: "POST" });
-  await refreshSources();
+  openForm("Remove this source?", warning, "Remove", () => changeSource(source, "", "DELETE"));
 }

@@ -25,7 +25,6 @@ export function filters() {
     "Clear filters",
     "close",
     () => {
-      from.value = to.value = "";
       choose({ tags: [], from: "", to: "" });
       toggle.focus();
     },
@@ -34,6 +33,8 @@ export function filters() {
 
   watchScope(() => {
     const chosen = choice.value;
+    if (from.value !== chosen.from) from.value = chosen.from;
+    if (to.value !== chosen.to) to.value = chosen.to;
     // A chosen tag stays on offer after its last source has gone, so that it can be switched off.
     const all = new Map(
       [...chosen.tags, ...sources.value.flatMap((source) => source.tags)].map((tag) => [tag.toLowerCase(), tag]),

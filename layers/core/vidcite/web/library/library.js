@@ -4,9 +4,11 @@ import { mayWrite } from "../api/session.js";
 import { arrange, byId, fill, h } from "../base/dom.js";
 import { current } from "../viewer/state.js";
 import { adding } from "./adding.js";
+import { refuseDrops } from "./dropping.js";
 import { filters } from "./filters.js";
+import { reportChanges } from "./news.js";
 import { sourceRow } from "./row.js";
-import { choice, chosenSources, passesFilters, tick, watchScope } from "./scope.js";
+import { chosenSources, isTicked, passesFilters, tick, watchScope } from "./scope.js";
 import { sources } from "./sources.js";
 import { uploadList } from "./uploads.js";
 
@@ -22,12 +24,12 @@ export function startLibrary() {
   let rows = new Map();
 
   function draw() {
-    // What is being processed shows whatever the filters are, or an upload would seem to vanish.
-    const shown = sources.value.filter((source) => source.stage || passesFilters(source));
+    // What is being processed or has failed shows whatever the filters are, or an upload would seem to vanish.
+    const shown = sources.value.filter((source) => source.stage || source.error || passesFilters(source));
     rows = new Map(
       shown.map((source) => {
         const row = rows.get(source.id) ?? sourceRow(source);
-        row.update(source, { ticked: !choice.value.unticked.has(source.id), open: current.value?.id === source.id });
+        row.update(source, { ticked: isTicked(source), open: current.value?.id === source.id });
         return [source.id, row];
       }),
     );
@@ -46,6 +48,8 @@ export function startLibrary() {
 
   watchScope(draw);
   current.watch(draw);
+  reportChanges();
+  if (!mayWrite()) refuseDrops("Your key can only ask. Adding sources takes a key with the role write.");
   fill(
     byId("library"),
     h("div", { class: "pane-head" }, h("h2", {}, "Sources"), total, selectAll),

@@ -1,14 +1,15 @@
 // One source in the library's list.
 
 import { mayWrite } from "../api/session.js";
-import { failure } from "../base/controls.js";
+import { button, failure } from "../base/controls.js";
 import { fill, h } from "../base/dom.js";
 import { clock, count, dayOf, facts, percent } from "../base/format.js";
 import { menuButton } from "../base/menu.js";
 import { thumbnail, youtubeCover } from "../base/thumbnail.js";
 import { show } from "../shell/views.js";
 import { openSource } from "../viewer/opening.js";
-import { confirmRemoval, editDetails, retrySource } from "./editing.js";
+import { changeSource, confirmRemoval, editDetails } from "./editing.js";
+import { showFiles } from "./files.js";
 import { chooseOnly, tick } from "./scope.js";
 import { renewedThumbnail } from "./sources.js";
 
@@ -34,6 +35,11 @@ export function sourceRow(source) {
       source.status === "ready" && ["Use only this source", () => chooseOnly(source)],
       source.status === "ready" && ["Show its mind map", () => open("map")],
       mayWrite() && ["Edit details", () => editDetails(source)],
+      mayWrite() &&
+        source.kind !== "youtube" && [
+          source.kind === "document" ? "File" : "File and captions",
+          () => showFiles(source),
+        ],
       mayWrite() && ["Remove", () => confirmRemoval(source)],
     ],
     { bare: true },
@@ -85,6 +91,19 @@ function faceOf(source) {
   ];
 }
 
+/**
+ * What else can be done about a failure than to try again.
+ * @param {Source} source
+ */
+function waysOn(source) {
+  if (source.status === "ready") return button("Dismiss", "close", () => changeSource(source, "/dismiss", "POST"));
+  return (
+    source.captions_name &&
+    source.kind !== "transcript" &&
+    button("Carry on without the captions", null, () => changeSource(source, "/captions", "DELETE"))
+  );
+}
+
 /** @param {Source} source */
 function stateOf(source) {
   if (source.stage) {
@@ -93,7 +112,11 @@ function stateOf(source) {
   }
   if (source.error) {
     const lead = source.status === "ready" ? "The new version failed" : "Failed";
-    return failure(`${lead}: ${source.error}`, mayWrite() ? () => retrySource(source) : undefined);
+    return failure(
+      `${lead}: ${source.error}`,
+      mayWrite() ? () => changeSource(source, "/retry", "POST") : undefined,
+      mayWrite() && waysOn(source),
+    );
   }
   const { notices } = source;
   return (

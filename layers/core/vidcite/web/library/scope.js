@@ -3,13 +3,37 @@
 import { Signal } from "../base/signal.js";
 import { readySources, sources } from "./sources.js";
 
-/** @typedef {{ tags: string[], from: string, to: string, unticked: Set<string> }} Choice Tags are in lower case. */
+/**
+ * @typedef {object} Choice
+ * @property {string[]} tags in lower case
+ * @property {string} from
+ * @property {string} to
+ * @property {string[] | null} only the ticked sources' ids; null for all, also those added later
+ */
 
-export const choice = new Signal(/** @type {Choice} */ ({ tags: [], from: "", to: "", unticked: new Set() }));
+export const choice = new Signal(choiceOf({}));
+
+/**
+ * @param {Scope} scope
+ * @returns {Choice}
+ */
+export function choiceOf({ tags, recorded_from, recorded_to, source_ids }) {
+  return {
+    tags: tags?.map((tag) => tag.toLowerCase()) ?? [],
+    from: recorded_from ?? "",
+    to: recorded_to ?? "",
+    only: source_ids ?? null,
+  };
+}
 
 /** @param {Partial<Choice>} changes */
 export function choose(changes) {
   choice.value = { ...choice.value, ...changes };
+}
+
+/** @param {Source} source */
+export function isTicked({ id }) {
+  return choice.value.only?.includes(id) ?? true;
 }
 
 /**
@@ -17,14 +41,14 @@ export function choose(changes) {
  * @param {boolean} ticked
  */
 export function tick(some, ticked) {
-  const unticked = new Set(choice.value.unticked);
-  for (const { id } of some) unticked[ticked ? "delete" : "add"](id);
-  choose({ unticked });
+  const changed = new Set(some.map(({ id }) => id));
+  const only = readySources().filter((source) => (changed.has(source.id) ? ticked : isTicked(source)));
+  choose({ only: only.length === readySources().length ? null : only.map(({ id }) => id) });
 }
 
 /** @param {Source} source */
 export function chooseOnly(source) {
-  choose({ unticked: new Set(sources.value.map(({ id }) => id).filter((id) => id !== source.id)) });
+  choose({ only: [source.id] });
 }
 
 /**
@@ -39,14 +63,20 @@ export function passesFilters(source) {
 }
 
 export function chosenSources() {
-  return readySources().filter((source) => passesFilters(source) && !choice.value.unticked.has(source.id));
+  return readySources().filter((source) => passesFilters(source) && isTicked(source));
 }
 
-/** @returns {Scope} */
+/**
+ * @param {Choice} chosen
+ * @returns {Scope}
+ */
+export function scopeOf({ tags, from, to, only }) {
+  return { tags, recorded_from: from || null, recorded_to: to || null, source_ids: only };
+}
+
+/** As a question is sent: a ticked source that has been removed since is left out. */
 export function currentScope() {
-  const { tags, from, to, unticked } = choice.value;
-  if (readySources().some(({ id }) => unticked.has(id))) return { source_ids: chosenSources().map(({ id }) => id) };
-  return { tags: tags.length ? tags : undefined, recorded_from: from || undefined, recorded_to: to || undefined };
+  return scopeOf({ ...choice.value, only: choice.value.only && chosenSources().map(({ id }) => id) });
 }
 
 /** @param {() => void} watcher called now, and whenever the sources or the choice among them change */

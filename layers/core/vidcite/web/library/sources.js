@@ -1,6 +1,6 @@
 // The library's sources, kept current.
 
-import { everything, json } from "../api/client.js";
+import { everything, json, misses } from "../api/client.js";
 import { Signal } from "../base/signal.js";
 
 // While something is being processed. At its slowest this takes a tenth of a key's 120 requests a minute.
@@ -19,6 +19,7 @@ export async function startSources() {
   await refreshSources();
   // The command line, or another tab, may have changed the library meanwhile.
   document.addEventListener("visibilitychange", () => document.hidden || poll(FIRST_POLL_SECONDS));
+  misses.watch((count) => count && poll(FIRST_POLL_SECONDS));
 }
 
 export async function refreshSources(pause = FIRST_POLL_SECONDS) {

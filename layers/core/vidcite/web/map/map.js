@@ -1,17 +1,17 @@
 // The mind map pane: it draws the open source, as a map or as an outline.
 
-import { request, retryAfter } from "../api/client.js";
+import { json } from "../api/client.js";
 import { exportItems } from "../api/exports.js";
 import { load, nothingYet, segments, select } from "../base/controls.js";
 import { byId, fill, h } from "../base/dom.js";
 import { count } from "../base/format.js";
 import { menuButton } from "../base/menu.js";
 import { Signal } from "../base/signal.js";
-import { sleep, succession } from "../base/tasks.js";
+import { succession } from "../base/tasks.js";
 import { readySources, sources } from "../library/sources.js";
 import { phone, view } from "../shell/views.js";
 import { openCitation, openSource } from "../viewer/opening.js";
-import { current, position } from "../viewer/state.js";
+import { anchor, current, offsetInPage, position } from "../viewer/state.js";
 import { canvas } from "./canvas.js";
 import { nodePanel } from "./panel.js";
 import { Tree } from "./tree.js";
@@ -81,7 +81,10 @@ export function startMap() {
     if (key === drawn) return;
     drawn = key;
     const until = nextDrawing();
-    if (source) load(body, "Drawing the map…", async () => drawing(source, await fetchMap(source, until), until));
+    if (source)
+      load(body, "Drawing the map…", async () =>
+        drawing(source, await json(`sources/${source.id}/mindmap`, { query: shape, signal: until }), until),
+      );
     else
       fill(
         body,
@@ -97,20 +100,6 @@ export function startMap() {
   view.watch(update);
   sources.watch(update);
   current.watch(update);
-}
-
-/**
- * A map that Claude writes is made in the background, and answers 202 until it is there.
- * @param {Source} source
- * @param {AbortSignal} signal
- * @returns {Promise<MindmapNode>}
- */
-async function fetchMap(source, signal) {
-  for (;;) {
-    const response = await request(`sources/${source.id}/mindmap`, { query: shape, signal });
-    if (response.status !== 202) return response.json();
-    await sleep(retryAfter(response), signal);
-  }
 }
 
 /**
@@ -145,7 +134,8 @@ function drawing(source, root, until) {
     };
     fill(stage, chosen === "Map" ? canvas(tree, signal) : h("div", { class: "scroll outline" }, tree.element));
   }, until);
-  const follow = () => tree.markPlaying(current.value?.id === source.id ? position.value : -1);
+  const follow = () => tree.markPlaying(current.value?.id === source.id ? position.value : -1, offsetInPage());
+  anchor.watch(follow, until);
   position.watch(follow, until);
   current.watch(follow, until);
   return [root.notice && h("p", { class: "notice" }, root.notice), stage, dock];

@@ -8,6 +8,7 @@ import { clock, pagePlace } from "../base/format.js";
 
 const HUES = 6; // As many as styles/map.css has.
 const PIXELS_A_NODE = 34; // With less of the window's height for each, labels get too small, so the map starts folded.
+const SLACK_SECONDS = 0.05; // A media element may land this far from the time that it was sent to.
 const PAUSE_SECONDS = 3; // A node stays marked through a pause after its last word.
 
 /**
@@ -33,6 +34,8 @@ export class Tree {
   /** Called with a function that folds or unfolds the branch. @type {(branch: Branch, change: () => void) => void} */
   onfold = (_, change) => change();
   #place = -1;
+  #offset = 0;
+  /** @type {Branch | null} */ #chosen = null;
   /** @type {(branch: Branch) => void} */ #onchoose;
   /** @type {boolean} */ #small;
 
@@ -59,25 +62,29 @@ export class Tree {
   /** @param {Branch | null} chosen */
   select(chosen) {
     for (const branch of this.branches) branch.button.ariaPressed = String(branch === chosen);
+    this.#chosen = chosen;
+    this.markPlaying();
   }
 
   /** @param {boolean} open */
   unfoldAll(open) {
     for (const branch of this.branches) branch.unfold(open || !branch.parent);
-    this.markPlaying(this.#place);
+    this.markPlaying();
   }
 
   /**
-   * Marks the deepest node in sight that covers a time, or a page.
-   * @param {number} place
+   * Marks the deepest node in sight that covers a place. Where several start together, the chosen one wins.
+   * @param {number} place a time, or a page
+   * @param {number} offset in that page's text
    */
-  markPlaying(place) {
-    this.#place = place;
+  markPlaying(place = this.#place, offset = this.#offset) {
+    [this.#place, this.#offset] = [place, offset];
     let playing;
     for (let branch = this.branches[0]; branch && !branch.list?.hidden;) {
-      branch = branch.children.findLast(({ node }) => covers(node, place));
+      branch = branch.children.findLast(({ node }) => covers(node, place, offset));
       playing = branch ?? playing;
     }
+    if (this.#chosen?.parent && startsAt(this.#chosen.node, place, offset)) playing = this.#chosen;
     for (const branch of this.branches) {
       const state = branch === playing ? "true" : null;
       if (branch.button.ariaCurrent !== state) branch.button.ariaCurrent = state;
@@ -121,7 +128,7 @@ export class Tree {
     /** @param {boolean} open */
     const toggle = (open) => {
       this.onfold(branch, () => branch.unfold(open));
-      this.markPlaying(this.#place);
+      this.markPlaying();
     };
     button.addEventListener("click", () => {
       this.#onchoose(branch);
@@ -145,10 +152,23 @@ export class Tree {
 /**
  * @param {MindmapNode} node
  * @param {number} place
+ * @param {number} offset
  */
-function covers({ citation }, place) {
-  if (!citation || "page" in citation) return citation !== null && citation.page <= place;
+function covers({ citation }, place, offset) {
+  if (!citation) return false;
+  if ("page" in citation) return citation.page === place ? citation.start_index <= offset : citation.page < place;
   const { start_time, end_time } = citation.moment ?? citation.timestamp_range;
-  // Choosing a node seeks to its start, and a media element may land a hair before that.
-  return start_time - 0.02 <= place && place <= end_time + PAUSE_SECONDS;
+  // Links and the clock count whole seconds, so a node begins with the second in which it starts.
+  return Math.floor(start_time) - SLACK_SECONDS <= place && place <= end_time + PAUSE_SECONDS;
+}
+
+/**
+ * @param {MindmapNode} node
+ * @param {number} place
+ * @param {number} offset
+ */
+function startsAt({ citation }, place, offset) {
+  if (!citation) return false;
+  if ("page" in citation) return citation.page === place && citation.start_index === offset;
+  return Math.abs(citation.timestamp_range.start_time - place) <= SLACK_SECONDS;
 }

@@ -6,6 +6,9 @@ import { failure, field } from "../base/controls.js";
 import { byId, fill, h } from "../base/dom.js";
 import { reasonOf } from "../base/tasks.js";
 
+const signOuts = new BroadcastChannel("vidcite.sign-out");
+signOuts.addEventListener("message", ({ data: key }) => key === session.key && leave());
+
 /** @param {Child[]} content */
 function bar(...content) {
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
@@ -66,7 +69,13 @@ export function askForKey() {
   key.focus();
 }
 
+/** Signs out every tab that uses this key. */
 export function signOut() {
+  signOuts.postMessage(session.key);
+  leave();
+}
+
+function leave() {
   forgetKey();
   location.assign("/");
 }

@@ -2,22 +2,26 @@
 
 import { nothingYet } from "../base/controls.js";
 import { h } from "../base/dom.js";
-import { clock } from "../base/format.js";
+import { clock, pagePlace } from "../base/format.js";
+import { turnTo } from "./opening.js";
 import { seek } from "./playback.js";
-import { position } from "./state.js";
+import { anchor, offsetInPage, position } from "./state.js";
 
 /**
  * @param {Chapter[]} chapters
  * @param {AbortSignal} until
- * @param {(page: number) => void} [onpage] turns to a document's chapter
  */
-export function chapterList(chapters, until, onpage) {
+export function chapterList(chapters, until) {
   if (!chapters.length) return nothingYet("transcript", "No chapters", "This source has no text to find them in.");
-  const buttons = chapters.map(({ title, start_time, end_time, page }) =>
+  const buttons = chapters.map(({ title, start_time, end_time, page, page_label, start_index }) =>
     h(
       "button",
-      { type: "button", class: "line", onclick: () => (page ? onpage?.(page) : seek(start_time, true)) },
-      h("time", {}, page ? `p. ${page}` : clock(start_time)),
+      {
+        type: "button",
+        class: "line",
+        onclick: () => (page ? turnTo(page, start_index ?? 0) : seek(start_time, true)),
+      },
+      h("time", {}, page ? pagePlace(page_label ?? page) : clock(start_time)),
       h("strong", { dir: "auto" }, title),
       !page &&
         h(
@@ -29,10 +33,15 @@ export function chapterList(chapters, until, onpage) {
         ),
     ),
   );
-  position.watch((place) => {
-    const at = chapters.findLastIndex((chapter) => (chapter.page ?? chapter.start_time) <= place);
+  /** @param {Chapter} chapter */
+  const begun = ({ start_time, page, start_index }) =>
+    page === position.value ? (start_index ?? 0) <= offsetInPage() : (page ?? start_time) <= position.value;
+  function mark() {
+    const at = chapters.findLastIndex(begun);
     buttons.forEach((element, index) => (element.ariaCurrent = index === at ? "true" : null));
-  }, until);
+  }
+  position.watch(mark, until);
+  anchor.watch(mark, until);
   return h(
     "ol",
     { class: "scroll chapters", "aria-label": "Chapters" },

@@ -1,14 +1,17 @@
-// A document in the viewer: the PDF at its page, or a page's text with the cited passage marked.
+// A document in the viewer: its pages, as drawn or as text, and its chapters.
 
 import { json } from "../api/client.js";
-import { iconButton, load, nothingYet } from "../base/controls.js";
+import { iconButton, load } from "../base/controls.js";
 import { h } from "../base/dom.js";
+import { pagePlace } from "../base/format.js";
 import { icon } from "../base/icons.js";
 import { succession } from "../base/tasks.js";
 import { chaptersOf, renewed } from "../library/sources.js";
 import { chapterList } from "./chapters.js";
+import { pagePicture } from "./page-picture.js";
+import { pageText } from "./page-text.js";
 import { spanBar } from "./span-bar.js";
-import { position, spotlight } from "./state.js";
+import { anchor, position } from "./state.js";
 import { tabbed } from "./tabs.js";
 
 /**
@@ -17,36 +20,41 @@ import { tabbed } from "./tabs.js";
  */
 export function documentView(source, until) {
   const isPdf = source.media_type === "application/pdf";
-  const tools = pager(source, isPdf, until);
+  const { tools, label } = pager(source, isPdf, until);
+  let lastRead = isPdf ? "PDF" : "Text";
 
-  /** @param {(page: number, signal: AbortSignal) => Promise<Child>} draw */
-  const paged = (draw) => ({
+  /**
+   * @param {string} name
+   * @param {(page: Page, signal: AbortSignal) => Child | Promise<Child>} draw
+   */
+  const paged = (name, draw) => ({
     tools,
+    onshow: () => (lastRead = name),
     async make() {
       const panel = h("div", { class: "page" });
       const next = succession();
       until.addEventListener("abort", next);
-      position.watch((page) => {
+      position.watch((number) => {
         const signal = next();
-        load(panel, "Opening the page…", () => draw(page, signal));
+        load(panel, "Opening the page…", async () => {
+          /** @type {Page} */
+          const page = { number, ...(await json(`sources/${source.id}/pages/${number}`, { signal })) };
+          label(page);
+          const drawn = await draw(page, signal);
+          signal.throwIfAborted();
+          return drawn;
+        });
       }, until);
       return panel;
     },
   });
 
-  /** @param {number} page */
-  function turnTo(page) {
-    position.value = page;
-    tabs.showFirst();
-  }
-
-  // Phones have no viewer to show a PDF within a page, or one that ignores the page number, and no room for it.
-  const framed = isPdf && navigator.pdfViewerEnabled && matchMedia("(hover: hover) and (width >= 820px)").matches;
   const tabs = tabbed({
-    ...(framed && { PDF: paged((page, signal) => pdfFrame(source, page, signal)) }),
-    Text: paged((page, signal) => pageText(source, page, signal)),
-    Chapters: { make: async () => chapterList(await chaptersOf(source), until, turnTo) },
+    ...(isPdf && { PDF: paged("PDF", pagePicture) }),
+    Text: paged("Text", pageText),
+    Chapters: { make: async () => chapterList(await chaptersOf(source), until) },
   });
+  anchor.watch(() => tabs.show(lastRead), until);
   return [spanBar(false, until), tabs.element];
 }
 
@@ -62,10 +70,10 @@ function pager(source, isPdf, until) {
   const words = h("span", { class: "pager", "aria-live": "polite" });
   /** @param {Source} signed */
   const address = (signed) => `${signed.media_url}${isPdf ? `#page=${position.value}` : ""}`;
-  const label = "Open the original in a new tab";
+  const name = "Open the original in a new tab";
   const original = h(
     "a",
-    { class: "icon-button", target: "_blank", rel: "noopener", "aria-label": label, title: label },
+    { class: "icon-button", target: "_blank", rel: "noopener", "aria-label": name, title: name },
     icon("outside"),
   );
   original.addEventListener("click", async (event) => {
@@ -78,46 +86,14 @@ function pager(source, isPdf, until) {
     forth.disabled = page >= pages;
     original.href = address(source);
   }, until);
-  return [back, words, forth, original];
-}
 
-/**
- * A new frame each time: PDF viewers don't follow a change of the fragment.
- * @param {Source} source
- * @param {number} page
- * @param {AbortSignal} signal
- */
-async function pdfFrame(source, page, signal) {
-  const { media_url } = await renewed(source, signal);
-  return h("iframe", { title: `${source.title}, page ${page}`, src: `${media_url}#page=${page}&view=FitH&navpanes=0` });
-}
-
-/**
- * @param {Source} source
- * @param {number} page
- * @param {AbortSignal} signal
- */
-async function pageText(source, page, signal) {
-  /** @type {{ passages: Passage[] }} */
-  const { passages } = await json(`sources/${source.id}/pages/${page}`, { signal });
-  if (!passages.length) return nothingYet("document", "No text", "Nothing could be read on this page.");
-  const sentences = passages.map((passage) => ({ passage, element: h("span") }));
-  const text = h("article", { class: "scroll page-text", tabindex: 0, "aria-label": `Page ${page}` });
-  for (const [index, { passage, element }] of sentences.entries()) {
-    const before = passages[index - 1];
-    // One character lies between the sentences of a paragraph, and more between paragraphs.
-    const goesOn =
-      before && !before.heading_level && !passage.heading_level && passage.start_index - before.end_index < 2;
-    if (goesOn) text.lastElementChild?.append(" ", element);
-    else text.append(h(passage.heading_level ? "h3" : "p", { dir: "auto" }, element));
+  /**
+   * A page goes by the number printed on it, as in citations and chapters.
+   * @param {Page} page
+   */
+  function label({ number, passages }) {
+    const printed = passages[0]?.page_label ?? String(number);
+    if (pages > 1 && printed !== String(number)) words.textContent = `${pagePlace(printed)} (${number} of ${pages})`;
   }
-  spotlight.watch((lit) => {
-    const span = lit && "page" in lit.citation && lit.citation.page === page ? lit.citation : null;
-    for (const { passage, element } of sentences) {
-      const within = span && passage.start_index < span.end_index && passage.end_index > span.start_index;
-      element.replaceChildren(within ? h("mark", {}, passage.text) : passage.text);
-    }
-    requestAnimationFrame(() => text.querySelector("mark")?.scrollIntoView({ block: "center" }));
-  }, signal);
-  return text;
+  return { tools: [back, words, forth, original], label };
 }

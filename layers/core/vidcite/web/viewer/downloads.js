@@ -1,6 +1,6 @@
 // Downloading a span's clip, sound or frame. Each asks for a new link, so none has expired.
 
-import { json } from "../api/client.js";
+import { fetchLink, json } from "../api/client.js";
 import { clock, range } from "../base/format.js";
 import { save } from "../base/saving.js";
 import { toast } from "../base/toast.js";
@@ -29,8 +29,9 @@ export function downloadsOf(citation) {
       const clip = await json(`sources/${citation.source_id}/clip`, { query });
       const url = clip.source_urls[kind];
       if (!url) throw new Error(`The ${noun} can't be had just now. Try again.`);
-      save(url, `${citation.title} ${kind === "frame" ? clock(shown) : range(citation.timestamp_range)}`, extension);
       toast(`The ${noun} will download as soon as it is cut.`);
+      const file = await (await fetchLink(url)).blob();
+      save(file, `${citation.title} ${kind === "frame" ? clock(shown) : range(citation.timestamp_range)}`, extension);
     },
   ]);
 }

@@ -1,10 +1,11 @@
 // Plays an uploaded recording. It renews a link that has expired, and turns to clips if the browser can't play the file.
 
+import { fetchLink } from "../api/client.js";
 import { failure, waiting } from "../base/controls.js";
 import { fill, h } from "../base/dom.js";
 import { isAbort, reasonOf, succession } from "../base/tasks.js";
 import { follow } from "./playback.js";
-import { clipReel, renewedReel, wholeReel } from "./media_sources.js";
+import { clipReel, frameUrl, renewedReel, wholeReel } from "./media_sources.js";
 
 /** @import { Reel } from "./media_sources.js" */
 
@@ -39,7 +40,13 @@ export class FilePlayer {
     this.#listen(this.#media);
     this.#pending = { time, play: false };
     if (!this.#inClips) this.#mount(wholeReel(source));
-    else if (source.thumbnail_url) this.#media.setAttribute("poster", source.thumbnail_url);
+    else if (source.kind === "video") this.#showFrame(time);
+  }
+
+  /** @param {number} time */
+  async #showFrame(time) {
+    const url = await frameUrl(this.#source, time).catch(() => null); // Playing will say what is wrong.
+    if (url && !this.#media.src) this.#media.setAttribute("poster", url);
   }
 
   get time() {
@@ -104,6 +111,7 @@ export class FilePlayer {
   /** @param {Reel} reel */
   #mount(reel) {
     this.#reel = reel;
+    this.#media.removeAttribute("poster");
     this.#media.src = reel.url;
   }
 
@@ -171,10 +179,21 @@ export class FilePlayer {
   /** @param {boolean} unplayable */
   #recover(unplayable) {
     this.#pending ??= { time: this.time, play: this.#playing };
-    if (unplayable && this.#inClips) return this.#giveUp(UNPLAYABLE);
+    if (unplayable && this.#inClips) return this.#diagnose();
     this.#inClips ||= unplayable;
     this.#renewed = !unplayable;
     this.#load();
+  }
+
+  /** A media element fails alike on a format that it lacks and on a server's error, so the link is asked which. */
+  async #diagnose() {
+    this.#reel = null;
+    try {
+      await fetchLink(this.#media.src, { headers: { Range: "bytes=0-0" }, signal: this.#nextLoad() });
+      this.#giveUp(UNPLAYABLE);
+    } catch (error) {
+      if (!isAbort(error)) this.#giveUp(reasonOf(error));
+    }
   }
 
   /** @param {string} reason */

@@ -27,6 +27,17 @@ export async function renewedReel(source, signal) {
 }
 
 /**
+ * The picture at a time, to show until a clip is played.
+ * @param {Source} source
+ * @param {number} time
+ */
+export async function frameUrl(source, time) {
+  /** @type {SourceCitation} */
+  const frame = await json(`sources/${source.id}/clip`, { query: { start: time, kind: "frame" } });
+  return frame.source_urls.frame ?? "";
+}
+
+/**
  * A cited span gets a clip of its own. Other times fall into fixed stretches, so that clips are used again.
  * @param {Source} source
  * @param {number} time

@@ -4,7 +4,7 @@ import { byId } from "../base/dom.js";
 import { findSource, refreshSources } from "../library/sources.js";
 import { phone } from "../shell/views.js";
 import { playSpan, seek } from "./playback.js";
-import { current, playing, position, spotlight } from "./state.js";
+import { anchor, current, playing, position, spotlight } from "./state.js";
 
 export const GONE = {
   removed: "This source has been removed.",
@@ -28,7 +28,7 @@ async function ready(id) {
  * @param {Source} source
  * @param {Place} place
  */
-function goTo(source, { time, page }) {
+function goTo(source, { time, page, offset }) {
   const isDocument = source.kind === "document";
   const target = isDocument
     ? Math.min(Math.max(page ?? 1, 1), source.page_count ?? 1)
@@ -37,17 +37,29 @@ function goTo(source, { time, page }) {
     current.value = null;
     spotlight.value = null;
     position.value = target;
+    anchor.value = isDocument ? { page: target, offset: offset ?? 0 } : null;
     current.value = source;
   } else if (isDocument) {
-    if (page) position.value = target;
+    if (page) turnTo(target, offset ?? 0);
   } else if (typeof time === "number") {
     seek(target, playing.value);
   }
 }
 
+/**
+ * @param {number} page of the open document
+ * @param {number} offset
+ */
+export function turnTo(page, offset) {
+  position.value = page;
+  anchor.value = { page, offset };
+}
+
 /** @param {Citation} citation */
 function startOf(citation) {
-  return "page" in citation ? { page: citation.page } : { time: citation.timestamp_range.start_time };
+  return "page" in citation
+    ? { page: citation.page, offset: citation.start_index }
+    : { time: citation.timestamp_range.start_time };
 }
 
 /**

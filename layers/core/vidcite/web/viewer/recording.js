@@ -60,7 +60,7 @@ export function recordingView(source, until) {
       make: async () => chapterList(await fetchChapters(), until),
     },
   });
-  spotlight.watch((lit) => lit?.number && tabs.showFirst(), until);
+  spotlight.watch((lit) => lit?.number && tabs.show("Transcript"), until);
 
   return [
     h(

@@ -23,7 +23,7 @@ export function spanBar(audible, until) {
       bar,
       number && h("span", { class: "number" }, number),
       h("strong", {}, placeOf(citation)),
-      "page" in citation ? h("q", { dir: "auto" }, citation.quote) : audible && playButtons(citation),
+      !("page" in citation) && audible && playButtons(citation),
       downloads.length > 0 && menuButton("Download", "download", () => downloads, { bare: true }),
     );
   }, until);

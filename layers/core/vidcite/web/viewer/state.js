@@ -8,6 +8,14 @@ export const current = new Signal(/** @type {Source | null} */ (null));
 /** Where in it: seconds in a recording, the page in a document. */
 export const position = new Signal(0);
 
+/** The place in a document to bring into view: an offset in a page's text. Each request is a new object. */
+export const anchor = new Signal(/** @type {{ page: number, offset: number } | null} */ (null));
+
+/** The anchor's offset if it lies on the open page, else the top of that page. */
+export function offsetInPage() {
+  return anchor.value?.page === position.value ? anchor.value.offset : 0;
+}
+
 export const playing = new Signal(/** @type {boolean} */ (false));
 
 /** The citation being checked. A map's node has no number. */

@@ -3,7 +3,7 @@
 import { load, segments } from "../base/controls.js";
 import { fill, h } from "../base/dom.js";
 
-/** @typedef {{ make: () => Promise<Child>, tools?: Child }} Tab */
+/** @typedef {{ make: () => Promise<Child>, tools?: Child, onshow?: () => unknown }} Tab */
 
 /** @param {Record<string, Tab>} tabs by name; the first shows */
 export function tabbed(tabs) {
@@ -17,6 +17,7 @@ export function tabbed(tabs) {
     const [tab, panel] = [tabs[chosen], panels.get(chosen)];
     if (tab && panel && !panel.hasChildNodes()) load(panel, "Loading…", tab.make);
     fill(tools, tab?.tools);
+    tab?.onshow?.();
   }
 
   const first = names[0] ?? "";
@@ -24,6 +25,7 @@ export function tabbed(tabs) {
   choose(first);
   return {
     element: h("div", { class: "tabs" }, h("div", { class: "tab-bar" }, switcher, tools), [...panels.values()]),
-    showFirst: () => switcher.querySelector("button")?.click(),
+    /** @param {string} name */
+    show: (name) => switcher.querySelectorAll("button")[names.indexOf(name)]?.click(),
   };
 }

@@ -39,10 +39,14 @@ export function timeline(source, chapters, until) {
     dragging = true;
     rail.style.setProperty("--played", String(slider.valueAsNumber / duration));
   });
-  slider.addEventListener("change", () => {
-    dragging = false;
-    seek(slider.valueAsNumber, playing.value);
-  });
+  // A drag that ends where it began fires no `change`.
+  for (const name of ["change", "pointerup", "touchend", "touchcancel"]) {
+    slider.addEventListener(name, () => {
+      if (!dragging) return;
+      dragging = false;
+      seek(slider.valueAsNumber, playing.value);
+    });
+  }
   slider.addEventListener("keydown", (event) => {
     const steps = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 }[event.key];
     if (!steps) return;
@@ -92,12 +96,32 @@ export function timeline(source, chapters, until) {
       }),
     );
     markLit();
+    stack(marks);
   }, until);
   spotlight.watch(markLit, until);
+  const resizes = new ResizeObserver(() => stack(marks));
+  resizes.observe(rail);
+  until.addEventListener("abort", () => resizes.disconnect());
 
   function markLit() {
     for (const mark of marks.querySelectorAll("button"))
       mark.classList.toggle("lit", mark.dataset.citation === spotlight.value?.citation.id);
   }
   return h("div", { class: "timeline" }, marks, rail);
+}
+
+/**
+ * Interval partitioning: from left to right, each mark takes the lowest lane in which it covers no other.
+ * @param {HTMLElement} marks
+ */
+function stack(marks) {
+  const placed = [...marks.querySelectorAll("button")].map((mark) => ({ mark, box: mark.getBoundingClientRect() }));
+  /** @type {number[]} */
+  const ends = [];
+  for (const { mark, box } of placed.sort((a, b) => a.box.left - b.box.left)) {
+    const free = ends.findIndex((end) => end <= box.left);
+    const lane = free < 0 ? ends.length : free;
+    ends[lane] = box.right;
+    mark.style.setProperty("--lane", String(lane));
+  }
 }

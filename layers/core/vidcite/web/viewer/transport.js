@@ -52,9 +52,10 @@ export function transport(source, player, chapters, until) {
   );
 
   const video = player.element.querySelector("video");
-  video?.addEventListener("click", () => video.controls || togglePlay(duration));
-  video?.addEventListener("fullscreenchange", () => (video.controls = document.fullscreenElement === video));
-  const enlarge =
-    video && document.fullscreenEnabled && iconButton("Full screen", "expand", () => video.requestFullscreen());
+  video?.addEventListener("click", () => togglePlay(duration));
+  // The whole player is enlarged: the video's own controls would know only the clip that it holds.
+  const toggleFullScreen = () =>
+    document.fullscreenElement ? document.exitFullscreen() : player.element.closest(".player")?.requestFullscreen();
+  const enlarge = video && document.fullscreenEnabled && iconButton("Full screen", "expand", toggleFullScreen);
   return h("div", { class: "transport" }, play, time, chapter, rate, mute, enlarge);
 }

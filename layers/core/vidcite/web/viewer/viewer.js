@@ -11,7 +11,7 @@ import { toAddress } from "../shell/address.js";
 import { documentView } from "./document.js";
 import { closeSource, openSource, suggest } from "./opening.js";
 import { recordingView } from "./recording.js";
-import { current, position } from "./state.js";
+import { anchor, current, offsetInPage, position } from "./state.js";
 
 const KINDS = { video: "Video", audio: "Audio", transcript: "Transcript", youtube: "YouTube", document: "Document" };
 
@@ -36,7 +36,8 @@ export function startViewer() {
       (source.kind === "document" ? documentView : recordingView)(source, until),
     );
     position.watch(keepAddress, until);
-    until.addEventListener("abort", () => toAddress({ source: null, t: null, page: null }));
+    anchor.watch(keepAddress, until);
+    until.addEventListener("abort", () => toAddress({ source: null, t: null, page: null, at: null }));
   });
   addEventListener("popstate", keepAddress);
 
@@ -57,7 +58,9 @@ function keepAddress() {
 
 /** @param {Source} source */
 function placeInAddress(source) {
-  return source.kind === "document" ? { t: null, page: position.value } : { t: Math.floor(position.value), page: null };
+  return source.kind === "document"
+    ? { t: null, page: position.value, at: offsetInPage() || null }
+    : { t: Math.floor(position.value), page: null, at: null };
 }
 
 /**
