@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from statistics import median, quantiles
 
-from playwright.sync_api import Browser, Page
+from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.chats import serving
 from benchmarks.citations import add_sample
@@ -116,7 +116,11 @@ def main() -> None:
         add_sample(home)
         Library(home=home).add(*(write_captions(Path(home, f"{minutes} min.vtt"), minutes) for minutes in MINUTES))
         titles = {count: store_answer(home, count) for count in (1, CITATIONS)}
-        with serving(home, {"VIDCITE_ANSWERER": "extractive"}) as client, chromium() as browser:
+        with (
+            serving(home, {"VIDCITE_ANSWERER": "extractive"}) as client,
+            sync_playwright() as playwright,
+            chromium(playwright) as browser,
+        ):
             url = str(client.base_url.join("/"))
             rounds = [[answer_time(browser, url, titles[count], count) for count in titles] for _ in range(ROUNDS)]
             scrolls = [transcript_times(browser, url, f"{minutes} min") for minutes in MINUTES]

@@ -1,27 +1,28 @@
-"""One browser and one stocked library for all the web app's tests. An error in a page fails its test."""
+"""The browsers and one stocked library for all the web app's tests. An error in a page fails its test."""
 
 import shutil
 from contextlib import ExitStack
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from unittest import mock
 from urllib.parse import urlencode
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support.documents import make_pdf
 from tests.support.lessons import BREAD, PENDULUM, write_captions
 from tests.support.media import SAMPLE, SAMPLE_SCRIPT, slide, slideshow, tone, write_recording
 from tests.support.server import serving
 from tests.web.app import PATIENCE_SECONDS, App
-from tests.web.browser import CHROMIUM, NO_CHROMIUM, chromium
+from tests.web.browser import launch
 from vidcite import Library
 
+WINDOW = {"viewport": {"width": 1280, "height": 720}}
 DESKTOP = {
-    "viewport": {"width": 1280, "height": 720},
-    "permissions": ["clipboard-read", "clipboard-write"],
-    "reduced_motion": "reduce",
+    "chromium": WINDOW | {"permissions": ["clipboard-read", "clipboard-write"], "reduced_motion": "reduce"},
+    "firefox": WINDOW,
 }
 PAGES = [
     "This handbook is about keeping bees in a small garden.",
@@ -39,16 +40,33 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="package")
-def browser():
-    if not CHROMIUM:
-        pytest.skip(NO_CHROMIUM)
-    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-    with chromium() as browser:
-        yield browser
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
 
 
 @pytest.fixture(scope="package")
-def stock(browser, tmp_path_factory):
+def windows(downloads):
+    """Gives a browser's window. It starts on first use and stays open, since a new tab costs far less."""
+    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+    with sync_playwright() as playwright, ExitStack() as stack:
+
+        @cache
+        def window(engine):
+            context = stack.enter_context(launch(playwright, engine, downloads)).new_context(**DESKTOP[engine])
+            context.new_page()
+            return context
+
+        yield window
+
+
+@pytest.fixture
+def engine():
+    """Tests marked `in_both_browsers` give their own."""
+    return "chromium"
+
+
+@pytest.fixture(scope="package")
+def stock(tmp_path_factory):
     """A home with a video, one that browsers can't play, a sound recording, a PDF and a Markdown file."""
     files, home = tmp_path_factory.mktemp("files"), tmp_path_factory.mktemp("stock")
     Library(home=home).add(SAMPLE, captions=SAMPLE_SCRIPT, tags=["Ocean"])
@@ -80,28 +98,22 @@ def serve(stock, home):
         yield lambda **settings: stack.enter_context(serving(shutil.copytree(stock, home), **settings))
 
 
-@pytest.fixture(scope="package")
-def desktop(browser):
-    """A window that stays open, since a new tab costs far less than a new window."""
-    with browser.new_context(**DESKTOP) as context:
-        context.new_page()
-        yield context
-
-
 @pytest.fixture
-def visit(browser, desktop, serve):
+def visit(windows, engine, downloads, serve):
     """Opens the app. It depends on `serve` so that pages close before their servers do."""
-    opened, faults = ExitStack(), []
+    window, opened, faults = windows(engine), ExitStack(), []
 
     def visit(server, query=None, prepare=None, **options):
-        page = opened.enter_context(browser.new_page(**DESKTOP | options) if options else desktop.new_page())
+        page = opened.enter_context(
+            window.browser.new_page(**DESKTOP[engine] | options) if options else window.new_page()
+        )
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
         if prepare:
             prepare(page)
         page.goto(f"{server.root}?{urlencode(query or {})}")
-        return App(page)
+        return App(page, downloads if engine == "firefox" else None)
 
     with opened:
         yield visit

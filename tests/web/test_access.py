@@ -1,5 +1,6 @@
 """Keys, roles, the rate limit and the admin page."""
 
+import re
 import time
 
 from playwright.sync_api import expect
@@ -27,10 +28,24 @@ def test_a_key_is_asked_for_and_the_link_then_opens_where_it_points(visit, serve
     expect(app.page.get_by_label("Add files")).to_have_count(0)
     expect(app.button("Admin")).to_have_count(0)
     assert app.page.evaluate("localStorage.length") == 0
+    assert not app.drop("note.txt", "The browser must not open this.")
+    expect(app.toasts).to_contain_text("Your key can only ask")
 
     server.core.keys.revoke("default", key.id)
     app.button("History").click()
     expect(app.page.get_by_role("alert")).to_contain_text("no longer valid")
+
+
+def test_signing_out_signs_out_the_other_tabs(visit, serve):
+    server = serve()
+    _, secret = server.core.keys.create("default", Role.ASK)
+    first, second = visit(server), visit(server)
+    for app in (first, second):
+        sign_in(app, secret)
+        expect(app.question).to_be_visible()
+    first.button("Sign out").click()
+    expect(second.page.get_by_label("API key")).to_be_visible()
+    assert second.page.evaluate("sessionStorage.getItem('vidcite.key')") is None
 
 
 def test_a_request_past_the_rate_limit_is_sent_again_after_the_wait(app):
@@ -48,6 +63,8 @@ def test_the_admin_page_shows_the_figures_and_every_conversation(visit, serve):
     with app.page.expect_response("**/opened"):
         app.marker().click()
     app.button("Mark as wrong").click()
+    app.page.get_by_label("What is wrong with it?").fill("It names no bay")
+    app.button("Send").click()
     expect(app.turn).to_contain_text("Flagged for a person")
     app.ask("Who won the football World Cup in 1998?")
 
@@ -60,9 +77,37 @@ def test_the_admin_page_shows_the_figures_and_every_conversation(visit, serve):
         expect(app.admin.get_by_text(term, exact=True).locator("..")).to_contain_text(figure)
     for table, text in {"Most cited sources": "tides", "Most cited passages": "Canada", "Unanswered": "1998"}.items():
         expect(app.admin.get_by_role("table", name=table)).to_contain_text(text)
-    app.admin.get_by_text("Needs a person").click()
+    app.admin.get_by_text("It names no bay").click()
     expect(app.admin.locator("blockquote").first).to_contain_text("Canada")
     expect(app.admin).to_contain_text("Marked as wrong")
 
     app.page.go_back()
     expect(app.question).to_be_visible()
+
+
+def test_an_admin_finds_what_was_marked_wrong_and_marks_it_handled(visit, serve, ids):
+    server = serve()
+    _, secret = server.core.keys.create("default", Role.ADMIN, "Help desk")
+    server.headers["X-Api-Key"] = secret
+    _, deleted, wrong = (
+        server.post("chat", json={"question": q}).headers for q in (WHY_TIDES, WHY_TIDES, WHERE_HIGHEST)
+    )
+    server.delete(f"conversations/{deleted['X-Conversation-Id']}")
+    path = f"conversations/{wrong['X-Conversation-Id']}/messages/{wrong['X-Message-Id']}/feedback"
+    server.post(path, json={"reason": "It names no bay"})
+    server.patch(f"sources/{ids['tides']}", json={"title": "Lesson 4"})
+
+    app = visit(server, {"view": "admin"})
+    sign_in(app, secret)
+    expect(app.admin).to_contain_text("3 of 3 answers")
+    expect(app.admin.get_by_role("table", name="Most cited sources")).to_contain_text("Lesson 4")
+    rows, shown = app.admin.get_by_role("listitem"), app.page.get_by_label("Conversations to show")
+    expect(rows).to_have_count(2)
+    shown.select_option("Marked as wrong")
+    expect(rows).to_have_text([re.compile("highest tides.*Help desk.*It names no bay")])
+    app.button("Mark handled").click()
+    expect(app.button("Reopen")).to_be_visible()
+    shown.select_option("Need a person")
+    expect(app.admin.get_by_text("None.", exact=True)).to_be_visible()
+    shown.select_option("Handled")
+    expect(rows).to_have_count(1)

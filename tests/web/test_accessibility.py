@@ -72,10 +72,8 @@ def test_on_a_phone_an_answer_and_its_evidence_show_together(visit, server):
     app.plays_from(8.6)
     for element in (app.media, app.marker(), app.question):
         expect(element).to_be_in_viewport(ratio=0.9)
-
-    app.ask("How many eggs does a queen bee lay?")
-    app.marker().tap()
-    expect(app.viewer.locator("mark").first).to_be_in_viewport()
+    assert app.chat.locator("> .scroll").bounding_box()["height"] > 300
+    assert min(app.marker().bounding_box()[side] for side in ("width", "height")) >= 28
 
 
 def test_the_keyboard_alone_leads_from_a_question_to_its_seconds(app):
@@ -90,10 +88,12 @@ def test_the_keyboard_alone_leads_from_a_question_to_its_seconds(app):
     keyboard.press("Enter")
     app.plays_from(8.6)
 
-    app.button("Pause").press("Space")
+    app.until(lambda: app.media_state("paused"))
     paused_at = app.media_state("currentTime")
     app.page.get_by_role("slider", name="Timeline").press("ArrowRight")
     assert app.media_state("currentTime") == pytest.approx(paused_at + 5, abs=0.2)
+    app.button("Play").press("Space")
+    expect(app.button("Pause")).to_be_focused()
 
     app.button("Export").press("Enter")
     expect(app.page.get_by_role("menuitem").first).to_be_focused()

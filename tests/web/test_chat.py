@@ -198,6 +198,50 @@ def test_markup_in_a_title_caption_question_or_answer_shows_as_text(visit, serve
 
 def test_this_recording_is_the_one_that_is_open(app):
     app.open_source("bread")
+    app.question.fill("What is this recording about?")
+    expect(app.chat.locator("form")).to_contain_text("Only bread")
     app.ask("What is this recording about?")
     expect(app.cards.first).to_contain_text("bread")
     expect(app.cards.filter(has_not_text="bread")).to_have_count(0)
+    app.button("New chat").click()
+    app.ask("What does he say at 0:26?")
+    expect(app.cards.first).to_contain_text("230 degrees")
+
+
+def test_a_double_click_on_ask_asks_once_and_stops_nothing(visit, serve, held):
+    app = visit(serve())
+    app.question.fill(WHY_TIDES)
+    app.button("Ask").dblclick()
+    expect(app.marker()).to_be_visible()
+    held.set()
+    app.answered()
+    expect(app.chat.get_by_role("article")).to_have_count(1)
+
+
+def test_retry_follows_on_from_its_own_turn_and_history_is_by_last_use(visit, server):
+    app = visit(server)
+    app.ask(WHY_TIDES)
+    chat = app.address["chat"]
+    first = server.get(f"conversations/{chat}/messages").json()["messages"]
+    app.ask("How hot should the oven be?")
+    server.post("chat", json={"question": WHERE_HIGHEST})
+    with app.page.expect_request("**/chat") as sent:
+        app.button("Retry").first.click()
+    assert sent.value.post_data_json["retry_of"] == first[1]["id"]
+    expect(app.chat.get_by_role("article")).to_have_count(3)
+    app.answered()
+    app.button("History").click()
+    expect(app.page.get_by_role("dialog").get_by_role("listitem").first).to_contain_text(WHY_TIDES)
+
+
+def test_a_copied_answer_keeps_its_warnings(visit, serve, claude):
+    claude.script(
+        lambda request: Reply(
+            [Block("The Moon pulls 99 times.", [pointer_at(request, "gravity")]), Block(" Surfers are fond of it.")]
+        )
+    )
+    app = visit(serve())
+    app.ask(WHY_TIDES)
+    app.button("Copy with citations").click()
+    expect(app.toasts).to_contain_text("copied")
+    assert re.search("Not in the cited text: 99.*Uncited", app.clipboard(), re.DOTALL)

@@ -1,18 +1,14 @@
 """Adding, choosing, editing and removing sources in the browser."""
 
 import re
+from datetime import UTC, datetime
 
 from playwright.sync_api import expect
 
 from tests.support.lessons import BREAD, PENDULUM, write_captions
 from tests.support.media import slide, slideshow, tone, write_recording
+from tests.support.server import settled, upload
 from tests.web.app import WHY_TIDES
-
-DROP = """([name, text]) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([text], name));
-    document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
-}"""
 
 
 def test_an_uploaded_video_answers_and_its_citation_plays(visit, server, tmp_path):
@@ -37,8 +33,8 @@ def test_an_uploaded_video_answers_and_its_citation_plays(visit, server, tmp_pat
 def test_a_dropped_file_is_added_and_a_bad_one_says_why_it_failed(visit, server, tmp_path):
     app = visit(server, {"library": "drops"})
     expect(app.library).to_contain_text("No sources yet")
-    app.page.evaluate(DROP, ["broken.mp4", "\0\1\2" * 50])
-    app.page.evaluate(DROP, ["bread.vtt", write_captions(tmp_path / "bread.vtt", BREAD).read_text()])
+    app.drop("broken.mp4", "\0\1\2" * 50)
+    app.drop("bread.vtt", write_captions(tmp_path / "bread.vtt", BREAD).read_text())
 
     expect(app.source("bread").get_by_role("checkbox")).to_be_checked()
     expect(app.button("Retry", app.source("broken"))).to_be_visible()
@@ -108,3 +104,99 @@ def test_a_source_is_renamed_and_removed_and_its_citation_says_so(visit, serve):
     expect(app.cards.first).to_contain_text("gravity of the Moon")
     expect(app.media).to_have_count(0)
     assert "source" not in app.address
+
+
+def test_only_changed_details_are_sent_emptied_ones_are_cleared_and_a_bad_one_is_named(visit, serve, ids):
+    server, path = serve(), f"sources/{ids['bread']}"
+    server.patch(path, json={"youtube_url": "https://youtu.be/dQw4w9WgXcQ"})
+    app = visit(server)
+    app.pick("Options for bread", "Edit details")
+    title = app.page.get_by_label("Title")
+    title.fill("x" * 400)
+    app.button("Save").click()
+    expect(title).to_have_accessible_description(re.compile("^[A-Z].* 300 characters"))
+    expect(title).to_be_focused()
+
+    title.fill("bread")
+    server.patch(path, json={"title": "Renamed meanwhile"})
+    app.page.get_by_label("Tags, separated by commas").fill("Baking")
+    for label in ("Date of recording", "Its page on YouTube"):
+        app.page.get_by_label(label).fill("")
+    app.button("Save").click()
+    expect(app.source("Renamed meanwhile")).to_be_visible()
+    saved = server.get(path).json()
+    assert (saved["tags"], saved["recorded_at"], saved["youtube_url"]) == (["Baking"], None, None)
+
+
+def test_the_day_on_a_row_finds_it_in_any_time_zone(visit, server, ids):
+    added = datetime.fromisoformat(server.get(f"sources/{ids['tides']}").json()["added_at"]).astimezone(UTC)
+    app = visit(server, timezone_id="Pacific/Kiritimati" if added.hour >= 10 else "Pacific/Pago_Pago", locale="en-US")
+    day = datetime.strptime(
+        app.source("tides").locator("small").inner_text().split(" · ")[1] + " +0000", "%b %d, %Y %z"
+    )
+    app.button("Date").click()
+    for label in ("From date", "To date"):
+        app.page.get_by_label(label).fill(f"{day:%Y-%m-%d}")
+    expect(app.source("bread")).to_have_count(0)
+    expect(app.source("tides")).to_be_visible()
+
+
+def test_a_failure_is_told_and_shown_whatever_the_filter(visit, serve):
+    app = visit(serve())
+    app.button("Physics").click()
+    app.drop("broken.mp4", "\0\1\2" * 50)
+    expect(app.toasts).to_contain_text("“broken” failed")
+    expect(app.source("broken").get_by_role("alert")).to_be_visible()
+
+
+def test_a_dropped_folder_skips_what_is_no_source(visit, server, tmp_path):
+    folder = tmp_path / "Week 1"
+    folder.mkdir()
+    for name in ("Thumbs.db", ".hidden.txt", "bees.txt"):
+        (folder / name).write_text("Bees dance to show the way.")
+    app = visit(server, {"library": "folder"})
+    expect(app.question).to_be_visible()
+    devtools = app.page.context.new_cdp_session(app.page)  # A script can't make a folder's entry.
+    for event in ("dragEnter", "dragOver", "drop"):
+        data = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
+        devtools.send("Input.dispatchDragEvent", {"type": event, "x": 600, "y": 300, "data": data})
+    expect(app.toasts).to_contain_text("Thumbs.db")
+    expect(app.source("bees").get_by_role("checkbox")).to_be_checked()
+    assert len(server.get("../folder/sources").json()["sources"]) == 1
+
+
+def test_the_choice_of_sources_stays_with_its_conversation(visit, serve):
+    server = serve()
+    app = visit(server)
+    ticked = app.library.get_by_role("list", name="Sources").get_by_role("checkbox", checked=True)
+    app.pick("Options for tides", "Use only this source")
+    app.page.reload()
+    expect(ticked).to_have_accessible_name("Include tides")
+    app.ask(WHY_TIDES)
+    with app.page.expect_response(lambda response: response.request.method == "PATCH"):
+        app.page.get_by_label("Include bread").check()
+    chat = app.address["chat"]
+
+    settled(server, upload(server, "new.txt", b"Bees dance to show the way.").json()["id"])
+    other_tab = visit(server, {"chat": chat})
+    expect(other_tab.chat).to_contain_text("2 of 6 sources")
+    expect(other_tab.page.get_by_label("Include new")).not_to_be_checked()
+
+
+def test_what_someone_else_removed_is_named_and_retry_goes_on_without_it(visit, serve, ids):
+    server = serve()
+    app = visit(server)
+    app.pick("Options for tides", "Use only this source")
+    app.page.get_by_label("Include bread").check()
+    server.delete(f"sources/{ids['bread']}")
+    app.send(WHY_TIDES)
+    expect(app.turn.get_by_role("alert")).to_contain_text("has been removed")
+    expect(app.source("bread")).to_have_count(0)
+    app.button("Retry", app.turn).click()
+    app.answered()
+
+    server.delete(f"conversations/{app.address['chat']}")
+    app.send("When do spring tides happen?")
+    expect(app.turn.get_by_role("alert")).to_contain_text("conversation has been deleted")
+    app.button("Retry", app.turn).click()
+    expect(app.marker()).to_be_visible()

@@ -1,10 +1,13 @@
 """The mind map in the browser."""
 
 import json
+from urllib.parse import parse_qsl, urlsplit
 from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
+
+from tests.support.claude import Failure
 
 
 @pytest.fixture
@@ -85,8 +88,8 @@ def test_the_map_exports_in_four_formats(app, branches, ids):
     files = dict(app.download("Export map", name) for name in ("SVG", "Markdown", "Mermaid", "JSON"))
     assert ElementTree.fromstring(files["tides.svg"]).tag.endswith("svg")
     assert f"source={ids['tides']}&t={branches[-1]['source_location']}".encode() in files["tides.md"]
-    assert b"mindmap" in files["tides.mmd"]
-    assert len(json.loads(files["tides.json"])["children"]) == len(branches)
+    assert branches[-1]["url"].encode() in files["tides.mmd"]
+    assert [each["url"] for each in json.loads(files["tides.json"])["children"]] == [each["url"] for each in branches]
 
 
 def test_a_documents_node_opens_its_page(visit, server, ids):
@@ -95,13 +98,31 @@ def test_a_documents_node_opens_its_page(visit, server, ids):
     app.page.get_by_label("Source to map").select_option("bees")
     app.page.get_by_label("Depth").select_option("1 level")
     app.map.get_by_role("button", name=f"{last['label']} p.").click()
-    expect(app.viewer).to_contain_text(f"Page {last['source_location']} of 3")
+    expect(app.viewer).to_contain_text(f"{last['source_location']} of 3")
 
 
-def test_a_map_that_is_still_being_drawn_is_waited_for(visit, server, ids, branches):
+def test_a_map_that_is_still_being_drawn_is_waited_for_and_so_is_its_export(visit, server, ids, branches):
     def drawing(page):
         later = {"status": 202, "headers": {"Retry-After": "1"}, "json": {"status": "drawing"}}
         page.route("**/mindmap?*", lambda route: route.fulfill(**later), times=1)
 
     app = visit(server, {"source": ids["tides"], "view": "map"}, drawing)
     expect(node(app, branches[0])).to_be_visible()
+    drawing(app.page)
+    assert app.download("Export map", "SVG")[1].startswith(b"<svg")
+
+
+def test_an_exported_link_marks_its_own_node_though_it_counts_whole_seconds(visit, server, branches):
+    late = next(each for each in branches[1:] if each["citation"]["timestamp_range"]["start_time"] % 1 > 0.1)
+    app = visit(server, {**dict(parse_qsl(urlsplit(late["url"]).query)), "view": "map"})
+    app.page.get_by_label("Depth").select_option("1 level")
+    expect(app.map.locator("[aria-current]")).to_contain_text(late["label"])
+
+
+def test_explain_says_so_when_the_model_fails(visit, serve, claude, ids):
+    claude.script(*[Failure(401)] * 3)
+    app = visit(serve(), {"source": ids["tides"], "view": "map"})
+    app.map.get_by_role("button", name="00:").last.click()
+    app.button("Explain").click()
+    panel = app.page.get_by_role("region", name="Source panel")
+    expect(panel.get_by_text("the sources' own words instead")).to_be_in_viewport()

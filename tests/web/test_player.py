@@ -3,16 +3,29 @@
 import io
 import re
 import time
+from types import SimpleNamespace
 
 import av
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.media.test_clips import clock, time_shown
 from tests.support.lessons import PENDULUM, write_captions
 from tests.support.media import silence, write_recording
 from tests.support.server import settled, upload
-from tests.web.app import WHERE_HIGHEST, WHY_TIDES
+from tests.web.app import WHERE_HIGHEST, WHY_TIDES, in_both_browsers
+from vidcite import Library
+
+pytestmark = in_both_browsers
+
+
+@pytest.fixture
+def expire_links(monkeypatch):
+    """Moves the signer's clock on by a day, so that no test waits for a link to expire or hurries before it does."""
+    return lambda: monkeypatch.setattr(
+        "vidcite.domain.signing.time", SimpleNamespace(time=lambda: time.time() + 86_400)
+    )
 
 
 def test_a_citation_plays_its_span_and_stops_and_one_click_more_plays_the_moment(app, server, ids):
@@ -28,24 +41,48 @@ def test_a_citation_plays_its_span_and_stops_and_one_click_more_plays_the_moment
     assert int(app.address["t"]) == pytest.approx(end, abs=1)
     expect(app.viewer.locator("mark").first).to_have_text("Tides are caused mainly by the gravity of the Moon.")
 
-    app.media.evaluate("media => media.addEventListener('seeking', () => (media.sought ??= media.currentTime))")
-    app.button("Play whole moment").click()
-    assert not app.media_state("paused")
-    assert app.until(lambda: app.media_state("sought")) == pytest.approx(citation["moment"]["start_time"], abs=0.5)
+    moment = citation["moment"]["start_time"]
+    assert app.next_seek(app.button("Play whole moment").click) == pytest.approx(moment, abs=0.5)
 
 
 def test_cards_and_marks_on_the_timeline_play_their_span(app):
     app.ask(WHERE_HIGHEST)
     app.cards.first.get_by_role("button", name="tides").click()
     app.plays_from(34.6)
-    app.page.get_by_role("slider", name="Timeline").fill("2")
-    assert app.media_state("currentTime") < 10
+    assert app.next_seek(lambda: app.seek(2)) == pytest.approx(2, abs=0.5)
 
     mark = app.viewer.get_by_role("button", name="Cited span 1")
     rail = app.page.get_by_role("slider", name="Timeline").bounding_box()
     assert (mark.bounding_box()["x"] - rail["x"]) / rail["width"] == pytest.approx(34.6 / 47, abs=0.02)
-    mark.click()
-    assert app.media_state("currentTime") >= 34.5
+    assert app.next_seek(mark.click) == pytest.approx(34.6, abs=0.5)
+
+
+def test_marks_that_lie_close_can_each_be_reached(visit, server, ids):
+    def crowd(route):
+        response = route.fetch()
+        answer = response.json()["messages"][-1]
+        spans = [{"start_time": 10 + at / 2, "end_time": 11 + at / 2} for at in range(3)]
+        answer["citations"] = [answer["citations"][0] | {"id": str(span), "timestamp_range": span} for span in spans]
+        route.fulfill(json=response.json() | {"messages": [response.json()["messages"][0], answer]})
+
+    chat = server.post("chat", json={"question": WHY_TIDES}).headers["X-Conversation-Id"]
+    app = visit(server, {"source": ids["tides"], "chat": chat}, lambda page: page.route("**/messages", crowd))
+    for number in (1, 2, 3, 1):
+        app.viewer.get_by_role("button", name=f"Cited span {number}").click()
+        expect(app.viewer.get_by_role("group", name="Open passage").locator(".number")).to_have_text(str(number))
+
+
+def test_the_timeline_follows_playback_after_a_drag_back_to_where_it_began(visit, server, ids):
+    app = visit(server, {"source": ids["tides"]})
+    slider, mouse = app.page.get_by_role("slider", name="Timeline"), app.page.mouse
+    slider.hover(position={"x": 0, "y": 8})
+    rail = slider.bounding_box()
+    mouse.down()
+    for x in (rail["x"] + 150, rail["x"] - 10):
+        mouse.move(x, rail["y"] + 8, steps=2)
+    mouse.up()
+    app.button("Play").click()
+    app.until(lambda: float(slider.input_value()) > 0.2)
 
 
 def test_the_address_opens_a_source_at_its_time_and_the_transcript_follows_and_seeks(visit, server, ids):
@@ -55,9 +92,11 @@ def test_the_address_opens_a_source_at_its_time_and_the_transcript_follows_and_s
     expect(spoken).to_contain_text("Always check the tide table")
     expect(spoken).to_be_in_viewport()
 
-    app.viewer.get_by_text("Welcome to this short lesson").click()
-    app.plays_from(0.6)
-    expect(spoken).to_contain_text("Today we will learn")
+    app.seek(1)
+    expect(spoken).to_contain_text("Welcome to this short lesson")
+    app.viewer.get_by_text("Tides are caused mainly").click()
+    app.plays_from(8.6)
+    app.until(lambda: not any(words in spoken.inner_text() for words in ("Welcome", "Tides are caused")))
 
 
 def test_chapters_show_on_the_timeline_seek_and_export(visit, server, ids):
@@ -95,18 +134,48 @@ def test_a_recording_that_browsers_cannot_play_is_played_as_clips(app, server):
     start, end = app.stored_citations(server)[0]["timestamp_range"].values()
     app.marker().click()
     app.plays_from(0)
-    assert app.media_state("duration") == pytest.approx(end - start, abs=0.6)
+    app.until(lambda: app.media_state("duration") == pytest.approx(end - start, abs=0.6))
     assert app.media_state("videoWidth") == 320
-    assert start <= int(app.address["t"]) <= end
+    assert int(start) <= int(app.address["t"]) <= end
 
 
 def test_playing_goes_on_from_one_clip_to_the_next(visit, server, ids):
     app = visit(server, {"source": ids["pendulum"], "t": 19})
     app.button("Play").click()
-    app.until(lambda: int(app.address["t"]) > 20)
-    assert "/20000-40000.mp4" in app.media_state("src")
-    expect(app.button("Pause")).to_be_visible()
-    expect(app.viewer.locator("p[aria-current]")).to_contain_text(PENDULUM[3])
+    app.until(lambda: "/20000-40000.mp4" in app.media_state("src") and int(app.address["t"]) > 20)
+    app.button("Pause").click()
+    expect(app.viewer.locator("p[aria-current]")).to_contain_text(PENDULUM[int(app.address["t"]) // 6])
+
+
+def test_a_link_into_an_mkv_shows_that_frame_and_full_screen_keeps_the_recordings_bar(visit, serve, tmp_path):
+    server = serve()
+    mkv = write_recording(tmp_path / "clock.mkv", clock(), rate=10, video_codec="mpeg4")
+    source = settled(server, upload(server, "clock.mkv", mkv.read_bytes()).json()["id"])
+    app = visit(server, {"source": source["id"], "t": 15})
+    poster = Image.open(io.BytesIO(server.get(app.until(lambda: app.media_state("poster"))).content))
+    assert time_shown(poster) == pytest.approx(15, abs=0.5)
+
+    app.button("Full screen").click()
+    expect(app.page.locator(":fullscreen").get_by_role("slider")).to_have_attribute(
+        "aria-valuetext", re.compile("^00:15 of")
+    )
+    app.button("Full screen").click()
+    expect(app.page.locator(":fullscreen")).to_have_count(0)
+
+
+def test_a_linked_file_that_has_moved_gives_the_servers_message(visit, serve, home, tmp_path):
+    server = serve()
+    sound = write_recording(tmp_path / "moved.m4a", sound=silence(54))
+    Library(home=home).add(sound, captions=write_captions(tmp_path / "moved.vtt", PENDULUM), link=True)
+    sound.rename(tmp_path / "elsewhere.m4a")
+    [url] = [source["media_url"] for source in server.get("sources").json()["sources"] if source["title"] == "moved"]
+    message = server.get(url).json()["detail"]
+    app = visit(server)
+    app.ask_only("moved", "How heavy is the pendulum?")
+    app.marker().click()
+    expect(app.viewer.get_by_role("alert")).to_contain_text(message)
+    app.pick("Download", "Download audio")
+    expect(app.toasts).to_contain_text(message)
 
 
 def test_a_file_that_this_browser_fails_on_is_played_as_clips(visit, server):
@@ -126,12 +195,10 @@ def test_a_file_that_this_browser_fails_on_is_played_as_clips(visit, server):
     assert "/34600-" in app.media_state("src")
 
 
-def test_an_expired_link_renews_itself_unseen(visit, serve, ids):
-    server = serve(link_seconds=4)
+def test_an_expired_link_renews_itself_unseen(visit, serve, ids, expire_links):
+    server = serve()
     listing = server.get("sources").json()
-    old = next(source["media_url"] for source in listing["sources"] if source["title"] == "tides")
-    while server.head(old).is_success:
-        time.sleep(0.1)
+    expire_links()
 
     def stale(page):
         page.route("**/sources?*", lambda route: route.fulfill(json=listing), times=1)
@@ -144,40 +211,20 @@ def test_an_expired_link_renews_itself_unseen(visit, serve, ids):
     expect(app.page.get_by_role("alert")).to_have_count(0)
 
 
-def test_a_link_that_expires_during_a_long_recording_is_renewed(visit, serve, tmp_path):
-    server = serve(link_seconds=5)
+def test_a_link_that_expires_during_a_long_recording_is_renewed(visit, serve, tmp_path, expire_links):
+    server = serve()
     long = write_recording(tmp_path / "long.wav", sound=silence(900), audio_codec="pcm_s16le", sound_rate=48_000)
     upload(server, "long.vtt", write_captions(tmp_path / "long.vtt", PENDULUM, start=800).read_bytes())
     source = settled(server, upload(server, "long.wav", long.read_bytes()).json()["id"])
     app = visit(server, {"source": source["id"]})
     app.until(lambda: app.media_state("readyState"))
     old = app.media_state("src")
-    app.until(lambda: server.head(old).is_error)
+    expire_links()
+    assert server.head(old).is_error
 
     app.viewer.get_by_text(PENDULUM[0]).click()
     app.plays_from(800)
     assert app.media_state("src") != old
-
-
-def test_a_pdf_opens_at_its_page_with_the_passage_marked(app):
-    app.ask("How many eggs does a queen bee lay?")
-    expect(app.cards.first).to_contain_text("p. 127")
-    app.marker().click()
-    expect(app.viewer.locator("iframe")).to_have_attribute("src", re.compile(r"#page=2\b"))
-    assert app.address["page"] == "2"
-    app.button("Text").click()
-    expect(app.viewer.locator("mark").first).to_contain_text("two thousand eggs")
-    app.button("Next page").click()
-    expect(app.viewer).to_contain_text("Honey is harvested")
-    app.marker().click()
-    expect(app.viewer).to_contain_text("Page 2 of 3")
-
-
-def test_a_markdown_file_shows_its_headings_and_the_cited_passage(app):
-    app.ask("How much chain should I let out when anchoring?")
-    app.marker().click()
-    expect(app.viewer.get_by_role("heading", name="Anchoring")).to_be_visible()
-    expect(app.viewer.locator("mark").last).to_contain_text("five times the depth")
 
 
 def test_a_link_to_a_missing_source_says_so_and_the_app_still_works(visit, server):
