@@ -109,7 +109,6 @@ def test_ctrl_c_while_embedding_is_a_clean_exit():
     text = "\n\n".join(f"Paragraph {n} tells how the tide of day {n} rose over the harbour wall." for n in range(5000))
     with server_process() as (process, client):
         source = upload(client, "long.md", text.encode()).json()
-        client.post("search", json={"query": "tide"})
-        wait_until(lambda: client.get(f"sources/{source['id']}").json()["stage"] != "Waiting")
+        wait_until(lambda: client.get(f"sources/{source['id']}").json()["progress"] is not None)
         process.send_signal(signal.SIGINT)
         assert (process.wait(60), process.stderr.read()) == (130, "")

@@ -37,6 +37,16 @@ def test_chat_reads_a_question_from_each_line_and_goes_on_past_a_bad_one(run):
     assert conversation not in run("conversations", "list").stdout
 
 
+def test_an_answer_marked_wrong_reaches_the_admin_until_it_is_handled(run):
+    conversation = json.loads(run("chat", "What causes the tides?", "--json").stdout)["conversation_id"]
+    run("conversations", "wrong", conversation, "--reason", "Sun")
+    assert "Sun" in run("admin", "flagged", "--flag", "marked_wrong").stdout
+    run("admin", "handled", conversation)
+    assert conversation not in run("admin", "flagged").stdout
+    assert conversation in run("admin", "flagged", "--handled").stdout
+    assert "  tides" in run("admin", "analytics").stdout
+
+
 def test_a_source_is_edited_outlined_and_reindexed(run):
     dated = json.loads(run("update", "tides", "--recorded-at", "2024-03-09", "--tag", "sea", "--json").stdout)
     assert (dated["recorded_at"][:10], dated["tags"]) == ("2024-03-09", ["sea"])

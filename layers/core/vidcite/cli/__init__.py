@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from vidcite.cli import asking, conversations, maps, operating, sources
+from vidcite.cli import admin, asking, conversations, maps, operating, sources
 from vidcite.cli.terminal import out, print_error
 from vidcite.domain.errors import VidciteError
 
@@ -16,6 +16,7 @@ app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable
 for group in (asking, conversations, sources, maps, operating):
     app.add_typer(group.commands)
 app.add_typer(conversations.stored, name="conversations")
+app.add_typer(admin.commands, name="admin")
 app.add_typer(operating.keys, name="keys")
 
 

@@ -12,12 +12,12 @@ from vidcite.backends import Backend, kept_scope, scope_of
 from vidcite.cli import options
 from vidcite.cli.answers import explain_emptiness, print_support
 from vidcite.cli.terminal import err, out, plain, print_error, print_json, print_note, print_text
-from vidcite.domain.conversations import ChatResponse, Reply
-from vidcite.domain.errors import InvalidInputError, UnavailableError
+from vidcite.domain.conversations import ChatResponse, Feedback, Reply
+from vidcite.domain.errors import InvalidInputError, NotFoundError, UnavailableError, validated
 from vidcite.domain.formats import ExportFormat
 
 commands = Typer()
-stored = Typer(help="List, export and delete your conversations.", no_args_is_help=True)
+stored = Typer(help="List, export, flag and delete your conversations.", no_args_is_help=True)
 
 ConversationId = Annotated[UUID, Argument(metavar="ID")]
 
@@ -87,6 +87,23 @@ def export(
 ) -> None:
     """Print one, with links that don't expire."""
     print_text(options.backend(library, url, key).conversations.export(conversation, "json" if as_json else format))
+
+
+@stored.command()
+def wrong(
+    conversation: ConversationId,
+    reason: Annotated[str | None, Option(help="What is wrong with it, for the admins.")] = None,
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Mark its last answer as wrong."""
+    conversations = options.backend(library, url, key).conversations
+    if not (answers := [each for each in conversations.messages(conversation) if each.metadata]):
+        raise NotFoundError("The conversation has no answer yet.")
+    marked = conversations.give_feedback(conversation, answers[-1].id, validated(Feedback, reason=reason))
+    print_json(marked) if as_json else out.print("Marked as wrong. The library's admins can see it.")
 
 
 @stored.command()

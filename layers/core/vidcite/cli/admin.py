@@ -1,0 +1,76 @@
+"""Commands for a library's admins: what needs a person, and how the answers fare."""
+
+from typing import Annotated
+
+from rich.table import Table
+from typer import Option, Typer
+
+from vidcite.cli import options
+from vidcite.cli.conversations import ConversationId
+from vidcite.cli.terminal import out, plain, print_json
+from vidcite.domain.controls import one_line
+from vidcite.domain.conversations import FlagFilter
+
+commands = Typer(help="Review everybody's conversations, and see how the answers fare.", no_args_is_help=True)
+
+
+@commands.command()
+def flagged(
+    flag: Annotated[FlagFilter, Option(help="Why they need a person.")] = "any",
+    handled: Annotated[bool, Option("--handled", help="Those that were dealt with, instead.")] = False,
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """List the conversations that need a person."""
+    found = list(options.backend(library, url, key).admin.conversations(flag, handled))
+    table = Table("Id", "Who", "Why", "Title", box=None, pad_edge=False)
+    table.columns[0].no_wrap = True
+    for each in found:
+        why = ", ".join(each.flags).replace("_", " ") + (f": {each.wrong_reason}" if each.wrong_reason else "")
+        table.add_row(
+            str(each.id), *(plain(one_line(cell)) for cell in (each.key_name or each.key_id, why, each.title))
+        )
+    print_json({"conversations": found}) if as_json else out.print(table if found else "None.", soft_wrap=False)
+
+
+@commands.command("handled")
+def mark_handled(
+    conversation: ConversationId,
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Take a conversation off that list, until it needs a person again."""
+    marked = options.backend(library, url, key).admin.mark_handled(conversation)
+    print_json(marked) if as_json else out.print(plain(f"Handled: {marked.title}"))
+
+
+@commands.command()
+def analytics(
+    days: int = 30,
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Count the answers, and show what was cited most and what went unanswered."""
+    report = options.backend(library, url, key).admin.analytics(days)
+    if as_json:
+        print_json(report)
+        return
+    out.print(
+        f"Answers since {report.since:%Y-%m-%d}: {report.answers}. Cited: {report.answers_with_citation}. "
+        f"Declined: {report.fallbacks}. Needed a person: {report.needs_human}."
+    )
+    lists = {
+        "Most cited": [(each.citations, each.title) for each in report.most_cited_sources],
+        "Unanswered": [(each.count, each.question) for each in report.unanswered_questions],
+    }
+    for heading, rows in lists.items():
+        if rows:
+            out.print(f"\n{heading}", style="bold")
+        for count, text in rows:
+            out.print(plain(f"{count:>5}  {one_line(text)}"))
