@@ -19,6 +19,7 @@ from vidcite.adapters.aws.cluster import Cluster
 from vidcite.adapters.aws.index import OpenSearchIndex
 from vidcite.domain.evidence import Sentence
 from vidcite.index.indexing import Indexer
+from vidcite.index.live import LiveIndex
 from vidcite.ports import Index
 from vidcite.retrieval.finder import Finder
 
@@ -36,10 +37,10 @@ def main() -> None:
     os.environ |= {"AWS_ACCESS_KEY_ID": "testing", "AWS_SECRET_ACCESS_KEY": "testing"}
     with added(folder, auto_captions=False) as labelled, proxied() as proxy:
         core = labelled.core
-        index = OpenSearchIndex(Cluster(Account("us-east-1"), lambda: proxy.url), core.catalog)
-        refs = [source.ref for source in labelled.sources.values()]
-        Indexer(core.blobs, core.catalog, index, core.embedder).rebuild(LIBRARY, refs)
-        found = {"laptop": _overlaps(labelled, core.index), "OpenSearch": _overlaps(labelled, index)}
+        found = {"laptop": _overlaps(labelled, core.index)}
+        store = OpenSearchIndex(Cluster(Account("us-east-1"), lambda: proxy.url), core.catalog)
+        Indexer(core.blobs, core.catalog, index := LiveIndex(store, core.catalog), core.embedder).rebuild(LIBRARY)
+        found["OpenSearch"] = _overlaps(labelled, index)
 
     print(f"{labelled.name}: {len(labelled.sources)} recordings, {len(labelled.questions)} questions\n")
     print(f"{'first result':14}{'mean IoU':>10}{'IoU >= 0.3':>12}")

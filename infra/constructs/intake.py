@@ -59,6 +59,6 @@ class Intake(Construct):
             )
         )
         storage.grant_records(reader)
-        storage.grant_blobs(reader, read=[UPLOADS, SOURCES], delete=[UPLOADS])
+        storage.grant_blobs(reader, read=[UPLOADS, SOURCES], write=[SOURCES], delete=[UPLOADS])
         grant_sweeping(reader, storage, search)
         pipeline.grant_start(reader)

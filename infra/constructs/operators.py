@@ -12,7 +12,7 @@ from infra.constructs.pipeline import Pipeline
 from infra.constructs.search import Search
 from infra.constructs.storage import READ_BLOBS, READ_RECORDS, SOURCES, WHY_ANY_KEY, WRITE_BLOBS, WRITE_RECORDS, Storage
 from vidcite.doctor.deployment import SCRATCH_LIBRARY
-from vidcite.domain.blob_keys import UPLOADS
+from vidcite.domain.blob_keys import CLIPS, UPLOADS
 
 
 class Operators(Construct):
@@ -25,6 +25,7 @@ class Operators(Construct):
         allow(policy, READ_RECORDS + WRITE_RECORDS, storage.table.table_arn)
         allow(policy, ["s3:ListBucket"], storage.bucket.bucket_arn)
         allow(policy, READ_BLOBS + WRITE_BLOBS, storage.objects(SOURCES), why=WHY_ANY_KEY)
+        allow(policy, ["s3:DeleteObject"], storage.objects(SOURCES), storage.objects(CLIPS), why=WHY_ANY_KEY)
         scratch = storage.objects(f"{UPLOADS}{SCRATCH_LIBRARY}/")
         allow(policy, [*WRITE_BLOBS, "s3:DeleteObject"], scratch, why=WHY_ANY_KEY)
         search.allow(policy, write=True)

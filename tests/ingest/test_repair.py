@@ -142,7 +142,7 @@ def test_a_library_of_the_first_release_is_sound_and_gains_from_newer_sentences(
     report, make = released.check(), sentences.make_sentences
     assert (report.problems, report.outdated) == ([], 3)
     monkeypatch.setattr(sentences, "make_sentences", lambda cues, *rest: make(cues[-1:], *rest))
-    assert BEES[0] in released.search("dance", sources=["bees"])[0].quote
+    assert BEES[0] in released.search("where the flowers are", sources=["bees"])[0].quote
     upgrade()
     report = released.check()
     assert (report.problems, report.outdated) == ([], 0)

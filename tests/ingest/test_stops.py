@@ -2,6 +2,7 @@
 
 After a stop nothing that was ready is lost; after a rerun nothing removed remains, and a check finds nothing.
 An operation is a function that sets up a case and gives its Change. Add one to OPERATIONS.
+The mock of AWS is slow, so there one seeded write of each is tried, unless STOP_AT_EVERY_WRITE is set.
 """
 
 import os
@@ -11,7 +12,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
 from types import SimpleNamespace
 from unittest import mock
 
@@ -60,7 +60,8 @@ class Home:
                 setattr(getattr(core, port), method, partial(self._write, getattr(getattr(core, port), method)))
 
     def _write(self, write, *arguments):
-        if self.allowed is not None and arguments[-1] != []:
+        deletes_nothing = write.__name__ == "delete" and not arguments[-1]
+        if self.allowed is not None and not deletes_nothing:
             if not self.allowed:
                 raise Stopped
             self.allowed -= 1
@@ -74,7 +75,8 @@ class Home:
         if isinstance(self.core, LocalCore):
             (self.folder / name).write_bytes(_text(word))
             (outcome,) = self.core.adding.add(LIBRARY, AddRequest([self.folder / name]))
-            assert outcome.error is None
+            if outcome.error:
+                raise outcome.error
         else:
             self.core.blobs.put(upload_key(LIBRARY, name), _text(word))
             self.core.intake.reconcile(LIBRARY, name)
@@ -159,30 +161,36 @@ def core(request, home):
         yield core
 
 
+def stop_and_rerun(home, operation, writes, bystander):
+    """Gives how many writes were made, which is fewer than `writes` if the operation got to its end."""
+    core, change = home.core, operation(home)
+    home.allowed = writes
+    with suppress(Stopped):
+        change.run()
+    made, home.allowed = writes - home.allowed, None
+
+    assert home.finds(bystander), writes
+    if case := next((s for s in core.sources.all(LIBRARY) if s.version and s.title == "case"), None):
+        assert sum(home.finds(word) for word in (change.before, change.after) if word) == 1, writes
+    assert case or not (change.before and change.after), writes
+
+    if made == writes:
+        change.run()
+    assert not change.after or home.finds(change.after), writes
+    assert not change.before or not home.holds(change.before), writes
+    assert core.check(LIBRARY).problems == [], writes
+    if change.after and not change.before:
+        home.remove("case.vtt")
+    return made
+
+
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_a_stop_at_any_write_loses_nothing_and_a_rerun_finishes(core, tmp_path, operation):
     home = Home(core, tmp_path)
     home.put("bystander.vtt", bystander := home.word())
-    for writes in count():
-        change, stopped = operation(home), False
-        home.allowed = writes
-        try:
-            change.run()
-        except Stopped:
-            stopped = True
-        home.allowed = None
-
-        assert home.finds(bystander), writes
-        if case := next((s for s in core.sources.all(LIBRARY) if s.version and s.title == "case"), None):
-            assert sum(home.finds(word) for word in (change.before, change.after) if word) == 1, writes
-        assert case or not (change.before and change.after), writes
-
-        change.run()
-        assert not change.after or home.finds(change.after), writes
-        assert not change.before or not home.holds(change.before), writes
-        assert core.check(LIBRARY).problems == [], writes
-        if not stopped:
-            break
-        if change.after and not change.before:
-            home.remove("case.vtt")
-    assert writes > 3
+    stops = range(stop_and_rerun(home, operation, 1000, bystander))
+    assert len(stops) > 3
+    if not (isinstance(core, LocalCore) or os.environ.get("STOP_AT_EVERY_WRITE")):
+        stops = [random.Random(operation.__name__).choice(stops)]
+    for writes in stops:
+        stop_and_rerun(home, operation, writes, bystander)

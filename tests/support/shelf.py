@@ -9,6 +9,7 @@ from vidcite.adapters.models.embedder import OnnxEmbedder
 from vidcite.bootstrap import LocalCore
 from vidcite.bootstrap.settings import read_settings
 from vidcite.domain.evidence import Evidence, Passage, Sentence
+from vidcite.domain.recipe import RECIPE
 from vidcite.domain.sources import SourceRecord
 
 LIBRARY = "default"
@@ -24,7 +25,7 @@ class Shelf:
 
     def add(self, title, sentences=(), version="1-1", **evidence):
         now = datetime.now(UTC)
-        known = {"kind": "video", "status": "ready", "library": LIBRARY, "origin": f"file:{title}"}
+        known = {"kind": "video", "status": "ready", "library": LIBRARY, "origin": f"file:{title}", "recipe": RECIPE}
         source = SourceRecord(
             id=uuid5(NAMESPACE_URL, title), title=title, version=version, added_at=now, updated_at=now, **known
         )

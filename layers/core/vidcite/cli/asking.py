@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 from vidcite.backends import scope_of
 from vidcite.cli import options
 from vidcite.cli.answers import explain_emptiness, print_citations, print_support
-from vidcite.cli.terminal import out, plain, print_json
+from vidcite.cli.terminal import note_outdated, out, plain, print_json
 from vidcite.domain.answers import AnswerEvent, TextEvent
 
 commands = Typer()
@@ -37,6 +37,8 @@ def ask(
             print_support(backend, event.response)
         if isinstance(event, AnswerEvent) and not event.response.retrieved_docs_count:
             explain_emptiness(backend, library, scope)
+        if isinstance(event, AnswerEvent) and event.response.used_fallback and not as_json:
+            note_outdated(backend.maintenance.outdated())
 
 
 @commands.command()

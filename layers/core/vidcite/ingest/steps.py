@@ -48,9 +48,11 @@ class Steps:
 
     def probe(self, job: IngestJob, known: Identity | None = None, progress: Progress = ignore) -> int:
         """Finds what the original is, and gives the number of its parts."""
-        self.versions.report(job, "Probing")
+        source = self.versions.report(job, "Probing")
         if job.rebuild and (known := Results(self.blobs, job.ref).identity()):
             return count_parts(known)
+        if job.rebuild and source.kind is not SourceKind.YOUTUBE:
+            required(source.original_key, "file")
         self._copy_in(job, job.file_from, job.file_name, job.original_key)
         if job.file_name is None:
             known = Identity(kind=SourceKind.YOUTUBE)

@@ -104,9 +104,13 @@ class Versions:
         source = self._sources.find(job.library, job.source_id)
         if job.rebuild or source is None or source.version != job.version:  # Else a rerun, with only the rest to do.
             source = self._edit(job, switch)
-        self.write_manifest(job.library, job.source_id)
-        self.sweep(job.library, job.source_id)
+        self.tidy(job.library, job.source_id)
         return source
+
+    def tidy(self, library: str, source_id: UUID) -> None:
+        """What follows a switch. A run that finds its version live does this too, in case the last was stopped."""
+        self.write_manifest(library, source_id)
+        self.sweep(library, source_id)
 
     def fail(self, job: IngestJob, reason: str) -> None:
         """Keeps the job, and what it has made so far, for a retry. A rebuild that fails changes nothing."""

@@ -151,8 +151,7 @@ class Adding:
                 (self.refer if link and given == path else blobs.put_file)(key, given)
         if source.recipe < RECIPE or source.error or Results(blobs, ref).damaged():
             return run_steps(self.steps, self.rebuilder.job(source), ignore)
-        self.steps.versions.write_manifest(source.library, source.id)  # A killed run may have left these two undone.
-        self.steps.versions.sweep(source.library, source.id)
+        self.steps.versions.tidy(source.library, source.id)
         return source
 
     def _recordings_of(self, file: Candidate, discovery: Discovery, origins: Origins) -> list[Candidate]:

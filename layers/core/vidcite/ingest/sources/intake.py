@@ -76,6 +76,8 @@ class Intake:
     def started(self, source: SourceRecord) -> SourceRecord:
         if source.pending and not source.error:
             self.runner.ingest(source.pending)
+        elif source.pending is None:
+            self.versions.tidy(source.library, source.id)
         return source
 
     def uploads_of(self, source: SourceRecord) -> set[str]:
