@@ -13,6 +13,7 @@ from tests.infra.templates import CLAUDE_SECRET, MODEL_LOCATION, PROXY_SECRET
 from tests.support.claude import Block, Reply, pointer_at
 from tests.support.documents import make_pdf
 from tests.support.media import SAMPLE, SAMPLE_SCRIPT
+from tests.support.office import saved, slides, word_file
 from tests.support.server import upload, vidcite_json
 from tests.support.sse import chat
 from tests.support.youtube import VIDEO_ID, Track, Video, YouTubeServer
@@ -105,10 +106,21 @@ def test_a_pdf_is_uploaded_through_the_app_cited_by_page_and_removed(deployment,
     assert citation["page"] == 2
     assert fetch(citation["source_urls"]["document"]).content == pdf
     assert fetch(citation["source_urls"]["thumbnail"]).headers["Content-Type"] == "image/jpeg"
+    page = client.get(f"sources/{source['id']}/pages/2").json()
+    assert fetch(page["picture_url"]).headers["Content-Type"].startswith("image/")
+    assert fetch(page["boxes_url"]).raise_for_status().json()
 
     client.delete(f"sources/{source['id']}").raise_for_status()
     assert deployment.settle() == []
     assert sources(client) == deployment.stored(f"uploads/{library}/") == deployment.stored(f"sources/{library}/") == []
+
+
+def test_the_bundles_have_the_readers_of_office_files(deployment, client, library):
+    deployment.put(f"uploads/{library}/minutes.docx", word_file("# Minutes", "The quay is to be repaved in March."))
+    deployment.put(f"uploads/{library}/deck.pptx", saved(slides(("Dredging", "The channel silts up every winter."))))
+    assert deployment.settle() == ["SUCCEEDED"] * 2
+    assert "March" in found(client, "quay repaved")[0]["quote"]
+    assert "winter" in found(client, "channel silts")[0]["quote"]
 
 
 def test_a_replaced_file_answers_from_the_old_version_until_the_switch(deployment, client, library):

@@ -65,6 +65,20 @@ def test_without_textract_a_video_with_captions_is_published_with_a_notice(deplo
     assert sum(call.service == "textract" for call in deployment.aws.calls) == 1
 
 
+def test_reading_is_told_how_often_it_was_retried_so_that_it_can_go_on_without_textract(deployment, library):
+    retries = []
+
+    def busy_at_first(name, event):
+        if name == "read_part":
+            retries.append(event["retries"])
+            return len(retries) == 1 and (True, {"errorType": "TransientError", "errorMessage": "Textract is busy."})
+        return None
+
+    deployment.before_invoke = busy_at_first
+    deployment.put(f"uploads/{library}/notes.md", NOTES)
+    assert (deployment.settle(), retries) == (["SUCCEEDED"], [0, 1])
+
+
 @pytest.mark.parametrize(
     ("error", "reason"),
     [("Sandbox.Timedout", "ran out of time"), ("Runtime.OutOfMemory", "out of memory"), ("KeyError", "(KeyError)")],
