@@ -15,6 +15,7 @@ from tests.support.server import serving, vidcite, vidcite_json
 from tests.support.youtube import VIDEO_ID, Track, Video, YouTubeServer
 from vidcite.client import Client, connection
 from vidcite.domain import errors
+from vidcite.domain.answers import TextEvent
 from vidcite.domain.sources import Details, Scope
 from vidcite.ingest.sources import intake
 from vidcite.ingest.sources.requests import AddRequest
@@ -157,6 +158,18 @@ def test_a_link_is_fetched_by_the_server_or_comes_with_captions(there, tmp_path)
         assert add(there, link)[link].action == "failed"
         add(there, link, captions=write(tmp_path / "mine.vtt", captions("The Moon pulls the sea.")))
     assert VIDEO_ID in there.content.link_to_open(there.asking.search("moon", Scope(), 1)[0])
+
+
+def test_a_failure_in_mid_stream_is_raised_as_itself(there, server, monkeypatch):
+    def broken(*arguments):
+        yield TextEvent("Half")
+        raise errors.StorageError("The disk is gone.")
+
+    monkeypatch.setattr(server.core.asker, "stream", broken)
+    events = there.asking.stream(QUESTION, Scope())
+    assert next(events).text == "Half"
+    with pytest.raises(errors.StorageError, match="The disk is gone"):
+        next(events)
 
 
 def test_a_server_that_cannot_stream_an_answer_gives_it_whole():
