@@ -17,7 +17,7 @@ from vidcite.client import Client, connection
 from vidcite.domain import errors
 from vidcite.domain.answers import TextEvent
 from vidcite.domain.sources import Details, Scope
-from vidcite.ingest.sources import intake
+from vidcite.ingest.sources import uploading
 from vidcite.ingest.sources.requests import AddRequest
 from vidcite.ports import ignore
 
@@ -134,7 +134,7 @@ def test_namesakes_never_replace_each_other_unseen(there, tmp_path):
 
 
 def test_chosen_captions_and_details_go_with_a_file_sent_in_parts(there, tmp_path, monkeypatch):
-    monkeypatch.setattr(intake, "_PART_BYTES", 10_000)
+    monkeypatch.setattr(uploading, "_PART_BYTES", 10_000)
     (tmp_path / ".hidden").mkdir()
     write_recording(talk := tmp_path / ".hidden" / "talk.m4a", sound=tone(6))
     details, told = Details(title="Talk one", tags=("sea",), recorded_at="2020-05-01"), []

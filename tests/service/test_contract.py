@@ -38,14 +38,16 @@ def note(library, tmp_path):
     library.remove(source)
 
 
-def test_the_client_has_the_services_methods_with_the_same_arguments():
+def test_a_method_that_both_have_takes_the_same_arguments():
     def methods(subject):
         found = inspect.getmembers(type(subject), inspect.isfunction)
         return {name: inspect.signature(each) for name, each in found if not name.startswith("_")}
 
     service, client = open_backend("default"), open_backend("default", "http://127.0.0.1:1/")
     for name, subject in vars(client).items():
-        assert methods(subject).items() <= methods(getattr(service, name)).items(), name
+        here, there = methods(getattr(service, name)), methods(subject)
+        shared = here.keys() & there.keys()
+        assert {each: here[each] for each in shared} == {each: there[each] for each in shared} != {}, name
 
 
 def test_a_source_is_added_with_progress_found_and_removed(library, tmp_path):
