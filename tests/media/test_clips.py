@@ -1,6 +1,5 @@
 import base64
 import io
-import shutil
 from fractions import Fraction
 
 import numpy as np
@@ -9,6 +8,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from tests.support.media import RATE, pictures_of, silence, sound_of, tone, write_recording
+from tests.web.browser import launch
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.media.clips import cut
 from vidcite.media.probe import probe
@@ -59,11 +59,9 @@ def recording(request, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def page():
-    if not (path := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as browser:
-        yield browser.new_page()
+def pages():
+    with sync_playwright() as playwright, launch(playwright, "chromium") as one, launch(playwright, "firefox") as other:
+        yield {"chromium": one.new_page(), "firefox": other.new_page()}
 
 
 def clip(path, kind, start=15, end=19):
@@ -111,13 +109,15 @@ PLAY = """async data => {
   const first = grey();
   video.currentTime = video.duration - 0.2;
   await Promise.all([until("ended"), video.play()]);
-  return {duration: video.duration, first, last: grey(), heard: video.webkitAudioDecodedByteCount > 0};
+  const heard = video.mozHasAudio ?? video.webkitAudioDecodedByteCount > 0;
+  return {duration: video.duration, first, last: grey(), heard};
 }"""
 
 
-def test_clips_play_in_a_browser_from_the_first_frame_to_the_last(recording, page):
+@pytest.mark.parametrize("engine", ["chromium", "firefox"])
+def test_clips_play_in_a_browser_from_the_first_frame_to_the_last(recording, pages, engine):
     def play(kind):
-        return page.evaluate(PLAY, base64.b64encode(clip(recording, kind).read_bytes()).decode())
+        return pages[engine].evaluate(PLAY, base64.b64encode(clip(recording, kind).read_bytes()).decode())
 
     played = play("video")
     assert played["duration"] == pytest.approx(4, abs=0.1)

@@ -108,7 +108,8 @@ def visit(windows, engine, downloads, serve):
             window.browser.new_page(**DESKTOP[engine] | options) if options else window.new_page()
         )
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
-        page.on("pageerror", lambda error: faults.append(error.stack))
+        # A plain Error is a message that main.js shows. Firefox reports it although it was handled.
+        page.on("pageerror", lambda error: error.name != "Error" and faults.append(error.stack))
         page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
         if prepare:
             prepare(page)
