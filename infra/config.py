@@ -70,6 +70,8 @@ class Config:
     sources_at_once: int = 2
     parts_at_once: int = 2
     """Of each source. Times `sources_at_once`, it is the most calls that Textract gets at a time."""
+    upgrades_an_hour: int = 50
+    """Sources of an earlier release that upkeep rebuilds. They start together, and don't wait for a turn."""
     query_concurrency: int | None = None
     clip_concurrency: int | None = None
     """Both are reserved and are caps. An account must have 100 left over, which a new one has not."""
@@ -96,7 +98,9 @@ class Config:
 ENVIRONMENTS = {
     config.name: config
     for config in (
-        Config("personal", search=S3Vectors(), sources_at_once=1, parts_at_once=1, monitoring=False),
+        Config(
+            "personal", search=S3Vectors(), sources_at_once=1, parts_at_once=1, upgrades_an_hour=1, monitoring=False
+        ),
         Config("dev", clip_days=1),
         Config(
             "staging",

@@ -1,5 +1,6 @@
 """Runs on a schedule: fails the sources that no execution is working on, deletes what has expired, and repairs."""
 
+import os
 from datetime import UTC, datetime, timedelta
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
@@ -8,13 +9,13 @@ from functions.runtime import Json, core, logger, observed
 
 # Longer than the queue takes to deliver an event again, which would start the execution after all.
 _GRACE = timedelta(minutes=15)
-_UPGRADES = 50  # Each hour. Rebuilds don't wait for a turn, so this keeps them within Lambda's concurrency.
 _REASON = "Processing was never started, or was interrupted. Retry it."
 
 
 @observed
 def handler(event: Json, context: LambdaContext) -> Json:
-    counts = {"stranded": _fail_stranded(), **core.upkeep.purge(), **core.mending.run(_UPGRADES)}
+    upgrades = int(os.environ["UPGRADES_AN_HOUR"])
+    counts = {"stranded": _fail_stranded(), **core.upkeep.purge(), **core.mending.run(upgrades)}
     logger.info("Upkeep is done", extra=counts)
     return counts
 

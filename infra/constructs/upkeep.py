@@ -22,7 +22,7 @@ class Upkeep(Construct):
     ) -> None:
         super().__init__(scope, "Upkeep")
         self.worker = Function(self, "upkeep", layers, megabytes=1024, timeout=LONGEST_TIMEOUT)
-        self.worker.set(VIDCITE_CLIP_DAYS=config.clip_days)
+        self.worker.set(VIDCITE_CLIP_DAYS=config.clip_days, UPGRADES_AN_HOUR=config.upgrades_an_hour)
         storage.grant_records(self.worker)
         storage.grant_finding_expired(self.worker)
         grant_sweeping(self.worker, storage, search)
