@@ -180,6 +180,17 @@ def test_footage_gives_few_keyframes_and_a_slide_within_it_is_found(tmp_path, ke
     assert found.starts[found.texts.index("Intermission")] == pytest.approx(22.4, abs=0.05)
 
 
+def test_a_subtitle_burnt_into_moving_footage_is_read(tmp_path):
+    scenery = Image.fromarray(np.random.default_rng(1).integers(0, 256, (6, 60, 3), np.uint8)).resize((1800, 270), 3)
+    frames = [(n / 10, scenery.crop((20 * n, 0, 20 * n + 480, 270))) for n in range(40)]
+    for _, frame in frames[3:25]:
+        ImageDraw.Draw(frame).text(
+            (60, 220), "We left the harbour at dawn", font_size=26, stroke_width=2, stroke_fill=0
+        )
+    found = Extraction(write_recording(tmp_path / "a.mp4", frames, rate=10))
+    assert [k.start_time for k in found.keyframes if "harbour" in k.text] == [pytest.approx(0.3, abs=0.2)]
+
+
 def test_a_cap_is_spread_over_the_video_and_keeps_the_slide_that_stands_out(tmp_path):
     slides = [(3, slide(f"Filler {n}", size=(320, 180))) for n in range(30)]
     slides[27] = 3, slide("The password", "is swordfish", size=(320, 180))

@@ -62,8 +62,10 @@ class FrameSample:
     @cached_property
     def strokes(self) -> Cells:
         """The cells with a high density of sharp edges, which tells text from faces."""
-        edges = np.abs(np.diff(self.grey.astype(np.int16), axis=1, prepend=self.grey[:, :1])) > _STROKE_LEVELS
-        return cell_sums(edges) >= CELL
+        return cell_sums(self.sharp_edges()) >= CELL
+
+    def sharp_edges(self) -> NDArray[np.bool_]:
+        return np.abs(np.diff(self.grey.astype(np.int16), axis=1, prepend=self.grey[:, :1])) > _STROKE_LEVELS
 
 
 def cell_sums(pixels: NDArray[np.bool_] | NDArray[np.uint8]) -> NDArray[np.uint16]:

@@ -96,10 +96,19 @@ def _new_content(samples: Sequence[FrameSample], motion: Motion, last: int, now:
     printed = changed & active & motion.stays(now, _LEGIBLE_SECONDS) & samples[now].strokes
     if np.count_nonzero(printed) >= _LINE_CELLS:
         return changed
+    if motion.in_footage[now] and np.count_nonzero(overlay := _overlay(samples, motion, last, now)) >= _LINE_CELLS:
+        return overlay
     changed &= ~active & (not motion.in_footage[now] or active.any())
     if np.count_nonzero(changed & ~moving) > _POINTER_CELLS:
         return changed & (np.count_nonzero(moving & ~active) <= _POINTER_CELLS)
     return changed & motion.stays(now, _POINTER_SECONDS) & (not active.any())
+
+
+def _overlay(samples: Sequence[FrameSample], motion: Motion, last: int, now: int) -> Cells:
+    """The cells with new edges that keep their very pixels while the footage moves behind them, as a subtitle's do."""
+    later = int(motion.times.searchsorted(motion.times[now] + _LEGIBLE_SECONDS, "right")) - 1
+    edges = samples[now].sharp_edges() & samples[later].sharp_edges() & (later > now)
+    return cell_sums(edges & ~samples[last].sharp_edges() & ~samples[max(last, now - 2)].sharp_edges()) >= CELL
 
 
 def _is_blackout(shot: Shot) -> bool:
