@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from vidcite.adapters.models.speech_notices import LanguageSpan, language_notices, main_language, missed_notices
-from vidcite.adapters.models.whisper_languages import LanguageRun, caching_whisper, split_by_language
+from vidcite.adapters.models.whisper_languages import LanguageRun, caching_whisper, split_by_language, window_language
 from vidcite.adapters.models.whisper_model import SETTING, whisper_folder
 from vidcite.adapters.models.whisper_windows import Window, windows
 from vidcite.domain.errors import InvalidInputError, UnavailableError
@@ -93,13 +93,17 @@ class WhisperSpeech:
     def _transcribe_window(
         self, model: Any, window: Window, before: Future[str | None], after: Future[str | None]
     ) -> list[_Heard]:
-        """Windows run side by side, and each waits only for the language in which the one before it ends."""
-        runs: list[LanguageRun] = []
+        """Windows run side by side, and each waits only for the language of the one before it."""
+        whole = None
         try:
-            runs = split_by_language(model, window, before.result)
+            whole = window_language(model, window, before.result)
         finally:
-            after.set_result(runs[-1].language if runs else None)
-        return [_transcribe_run(model, run, self._language or run.language) for run in runs]
+            after.set_result(whole.language if whole else None)
+        cues, word_scores = _decode(model, window, self._language or whole.language)
+        runs = split_by_language(model, whole, word_scores)
+        if [run.language for run in runs] == [whole.language]:
+            return [_heard(whole, cues)]
+        return [_heard(run, _decode(model, run.window, self._language or run.language)[0]) for run in runs]
 
     def _load(self) -> Any:
         with self._lock:
@@ -121,8 +125,8 @@ class WhisperSpeech:
         return self._model
 
 
-def _transcribe_run(model: Any, run: LanguageRun, language: str) -> _Heard:
-    window, cues = run.window, _decode(model, run.window, language)
+def _heard(run: LanguageRun, cues: list[Cue]) -> _Heard:
+    window = run.window
     phrases = [(window.real_time(start), window.real_time(end)) for start, end in window.phrases]
     middles = [(word.start_time + word.end_time) / 2 for cue in cues for word in cue.words]
     missed = []
@@ -133,12 +137,14 @@ def _transcribe_run(model: Any, run: LanguageRun, language: str) -> _Heard:
     return _Heard(cues, LanguageSpan(run.language, phrases[0][0], phrases[-1][1], run.guessed), missed)
 
 
-def _decode(model: Any, window: Window, language: str) -> list[Cue]:
-    """Words keep their leading space until they are joined, since only some scripts have one."""
-    words: list[Word] = []
+def _decode(model: Any, window: Window, language: str) -> tuple[list[Cue], list[tuple[float, float]]]:
+    """The cues, and each word's time in the window with its probability."""
+    words: list[Word] = []  # They keep their leading space until they are joined, since only some scripts have one.
+    scores = []
     for segment in model.transcribe(window.samples, language=language, **DECODING)[0]:
         for word in segment.words:
             start, end = float(word.start), float(word.end)
+            scores.append(((start + end) / 2, float(word.probability)))
             # "1,000" and "well-known" arrive in pieces.
             if words and not word.word.startswith(" ") and language not in _UNSPACED_LANGUAGES:
                 words[-1] = Word(words[-1].text + word.word, words[-1].start_time, end)
@@ -151,7 +157,7 @@ def _decode(model: Any, window: Window, language: str) -> list[Cue]:
         Word(word.text, round(window.real_time(word.start_time), 3), round(window.real_time(word.end_time), 3))
         for word in _snapped(words, window.phrases)
     ]
-    return [cue for cue in _cues(timed) if any(letter.isalnum() for letter in cue.text)]
+    return [cue for cue in _cues(timed) if any(letter.isalnum() for letter in cue.text)], scores
 
 
 def _snapped(words: Sequence[Word], phrases: Sequence[tuple[float, float]]) -> Iterator[Word]:

@@ -7,6 +7,7 @@ import math
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -14,7 +15,8 @@ import numpy as np
 
 from vidcite.adapters.models.whisper_windows import Window
 
-_ENCODER_RATE = 50  # Frames of encoder output for each second.
+# Speech in another language is dropped, or decoded with words that are less probable than this on average.
+_CONFIDENT, _WORDS_PER_SECOND = 0.8, 1
 # A segment is encoded with a second of padding instead of the usual 30 s, at a tenth of the cost.
 _PADDING = (0, 0), (0, 100)
 # The cost of a change of language, against log probabilities summed over seconds. With the floor, which caps what one
@@ -56,32 +58,52 @@ def caching_whisper(*arguments: Any, **options: Any) -> Any:
     return model
 
 
-def split_by_language(model: Any, window: Window, language_before: Callable[[], str | None]) -> list[LanguageRun]:
-    """Identifies each segment's language, smooths them with Viterbi decoding, and confirms every change."""
+def window_language(model: Any, window: Window, language_before: Callable[[], str | None]) -> LanguageRun:
+    """The language of the window as a whole."""
     if not model.model.is_multilingual:
-        return [LanguageRun(window, "en")]
-    encoded, segments = _encode(model, window), window.segments()
-    whole = _identify(model, encoded)
-    found = []
-    for start, end in segments:
-        # A slice of the window's encoding costs next to nothing but is noisy, so it can only agree with the whole.
-        probabilities = _identify(model, encoded[:, int(start * _ENCODER_RATE) : int(end * _ENCODER_RATE) + 1])
-        if _likeliest(probabilities) != _likeliest(whole):
-            features = model.feature_extractor(window.between(start, end).samples)
-            probabilities = _identify(model, np.array(model.encode(np.pad(features, _PADDING), keep=False)))
-        found.append(probabilities)
-    language = language_before()
-    path = _viterbi(segments, found, language)
+        return LanguageRun(window, "en")
+    found = _identify(model, _encode(model, window))
+    return LanguageRun(window, *_confirm(found, window, language_before()))
+
+
+def split_by_language(model: Any, run: LanguageRun, word_scores: Sequence[tuple[float, float]]) -> list[LanguageRun]:
+    """Identifies each segment's language, smooths them with Viterbi decoding, and confirms every change.
+
+    That adds a sixth to the time, so it is done only if a segment that decoded badly is in another language.
+    `word_scores` are the time and probability of each word that was decoded.
+    """
+    window, segments = run.window, run.window.segments()
+
+    @cache
+    def identify(segment: tuple[float, float]) -> _Probabilities:
+        features = model.feature_extractor(window.between(*segment).samples)
+        return _identify(model, model.encode(np.pad(features, _PADDING), keep=False))
+
+    doubtful = (each for each in segments if _decoded_badly(each, word_scores))
+    if not model.model.is_multilingual or all(_likeliest(identify(each)) == run.language for each in doubtful):
+        return [run]
+    path = _viterbi(segments, list(map(identify, segments)))
     changes = [(segments[n - 1][1] + segments[n][0]) / 2 for n in range(1, len(path)) if path[n] != path[n - 1]]
+    if not changes:
+        return [run]
     runs: list[tuple[str, float, float, bool]] = []
     for start, end in pairwise([0, *changes, window.seconds]):
         part = window.between(start, end)
-        language, guessed = _confirm(_identify(model, _encode(model, part)) if changes else whole, part, language)
+        language, guessed = _confirm(_identify(model, _encode(model, part)), part, run.language)
         runs.append((language, start, end, guessed))
-    joined = [list(group) for _, group in groupby(runs, key=lambda run: run[0])]
+    joined = [list(group) for _, group in groupby(runs, key=lambda part: part[0])]
     return [
-        LanguageRun(window.between(same[0][1], same[-1][2]), same[0][0], all(run[3] for run in same)) for same in joined
+        LanguageRun(window.between(same[0][1], same[-1][2]), same[0][0], all(part[3] for part in same))
+        for same in joined
     ]
+
+
+def _decoded_badly(segment: tuple[float, float], word_scores: Sequence[tuple[float, float]]) -> bool:
+    start, end = segment
+    scores = [score for time, score in word_scores if start <= time <= end]
+    return end - start >= _SHORTEST_SECONDS and sum(scores) < _CONFIDENT * max(
+        len(scores), _WORDS_PER_SECOND * (end - start)
+    )
 
 
 def _confirm(found: _Probabilities, part: Window, before: str | None) -> tuple[str, bool]:
@@ -94,12 +116,10 @@ def _confirm(found: _Probabilities, part: Window, before: str | None) -> tuple[s
     return (best, False) if found[best] >= _SURE else (before, True)
 
 
-def _viterbi(segments: Sequence[tuple[float, float]], found: Sequence[_Probabilities], before: str | None) -> list[str]:
+def _viterbi(segments: Sequence[tuple[float, float]], found: Sequence[_Probabilities]) -> list[str]:
     """The likeliest language of each segment, where every change has a cost."""
-    languages = sorted({_likeliest(each) for each in found} | ({before} if before else set()))
-    paths: dict[str, tuple[float, list[str]]] = {
-        language: (0 if before in (None, language) else -_SWITCH_COST / 2, []) for language in languages
-    }
+    languages = sorted({_likeliest(each) for each in found})
+    paths: dict[str, tuple[float, list[str]]] = {language: (0, []) for language in languages}
     last_end = segments[0][0]
     for (start, end), probabilities in zip(segments, found, strict=True):
         best_score, best_path = max(paths.values())
@@ -120,16 +140,8 @@ def _encode(model: Any, window: Window) -> Any:
     from faster_whisper.audio import pad_or_trim
 
     # Without the last frame, as `transcribe` has them, so that it finds them in the cache.
-    return np.array(model.encode(pad_or_trim(model.feature_extractor(window.samples)[:, :-1])))
+    return model.encode(pad_or_trim(model.feature_extractor(window.samples)[:, :-1]))
 
 
-def _identify(model: Any, frames: Any) -> _Probabilities:
-    from ctranslate2 import StorageView
-
-    if frames.shape[1] == model.model.n_mels:  # CTranslate2 would take this shape for a spectrogram.
-        frames = frames[:, :-1]
-    frames = np.ascontiguousarray(frames)
-    return {
-        token[2:-2]: probability
-        for token, probability in model.model.detect_language(StorageView.from_array(frames))[0]
-    }
+def _identify(model: Any, encoded: Any) -> _Probabilities:
+    return {token[2:-2]: probability for token, probability in model.model.detect_language(encoded)[0]}
