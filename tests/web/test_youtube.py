@@ -52,3 +52,11 @@ def test_a_link_that_cannot_be_added_says_why(visit, server, youtube):
     app = visit(server, {"library": "blocked"}, stand_in)
     paste(app, f"https://youtu.be/{VIDEO_ID}")
     expect(app.library.get_by_role("alert")).to_contain_text("proxy")
+
+
+def test_a_playlist_is_added_as_far_as_it_can_be_and_the_rest_is_named(visit, server, youtube):
+    youtube.playlists["PL1"] = "Physics", [VIDEO_ID, "x" * 11]
+    app = visit(server, {"library": "playlist"}, stand_in)
+    paste(app, "https://www.youtube.com/playlist?list=PL1")
+    expect(app.source("Swing").get_by_role("checkbox")).to_be_checked()
+    expect(app.page.get_by_role("alert")).to_contain_text("doesn't exist or was removed")

@@ -1,4 +1,4 @@
-// The ways to add a source: choosing files, dropping them, and pasting a YouTube link.
+// The ways to add a source: choosing files, dropping them, and pasting a link.
 
 import { json } from "../api/client.js";
 import { waiting } from "../base/controls.js";
@@ -44,8 +44,8 @@ function linkForm() {
     inputmode: "url",
     required: true,
     spellcheck: "false",
-    "aria-label": "YouTube link",
-    placeholder: "Paste a YouTube link",
+    "aria-label": "Podcast, file or YouTube link",
+    placeholder: "Podcast, file or YouTube link",
   });
   const add = h("button", { class: "button outlined" }, "Add");
   const state = h("div", { class: "state" });
@@ -54,12 +54,15 @@ function linkForm() {
   async function onsubmit(event) {
     event.preventDefault();
     add.disabled = true;
-    fill(state, waiting("Fetching its captions…"));
+    fill(state, waiting("Reading the link…"));
     try {
-      await json("sources", { body: { url: link.value.trim() } });
+      /** @type {{ changes: { name: string, error: string | null }[] }} */
+      const { changes } = await json("links", { body: { url: link.value.trim() } });
       await refreshSources();
       link.value = "";
-      fill(state);
+      const [first, ...more] = changes.filter((change) => change.error);
+      const others = more.length ? ` ${more.length} more could not be added either.` : "";
+      fill(state, first && h("p", { class: "problem", role: "alert" }, `${first.name}: ${first.error}${others}`));
     } catch (error) {
       fill(state, h("p", { class: "problem", role: "alert" }, reasonOf(error)));
     }
