@@ -105,7 +105,7 @@ def test_an_upload_that_a_stopped_server_left_is_finished_by_the_next(home):
         ({"name": "a" * 300, "size": 1}, 422),
         ({"name": "a.mp4", "size": 0}, 422),
         ({"name": "a.mp4", "size": MAX_FILE_BYTES + 1}, 413),
-        ({"url": "http://127.0.0.1:9/a.mp4"}, 422),
+        ({"url": "file:///a.mp4"}, 422),
     ],
 )
 def test_a_bad_request_to_add_is_a_problem(client, body, status):

@@ -176,9 +176,9 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
         Library().add(tmp_path / "huge.mp4")
 
 
-def test_other_addresses_are_never_fetched():
-    with pytest.raises(InvalidInputError, match="YouTube"):
-        Library().add("http://127.0.0.1:9/talk.mp4")
+def test_only_links_to_the_web_are_fetched():
+    with pytest.raises(InvalidInputError, match="start with http"):
+        Library().add("file:///talk.mp4")
 
 
 def test_a_youtube_link_is_a_source_whose_citations_open_their_second(tmp_path):

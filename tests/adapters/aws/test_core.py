@@ -11,6 +11,7 @@ from werkzeug import Response
 
 from tests.contracts.speech import new_job
 from tests.support.aws_models import Refusal
+from tests.support.podcast import audio, hosted
 from tests.support.server import vidcite_json
 from vidcite.adapters.models.embedder import OnnxEmbedder
 from vidcite.adapters.models.encoder import MODEL_FILES
@@ -18,7 +19,8 @@ from vidcite.adapters.models.hub import model_folder
 from vidcite.bootstrap import open_core
 from vidcite.bootstrap.settings import Settings
 from vidcite.domain.errors import InvalidInputError, NotFoundError, TransientError, UnavailableError
-from vidcite.domain.sources import IngestJob
+from vidcite.domain.sources import Details, IngestJob
+from vidcite.ingest.sources.link_adding import Queued
 
 pytestmark = pytest.mark.xdist_group("aws")
 
@@ -66,6 +68,22 @@ def test_an_attempt_runs_once_however_often_it_is_started(core_with, aws, state_
     steps.stop_execution(executionArn=execution["executionArn"])
     runner.ingest(job)
     assert not runner.is_running(job)
+
+
+def test_an_episode_is_downloaded_by_the_first_step_and_not_in_the_request(core_with, aws, state_machine):
+    stores = {"bucket": aws.new_bucket(), "table": aws.new_table(), "vector_bucket": "unused"}
+    core, steps = core_with(state_machine=state_machine, **stores), aws.client("stepfunctions")
+    with hosted() as site:
+        site.publish(2)
+        (outcome,) = core.links.add("test", site.feed, Details(), None, Queued(core.runner, public_only=False))
+        assert (outcome.action, site.requested) == ("added", ["/feed"])
+        (execution,) = steps.list_executions(stateMachineArn=state_machine)["executions"]
+        given = steps.describe_execution(executionArn=execution["executionArn"])["input"]
+        core.steps.probe(job := IngestJob.model_validate(json.loads(given)["job"]))
+    steps.stop_execution(executionArn=execution["executionArn"])
+    assert core.blobs.get(job.original_key) == audio()
+    assert core.steps.transcribe(job)
+    assert aws.transcribe.jobs == {}
 
 
 def test_too_many_executions_is_a_passing_failure(core_with, aws, state_machine):
