@@ -107,11 +107,25 @@ def windows(blocks: Iterable[Samples], heard: Callable[[float], None]) -> Iterat
 def _near_voice(blocks: Iterable[Samples]) -> Iterator[tuple[NDArray[Any], float]]:
     from faster_whisper.vad import get_vad_model
 
+    before = np.empty((0, _STEP), np.float32)
     for steps, own in _batches(blocks):
         if steps["samples"].any():
             steps["voice"] = get_vad_model()(steps["samples"].flatten()).reshape(-1)
+        # A fresh start can miss shouted or echoing words, so a doubtful batch is scored again after a warm-up.
+        if _has_loud_gap(steps):
+            warmed = get_vad_model()(np.concatenate([before, steps["samples"]]).flatten()).reshape(-1)
+            steps["voice"] = np.maximum(steps["voice"], warmed[len(before) :])
+        before = steps["samples"][: _BATCH - _MARGIN]
         near = _smooth(_unbroken_voice(steps, _SYLLABLE), 2 * _MARGIN + 1) > 0
         yield steps[own][near[own]], float(steps["index"][own][-1] * _STEP_SECONDS)
+
+
+def _has_loud_gap(steps: NDArray[Any]) -> bool:
+    """Whether something as long as a word and as loud as the voice around it was not taken for voice."""
+    loudness, voiced = np.abs(steps["samples"]).mean(axis=1), steps["voice"] >= _VOICE
+    if not voiced.any():
+        return False
+    return bool((_smooth(voiced | (loudness < np.median(loudness[voiced]) / 2), _WORD) == 0).any())
 
 
 def _batches(blocks: Iterable[Samples]) -> Iterator[tuple[NDArray[Any], slice]]:
