@@ -9,6 +9,7 @@ from uuid import UUID
 
 from vidcite.domain.citations import SourceCitation
 from vidcite.domain.errors import InvalidInputError, validated
+from vidcite.domain.mentions import MentionPage
 from vidcite.domain.sources import Scope
 from vidcite.service import Installation, Service
 
@@ -45,6 +46,14 @@ def kept_scope(backend: Backend, conversation_id: UUID) -> Scope:
     if scope.source_ids and (left := list(backend.sources.all(Scope(source_ids=scope.source_ids)))):
         return scope.model_copy(update={"source_ids": [source.id for source in left]})
     return scope
+
+
+def all_mentions(backend: Backend, term: str, scope: Scope) -> MentionPage:
+    """All pages as one."""
+    pages = [backend.mentions.find(term, scope)]
+    while cursor := pages[-1].next_cursor:
+        pages.append(backend.mentions.find(term, scope, cursor=cursor))
+    return pages[-1].model_copy(update={"citations": [each for page in pages for each in page.citations]})
 
 
 def save_clip(backend: Backend, clip: SourceCitation, path: Path) -> None:

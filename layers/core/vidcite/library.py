@@ -12,7 +12,7 @@ from uuid import UUID
 
 from pydantic import TypeAdapter
 
-from vidcite.backends import Backend, kept_scope, open_backend, save_clip, scope_of
+from vidcite.backends import Backend, all_mentions, kept_scope, open_backend, save_clip, scope_of
 from vidcite.domain.answers import QueryResponse, StreamEvent
 from vidcite.domain.checks import CheckReport
 from vidcite.domain.citations import Citation, SourceCitation
@@ -28,6 +28,7 @@ from vidcite.domain.formats import (
     implied_clip_kind,
 )
 from vidcite.domain.links import Followed
+from vidcite.domain.mentions import Speaker
 from vidcite.domain.mindmap import DEFAULT_BRANCHES, DEFAULT_DEPTH, NODE_ID, MindmapNode, find_node_id
 from vidcite.domain.reports import Report
 from vidcite.domain.sources import Change, ClipKind, Details, FileRole, Scope, Source
@@ -189,6 +190,20 @@ class Library:
         scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to)
         return self._backend.asking.search(query, scope, limit)
 
+    def mentions(
+        self,
+        term: str,
+        *,
+        sources: Iterable[SourceName] | None = None,
+        tags: Sequence[str] | None = None,
+        recorded_from: date | None = None,
+        recorded_to: date | None = None,
+        speaker: str | None = None,
+    ) -> list[Citation]:
+        """Every sentence and slide that has these very words: the oldest source first, and each from its start."""
+        scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to, speaker=speaker)
+        return all_mentions(self._backend, term, scope).citations
+
     def ask(
         self,
         question: str,
@@ -292,6 +307,10 @@ class Library:
         """The sentences with their times, or with `format` the text of a file."""
         text = self._backend.content.transcript(self._id(source), checked(TranscriptFormat, format=format or "json"))
         return text if format else list(TypeAdapter(Transcript).validate_json(text).sentences)
+
+    def speakers(self, source: SourceName) -> list[Speaker]:
+        """Who speaks when, in the order in which they first do. `update` renames and merges them."""
+        return self._backend.mentions.speakers(self._id(source))
 
     @overload
     def chapters(self, source: SourceName) -> list[Chapter]: ...

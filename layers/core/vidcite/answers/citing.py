@@ -47,6 +47,7 @@ def _citation(moment: Moment, quoted: Sequence[int], spanned: Sequence[int], who
             span = TimestampRange(start_time=span.start_time, end_time=span.start_time + LONGEST_QUICK_SPAN)
         around = _span(cast(Sequence[Sentence | Keyframe], moment.pieces), source.duration)
         place = {"video_id": source.id, "timestamp_range": span, "moment": around}
+    voices = {getattr(moment.pieces[position], "speaker", None) for position in quoted}
     return (DocumentCitation if isinstance(first, Passage) else SourceCitation)(
         id=uuid5(source.id, repr((source.version, moment.modality.value, place, words))),
         source_id=source.id,
@@ -59,7 +60,7 @@ def _citation(moment: Moment, quoted: Sequence[int], spanned: Sequence[int], who
         content_preview=preview(words or description or ""),
         quote=words,
         description=description,
-        **place,
+        **place | ({"speaker": voices.pop()} if isinstance(first, Sentence) and len(voices) == 1 else {}),
     )
 
 

@@ -57,6 +57,7 @@ if TYPE_CHECKING:
     from vidcite.playback.links import Linker
     from vidcite.playback.span_files import Spans
     from vidcite.retrieval.finder import Finder
+    from vidcite.retrieval.mentions import MentionFinder
 
 
 class Core(ABC):
@@ -287,6 +288,13 @@ class Core(ABC):
         from vidcite.playback.links import Linker
 
         return Linker(self.sources, self.blobs, self.signer, self.settings.link_seconds, self.spans_url())
+
+    @part
+    def mention_finder(self) -> MentionFinder:
+        from vidcite.retrieval.concordance import Concordance
+        from vidcite.retrieval.mentions import MentionFinder
+
+        return MentionFinder(Concordance(self.analyses), self.analyses)
 
     @part
     def spans(self) -> Spans:

@@ -21,6 +21,7 @@ Stack = Annotated[str | None, Option("--stack", help="Use this deployed stack, w
 SourceName = Annotated[str, Argument(metavar="SOURCE", help="The source's id, title or file name.")]
 Sources = Annotated[list[str] | None, Option("--source", help="Only this source: id, title or file name. Repeatable.")]
 Tags = Annotated[list[str] | None, Option("--tag", help="Only sources with this tag. Repeatable.")]
+Speaker = Annotated[str | None, Option("--speaker", metavar="NAME", help="Only what this speaker says.")]
 RecordedFrom = Annotated[datetime | None, Option("--from", formats=["%Y-%m-%d"], help="Recorded on or after this day.")]
 RecordedTo = Annotated[datetime | None, Option("--to", formats=["%Y-%m-%d"], help="Recorded on or before this day.")]
 

@@ -9,6 +9,7 @@ from vidcite.client.content import Content
 from vidcite.client.conversations import Conversations
 from vidcite.client.links import Links
 from vidcite.client.maintenance import Maintenance
+from vidcite.client.mentions import Mentions
 from vidcite.client.outline import Outline
 from vidcite.client.sources import Sources
 
@@ -23,6 +24,7 @@ class Client:
         self.content = Content(server)
         self.outline = Outline(server)
         self.asking = Asking(server)
+        self.mentions = Mentions(server)
         self.conversations = Conversations(server)
         self.admin = Admin(server)
         self.maintenance = Maintenance(server)

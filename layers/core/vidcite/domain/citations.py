@@ -41,6 +41,7 @@ class SourceCitation(_Citation):
     video_id: UUID
     timestamp_range: TimestampRange
     moment: TimestampRange | None = Field(default=None, description="The wider stretch that the span belongs to.")
+    speaker: str | None = Field(default=None, description="Who says all of the quote, if one known speaker does.")
 
     @model_validator(mode="before")
     @classmethod
@@ -140,6 +141,7 @@ def _joined(run: Sequence[SourceCitation]) -> SourceCitation:
             "content_preview": preview(_strung(each.content_preview for each in run)),
             "quote": _strung(each.quote for each in run),
             "description": _strung(each.description or "" for each in run) or None,
+            "speaker": run[0].speaker if len({each.speaker for each in run}) == 1 else None,
             "source_urls": {},
         }
     )

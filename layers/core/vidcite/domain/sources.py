@@ -154,10 +154,13 @@ class Scope(BaseModel):
     tags: list[str] | None = Field(default=None, max_length=MAX_TAGS, description="Sources with any of these tags.")
     recorded_from: date | None = Field(default=None, description="On or after this day (UTC).")
     recorded_to: date | None = Field(default=None, description="On or before this day (UTC).")
+    speaker: str | None = Field(
+        default=None, max_length=MAX_NAME_CHARS, description="Only what this speaker says: the name, or a part of it."
+    )
 
     @property
     def is_everything(self) -> bool:
-        return not (self.source_ids or self.tags or self.recorded_from or self.recorded_to)
+        return not (self.source_ids or self.tags or self.recorded_from or self.recorded_to or self.speaker)
 
     def alone(self) -> "Scope":
         """Without the other fields of a request that extends it."""
@@ -208,6 +211,16 @@ class Details(BaseModel):
         return {
             name: None for name in {"recorded_at", "youtube_url"} & self.model_fields_set if not getattr(self, name)
         }
+
+
+class SourceEdit(Details):
+    """Details, and what can be said only of a source that has been processed."""
+
+    speakers: dict[Name, Name] | None = Field(
+        default=None,
+        max_length=MAX_TAGS,
+        description="New names by present ones. Speakers who share a name are merged.",
+    )
 
 
 def source_id_for(library: str, origin: str) -> UUID:

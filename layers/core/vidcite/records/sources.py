@@ -56,6 +56,11 @@ class SourceRecords:
             require_ready(chosen[0])
         return [source for source in chosen or self.all(library) if source.version and scope.admits(source)]
 
+    def chosen(self, library: str, scope: Scope) -> list[SourceRecord]:
+        """The ready sources in the scope, even if that is the whole library."""
+        within = self.within(library, scope)
+        return [source for source in self.all(library) if source.version] if within is None else within
+
     def named(self, library: str, name: str) -> SourceRecord:
         with suppress(ValueError):
             if source := self.find(library, UUID(name)):

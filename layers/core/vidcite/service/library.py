@@ -8,6 +8,7 @@ from vidcite.service.content import Content
 from vidcite.service.conversations import Conversations
 from vidcite.service.links import Links
 from vidcite.service.maintenance import Maintenance
+from vidcite.service.mentions import Mentions
 from vidcite.service.outline import Outline
 from vidcite.service.sources import Sources
 from vidcite.service.uploads import Uploads
@@ -24,6 +25,7 @@ class Service:
         self.content = Content(*context)
         self.outline = Outline(*context)
         self.asking = Asking(*context)
+        self.mentions = Mentions(*context)
         self.conversations = Conversations(*context)
         self.admin = Admin(*context)
         self.maintenance = Maintenance(*context)

@@ -27,6 +27,9 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _ARABIC_ARTICLE = re.compile("^(?:[وفبك]?ال|لل)(?=..)")
 _LONGEST_WORD = 60  # Longer runs are hashes and addresses, which their start identifies.
 
+SPACED_LETTER = rf"(?:[^\W_{_UNSPACED}]|[{_INDIC}])"
+"""A pattern for a letter or digit of a script that puts spaces between its words."""
+
 
 def fold(text: str) -> str:
     """Without case, accents or the differences between forms of one letter."""

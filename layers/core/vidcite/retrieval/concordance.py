@@ -1,0 +1,115 @@
+"""The concordance: each source's folded text and speakers, kept in memory so that a whole library can be scanned.
+
+It holds a thirtieth of what an analysis does, so a scan of a large library neither reloads nor evicts those.
+"""
+
+import threading
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from cachetools import LRUCache
+from numpy.typing import NDArray
+
+from vidcite.domain.blob_keys import VersionRef
+from vidcite.domain.errors import DamagedError, NotFoundError
+from vidcite.domain.evidence import ChunkModality, Passage, Piece
+from vidcite.domain.sources import SourceRecord
+from vidcite.index.analysis import Analyses, Analysis
+from vidcite.index.tracks import Positions, searchable_text
+from vidcite.text.phrases import Phrase
+from vidcite.text.terms import fold
+
+_CACHE_BYTES = 96 * 2**20  # Over 1,000 hours of speech.
+_READERS = 8  # Analyses fetched at once, which hides S3's latency.
+_BETWEEN = "\0"  # No phrase matches it, so none runs from one piece into the next.
+
+
+@dataclass(frozen=True, eq=False)
+class SourceText:
+    """All pieces of a version in order of time, speech and slides together. Each array has an entry for each."""
+
+    revision: str
+    folded: str
+    ends: Positions
+    """Where each piece ends in `folded`."""
+    modalities: Sequence[ChunkModality]
+    positions: Positions
+    """Of each piece in its own track."""
+    speakers: Mapping[str, NDArray[np.bool_]]
+    """For each name, which pieces are theirs."""
+
+    @classmethod
+    def of(cls, analysis: Analysis, revision: str) -> "SourceText":
+        rows = [
+            (start, modality, at, _worded(piece), getattr(piece, "speaker", None) or "")
+            for modality, track in analysis.tracks.items()
+            for at, (start, piece) in enumerate(zip(track.starts.tolist(), track.pieces(), strict=True))
+        ]
+        rows.sort(key=lambda row: row[0])
+        _, modalities, positions, texts, names = zip(*rows, strict=True) if rows else ((),) * 5
+        spoken_by = np.array(names)
+        return cls(
+            revision,
+            _BETWEEN.join(texts),
+            np.cumsum([len(text) + 1 for text in texts], dtype=np.int32),
+            modalities,
+            np.array(positions, np.int32),
+            {name: spoken_by == name for name in set(names) if name},
+        )
+
+    def having(self, phrase: Phrase, speakers: frozenset[str] | None = None) -> list[int]:
+        """The pieces that have the phrase, in order. With `speakers`, only theirs."""
+        if not (starts := phrase.starts(self.folded)):
+            return []
+        found = np.unique(self.ends.searchsorted(starts, "right"))
+        if speakers is not None:
+            theirs = [self.speakers[name][found] for name in speakers & self.speakers.keys()]
+            found = found[np.any(theirs, axis=0)] if theirs else found[:0]
+        return list(found.tolist())
+
+    def piece(self, at: int) -> str:
+        return self.folded[self.ends[at - 1] if at else 0 : self.ends[at] - 1]
+
+
+def _worded(piece: Piece) -> str:
+    """A hyphen at the end of a line may break one word or join two, so such a passage is read both ways.
+
+    A model's description of a picture is not something that the source says.
+    """
+    mended = searchable_text(piece) if isinstance(piece, Passage) else piece.text
+    return fold(piece.text if mended == piece.text else f"{piece.text}{_BETWEEN}{mended}")
+
+
+class Concordance:
+    def __init__(self, analyses: Analyses) -> None:
+        self._analyses = analyses
+        self._cache: LRUCache[VersionRef, SourceText] = LRUCache(_CACHE_BYTES, _bytes_held)
+        self._lock = threading.Lock()
+
+    def read(self, sources: Sequence[SourceRecord]) -> list[tuple[SourceRecord, SourceText]]:
+        """Leaves out a version that has just gone. A damaged one is an error: a count without it would mislead."""
+        refs = [source.ref for source in sources]
+        with self._lock:
+            texts = [self._cache.get(ref) for ref in refs]
+        if stale := [at for at, text in enumerate(texts) if text is None or text.revision != refs[at].revision]:
+            with ThreadPoolExecutor(_READERS) as pool:
+                for at, text in zip(stale, pool.map(self._load, [refs[at] for at in stale]), strict=True):
+                    texts[at] = text
+        return [(source, text) for source, text in zip(sources, texts, strict=True) if text]
+
+    def _load(self, ref: VersionRef) -> SourceText | None:
+        try:
+            text = SourceText.of(self._analyses.load(ref), ref.revision)
+        except DamagedError:
+            raise
+        except NotFoundError:
+            return None
+        with self._lock:
+            self._cache[ref] = text
+        return text
+
+
+def _bytes_held(text: SourceText) -> int:
+    return min(text.folded.__sizeof__() + len(text.ends) * (16 + len(text.speakers)), _CACHE_BYTES)

@@ -1,0 +1,48 @@
+"""Exact search for a word or phrase: whole words, whatever their case and accents, with no stemming."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from vidcite.domain.errors import InvalidInputError
+from vidcite.text.terms import SPACED_LETTER, fold
+
+_GAP = r"[\s\-‐‑]"
+_WRAPPING = " \t\r\n\"'“”‘’«»„,;:?!¿¡。、？！「」"
+_IS_LETTER = re.compile(SPACED_LETTER)
+_NUMBERED = re.compile(r"(?<=[a-z]{2})(?=\d\d)")
+
+
+class Phrase:
+    """Spaces and hyphens are alike, and may be missing before a number: EIP-7702, EIP 7702 and EIP7702.
+
+    A closing `*` lets the last word go on, so "blob*" finds "blobs".
+    """
+
+    def __init__(self, typed: str) -> None:
+        self.text = " ".join(typed.replace("\0", " ").split()).lstrip(_WRAPPING).rstrip(f"{_WRAPPING}.")
+        stem = fold(self.text).rstrip("*")
+        parts = [part for part in re.split(_GAP, _NUMBERED.sub(" ", stem)) if part]
+        if not parts:
+            raise InvalidInputError("There is nothing to look for. Give a word or a phrase.")
+        self._opening, pattern = parts[0], re.escape(parts[0])
+        # The check of what precedes comes after the first word, so that the search can skip ahead to that word.
+        pattern += f"(?<!{SPACED_LETTER}{pattern})" if _IS_LETTER.match(parts[0]) else ""
+        for before, part in pairwise(parts):
+            joinable = _NUMBERED.match(before + part, len(before))
+            pattern += f"{_GAP}{'*' if joinable else '+'}{re.escape(part)}"
+        if _IS_LETTER.match(parts[-1][-1]):
+            pattern += f"{SPACED_LETTER}*" if self.text.endswith("*") else f"(?!{SPACED_LETTER})"
+        self._pattern = re.compile(pattern)
+
+    def starts(self, folded: str) -> list[int]:
+        """Where it starts in a text that `fold` gave."""
+        first = folded.find(self._opening)
+        return [] if first < 0 else [found.start() for found in self._pattern.finditer(folded, first)]
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """Where it starts and ends in a text as it is written."""
+        letters = [fold(character) for character in text]
+        origins = [*(at for at, letter in enumerate(letters) for _ in letter), len(text)]
+        for found in self._pattern.finditer("".join(letters)):
+            yield origins[found.start()], origins[found.end()]
