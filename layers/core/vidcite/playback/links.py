@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import cache, partial
+from pathlib import PurePath
 from typing import Any, TypeVar
 
 from vidcite.domain.citations import Citation, DocumentCitation, SourceCitation
@@ -58,6 +59,7 @@ class Linker:
                 elif (citation.source_version or source.version) not in (source.version, *source.same_words_as):
                     made["source_state"] = "replaced"
                 else:
+                    made["source_version"] = source.version  # It may have gained or lost its sound since.
                     for name, url in self._links(source, citation):
                         made["source_urls"] = {**made["source_urls"], name: absolute(base_url, url)}
             except Exception:
@@ -78,6 +80,8 @@ class Linker:
             cover = self._page_thumbnail(source, 1) or self._thumbnail(source, (source.duration or 0) / 4)
             links = {"media_url": self._original(source), "thumbnail_url": cover}
         public = {name: getattr(source, name) for name in Source.model_fields}
+        if not source.version and source.pending and source.pending.captions_name:  # They may be why it failed.
+            public["captions_name"] = PurePath(source.pending.captions_name).name
         return Source(**public | {name: url and absolute(base_url, url) for name, url in links.items()})
 
     def page_links(self, source: SourceRecord, page: int, base_url: str) -> dict[str, str]:

@@ -10,17 +10,28 @@ import { json } from "./client.js";
 
 const RETRY_SECONDS = [1, 4, 15];
 
+/** @typedef {{ upload_id: string, parts: { size: number, url: string }[] }} Started */
+
 /**
  * @param {string} name with its folders, which become its tags
  * @param {File} file
  * @param {Destination} destination
+ * @param {AbortSignal} signal
+ * @returns {Promise<Started>}
+ */
+export function startUpload(name, { size }, destination, signal) {
+  return json("sources", { body: { name, size, ...destination }, signal });
+}
+
+/**
+ * @param {string} name
+ * @param {File} file
+ * @param {Started} started
  * @param {(share: number) => void} onprogress
  * @param {AbortSignal} signal
  */
-export async function upload(name, file, destination, onprogress, signal) {
+export async function finishUpload(name, file, { upload_id, parts }, onprogress, signal) {
   const { size } = file;
-  /** @type {{ upload_id: string, parts: { size: number, url: string }[] }} */
-  const { upload_id, parts } = await json("sources", { body: { name, size, ...destination }, signal });
   let sent = 0;
   for (const part of parts) {
     const bytes = file.slice(sent, sent + part.size);

@@ -14,6 +14,9 @@ import { withClaims, withClosingMarkers } from "./claims.js";
 /** @param {Citation} citation */
 const startOf = (citation) => ("page" in citation ? citation.page : citation.timestamp_range.start_time);
 
+/** @param {Citation} citation */
+const identity = ({ id, source_state, source_version }) => `${id} ${source_state} ${source_version}`;
+
 /** @type {Record<string, (a: Numbered, b: Numbered) => number>} */
 const ORDERS = {
   number: (a, b) => a.number - b.number,
@@ -86,7 +89,7 @@ export class AnswerView {
   show(answer) {
     this.#cards = answer.citations.map((citation, index) => {
       const shown = this.#cards[index];
-      const same = shown?.citation.id === citation.id && shown.citation.source_state === citation.source_state;
+      const same = shown && identity(shown.citation) === identity(citation);
       return same ? shown : this.#card(index + 1, citation);
     });
     const markers = () => [...this.#text.querySelectorAll("button")];

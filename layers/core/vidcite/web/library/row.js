@@ -99,7 +99,6 @@ function waysOn(source) {
   if (source.status === "ready") return button("Dismiss", "close", () => changeSource(source, "/dismiss", "POST"));
   return (
     source.captions_name &&
-    source.kind !== "transcript" &&
     button("Carry on without the captions", null, () => changeSource(source, "/captions", "DELETE"))
   );
 }

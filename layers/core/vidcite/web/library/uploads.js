@@ -1,7 +1,7 @@
 // The queue of uploads, each with its progress or the reason that it failed.
 
 import { hasStatus } from "../api/client.js";
-import { upload } from "../api/upload.js";
+import { finishUpload, startUpload } from "../api/upload.js";
 import { failure, iconButton } from "../base/controls.js";
 import { fill, h } from "../base/dom.js";
 import { percent } from "../base/format.js";
@@ -10,7 +10,7 @@ import { toast } from "../base/toast.js";
 import { askAboutConflict } from "./conflict.js";
 import { refreshSources } from "./sources.js";
 
-/** @import { Destination } from "../api/upload.js" */
+/** @import { Destination, Started } from "../api/upload.js" */
 /** @import { Resolution } from "./conflict.js" */
 /** @import { NamedFile } from "./dropping.js" */
 
@@ -26,29 +26,25 @@ let standing = null;
 addEventListener("beforeunload", (event) => unfinished && event.preventDefault());
 
 /**
- * Captions go first, so that their recording isn't transcribed for nothing.
+ * Captions arrive first, so that their recording isn't transcribed for nothing. Its upload is started before theirs,
+ * which tells the server that they belong to it and not to an older recording of that name.
  * @param {NamedFile[]} files
  */
 export function uploadAll(files) {
-  /** @param {NamedFile} file */
-  const rank = ({ name }) => (MAYBE_CAPTIONS.test(name) ? 0 : 1);
-  files.toSorted((a, b) => rank(a) - rank(b)).forEach((named) => enqueue(named));
-}
-
-/**
- * Nothing is overwritten unasked: a name that is taken is first refused.
- * @param {string} name
- * @param {(destination: Destination) => Promise<void>} send
- */
-async function sendAsNew(name, send) {
-  try {
-    await send({ on_conflict: "refuse" });
-  } catch (error) {
-    if (!hasStatus(error, 409)) throw error;
-    const resolution = standing ?? (await askAboutConflict(name, unfinished > 1));
-    if (resolution.forAll) standing = resolution;
-    if (resolution.choice) await send({ on_conflict: resolution.choice });
+  const { captions = [], others = [] } = Object.groupBy(files, ({ name }) =>
+    MAYBE_CAPTIONS.test(name) ? "captions" : "others",
+  );
+  /** @param {NamedFile} named */
+  const hasCaptions = ({ name }) => captions.some((each) => each.name.startsWith(name.replace(/[^.]*$/, "")));
+  const uploads = [...captions, ...others].map((named) => ({ named, ...uploadRow(named) }));
+  for (const { named, start } of uploads.slice(captions.length)) {
+    if (hasCaptions(named))
+      queue = queue.then(start).then(
+        () => {},
+        () => {},
+      ); // `send` reports a failure.
   }
+  for (const { send } of uploads) queue = queue.then(send);
 }
 
 /**
@@ -56,6 +52,32 @@ async function sendAsNew(name, send) {
  * @param {Destination} [destination] by default, a source of its own
  */
 export function enqueue(named, destination) {
+  queue = queue.then(uploadRow(named, destination).send);
+}
+
+/**
+ * Nothing is overwritten unasked: a name that is taken is first refused.
+ * @param {string} name
+ * @param {(destination: Destination) => Promise<Started>} start
+ * @returns {Promise<Started | null>} null if the user skips the file
+ */
+async function startAsNew(name, start) {
+  try {
+    return await start({ on_conflict: "refuse" });
+  } catch (error) {
+    if (!hasStatus(error, 409)) throw error;
+    const resolution = standing ?? (await askAboutConflict(name, unfinished > 1));
+    if (resolution.forAll) standing = resolution;
+    return resolution.choice && start({ on_conflict: resolution.choice });
+  }
+}
+
+/**
+ * Lists an upload, and gives its two steps. `send` takes the first too, if that is still to do.
+ * @param {NamedFile} named
+ * @param {Destination} [destination]
+ */
+function uploadRow(named, destination) {
   const { name, file } = named;
   const cancel = new AbortController();
   const bar = h("progress", { "aria-label": `Upload of ${name}`, value: 0 });
@@ -73,12 +95,17 @@ export function enqueue(named, destination) {
     words.textContent = `Uploading ${percent(share)}`;
   }
 
+  /** @type {Promise<Started | null> | undefined} */
+  let starting;
+  /** @param {Destination} to */
+  const startFor = (to) => startUpload(name, file, to, cancel.signal);
+  const start = () => (starting ??= destination ? startFor(destination) : startAsNew(name, startFor));
+
   unfinished += 1;
-  queue = queue.then(async () => {
+  async function send() {
     try {
-      /** @param {Destination} to */
-      const send = (to) => upload(name, file, to, report, cancel.signal);
-      await (destination ? send(destination) : sendAsNew(name, send));
+      const started = await start();
+      if (started) await finishUpload(name, file, started, report, cancel.signal);
       await refreshSources();
       row.remove();
     } catch (error) {
@@ -93,5 +120,6 @@ export function enqueue(named, destination) {
       unfinished -= 1;
       if (!unfinished) standing = null;
     }
-  });
+  }
+  return { start, send };
 }
