@@ -22,6 +22,7 @@ from vidcite.domain.evidence import Chapter, ChunkModality, Sentence
 from vidcite.domain.links import Followed
 from vidcite.domain.mentions import Speaker
 from vidcite.domain.mindmap import MindmapNode
+from vidcite.domain.reels import Reel
 from vidcite.domain.sources import Change, Source
 from vidcite.domain.time import TimestampRange
 from vidcite.library import Library
@@ -47,6 +48,7 @@ __all__ = [
     "MindmapNode",
     "NotFoundError",
     "QueryResponse",
+    "Reel",
     "Sentence",
     "Source",
     "SourceCitation",

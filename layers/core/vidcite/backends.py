@@ -1,6 +1,6 @@
 """Chooses what a way in talks to: the service in this process, or a client of a server."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -57,7 +57,10 @@ def all_mentions(backend: Backend, term: str, scope: Scope) -> MentionPage:
 
 
 def save_clip(backend: Backend, clip: SourceCitation, path: Path) -> None:
-    blocks = backend.content.read_clip(clip)
+    save_blocks(backend.content.read_clip(clip), path)
+
+
+def save_blocks(blocks: Iterator[bytes], path: Path) -> None:
     first = next(blocks, b"")  # Cuts it before the file is opened, so a failure leaves an earlier file whole.
     try:
         with path.open("wb") as file:

@@ -12,7 +12,7 @@ from uuid import UUID
 
 from pydantic import TypeAdapter
 
-from vidcite.backends import Backend, all_mentions, kept_scope, open_backend, save_clip, scope_of
+from vidcite.backends import Backend, all_mentions, kept_scope, open_backend, save_blocks, save_clip, scope_of
 from vidcite.domain.answers import QueryResponse, StreamEvent
 from vidcite.domain.checks import CheckReport
 from vidcite.domain.citations import Citation, SourceCitation
@@ -30,6 +30,7 @@ from vidcite.domain.formats import (
 from vidcite.domain.links import Followed
 from vidcite.domain.mentions import Speaker
 from vidcite.domain.mindmap import DEFAULT_BRANCHES, DEFAULT_DEPTH, NODE_ID, MindmapNode, find_node_id
+from vidcite.domain.reels import CitedSpan, Reel, ReelKind, reel_kind_of
 from vidcite.domain.reports import Report
 from vidcite.domain.sources import Change, ClipKind, Details, FileRole, Scope, Source
 from vidcite.domain.time import parse_clock
@@ -338,6 +339,21 @@ class Library:
         if path:
             save_clip(self._backend, citation, path)
         return citation
+
+    def reel(
+        self,
+        citations: Iterable[Citation],
+        output: str | PathLike[str] | None = None,
+        *,
+        kind: ReelKind | None = None,
+    ) -> Reel:
+        """Joins the cited spans into one MP4 or MP3, with captions and each source named, and saves it as `output`."""
+        path = Path(output).expanduser() if output else None
+        kind = checked(ReelKind, kind=kind) if kind else reel_kind_of(path) if path else None
+        reel = self._backend.reels.plan(checked(list[CitedSpan], citations=citations), kind)
+        if path:
+            save_blocks(self._backend.reels.read(reel.url), path)
+        return reel
 
     def mindmap(
         self, source: SourceName, *, depth: int = DEFAULT_DEPTH, max_branches: int = DEFAULT_BRANCHES

@@ -11,6 +11,7 @@ from vidcite.client.links import Links
 from vidcite.client.maintenance import Maintenance
 from vidcite.client.mentions import Mentions
 from vidcite.client.outline import Outline
+from vidcite.client.reels import Reels
 from vidcite.client.sources import Sources
 
 
@@ -22,6 +23,7 @@ class Client:
         self.sources = Sources(server)
         self.links = Links(server)
         self.content = Content(server)
+        self.reels = Reels(server)
         self.outline = Outline(server)
         self.asking = Asking(server)
         self.mentions = Mentions(server)

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -13,6 +14,7 @@ SOURCES = "sources/"
 UPLOADS = "uploads/"
 CLIPS = "clips/"
 PARTS = "parts/"
+_REEL_MARKERS = "in-reels/"
 UNFINISHED = ".unfinished-"  # Starts the name of a blob that is being written.
 
 # Paths of the signed links that the app serves itself.
@@ -62,6 +64,15 @@ def incoming_key(library: str, source_id: UUID, token: UUID) -> str:
 
 def clips_folder(library: str, source_id: UUID) -> str:
     return f"{CLIPS}{library}/{source_id}/"
+
+
+def reel_key(library: str, name: str) -> str:
+    return f"{CLIPS}{library}/reels/{name}"
+
+
+def marked_reels(library: str, keys: Iterable[str]) -> list[str]:
+    """The keys of the reels whose markers are among these keys."""
+    return [reel_key(library, key.rpartition("/")[2]) for key in keys if f"/{_REEL_MARKERS}" in key]
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +130,10 @@ class VersionRef:
     @property
     def clips_folder(self) -> str:
         return f"{clips_folder(self.library, self.source_id)}{self.version}/"
+
+    def reel_marker_key(self, name: str) -> str:
+        """An empty blob that says that a reel holds part of this version."""
+        return f"{self.clips_folder}{_REEL_MARKERS}{name}"
 
     def original_key(self, file_name: str) -> str:
         """Keeps a plain extension, so that a desktop player opens the file."""

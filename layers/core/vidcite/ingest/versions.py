@@ -7,7 +7,15 @@ from datetime import UTC, datetime, timedelta
 from pathlib import PurePosixPath
 from uuid import UUID, uuid4
 
-from vidcite.domain.blob_keys import CLIPS, UNFINISHED, VersionRef, clips_folder, manifest_key, source_folder
+from vidcite.domain.blob_keys import (
+    CLIPS,
+    UNFINISHED,
+    VersionRef,
+    clips_folder,
+    manifest_key,
+    marked_reels,
+    source_folder,
+)
 from vidcite.domain.errors import ConflictError, DamagedIndexError, StorageError
 from vidcite.domain.recipe import FIRST_RECIPE
 from vidcite.domain.sources import Details, IngestJob, SourceKind, SourceRecord, SourceStatus
@@ -205,7 +213,8 @@ class Versions:
         return sorted((k for k in keys if not k.startswith(kept) or is_litter(k)), key=lambda key: key != manifest)
 
     def sweep(self, library: str, source_id: UUID, dropping: IngestJob | None = None) -> None:
-        self._blobs.delete(self.leftovers(library, source_id, dropping))
+        leftovers = self.leftovers(library, source_id, dropping)
+        self._blobs.delete([*marked_reels(library, leftovers), *leftovers])
         self._indexer.discard(library, source_id, _in_use(self._sources.find(library, source_id), dropping))
 
     def _finish(self, removal: Removal) -> None:

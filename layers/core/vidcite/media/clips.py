@@ -2,8 +2,9 @@
 
 import errno
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from fractions import Fraction
 from itertools import chain, repeat
 from pathlib import Path
@@ -23,17 +24,18 @@ from vidcite.media.audio_tracks import mixed_tracks
 from vidcite.media.pictures import display_size, frames_from, jpeg, quarter_turns, upright
 from vidcite.media.recording import Recording, TimedFrame, open_recording
 from vidcite.media.sound import read_mix
+from vidcite.ports import Samples
 
-_RATE = 48_000
+RATE = 48_000
 _SOUND_BITS_PER_SECOND = 128_000
 # Someone is waiting for the clip, so it is 720p at the most, from one of x264's quickest presets.
 _LONGEST_SIDE = 1280
-_X264 = {"preset": "superfast", "tune": "zerolatency", "crf": "25"}
+X264 = {"preset": "superfast", "tune": "zerolatency", "crf": "25"}
 # A steady frame rate: a screen recording may show one frame for minutes, and players end a clip on its last frame.
 _SLOWEST_RATE, _FASTEST_RATE = 10, 30
 _UNSPECIFIED = 2  # H.273's code for an unknown colour space.
 
-_TimedPacket = tuple[float, "av.Packet[Any]"]
+TimedPacket = tuple[float, "av.Packet[Any]"]
 
 
 def cut(file: BinaryIO, kind: ClipKind, start: float, end: float, target: Path, abandoned: Event | None = None) -> None:
@@ -50,15 +52,21 @@ def cut(file: BinaryIO, kind: ClipKind, start: float, end: float, target: Path, 
             raise InvalidInputError("The recording has no sound. Ask for a video clip or a frame.")
         if kind == "frame" and not recording.video:
             raise InvalidInputError("The recording has no picture. Ask for an audio clip.")
-        try:
+        with needing_room():
             if kind == "frame":
                 target.write_bytes(jpeg(upright(recording, _first(frames_from(recording, start))[1])))
             else:
                 _encode(file, recording, kind, start, end, target, abandoned)
-        except OSError as error:
-            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-                raise
-            raise StorageError("There is no room on the disk for the clip. Free some and try again.") from error
+
+
+@contextmanager
+def needing_room() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise StorageError("There is no room on the disk for the clip. Free some and try again.") from error
 
 
 def _encode(
@@ -89,16 +97,35 @@ def _first(frames: Iterator[TimedFrame]) -> TimedFrame:
     raise InvalidInputError("The recording is damaged at that time: no picture can be decoded. Try another time.")
 
 
-def _picture_track(recording: Recording, output: OutputContainer, start: float, end: float) -> Iterator[_TimedPacket]:
+def steady_frames(
+    recording: Recording, start: float, rate: int, count: int
+) -> tuple[av.VideoFrame, Iterator[av.VideoFrame | None]]:
+    """The frame on screen at `start`; and for each of `count` ticks the nearest frame, or None if the last stays."""
     assert recording.video
     recording.video.codec_context.thread_type = "AUTO"
     frames = frames_from(recording, start)
     on_screen = _first(frames)[1]
+
+    def ticks() -> Iterator[av.VideoFrame | None]:
+        upcoming = next(frames, None)
+        for number in range(count):
+            due = None if number else on_screen
+            # Half a frame of slack, since rounded timestamps would skip some frames and double others.
+            while upcoming and upcoming[0] < start + (number + 0.5) / rate:
+                due, upcoming = upcoming[1], next(frames, None)
+            yield due
+
+    return on_screen, ticks()
+
+
+def _picture_track(recording: Recording, output: OutputContainer, start: float, end: float) -> Iterator[TimedPacket]:
+    assert recording.video
     rate = min(max(round(recording.video.guessed_rate or _FASTEST_RATE), _SLOWEST_RATE), _FASTEST_RATE)
+    on_screen, frames = steady_frames(recording, start, rate, max(1, round((end - start) * rate)))
     # H.264 in 4:2:0 needs even sides.
     width, height = (max(2, side - side % 2) for side in display_size(recording, on_screen, _LONGEST_SIDE))
     turns = quarter_turns(on_screen)
-    stream = output.add_stream("libx264", rate, dict(_X264))
+    stream = output.add_stream("libx264", rate, dict(X264))
     stream.width, stream.height = (height, width) if turns % 2 else (width, height)
     stream.pix_fmt = "yuv420p"
     for name in ("colorspace", "color_primaries", "color_trc"):
@@ -109,13 +136,8 @@ def _picture_track(recording: Recording, output: OutputContainer, start: float, 
         frame = reformatter.reformat(frame, width, height, "yuv420p", interpolation="BICUBIC", dst_color_range="MPEG")
         return _turned(frame, turns) if turns else frame
 
-    upcoming = next(frames, None)
-    ready = fitted(on_screen)
-    for number in range(max(1, round((end - start) * rate))):
-        due = None
-        # Half a frame of slack takes the nearest frame, where rounded timestamps would skip some and double others.
-        while upcoming and upcoming[0] < start + (number + 0.5) / rate:
-            due, upcoming = upcoming[1], next(frames, None)
+    ready = on_screen
+    for number, due in enumerate(frames):
         ready = fitted(due) if due else ready
         ready.pts, ready.time_base, ready.pict_type = number, Fraction(1, rate), PictureType.NONE
         ready.duration = 1
@@ -132,18 +154,32 @@ def _turned(frame: av.VideoFrame, turns: int) -> av.VideoFrame:
 
 def _sound_track(
     file: BinaryIO, recording: Recording, output: OutputContainer, kind: ClipKind, start: float, end: float
-) -> Iterator[_TimedPacket]:
+) -> Iterator[TimedPacket]:
     assert recording.audio
-    layout, channels = ("mono", 1) if recording.audio.channels == 1 else ("stereo", 2)
-    stream = output.add_stream("aac" if kind == "video" else "libmp3lame", _RATE, layout=layout)
+    channels = 1 if recording.audio.channels == 1 else 2
+    mix = read_mix(file, mixed_tracks(recording), start, end, RATE, channels)
+    return encoded_sound(output, kind, channels, padded(mix, channels, max(1, round((end - start) * RATE))))
+
+
+def padded(blocks: Iterable[Samples], channels: int, length: int) -> Iterator[Samples]:
+    """Exactly `length` samples, ending in silence if need be: the sound may stop before the picture does."""
+    sound = chain(blocks, repeat(np.zeros((channels, RATE), np.float32)))
+    while length > 0:
+        block = next(sound)[:, :length]
+        length -= block.shape[1]
+        yield block
+
+
+def encoded_sound(
+    output: OutputContainer, kind: ClipKind, channels: int, blocks: Iterable[Samples]
+) -> Iterator[TimedPacket]:
+    layout = "mono" if channels == 1 else "stereo"
+    stream = output.add_stream("aac" if kind == "video" else "libmp3lame", RATE, layout=layout)
     stream.bit_rate = _SOUND_BITS_PER_SECOND
-    position, length = 0, max(1, round((end - start) * _RATE))
-    mix = read_mix(file, mixed_tracks(recording), start, end, _RATE, channels)
-    # The sound may stop before the picture does.
-    sound = chain(mix, repeat(np.zeros((channels, _RATE), np.float32)))
-    while position < length:
-        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(next(sound)[:, : length - position]), "fltp", layout)
-        frame.sample_rate, frame.pts, frame.time_base = _RATE, position, Fraction(1, _RATE)
-        yield from ((position / _RATE, packet) for packet in stream.encode(frame))
+    position = 0
+    for block in blocks:
+        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block), "fltp", layout)
+        frame.sample_rate, frame.pts, frame.time_base = RATE, position, Fraction(1, RATE)
+        yield from ((position / RATE, packet) for packet in stream.encode(frame))
         position += frame.samples
-    yield from ((end - start, packet) for packet in stream.encode(None))
+    yield from ((position / RATE, packet) for packet in stream.encode(None))

@@ -1,4 +1,4 @@
-"""The files of a span (clip, sound, frame, words), made on first request and kept."""
+"""The files of a span (clip, sound, frame, words), a page or a reel, made on first request and kept."""
 
 import re
 import tempfile
@@ -19,6 +19,7 @@ from vidcite.domain.sources import ClipKind, SourceRecord
 from vidcite.domain.time import to_milliseconds
 from vidcite.playback.clip_queue import ClipQueue
 from vidcite.playback.pages import PageFile, render_page
+from vidcite.playback.reel_files import ReelFile, reel_named_by, write_reel
 from vidcite.ports import Blobs, PictureReader
 from vidcite.records.sources import SourceRecords
 from vidcite.records.transcripts import load_transcript
@@ -53,6 +54,9 @@ class SpanFile:
         return _MEDIA_TYPES[self.extension]
 
 
+LinkedFile = SpanFile | PageFile | ReelFile
+
+
 class Spans:
     def __init__(
         self, sources: SourceRecords, blobs: Blobs, signer: Signer, reader: Callable[[], PictureReader]
@@ -63,12 +67,14 @@ class Spans:
         self._signer = signer
         self._encoding, self._quick = ClipQueue(_ENCODERS, _QUEUED), ClipQueue(_ENCODERS, 8 * _QUEUED)
 
-    def follow(self, path: str, query: Mapping[str, str]) -> SpanFile | PageFile:
+    def follow(self, path: str, query: Mapping[str, str]) -> LinkedFile:
         """The stored file that a signed link names."""
         return self.make(self.named_by(path, query))
 
-    def named_by(self, path: str, query: Mapping[str, str]) -> SpanFile | PageFile:
+    def named_by(self, path: str, query: Mapping[str, str]) -> LinkedFile:
         self._signer.verify(path, query)
+        if "spans" in query:
+            return reel_named_by(self._sources, path, query["spans"])
         match = _PATH.fullmatch(path)
         if match is None:
             raise NotFoundError("This link names no span.")
@@ -78,32 +84,36 @@ class Spans:
             return PageFile(ref, int(end), extension)
         return SpanFile(ref, int(start) / 1000, int(end) / 1000, extension)
 
-    def queued(self, span: SpanFile | PageFile) -> AbstractContextManager[Future[object]] | None:
+    def queued(self, span: LinkedFile) -> AbstractContextManager[Future[object]] | None:
         """Its place in a queue, for a server. None if it is stored. Pictures and words never wait behind video."""
-        self._current(span.ref)
+        self._current(span)
         if self._blobs.info(span.key):
             return None
         queue = self._encoding if span.extension in ("mp4", "mp3") else self._quick
         return queue.waiting_for(span.key, partial(self.make, span))
 
-    def make(self, span: SpanFile | PageFile, abandoned: threading.Event | None = None) -> SpanFile | PageFile:
-        source = self._current(span.ref)
+    def make(self, span: LinkedFile, abandoned: threading.Event | None = None) -> LinkedFile:
+        source = self._current(span)
         if not self._blobs.info(span.key):
-            if isinstance(span, PageFile):
+            if isinstance(span, ReelFile):
+                write_reel(self._blobs, span, abandoned)
+            elif isinstance(span, PageFile):
                 self._render(source, span)
             else:
                 self._cut(source, span, abandoned) if span.extension in _CUTS else self._excerpt(span)
             try:
-                self._current(span.ref)
+                self._current(span)
             except NotFoundError:  # Removed meanwhile, and nothing of it may stay.
                 self._blobs.delete([span.key])
                 raise
         return span
 
-    def _current(self, ref: VersionRef) -> SourceRecord:
-        source = self._sources.find(ref.library, ref.source_id)
-        if source is None or source.version != ref.version:
-            raise NotFoundError("The source of this link has been removed or replaced. Ask again for a new link.")
+    def _current(self, span: LinkedFile) -> SourceRecord:
+        for ref in span.refs if isinstance(span, ReelFile) else [span.ref]:
+            source = self._sources.find(ref.library, ref.source_id)
+            if source is None or source.version != ref.version:
+                raise NotFoundError("The source of this link has been removed or replaced. Ask again for a new link.")
+        assert source
         return source
 
     def _cut(self, source: SourceRecord, span: SpanFile, abandoned: threading.Event | None) -> None:

@@ -10,6 +10,7 @@ from vidcite.service.links import Links
 from vidcite.service.maintenance import Maintenance
 from vidcite.service.mentions import Mentions
 from vidcite.service.outline import Outline
+from vidcite.service.reels import Reels
 from vidcite.service.sources import Sources
 from vidcite.service.uploads import Uploads
 
@@ -23,6 +24,7 @@ class Service:
         self.uploads = Uploads(*context)
         self.links = Links(*context)
         self.content = Content(*context)
+        self.reels = Reels(*context)
         self.outline = Outline(*context)
         self.asking = Asking(*context)
         self.mentions = Mentions(*context)

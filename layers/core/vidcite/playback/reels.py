@@ -1,0 +1,86 @@
+"""Plans a reel from citations: which can be played, in what order, and within the limits."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+from vidcite.domain.errors import InvalidInputError, LimitExceededError
+from vidcite.domain.limits import MAX_CLIP_SECONDS, MAX_REEL_CITATIONS
+from vidcite.domain.reels import CitedSpan, Reel, ReelKind, ReelPart
+from vidcite.domain.signing import absolute
+from vidcite.domain.sources import SourceKind, SourceRecord
+from vidcite.domain.time import TimestampRange, format_clock
+from vidcite.playback.links import Linker
+from vidcite.playback.reel_files import Part, ReelFile
+
+_JOINED_GAP_SECONDS = 1  # Spans this close play on as one, since a cut would only be a stutter.
+
+
+def plan_reel(linker: Linker, library: str, cited: Sequence[CitedSpan], kind: ReelKind | None, base_url: str) -> Reel:
+    """By default it is video if any of the sources has a picture."""
+    if not cited:
+        raise InvalidInputError("There are no citations to play. Give those of an answer that has some.")
+    if len(cited) > MAX_REEL_CITATIONS:
+        raise LimitExceededError(
+            f"A reel takes at most {MAX_REEL_CITATIONS} citations, and this has {len(cited)}. Choose fewer."
+        )
+    find = cache(partial(linker.sources.find, library))
+    playable = [part for span in cited if (part := _playable(span, find(span.source_id), kind))]
+    needs = f"a stored recording{' with sound' * (kind == 'audio')}"
+    if not playable:
+        raise InvalidInputError(f"No citation is of {needs}, so there is nothing to play. Add the recordings.")
+    kind = kind or ("video" if any(part.source.kind is SourceKind.VIDEO for part in playable) else "audio")
+    reel = ReelFile(_joined(playable), "mp4" if kind == "video" else "mp3")
+    if (duration := reel.starts[-1]) > MAX_CLIP_SECONDS:
+        raise LimitExceededError(
+            f"A reel is at most {MAX_CLIP_SECONDS // 60} minutes long, and this would last {format_clock(duration)}. "
+            "Choose fewer citations."
+        )
+
+    def link(file: ReelFile) -> str:
+        signed = linker.signer.sign(file.path, linker.seconds, {"spans": file.spans})
+        return absolute(linker.spans_url or base_url, signed)
+
+    left_out = len(cited) - len(playable)
+    return Reel(
+        kind=kind,
+        url=link(reel),
+        captions_url=link(replace(reel, extension="vtt")),
+        duration=duration,
+        parts=[
+            ReelPart(
+                source_id=part.source.id,
+                title=part.source.title,
+                timestamp_range=TimestampRange(start_time=part.start_time, end_time=part.end_time),
+                start_time=start,
+            )
+            for part, start in zip(reel.parts, reel.starts, strict=False)
+        ],
+        notice=f"Left out {left_out} of {len(cited)} citations: each needs {needs}." if left_out else None,
+    )
+
+
+def _playable(cited: CitedSpan, source: SourceRecord | None, kind: ReelKind | None) -> Part | None:
+    if source is None or source.version is None or (span := cited.timestamp_range) is None:
+        return None
+    if (cited.source_version or source.version) not in (source.version, *source.same_words_as):
+        return None
+    if not (source.has_audio or (source.kind is SourceKind.VIDEO and kind != "audio")):
+        return None
+    start, end = round(span.start_time, 3), round(min(span.end_time, source.duration or 0), 3)
+    return Part(source, start, end) if start < end else None
+
+
+def _joined(parts: Sequence[Part]) -> tuple[Part, ...]:
+    """In the order given. A span that runs on from the last extends it, and one already played is not played again."""
+    joined: list[Part] = []
+    for part in parts:
+        same = [each for each in joined if each.source.id == part.source.id]
+        if any(each.start_time <= part.start_time and part.end_time <= each.end_time for each in same):
+            continue
+        last = joined[-1] if joined else None
+        if last in same and last and last.start_time <= part.start_time <= last.end_time + _JOINED_GAP_SECONDS:
+            joined[-1] = replace(last, end_time=part.end_time)
+        else:
+            joined.append(part)
+    return tuple(joined)
