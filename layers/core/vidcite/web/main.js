@@ -52,6 +52,7 @@ async function start() {
   if (UUID.test(wanted.source)) openSource(wanted.source, place);
   startViewer();
   if (UUID.test(wanted.chat)) openConversation(wanted.chat);
+  whenFirstShown("search", async () => (await import("./search/search.js")).startSearch());
   whenFirstShown("map", async () => (await import("./map/map.js")).startMap());
   whenFirstShown("admin", async () => (await import("./admin/admin.js")).startAdmin());
 }

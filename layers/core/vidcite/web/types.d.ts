@@ -34,6 +34,7 @@ interface Scope {
   tags?: string[] | null;
   recorded_from?: string | null;
   recorded_to?: string | null;
+  speaker?: string | null;
 }
 
 interface Span {
@@ -85,6 +86,7 @@ interface CitationBase {
 interface SourceCitation extends CitationBase {
   timestamp_range: Span;
   moment: Span | null;
+  speaker: string | null;
 }
 interface DocumentCitation extends CitationBase {
   page: number;
@@ -93,6 +95,18 @@ interface DocumentCitation extends CitationBase {
   end_index: number;
 }
 type Citation = SourceCitation | DocumentCitation;
+
+interface MentionPage {
+  total: number;
+  sources: { source_id: string; title: string; count: number }[];
+  citations: Citation[];
+  next_cursor: string | null;
+}
+interface Speaker {
+  name: string;
+  seconds: number;
+  turns: Span[];
+}
 
 /** In an answer's code points. */
 interface TextRange {

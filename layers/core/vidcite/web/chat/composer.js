@@ -2,9 +2,9 @@
 
 import { button } from "../base/controls.js";
 import { h } from "../base/dom.js";
-import { count } from "../base/format.js";
+import { count, facts } from "../base/format.js";
 import { icon } from "../base/icons.js";
-import { chosenSources, watchScope } from "../library/scope.js";
+import { choice, chosenSources, watchScope } from "../library/scope.js";
 import { readySources } from "../library/sources.js";
 import { current } from "../viewer/state.js";
 import { sourceMeantBy } from "./scope.js";
@@ -50,8 +50,9 @@ export function composer(ask, answering) {
   function tellScope() {
     const [chosen, all, meant] = [chosenSources().length, readySources().length, sourceMeantBy(box.value)];
     const counted = chosen === all ? count(all, "source") : `${chosen} of ${count(all, "source")}`;
-    scope.replaceChildren(icon("sources"), h("span", { dir: "auto" }, meant ? `Only ${meant.title}` : counted));
-    scope.classList.toggle("narrowed", Boolean(meant) || chosen < all);
+    const text = facts(meant ? `Only ${meant.title}` : counted, choice.value.speaker);
+    scope.replaceChildren(icon("sources"), h("span", { dir: "auto" }, text));
+    scope.classList.toggle("narrowed", Boolean(meant || choice.value.speaker) || chosen < all);
     box.setCustomValidity(objection());
   }
 

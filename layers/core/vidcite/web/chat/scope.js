@@ -23,7 +23,7 @@ export function sourceMeantBy(question) {
  */
 export function scopeMeantBy(question) {
   const meant = sourceMeantBy(question);
-  return meant ? { source_ids: [meant.id] } : currentScope();
+  return meant ? { source_ids: [meant.id], speaker: choice.value.speaker || null } : currentScope();
 }
 
 /** Before there is a conversation, the tab keeps the choice. */

@@ -1,4 +1,4 @@
-// Filtering the library by tag and date.
+// Filtering the library by tag, date and speaker.
 
 import { button, field } from "../base/controls.js";
 import { arrange, h } from "../base/dom.js";
@@ -12,20 +12,16 @@ export function filters() {
   const from = dateInput("from");
   const to = dateInput("to");
   const dates = h("div", { class: "dates", hidden: true }, field("From date", from), field("To date", to));
-  const toggle = button(
-    "Date",
-    "filter",
-    () => {
-      dates.hidden = !dates.hidden;
-      toggle.ariaExpanded = String(!dates.hidden);
-    },
-    { class: "chip", "aria-expanded": "false" },
-  );
+  const toggle = revealer("Date", dates);
+  const speaker = h("input", { type: "text", dir: "auto", maxlength: 300 });
+  speaker.addEventListener("change", () => choose({ speaker: speaker.value.trim() }));
+  const voice = h("div", { hidden: true }, field("Only what this speaker says", speaker));
+  const voiceToggle = revealer("Speaker", voice);
   const clear = button(
     "Clear filters",
     "close",
     () => {
-      choose({ tags: [], from: "", to: "" });
+      choose({ tags: [], from: "", to: "", speaker: "" });
       toggle.focus();
     },
     { class: "chip" },
@@ -46,9 +42,26 @@ export function filters() {
       return element;
     });
     toggle.classList.toggle("set", Boolean(chosen.from || chosen.to));
-    arrange(tags, [toggle, ...shown, ...(chosen.tags.length || chosen.from || chosen.to ? [clear] : [])]);
+    voiceToggle.classList.toggle("set", Boolean(chosen.speaker));
+    const filtered = chosen.tags.length || chosen.from || chosen.to || chosen.speaker;
+    arrange(tags, [toggle, voiceToggle, ...shown, ...(filtered ? [clear] : [])]);
   });
-  return h("div", { class: "filters" }, tags, dates);
+  choice.watch((chosen) => (speaker.value = chosen.speaker ?? ""));
+  return h("div", { class: "filters" }, tags, dates, voice);
+}
+
+/**
+ * A chip that shows and hides a filter's fields.
+ * @param {string} label
+ * @param {HTMLElement} fields
+ */
+function revealer(label, fields) {
+  const toggle = () => {
+    fields.hidden = !fields.hidden;
+    element.ariaExpanded = String(!fields.hidden);
+  };
+  const element = button(label, "filter", toggle, { class: "chip", "aria-expanded": "false" });
+  return element;
 }
 
 /**

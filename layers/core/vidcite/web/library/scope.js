@@ -8,6 +8,7 @@ import { readySources, sources } from "./sources.js";
  * @property {string[]} tags in lower case
  * @property {string} from
  * @property {string} to
+ * @property {string} [speaker] whose words alone count
  * @property {string[] | null} only the ticked sources' ids; null for all, also those added later
  */
 
@@ -17,11 +18,12 @@ export const choice = new Signal(choiceOf({}));
  * @param {Scope} scope
  * @returns {Choice}
  */
-export function choiceOf({ tags, recorded_from, recorded_to, source_ids }) {
+export function choiceOf({ tags, recorded_from, recorded_to, source_ids, speaker }) {
   return {
     tags: tags?.map((tag) => tag.toLowerCase()) ?? [],
     from: recorded_from ?? "",
     to: recorded_to ?? "",
+    speaker: speaker ?? "",
     only: source_ids ?? null,
   };
 }
@@ -70,8 +72,8 @@ export function chosenSources() {
  * @param {Choice} chosen
  * @returns {Scope}
  */
-export function scopeOf({ tags, from, to, only }) {
-  return { tags, recorded_from: from || null, recorded_to: to || null, source_ids: only };
+export function scopeOf({ tags, from, to, only, speaker }) {
+  return { tags, recorded_from: from || null, recorded_to: to || null, source_ids: only, speaker: speaker || null };
 }
 
 /** As a question is sent: a ticked source that has been removed since is left out. */

@@ -1,6 +1,6 @@
-// The address bar: `?library=L&source=ID&t=125` (or `&page=3&at=480`), with the conversation and the view.
+// The address bar: `?library=L&source=ID&t=125` (or `&page=3&at=480`), with the conversation, view and search.
 
-/** @typedef {"library" | "source" | "t" | "page" | "at" | "chat" | "view"} Part */
+/** @typedef {"library" | "source" | "t" | "page" | "at" | "chat" | "view" | "q"} Part */
 
 /** @param {Part} part */
 export function fromAddress(part) {

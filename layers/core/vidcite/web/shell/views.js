@@ -7,7 +7,7 @@ import { Signal } from "../base/signal.js";
 import { fromAddress, toAddress } from "./address.js";
 
 /** @import { IconName } from "../base/icons.js" */
-/** @typedef {"sources" | "chat" | "watch" | "map" | "admin"} View */
+/** @typedef {"sources" | "chat" | "search" | "watch" | "map" | "admin"} View */
 
 // The same two widths as in styles/shell.css.
 export const phone = matchMedia("(width < 820px)");
@@ -17,6 +17,7 @@ const wide = matchMedia("(width >= 1180px)");
 const VIEWS = [
   ["sources", "Sources", "sources"],
   ["chat", "Chat", "chat"],
+  ["search", "Search", "search"],
   ["watch", "Player", "video"],
   ["map", "Mind map", "map"],
   ["admin", "Admin", "admin"],
@@ -30,6 +31,7 @@ function offered() {
     watch: !phone.matches,
     admin: session.role !== "admin",
     chat: false,
+    search: false,
     map: false,
   };
   return VIEWS.filter(([name]) => !hidden[name]);

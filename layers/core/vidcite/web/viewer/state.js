@@ -24,6 +24,14 @@ export const spotlight = new Signal(/** @type {{ citation: Citation, number?: nu
 /** The citations of the answer in hand: the latest, or the last whose citation was opened. */
 export const cited = new Signal(/** @type {Numbered[]} */ ([]));
 
+/** The last search for mentions. `within` gives those of one source. */
+export const mentioned = new Signal(
+  /** @type {{ term: string, within: (id: string) => Promise<Citation[]> } | null} */ (null),
+);
+
+/** What the transcript's find box has found. */
+export const foundInTranscript = new Signal(/** @type {{ term: string, spans: Span[] } | null} */ (null));
+
 /**
  * The cited spans that lie in this version of a recording.
  * @param {Source} source

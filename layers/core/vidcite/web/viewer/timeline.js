@@ -1,9 +1,11 @@
-// The timeline: a slider over the chapters, with the cited spans above it.
+// The timeline: a slider over the chapters, with the cited spans above it and the speakers below.
 
 import { fill, h } from "../base/dom.js";
 import { clock, facts, range } from "../base/format.js";
 
+import { mentionMarks } from "./mention-marks.js";
 import { seek } from "./playback.js";
+import { speakerLanes } from "./speakers.js";
 import { cited, citedIn, playing, position, spotlight } from "./state.js";
 
 /** @import { Signal } from "../base/signal.js" */
@@ -31,7 +33,7 @@ export function timeline(source, chapters, until) {
   const track = h("div", { class: "timeline-track" });
   const tip = h("span", { class: "timeline-tip", "aria-hidden": "true" });
   const slider = h("input", { type: "range", "aria-label": "Timeline", min: 0, max: duration, step: "any" });
-  const rail = h("div", { class: "timeline-rail" }, track, slider, tip);
+  const rail = h("div", { class: "timeline-rail" }, track, mentionMarks(source, until), slider, tip);
   let dragging = false;
 
   // Seeking waits for the end of a drag, since each seek may cost a clip.
@@ -107,7 +109,7 @@ export function timeline(source, chapters, until) {
     for (const mark of marks.querySelectorAll("button"))
       mark.classList.toggle("lit", mark.dataset.citation === spotlight.value?.citation.id);
   }
-  return h("div", { class: "timeline" }, marks, rail);
+  return h("div", { class: "timeline" }, marks, rail, speakerLanes(source, until));
 }
 
 /**

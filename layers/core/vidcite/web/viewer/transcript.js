@@ -3,6 +3,7 @@
 import { button } from "../base/controls.js";
 import { fill, h, stepFocus } from "../base/dom.js";
 import { clock } from "../base/format.js";
+import { findBar } from "./find.js";
 import { seek } from "./playback.js";
 import { cited, citedIn, position, spotlight } from "./state.js";
 
@@ -88,7 +89,7 @@ export function transcript(source, sentences, until) {
     highlight();
     setFollowing(true);
   }, until);
-  return [scroller, resume];
+  return [findBar(sentences, rows, scroller, () => setFollowing(true), until), scroller, resume];
 }
 
 /**

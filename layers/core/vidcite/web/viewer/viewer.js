@@ -72,7 +72,7 @@ function head(source, until) {
   sources.watch(() => (title.textContent = title.title = (findSource(source.id) ?? source).title), until);
   const copyLink = () => {
     const url = new URL(location.href);
-    for (const part of ["chat", "view"]) url.searchParams.delete(part);
+    for (const part of ["chat", "view", "q"]) url.searchParams.delete(part);
     return copy(url.href, "Link");
   };
   return h(

@@ -1,0 +1,63 @@
+"""The search pane, find in a transcript, and speakers."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.archive import add_meetings
+from tests.support.captions import write_vtt
+from tests.support.server import serving
+from vidcite import Library
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("archive")
+    library = add_meetings(Library(home=folder / "home"), folder)
+    library.add(write_vtt(folder / "Birds.vtt", *(f"Heron number {number} flew." for number in range(130))))
+    with serving(folder / "home", rate_limit=10_000) as server:
+        yield server
+
+
+def test_search_counts_each_source_opens_a_mention_and_marks_the_timeline(visit, archive):
+    app = visit(archive)
+    app.go_to("Search")
+    pane = app.page.get_by_role("region", name="Search")
+    box = pane.get_by_role("textbox", name="Word or phrase")
+    box.fill("lighthouse")
+    box.press("Enter")
+    expect(pane.get_by_role("status")).to_have_text("3 mentions in 3 sources")
+    expect(pane.locator("summary strong")).to_have_text(["Spring planning", "Summer call", "Autumn review"])
+    expect(pane.locator("mark")).to_have_text(["lighthouse", "Lighthouse", "LIGHTHOUSE", "lighthouse"])
+    pane.get_by_role("button", name="A glazier").click()
+    expect(app.viewer.get_by_role("img", name="1 mention of “lighthouse”")).to_be_attached()
+    expect(app.viewer.locator(".line[aria-current]")).to_contain_text("A glazier")
+
+    app.button("Speaker").click()
+    app.page.get_by_label("Only what this speaker says").fill("mara")
+    app.page.keyboard.press("Enter")
+    expect(pane.get_by_role("status")).to_have_text("1 mention in 1 source")
+    app.button("Clear filters").click()
+
+    box.fill("heron")
+    box.press("Enter")
+    app.button("Show all 130").click()
+    expect(pane.get_by_role("listitem")).to_have_count(130)
+    app.page.reload()
+    expect(pane.get_by_role("status")).to_have_text("130 mentions in 1 source")
+    app.button("Best matches").click()
+    expect(pane.get_by_role("listitem").first).to_contain_text("Birds")
+
+
+def test_find_steps_through_a_transcript(visit, archive):
+    app = visit(archive)
+    app.open_source("Spring planning")
+    box = app.viewer.get_by_role("textbox", name="Find in the transcript")
+    box.fill("POSTÉR")
+    expect(app.viewer.get_by_role("img", name="2 mentions")).to_be_attached()
+    assert app.page.evaluate("CSS.highlights.get('found').size") == 2
+    for words in ("blue", "yellow", "blue"):
+        box.press("Enter")
+        expect(app.viewer.locator(".line[aria-current]")).to_contain_text(words)
+    expect(app.viewer.get_by_text("1 of 2")).to_be_visible()
+    box.press("Escape")
+    expect(app.viewer.get_by_role("img", name="mentions")).to_have_count(0)
