@@ -245,3 +245,41 @@ def test_a_copied_answer_keeps_its_warnings(visit, serve, claude):
     app.button("Copy with citations").click()
     expect(app.toasts).to_contain_text("copied")
     assert re.search("Not in the cited text: 99.*Uncited", app.clipboard(), re.DOTALL)
+
+
+def reopened(visit, server, change):
+    """A real stored answer, changed on its way to the page, so that the test doesn't depend on what a model picks."""
+
+    def amend(route):
+        question, answer = route.fetch().json()["messages"]
+        route.fulfill(json={"messages": [question, answer | change(answer)], "next_cursor": None})
+
+    chat = server.post("chat", json={"question": WHY_TIDES}).headers["X-Conversation-Id"]
+    return visit(server, {"chat": chat}, lambda page: page.route("**/messages", amend))
+
+
+def test_a_sources_own_brackets_and_addresses_stay_text_and_the_answering_words_are_marked(visit, server):
+    said = "🦓 It is in zebras[1] at https://example.org, as note [1] says."
+    claim = {"start_index": 0, "end_index": len(said), "citations": [1], "unsupported_numbers": []}
+    change = {"content": f"{said} [1]", "claims": [claim], "highlights": [{"start_index": 11, "end_index": 20}]}
+    text = reopened(visit, server, lambda _: change).turn.locator(".answer-text")
+    expect(text).to_contain_text(said)
+    expect(text.locator("button, a")).to_have_count(1)
+    expect(text.locator("mark")).to_have_text("zebras[1]")
+
+
+def test_a_refusal_offers_the_nearest_moments_apart_from_citations(visit, server):
+    refusal = {"content": "The sources don't tell.", "citations": [], "claims": [], "highlights": []}
+    app = reopened(visit, server, lambda answer: refusal | {"nearest": answer["citations"]})
+    expect(app.turn).to_contain_text("No citations available")
+    app.turn.get_by_role("list", name="Nearest moments").get_by_role("button", name="tides").first.click()
+    app.until(app.played)
+    expect(app.turn.locator(".number, .marker")).to_have_count(0)
+
+
+def test_an_answer_that_was_cut_off_says_so_and_can_be_retried(visit, server):
+    cut_off = {"cut_off": True, "error": "The answer was cut off."}
+    app = reopened(visit, server, lambda answer: {"content": "", "metadata": answer["metadata"] | cut_off})
+    expect(app.turn.get_by_role("alert")).to_contain_text("cut off")
+    app.button("Retry").click()
+    expect(app.marker()).to_be_visible()
