@@ -18,12 +18,11 @@ from vidcite.domain.evidence import ChunkModality, Passage, Piece
 from vidcite.domain.sources import SourceRecord
 from vidcite.index.analysis import Analyses, Analysis
 from vidcite.index.tracks import Positions, searchable_text
-from vidcite.text.phrases import Phrase
+from vidcite.text.phrases import BETWEEN, Phrase
 from vidcite.text.terms import fold
 
 _CACHE_BYTES = 96 * 2**20  # Over 1,000 hours of speech.
 _READERS = 8  # Analyses fetched at once, which hides S3's latency.
-_BETWEEN = "\0"  # No phrase matches it, so none runs from one piece into the next.
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +51,7 @@ class SourceText:
         spoken_by = np.array(names)
         return cls(
             revision,
-            _BETWEEN.join(texts),
+            BETWEEN.join(texts),
             np.cumsum([len(text) + 1 for text in texts], dtype=np.int32),
             modalities,
             np.array(positions, np.int32),
@@ -79,7 +78,7 @@ def _worded(piece: Piece) -> str:
     A model's description of a picture is not something that the source says.
     """
     mended = searchable_text(piece) if isinstance(piece, Passage) else piece.text
-    return fold(piece.text if mended == piece.text else f"{piece.text}{_BETWEEN}{mended}")
+    return fold(piece.text if mended == piece.text else f"{piece.text}{BETWEEN}{mended}")
 
 
 class Concordance:

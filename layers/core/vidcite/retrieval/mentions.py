@@ -27,8 +27,13 @@ class MentionFinder:
 
     def find(self, phrase: Phrase, sources: Sequence[SourceRecord], speaker: str | None = None) -> list[Occurrences]:
         """The oldest source first."""
+        known = (name for _, text in self.concordance.read(sources) for name in text.speakers) if speaker else ()
+        return self.among(phrase, sources, speakers_called(speaker, known) if speaker else None)
+
+    def among(
+        self, phrase: Phrase, sources: Sequence[SourceRecord], speakers: frozenset[str] | None
+    ) -> list[Occurrences]:
         texts = self.concordance.read(sources)
-        speakers = speakers_called(speaker, (name for _, text in texts for name in text.speakers)) if speaker else None
         found = [Occurrences(source, text, at) for source, text in texts if (at := text.having(phrase, speakers))]
         return sorted(found, key=lambda each: in_order_of_time(each.source))
 

@@ -7,6 +7,9 @@ from itertools import pairwise
 from vidcite.domain.errors import InvalidInputError
 from vidcite.text.terms import SPACED_LETTER, fold
 
+BETWEEN = "\0"
+"""No phrase matches it, so none runs from one text into the next."""
+
 _GAP = r"[\s\-‐‑]"
 _WRAPPING = " \t\r\n\"'“”‘’«»„,;:?!¿¡。、？！「」"
 _IS_LETTER = re.compile(SPACED_LETTER)
@@ -20,7 +23,7 @@ class Phrase:
     """
 
     def __init__(self, typed: str) -> None:
-        self.text = " ".join(typed.replace("\0", " ").split()).lstrip(_WRAPPING).rstrip(f"{_WRAPPING}.")
+        self.text = " ".join(typed.replace(BETWEEN, " ").split()).lstrip(_WRAPPING).rstrip(f"{_WRAPPING}.")
         stem = fold(self.text).rstrip("*")
         parts = [part for part in re.split(_GAP, _NUMBERED.sub(" ", stem)) if part]
         if not parts:
@@ -33,12 +36,12 @@ class Phrase:
             pattern += f"{_GAP}{'*' if joinable else '+'}{re.escape(part)}"
         if _IS_LETTER.match(parts[-1][-1]):
             pattern += f"{SPACED_LETTER}*" if self.text.endswith("*") else f"(?!{SPACED_LETTER})"
-        self._pattern = re.compile(pattern)
+        self._pattern, self._to_the_end = re.compile(pattern), re.compile(f"{pattern}[^{BETWEEN}]*")
 
     def starts(self, folded: str) -> list[int]:
-        """Where it starts in a text that `fold` gave."""
+        """Where it first starts in each of the texts, which `fold` gave and `BETWEEN` joins."""
         first = folded.find(self._opening)
-        return [] if first < 0 else [found.start() for found in self._pattern.finditer(folded, first)]
+        return [] if first < 0 else [found.start() for found in self._to_the_end.finditer(folded, first)]
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Where it starts and ends in a text as it is written."""
