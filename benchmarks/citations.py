@@ -53,7 +53,9 @@ class NoLinks(Linker):
 
 
 def without_links(core: Core, stall: float = 0) -> Asker:
-    return Asker(core.finder, core.sources, core.cache, NoLinks(core.sources, core.blobs, core.signer, 1, stall=stall))
+    return Asker(
+        core.retriever, core.sources, core.cache, NoLinks(core.sources, core.blobs, core.signer, 1, stall=stall)
+    )
 
 
 def stream_times(asker: Asker, question: str) -> tuple[float, float]:

@@ -22,6 +22,7 @@ from vidcite.index.indexing import Indexer
 from vidcite.index.live import LiveIndex
 from vidcite.ports import Index
 from vidcite.retrieval.finder import Finder
+from vidcite.retrieval.shortlist import Shortlist
 
 _RIGHT = 0.3  # The intersection over union from which a result counts as right.
 _TOLERANCE = 2
@@ -54,7 +55,7 @@ def main() -> None:
 def _overlaps(labelled: MomentSet, index: Index) -> list[float]:
     """Of each question's first result with its labelled span. A result from another recording counts 0."""
     core = labelled.core
-    finder, overlaps = Finder(core.analyses, core.sources, index, core.embedder), []
+    finder, overlaps = Finder(Shortlist(core.analyses, core.sources, index, core.embedder), core.embedder), []
     for each in labelled.questions:
         own = [m for m in finder.search(LIBRARY, each.question, None, 1) if m.source.title == each.video_id]
         said = [piece for moment in own for piece in moment.pieces if isinstance(piece, Sentence)]

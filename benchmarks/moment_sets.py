@@ -49,7 +49,7 @@ def added(folder: Path, auto_captions: bool) -> Iterator[MomentSet]:
     with TemporaryDirectory() as scratch:
         files = sorted((folder / "captions").glob("*.vtt"))
         if auto_captions:
-            files = [_as_auto_captions(file, Path(scratch)) for file in files]
+            files = [as_auto_captions(file, Path(scratch)) for file in files]
         home = Path(scratch, "home")
         Library(LIBRARY, home=home).add(*files)
         core = LocalCore(read_settings(home=home))
@@ -62,7 +62,7 @@ def read_questions(folder: Path) -> list[Labelled]:
     return [Labelled(row["video_id"], row["question"], tuple(map(tuple, row["spans"]))) for row in rows]
 
 
-def _as_auto_captions(file: Path, folder: Path) -> Path:
+def as_auto_captions(file: Path, folder: Path) -> Path:
     machine = as_machine_captions(read_captions(file.read_bytes()).cues)
     cues = [Sentence(cue.text, cue.start_time, cue.end_time) for cue in machine]
     # Not WebVTT: ours notes that its cues are whole sentences, and they would not be cut again.

@@ -17,8 +17,8 @@ from benchmarks.moment_sets import LIBRARY, Interval, Labelled, MomentSet, added
 from vidcite.domain.answers import band
 from vidcite.domain.evidence import Sentence
 from vidcite.domain.moments import Moment
+from vidcite.retrieval.plan import make_plan
 from vidcite.retrieval.relevance import ANSWERABLE
-from vidcite.retrieval.retriever import retrieve
 
 _WINDOWS = (30, 60, 120)
 _RIGHT = 0.3  # The intersection over union from which a result counts as right.
@@ -60,7 +60,11 @@ def report_search(labelled: MomentSet) -> None:
         return next(iter(labelled.core.finder.search(LIBRARY, each.question, within, 1)), None)
 
     def answers(each: Labelled, name: str) -> bool:
-        return retrieve(labelled.core.finder, LIBRARY, each.question, [labelled.sources[name]], ()).answerable
+        return bool(
+            labelled.core.retriever.retrieve(LIBRARY, make_plan(each.question), [labelled.sources[name]])
+            .quotes()
+            .moments
+        )
 
     own = [first(each, each.video_id) for each in questions]
     _print_row("vidcite", questions, list(map(_result, own)), [_result(first(each, None)) for each in questions])

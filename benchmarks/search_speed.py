@@ -37,6 +37,7 @@ from vidcite.index.analysis import Analyses, Analysis
 from vidcite.ingest.sources.requests import AddRequest
 from vidcite.ingest.transcripts import write_transcript
 from vidcite.retrieval.finder import Finder
+from vidcite.retrieval.shortlist import Shortlist
 from vidcite.text.terms import terms
 
 LIBRARY = "default"
@@ -126,7 +127,9 @@ def report_search(core: LocalCore, originals: Sequence[SourceRecord], hours: int
         def load(self, ref: VersionRef) -> Analysis:
             return Analyses(core.blobs, core.embedder).load(ref)
 
-    cold = Finder(Uncached(core.blobs, core.embedder), core.sources, core.index, core.embedder)
+    cold = Finder(
+        Shortlist(Uncached(core.blobs, core.embedder), core.sources, core.index, core.embedder), core.embedder
+    )
     ways: dict[str, Callable[[str], object]] = {
         "floor": lambda question: (matrix @ core.embedder.embed([question], query=True)[0]).argmax(),
         "search": lambda question: core.finder.search(LIBRARY, question, None, _RESULTS),

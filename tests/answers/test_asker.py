@@ -1,14 +1,15 @@
-"""Asking a real library: the cache, and questions that follow others."""
+"""Asking a real library: the stream and the cache."""
 
 import time
 
 import pytest
 
 from tests.support.claude import Block, ClaudeServer, Failure, Reply, pointer, repeat_first_block
-from tests.support.lessons import BREAD, PENDULUM, add_lessons, write_captions
+from tests.support.lessons import PENDULUM, add_lessons, write_captions
+from tests.support.shelf import converse
 from vidcite import Library
 from vidcite.bootstrap import open_core
-from vidcite.domain.answers import CitationEvent, TextEvent, Turn
+from vidcite.domain.answers import CitationEvent, TextEvent
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.sources import Scope
 
@@ -32,15 +33,6 @@ def ask(core, question=WEIGHT, library="default", base_url=URL, **scope):
     return core.asker.ask(library, question, Scope(**scope), base_url)
 
 
-def converse(core, *questions):
-    """The answer to the last."""
-    history = []
-    for question in questions:
-        *_, last = core.asker.stream("default", question, Scope(), URL, history)
-        history.append(Turn(question, last.response.answer))
-    return last.response
-
-
 def test_all_the_text_comes_before_any_link_is_made(shared):
     *events, last = shared.asker.stream("default", "How long is the cable?", Scope(), URL)
     kinds = [type(event) for event in events]
@@ -60,43 +52,6 @@ def test_a_summary_is_a_cited_overview(shared):
     response = ask(shared, "What is this video about?", source_ids=[bread.id])
     assert not response.used_fallback
     assert {each.title for each in response.citations} == {"bread"}
-
-
-class TestFollowUps:
-    @pytest.mark.parametrize(
-        ("questions", "words"),
-        [
-            (("What does the pendulum hang from?", "How much does it weigh?"), PENDULUM[2]),
-            (("Where should the dough rise?", "and why is that?"), BREAD[3]),
-            (("Where should the dough rise?", WEIGHT), PENDULUM[2]),
-            ((WEIGHT, "And how hot should the oven be?"), BREAD[4]),
-            ((WEIGHT, "What does it say about yeast?"), BREAD[3]),
-            ((WEIGHT, "Is it true that the cold slows the yeast?"), BREAD[3]),
-        ],
-    )
-    def test_a_follow_up_keeps_the_subject_and_a_fresh_question_drops_it(self, shared, questions, words):
-        response = converse(shared, *questions)
-        assert words in response.answer
-        assert len({each.title for each in response.citations}) == 1
-
-    def test_the_subject_lasts_through_several_follow_ups(self, shared):
-        response = converse(shared, "Where should the dough rise?", WEIGHT, "Why?", "Tell me more")
-        assert {each.title for each in response.citations} == {"pendulum"}
-
-    def test_summarise_it_means_the_source_under_discussion(self, shared):
-        assert {each.title for each in converse(shared, WEIGHT, "Summarise it").citations} == {"pendulum"}
-
-    def test_asking_for_more_after_an_overview_is_not_declined(self, shared):
-        assert converse(shared, "Summarise it", "Tell me more").citations
-
-    def test_asking_for_more_does_not_repeat_the_answer(self, shared):
-        assert PENDULUM[2] not in converse(shared, WEIGHT, "Tell me more.").answer
-
-    @pytest.mark.parametrize(
-        "question", ["Who won the 1998 World Cup?", "And who was it that won the World Cup?", "How far is it to Mars?"]
-    )
-    def test_the_old_subject_does_not_make_a_foreign_question_answerable(self, shared, question):
-        assert converse(shared, WEIGHT, question).used_fallback
 
 
 @pytest.mark.usefixtures("lessons")

@@ -4,9 +4,8 @@ import pytest
 
 from tests.support.shelf import LIBRARY, Shelf, spoken, written
 from tests.support.talks import BICYCLE, PHYSICS
-from vidcite.domain.answers import Turn
 from vidcite.domain.evidence import Keyframe
-from vidcite.domain.sources import Scope, SourceKind
+from vidcite.domain.sources import SourceKind
 
 COURSE = (
     """Welcome to the Blue Heron pottery course.
@@ -50,15 +49,6 @@ def shelf(tmp_path_factory):
     return shelf
 
 
-def ask(shelf, *questions, within=None):
-    """The answer to the last."""
-    history, scope = [], Scope(source_ids=within and [within.id])
-    for question in questions:
-        *_, last = shelf.core.asker.stream(LIBRARY, question, scope, "http://127.0.0.1:8000/", history)
-        history.append(Turn(question, last.response.answer))
-    return last.response
-
-
 @pytest.mark.parametrize(
     ("question", "words"),
     [
@@ -69,27 +59,28 @@ def ask(shelf, *questions, within=None):
     ],
 )
 def test_the_answer_holds_what_is_asked_and_not_only_the_topic(shelf, question, words):
-    answer = ask(shelf, question).answer
+    answer = shelf.ask(question).answer
     assert words in answer
     assert len(answer.split()) < 90
 
 
-def test_a_follow_up_brings_new_sentences(shelf):
-    assert "burn your hand" in ask(shelf, "How many bowls fit in the kiln?", "And why is that dangerous?").answer
-
-
 def test_a_follow_up_keeps_a_quoted_sentence_that_answers_it(shelf):
-    assert "40 bowls" in ask(shelf, "How do you load the kiln?", "How many bowls does it hold?").answer
+    assert "40 bowls" in shelf.ask("How do you load the kiln?", "How many bowls does it hold?").answer
 
 
-def test_a_long_slide_gives_the_matching_line_and_its_neighbours_but_is_cited_whole(shelf):
-    response = ask(shelf, "Who is Vik Rao?")
-    assert [name for name in NAMES if name in response.answer] == NAMES[4:7]
-    assert all(name in response.citations[0].quote for name in NAMES)
+def test_a_dense_slide_gives_the_part_around_the_answer_but_is_cited_whole(home):
+    lines = [f"Rule {number}: keep the corridor on floor {number} clear of bicycles" for number in range(30)]
+    lines.insert(20, "The fire assembly point is the north car park")
+    shelf = Shelf(home)
+    shelf.add("rules", keyframes=[Keyframe(0, 30, "\n".join(lines))])
+    response = shelf.ask("Where is the fire assembly point?")
+    assert "north car park" in response.answer
+    assert len(response.answer) < 600
+    assert response.citations[0].quote == "\n".join(lines)
 
 
 def test_a_question_about_a_slides_title_gets_all_of_it(shelf):
-    assert all(name in ask(shelf, "Who are the donors?").answer for name in NAMES)
+    assert all(name in shelf.ask("Who are the donors?").answer for name in NAMES)
 
 
 class TestOverviews:
@@ -102,24 +93,24 @@ class TestOverviews:
         ],
     )
     def test_the_noun_picks_the_kind_of_source(self, shelf, noun, titles):
-        assert {each.title for each in ask(shelf, f"What is this {noun} about?").citations} == titles
+        assert {each.title for each in shelf.ask(f"What is this {noun} about?").citations} == titles
 
     def test_a_chosen_source_is_summed_up_whatever_it_is_called(self, shelf):
-        assert ask(shelf, "What is this video about?", within=shelf.paper).citations
+        assert shelf.ask("What is this video about?", within=shelf.paper).citations
 
     def test_each_of_several_sources_is_named_once_outside_any_claim(self, shelf):
-        response = ask(shelf, "What are these videos about?")
+        response = shelf.ask("What are these videos about?")
         assert response.answer.startswith("pottery 2031:\n")
         assert response.answer.count("pottery 2031") == response.answer.count("\n\ncredits:\nOn screen") == 1
         assert all(claim.citations and not claim.unsupported_numbers for claim in response.claims)
 
     def test_a_bibliography_is_left_out(self, shelf):
-        assert {each.page for each in ask(shelf, "Summarise the paper").citations} <= {1, 2}
+        assert {each.page for each in shelf.ask("Summarise the paper").citations} <= {1, 2}
 
     def test_half_a_sentence_is_passed_over(self, home):
         shelf = Shelf(home)
         shelf.add("cut", spoken(f"that keeps a pendulum swinging with the energy of its steel ball.\n{PHYSICS[0]}"))
-        assert "that keeps" not in ask(shelf, "Summarise it").answer
+        assert "that keeps" not in shelf.ask("Summarise it").answer
 
 
 class TestTimes:
@@ -134,17 +125,17 @@ class TestTimes:
     def test_a_time_gets_the_sentences_there(self, home, question):
         shelf, sentences = Shelf(home), spoken(*BICYCLE)
         shelf.add("bicycle", sentences)
-        [citation] = ask(shelf, question).citations
+        [citation] = shelf.ask(question).citations
         assert citation.quote.startswith(next(each.text for each in sentences if each.end_time > 60))
         assert citation.timestamp_range.duration_seconds() < 20
 
     def test_the_recording_may_be_chosen_or_named(self, shelf):
-        assert "Our donors" in ask(shelf, "What is shown at 0:10?", within=shelf.slides).answer
-        assert ask(shelf, "What does she say at 0:01 in the pottery video?").answer.startswith("Welcome")
+        assert "Our donors" in shelf.ask("What is shown at 0:10?", within=shelf.slides).answer
+        assert shelf.ask("What does she say at 0:01 in the pottery video?").answer.startswith("Welcome")
 
     def test_a_time_past_the_end_is_declined(self, shelf):
-        assert ask(shelf, "What does she say at 45:00?", within=shelf.course).used_fallback
+        assert shelf.ask("What does she say at 45:00?", within=shelf.course).used_fallback
 
     @pytest.mark.parametrize("question", ["Is it at 0:10?", "What does she say about lunch at 0:10?"])
     def test_a_time_of_day_is_no_place_in_the_recording(self, shelf, question):
-        assert shelf.core.finder.at_time(LIBRARY, question, [shelf.course]) is None
+        assert shelf.overview(question, shelf.course) is None

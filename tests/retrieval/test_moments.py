@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations, pairwise
 
 import pytest
@@ -163,13 +164,18 @@ def test_an_exact_phrase_is_quoted_from_its_page(home, phrase, page):
     assert all(len({piece.page for piece in moment.pieces}) == 1 for moment in moments)
 
 
-def test_a_moment_is_continued_by_the_sentences_after_it(library):
-    moment = library.best("How do I oil the chain?")
-    longer = library.core.finder.continued(moment, 2)
-    every = spoken(*BICYCLE)
-    first = every.index(moment.pieces[0])
-    assert list(longer.pieces) == every[first : first + len(moment.pieces) + 2]
-    assert len(longer.chunk_ids) == len(longer.pieces)
+def test_a_moment_never_spans_a_long_silence(home):
+    before, after = spoken(BICYCLE[2])[:2], spoken(BICYCLE[2])[2:]
+    later = [replace(each, start_time=each.start_time + 45, end_time=each.end_time + 45) for each in after]
+    shelf = Shelf(home)
+    shelf.add("pause", [*before, *later])
+    for moment in shelf.search("oiling the chain"):
+        assert all(b.start_time - a.end_time < 30 for a, b in pairwise(moment.pieces))
+
+
+@pytest.mark.parametrize("topic", ["Oiling the chain", "Brakes"])
+def test_a_question_mark_changes_nothing(library, topic):
+    assert span(library.best(topic)) == span(library.best(f"{topic}?"))
 
 
 LINES = [line.strip() for paragraph in BICYCLE for line in paragraph.splitlines()] + ["Mm.", "♪"]

@@ -27,6 +27,8 @@ def library(tmp_path_factory):
         "What is the topic of this lecture?",
         "What was discussed?",
         "TL;DR",
+        "Summarize the main points",
+        "Give me a rundown of this video",
     ],
 )
 def test_an_overview_runs_through_the_whole_recording_in_order(library, question):
@@ -46,6 +48,7 @@ def test_an_overview_runs_through_the_whole_recording_in_order(library, question
         "What does the video say about oil?",
         "What is in the toolbox?",
         "Tell me about the chain",
+        "Tell me about files",
         "What is the theory of relativity about?",
         "How do I oil the chain?",
     ],

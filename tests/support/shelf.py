@@ -8,9 +8,11 @@ from uuid import NAMESPACE_URL, uuid5
 from vidcite.adapters.models.embedder import OnnxEmbedder
 from vidcite.bootstrap import LocalCore
 from vidcite.bootstrap.settings import read_settings
+from vidcite.domain.answers import Turn
 from vidcite.domain.evidence import Evidence, Passage, Sentence
 from vidcite.domain.recipe import RECIPE
-from vidcite.domain.sources import SourceRecord
+from vidcite.domain.sources import Scope, SourceRecord
+from vidcite.retrieval.plan import make_plan
 
 LIBRARY = "default"
 ENGLISH = "Xenova/all-MiniLM-L6-v2"
@@ -23,9 +25,10 @@ class Shelf:
         self.core = LocalCore(read_settings(home=home, embedding_model=model))
         self.core.embedder = embedder(model)
 
-    def add(self, title, sentences=(), version="1-1", **evidence):
+    def add(self, title, sentences=(), version="1-1", recorded_at=None, **evidence):
         now = datetime.now(UTC)
         known = {"kind": "video", "status": "ready", "library": LIBRARY, "origin": f"file:{title}", "recipe": RECIPE}
+        known["recorded_at"] = recorded_at
         source = SourceRecord(
             id=uuid5(NAMESPACE_URL, title), title=title, version=version, added_at=now, updated_at=now, **known
         )
@@ -40,7 +43,24 @@ class Shelf:
         return self.search(query, *within, limit=1)[0]
 
     def overview(self, question, *within):
-        return self.core.finder.overview(LIBRARY, question, within or None)
+        found = self.core.retriever.retrieve(LIBRARY, make_plan(question), within or None)
+        return found.passages if found.looked_up else None
+
+    def ask(self, *questions, within=None):
+        return converse(self.core, *questions, scope=Scope(source_ids=within and [within.id]))
+
+
+def converse(core, *questions, scope=None):
+    """The answer to the last."""
+    history = []
+    for question in questions:
+        *_, last = core.asker.stream(LIBRARY, question, scope or Scope(), "http://127.0.0.1:8000/", history)
+        history.append(Turn(question, last.response.answer, last.response.citations))
+    return last.response
+
+
+def marked(response):
+    return [response.answer[each.start_index : each.end_index] for each in response.highlights]
 
 
 def spoken(*paragraphs):

@@ -25,8 +25,8 @@ from vidcite.domain.sources import Scope, SourceRecord
 from vidcite.playback.links import Linker
 from vidcite.ports import Metric, ignore
 from vidcite.records.sources import SourceRecords
-from vidcite.retrieval.finder import Finder
-from vidcite.retrieval.retriever import Retrieved, retrieve
+from vidcite.retrieval.plan import make_plan
+from vidcite.retrieval.retriever import Retrieved, Retriever
 
 EMPTY_QUESTION = "The question is empty. Write what you want to know."
 _NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff\u200b]")
@@ -44,26 +44,28 @@ def check_question(question: str) -> str:
 class Asker:
     def __init__(
         self,
-        finder: Finder,
+        retriever: Retriever,
         sources: SourceRecords,
         cache: AnswerCache,
         linker: Linker,
-        claude: Answerer | None = None,
+        writer: Answerer | None = None,
         metric: Metric = ignore,
     ) -> None:
-        self._finder = finder
+        self._retriever = retriever
         self._sources = sources
         self._cache = cache
         self._linker = linker
-        self._claude = claude
+        self._writer = writer
         self._metric = metric
-        self.model = claude.model if claude else EXTRACTIVE
+        self.model = writer.model if writer else EXTRACTIVE
 
     def search(self, library: str, query: str, scope: Scope, limit: int, base_url: str) -> list[Citation]:
         """The moments that match, best first. It never declines."""
         if not 1 <= limit <= MAX_RESULTS:
             raise InvalidInputError(f"A search can't give {limit} results. Ask for 1 to {MAX_RESULTS}.")
-        moments = self._finder.search(library, check_question(query), self._sources.within(library, scope), limit)
+        moments = self._retriever.finder.search(
+            library, check_question(query), self._sources.within(library, scope), limit
+        )
         return self._linker.attach(library, [cite_moment(moment) for moment in moments], base_url)
 
     def stream(
@@ -79,7 +81,7 @@ class Asker:
 
     def answer_from(self, library: str, question: str, moments: Sequence[Moment], base_url: str) -> QueryResponse:
         """An answer from all of these moments, with no search."""
-        steps = write_answer(question, Retrieved(moments, whole=True), (), self._claude, live=False)
+        steps = write_answer(make_plan(question), Retrieved.whole(moments), self._writer, live=False)
         return self._response(library, steps, base_url)
 
     def _steps(
@@ -89,8 +91,8 @@ class Asker:
         if key and (kept := self._cache.get(library, key)):
             yield from (kept.answer, kept.citations, kept.model_copy(update={"cached": True}))
             return
-        retrieved = retrieve(self._finder, library, question, within, history)
-        for step in write_answer(question, retrieved, history, self._claude, live):
+        plan = make_plan(question, history)
+        for step in write_answer(plan, self._retriever.retrieve(library, plan, within), self._writer, live):
             if key and isinstance(step, QueryResponse) and not (step.notice or step.citation_errors):
                 self._cache.put(library, key, step)
             yield step
@@ -101,7 +103,7 @@ class Asker:
         linked: list[Citation] = []
         for step in steps:
             if isinstance(step, QueryResponse):
-                yield AnswerEvent(self._completed(step, linked, started))
+                yield AnswerEvent(self._completed(library, step, linked, base_url, started))
             elif isinstance(step, str):
                 if step:
                     yield TextEvent(step)
@@ -114,9 +116,13 @@ class Asker:
         started = time.perf_counter()
         *_, response = steps
         assert isinstance(response, QueryResponse)
-        return self._completed(response, self._linker.attach(library, response.citations, base_url), started)
+        return self._completed(
+            library, response, self._linker.attach(library, response.citations, base_url), base_url, started
+        )
 
-    def _completed(self, response: QueryResponse, linked: list[Citation], started: float) -> QueryResponse:
+    def _completed(
+        self, library: str, response: QueryResponse, linked: list[Citation], base_url: str, started: float
+    ) -> QueryResponse:
         unlinked = sum(1 for each in linked if each.source_state == "current" and not each.source_urls)
         errors = response.citation_errors + unlinked
         milliseconds = round((time.perf_counter() - started) * 1000)
@@ -124,5 +130,10 @@ class Asker:
         self._metric("CitationErrors", errors)
         self._metric("AnswerLatency", milliseconds)
         return response.model_copy(
-            update={"citations": linked, "citation_errors": errors, "processing_time_ms": milliseconds}
+            update={
+                "citations": linked,
+                "nearest": self._linker.attach(library, response.nearest, base_url),
+                "citation_errors": errors,
+                "processing_time_ms": milliseconds,
+            }
         )

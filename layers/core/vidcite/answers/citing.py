@@ -7,10 +7,8 @@ from uuid import uuid5
 
 from vidcite.domain.citations import OMISSION, Citation, DocumentCitation, SourceCitation, preview
 from vidcite.domain.evidence import Keyframe, Passage, Sentence
-from vidcite.domain.moments import Moment
+from vidcite.domain.moments import LONGEST_QUICK_SPAN, Moment
 from vidcite.domain.time import TimestampRange
-
-LONGEST_QUICK_SPAN = 59.0  # Seconds. An answer's citation should take under a minute to check.
 
 
 def cite(moment: Moment, positions: Sequence[int]) -> Citation:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from vidcite.answers.citing import cite, quote
 from vidcite.answers.sanitize import Sanitizer
-from vidcite.domain.answers import EXTRACTIVE, NOT_IN_SOURCES, Claim, Pointer, wording
+from vidcite.domain.answers import EXTRACTIVE, NOT_IN_SOURCES, Claim, Highlight, Pointer, Verbatim, wording
 from vidcite.domain.citations import OMISSION, Citation, SourceCitation, merge_citations
 from vidcite.domain.moments import Moment
 from vidcite.text.numbers import unsupported_numbers
@@ -19,18 +19,6 @@ _Run = tuple[Moment, list[int]]
 # Uncited text with fewer letters only joins claims: ", and", "It also says that".
 _SHORTEST_CLAIM = 15
 _CLAIM_TEXT = re.compile(r"[^\s.,;:!?](?:.*\S)?", re.DOTALL)
-_SOURCES = r"\b(?:sources?|results?|videos?|recordings?|transcripts?|documents?|materials?|excerpts?|passages?)\b"
-_TELLING = (
-    r"\b(?:tell|say|mention|cover|contain|includ|answer|discuss|address|provid|specif|state|hold|give|explain|find"
-    r"|found|know|see|information|appear)"
-)
-_NOT = r"(?:n['’]t|\b(?:not|cannot|no|none|nothing|unable)\b)"
-# How a model says that it has no answer, when it doesn't use the sentence that it was given.
-_DECLINES = re.compile(
-    rf"(?:{_SOURCES}|\bI\b|\bthere\b)[^.]{{0,40}}?{_NOT}[^.]{{0,25}}?{_TELLING}"
-    rf"|{_TELLING}\w* nothing\b|{_NOT}[^.]{{0,40}}?\b(?:in|of) (?:\w+ ){{1,3}}{_SOURCES}",
-    re.IGNORECASE,
-)
 
 
 class Draft:
@@ -42,13 +30,15 @@ class Draft:
         self.citations: list[Citation] = []
         self.claims: list[Claim] = []
         self.dropped_pointers = 0
+        self.highlights: list[Highlight] = []
+        self._declined = False
         self._faulty_claims = 0
         self._sanitizer = Sanitizer()
         self._claim_start = 0
 
     @property
     def declines(self) -> bool:
-        return not (self.citations or self.dropped_pointers) and bool(_DECLINES.search(self.text))
+        return not self.citations and (self._declined or _is_refusal(self.text))
 
     @property
     def confidence(self) -> float:
@@ -58,8 +48,20 @@ class Draft:
         return round(best * sound / (sound + self._faulty_claims), 4) if sound else 0.0
 
     def write(self, text: str) -> str:
-        """Adds text from a model or a source."""
+        """Adds text from a model."""
         return self._add(self._sanitizer.feed(text))
+
+    def quote(self, words: Verbatim) -> str:
+        added = self._add(self._sanitizer.flush())
+        start = len(self.text)
+        added += self._add(self._sanitizer.quote(words.text))
+        if words.answers:
+            self.highlights.append(Highlight(start_index=start, end_index=len(self.text)))
+        return added
+
+    def decline(self, advice: str | None) -> str:
+        self._declined = True
+        return self.remark(f"{NOT_IN_SOURCES} {advice or ''}".strip())
 
     def remark(self, text: str) -> str:
         """Adds a paragraph of our own, which is no claim."""
@@ -76,7 +78,7 @@ class Draft:
     def support(self, pointers: Sequence[Pointer], moments: Sequence[Moment]) -> str:
         """Ends a claim, and adds the markers of its valid pointers."""
         written = self.text + self._sanitizer.held
-        if written.lstrip().replace("’", "'").startswith(NOT_IN_SOURCES):
+        if _is_refusal(written):
             pointers = ()
         cited, added = self._checked(pointers, moments), ""
         found = _CLAIM_TEXT.search(written, self._claim_start)
@@ -118,6 +120,11 @@ class Draft:
                 self.citations.append(citation)
             numbers.append(number or len(self.citations))
         return sorted(set(numbers))
+
+
+def _is_refusal(text: str) -> bool:
+    """A model is told to open with this fixed sentence in any language. Any other reply is an answer, cited or not."""
+    return text.lstrip().replace("’", "'").startswith(NOT_IN_SOURCES)
 
 
 def _says_something(text: str) -> bool:

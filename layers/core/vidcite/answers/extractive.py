@@ -1,43 +1,42 @@
-"""The answerer that needs no model: it quotes the key sentences of the moments that it is given."""
+"""The answer that needs no language model: it quotes the key sentences of the moments that it is given."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from vidcite.answers.citing import LONGEST_QUICK_SPAN
-from vidcite.domain.answers import EXTRACTIVE, Pointer, Support, Turn, Writing, wording
+from vidcite.domain.answers import Pointer, Support, Verbatim, Writing, wording
 from vidcite.domain.citations import MERGE_GAP_SECONDS, OMISSION, preview
 from vidcite.domain.evidence import Keyframe, Passage, Piece, Sentence
-from vidcite.domain.moments import Moment
-from vidcite.retrieval.overview import overview_subject
-from vidcite.retrieval.slides import key_lines
+from vidcite.domain.moments import LONGEST_QUICK_SPAN, Marked, Moment
 
-_LONGEST_PIECE = 600  # Characters. A dense slide or a table is cut here; its citation quotes it whole.
+_LONGEST_PIECE = 500  # Characters. A dense slide or a table is cut to this; its citation quotes it whole.
+_SPACE = re.compile(r"\s+")
 
 
 class _Pick(NamedTuple):
     moment: int
     position: int
     piece: Piece
+    marked: Marked | None
 
 
-class ExtractiveAnswerer:
-    model = EXTRACTIVE
-
-    def answer(self, question: str, moments: Sequence[Moment], history: Sequence[Turn]) -> Iterator[Writing]:
-        overview = overview_subject(question) is not None
-        titled = overview and len({moment.source.id for moment in moments}) > 1
-        source = None
-        for claim in _claims(moments):
-            before, source = source, moments[claim[0].moment].source
-            gap = "\n\n" if before else ""
-            if titled and source != before:
-                yield f"{gap}{preview(source.title)}:"
-                yield Support(())  # A title is no part of the claim under it.
-                gap = "\n"
-            yield gap + _text(claim, "" if overview else question)
-            yield Support(tuple(Pointer(pick.moment, pick.position, pick.position + 1) for pick in claim))
+def quoted(moments: Sequence[Moment], titled: bool) -> Iterator[Writing]:
+    """Sources of different days are headed by their dates, and with `titled`, several sources by their titles."""
+    titled = titled and len({moment.source.id for moment in moments}) > 1
+    dated = len({moment.source.recorded_at.date() for moment in moments if moment.source.recorded_at}) > 1
+    source = None
+    for claim in _claims(moments):
+        before, source = source, moments[claim[0].moment].source
+        gap = "\n\n" if before else ""
+        day = f"{source.recorded_at:%Y-%m-%d}" if dated and source.recorded_at else ""
+        if source != before and (heading := preview(source.title) if titled else day):
+            yield Verbatim(f"{gap}{heading}:")
+            yield Support(())  # A heading is no part of the claim under it.
+            gap = "\n"
+        yield Verbatim(gap)
+        yield from _words(claim)
+        yield Support(tuple(Pointer(pick.moment, pick.position, pick.position + 1) for pick in claim))
 
 
 def _claims(moments: Sequence[Moment]) -> list[list[_Pick]]:
@@ -46,7 +45,7 @@ def _claims(moments: Sequence[Moment]) -> list[list[_Pick]]:
     used: set[str] = set()
     for index, moment in enumerate(moments):
         for position in moment.key or (0,):
-            pick = _Pick(index, position, moment.pieces[position])
+            pick = _Pick(index, position, moment.pieces[position], moment.marked.get(position))
             if (words := wording(pick.piece).casefold()) in used:
                 continue
             used.add(words)
@@ -74,25 +73,30 @@ def _adjacent(before: _Pick, pick: _Pick) -> bool:
     return (before.moment, before.position + 1) == (pick.moment, pick.position)
 
 
-def _text(claim: Sequence[_Pick], question: str) -> str:
-    if isinstance(claim[0].piece, Keyframe):
-        return _slide(claim[0].piece, question)
-    text = _shown(claim[0].piece, None)
-    for before, pick in pairwise(claim):
-        text += (" " if _adjacent(before, pick) else OMISSION) + _shown(pick.piece, before.piece)
-    return text
-
-
-def _slide(keyframe: Keyframe, question: str) -> str:
-    """The lines that bear on the question, set apart."""
-    lines = keyframe.text.split("\n")
-    kept = key_lines(lines, question)
-    text = lines[0] + "".join((" · " if at == last + 1 else OMISSION) + lines[at] for last, at in pairwise(kept))
-    text += OMISSION if kept[-1] < len(lines) - 1 else ""
-    return preview(wording(replace(keyframe, text=text)), _LONGEST_PIECE)
-
-
-def _shown(piece: Piece, before: Piece | None) -> str:
+def _words(claim: Sequence[_Pick]) -> Iterator[Verbatim]:
     """A speaker is named when the voice changes."""
-    same_voice = isinstance(piece, Sentence) and isinstance(before, Sentence) and piece.speaker == before.speaker
-    return preview(piece.text if same_voice else wording(piece), _LONGEST_PIECE)
+    for before, pick in pairwise([None, *claim]):
+        assert pick is not None
+        piece, (start, end) = pick.piece, pick.marked or (0, 0)
+        if before:
+            yield Verbatim(" " if _adjacent(before, pick) else OMISSION)
+        same_voice = before and getattr(before.piece, "speaker", None) == getattr(piece, "speaker", None)
+        if not same_voice:
+            yield Verbatim(wording(piece).removesuffix(piece.text))
+        yield from _excerpt(piece, start, end)
+
+
+def _excerpt(piece: Piece, start: int, end: int) -> Iterator[Verbatim]:
+    """On one line, and if it is long, only the part around the marked words."""
+    text, first = piece.text, 0
+    if len(text) > _LONGEST_PIECE:
+        first = text.rfind(" ", 0, max(start - _LONGEST_PIECE // 3, 0)) + 1
+    stop = min(len(text), first + _LONGEST_PIECE)
+    start, end = max(start, first), min(max(end, first), stop)
+    parts = text[first:start], text[start:end], text[end:stop].rstrip()
+    before, marked, after = (
+        _SPACE.sub(" ", part.replace("\n", " · " if isinstance(piece, Keyframe) else " ")) for part in parts
+    )
+    yield Verbatim(OMISSION.lstrip() * (first > 0) + before)
+    yield Verbatim(marked, answers=bool(marked))
+    yield Verbatim(after + OMISSION.rstrip() * (stop < len(text)))

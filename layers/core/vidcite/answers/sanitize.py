@@ -1,6 +1,7 @@
 """Keeps the words of a caption or a model from posing as a marker, a link or a picture in an answer.
 
-Only the answer's text is changed. A citation's quote stays verbatim.
+A model's text loses its addresses. A source's own words keep theirs, and change only where they would read as a marker
+or as Markdown. A citation's quote always stays verbatim.
 """
 
 import re
@@ -14,6 +15,7 @@ _UNSEEN = re.compile(
 _OPEN, _CLOSE = r"[\[［【]", r"[\]］】]"
 _IN_MARKER = r"[\d\s,;^#–\-\u200c-\u200f]"
 _MARKER = re.compile(rf"{_OPEN}((?={_IN_MARKER}*?\d){_IN_MARKER}+){_CLOSE}")
+_LONE_MARKER = re.compile(rf"(?<![\w\])]){_MARKER.pattern}")
 _LINK_START = r"(?:(?:https?|ftp)?://|(?<![a-z])(?:www\.|mailto:))"
 _IN_LINK = r"[^\s<>\"()\[\]\u3000-\u303f\uff00-\uffef]"
 _LINK = re.compile(rf"{_LINK_START}{_IN_LINK}*(?![.,;:!?']){_IN_LINK}", re.IGNORECASE)
@@ -26,6 +28,7 @@ _UNSETTLED = re.compile(
 )
 # `](` makes a Markdown link of what is before it, `]:` a link's definition, and `![` a picture.
 _MARKDOWN_JOINT = re.compile(r"(?<=\])(?=[(:])|(?<=!)(?=\[)")
+_INLINE_JOINT = re.compile(r"(?<=\])(?=\()|(?<=!)(?=\[)")
 
 
 class Sanitizer:
@@ -38,27 +41,32 @@ class Sanitizer:
     @property
     def held(self) -> str:
         """What is held back, as it will read if nothing follows."""
-        return _defused(self._held)
+        return _harmless(self._held)
 
     def feed(self, text: str) -> str:
         text = self._held + _UNSEEN.sub("", text)
         unsettled = _UNSETTLED.search(text)
         cut = unsettled.start() if unsettled else len(text)
         self._held = text[cut:]
-        return self.insert(_defused(text[:cut]))
+        return self.insert(_harmless(text[:cut]))
+
+    def quote(self, text: str) -> str:
+        """Passes on a source's words. `items[0]` is code, since a real marker follows a space."""
+        text = _LONE_MARKER.sub(r"(\1)", self._last + _UNSEEN.sub("", text))[len(self._last) :]
+        return self.insert(text, _INLINE_JOINT)
 
     def flush(self) -> str:
         """The words held back. Only for the end, or before an insertion, which keeps them from what follows."""
         words = self._held.rstrip()
         self._held = self._held[len(words) :]
-        return self.insert(_defused(words))
+        return self.insert(_harmless(words))
 
-    def insert(self, text: str) -> str:
+    def insert(self, text: str, joints: re.Pattern[str] = _MARKDOWN_JOINT) -> str:
         """Passes on text that is known to be harmless, such as a real marker."""
-        parted = _MARKDOWN_JOINT.sub(" ", self._last + text)[len(self._last) :]
+        parted = joints.sub(" ", self._last + text)[len(self._last) :]
         self._last = parted[-1:] or self._last
         return parted
 
 
-def _defused(text: str) -> str:
+def _harmless(text: str) -> str:
     return _LINK.sub(LINK_REMOVED, _MARKER.sub(r"(\1)", text))

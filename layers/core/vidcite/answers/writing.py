@@ -1,24 +1,27 @@
-"""Has an answer written from moments: by Claude, or by quoting when there is no Claude or it fails."""
+"""Has an answer written from moments: by a language model, or by quoting when there is none or it fails."""
 
 import logging
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
+from vidcite.answers.citing import cite
 from vidcite.answers.draft import Draft
-from vidcite.answers.extractive import ExtractiveAnswerer
+from vidcite.answers.extractive import quoted
 from vidcite.domain.answers import (
     EXTRACTIVE,
-    NOT_IN_SOURCES,
     Answerer,
     Author,
     QueryResponse,
     RetrievedDoc,
     Support,
-    Turn,
+    Verbatim,
+    Writing,
 )
 from vidcite.domain.citations import Citation
 from vidcite.domain.errors import UnavailableError
+from vidcite.domain.evidence import Passage
 from vidcite.domain.moments import Moment
+from vidcite.retrieval.plan import Plan
 from vidcite.retrieval.retriever import Retrieved
 
 logger = logging.getLogger(__name__)
@@ -27,40 +30,56 @@ Step: TypeAlias = str | list[Citation] | QueryResponse
 """More text, more citations, and at last the whole answer. None has links yet."""
 
 
-def write_answer(
-    question: str, retrieved: Retrieved, history: Sequence[Turn], claude: Answerer | None, live: bool
-) -> Iterator[Step]:
-    """`live` means that each step is shown at once, so what Claude wrote before it failed has to stay."""
-    draft, notice = Draft(), None
-    if not retrieved.answerable:
-        yield draft.remark(NOT_IN_SOURCES)
-        yield _response(draft, retrieved, None)
-        return
-    if claude:
+_NEAREST = 3
+
+
+def write_answer(plan: Plan, retrieved: Retrieved, writer: Answerer | None, live: bool) -> Iterator[Step]:
+    """`live` means that each step is shown at once, so what the model wrote before it failed has to stay."""
+    draft, failure = Draft(), None
+    if writer and retrieved.on_the_subject:
         try:
-            draft.model = claude.model
-            yield from _written(draft, claude, question, retrieved.in_order_of_time(), history)
+            draft.model = writer.model
+            moments = _in_order_of_time(retrieved.passages)
+            yield from _written(draft, writer.answer(plan.question.text, moments, plan.history), moments)
             if not draft.text.strip():
-                raise UnavailableError("Claude's reply was empty.")
+                raise UnavailableError("The model's reply was empty.")
+            yield _response(draft, retrieved, None)
+            return
         except UnavailableError as error:
             logger.info("Gave the extractive answer: %s", error)
-            notice = f"{error} These are the sources' own words instead."
+            failure = f"{error} These are the sources' own words instead."
             draft = draft if live else Draft()
             draft.model = EXTRACTIVE
-            yield draft.remark(f"{notice}\n\n")
-    if notice or not claude:
+
+    quotes = retrieved.quotes()
+    if notice := " ".join(filter(None, (failure, quotes.notice))):
+        yield draft.remark(f"{notice}\n\n" if quotes.moments else notice)
+    if quotes.moments:
         # All its text is known at once, so none of it waits for a link.
         known = len(draft.citations)
-        steps = _written(draft, ExtractiveAnswerer(), question, retrieved.to_quote(), history)
-        yield from (step for step in steps if isinstance(step, str))
+        steps = _written(draft, quoted(quotes.moments, titled=retrieved.looked_up), quotes.moments)
+        yield "".join(step for step in steps if isinstance(step, str))
         yield draft.citations[known:]
-    yield _response(draft, retrieved, notice)
+    else:
+        notice = " ".join(filter(None, (notice, retrieved.advice)))
+        yield draft.decline(retrieved.advice)
+    yield _response(draft, retrieved, notice or None).model_copy(update={"model_failed": bool(failure)})
 
 
-def _written(
-    draft: Draft, answerer: Answerer, question: str, moments: Sequence[Moment], history: Sequence[Turn]
-) -> Iterator[Step]:
-    for part in answerer.answer(question, moments, history):
+def _in_order_of_time(moments: Sequence[Moment]) -> list[Moment]:
+    """Source by source, the best source first."""
+    sources = list(dict.fromkeys(moment.source.id for moment in moments))
+
+    def place(moment: Moment) -> tuple[float, ...]:
+        first = moment.pieces[0]
+        start = (first.page, first.start_index) if isinstance(first, Passage) else (first.start_time,)
+        return sources.index(moment.source.id), *start
+
+    return sorted(moments, key=place)
+
+
+def _written(draft: Draft, parts: Iterator[Writing], moments: Sequence[Moment]) -> Iterator[Step]:
+    for part in parts:
         if isinstance(part, Author):
             draft.model = part.model
         elif isinstance(part, Support):
@@ -68,24 +87,25 @@ def _written(
             yield draft.support(part.pointers, moments)
             yield draft.citations[known:]
         else:
-            yield draft.write(part)
+            yield draft.quote(part) if isinstance(part, Verbatim) else draft.write(part)
     yield draft.finish()
 
 
 def _response(draft: Draft, retrieved: Retrieved, notice: str | None) -> QueryResponse:
-    best = sorted(retrieved.moments, key=lambda moment: -moment.relevance)[:3]
+    best = sorted(retrieved.passages, key=lambda moment: -moment.relevance)[:_NEAREST]
     return QueryResponse(
         answer=draft.text,
         citations=draft.citations,
         claims=[] if draft.declines else draft.claims,
+        highlights=draft.highlights,
+        nearest=[cite(each, each.key) for each in best if draft.declines and retrieved.on_the_subject],
         confidence=draft.confidence,
         processing_time_ms=0,
         used_fallback=draft.declines,
         model=draft.model,
         notice=notice,
-        model_failed=notice is not None,
         citation_errors=draft.dropped_pointers,
-        retrieved_docs_count=len(retrieved.moments),
+        retrieved_docs_count=len(retrieved.passages),
         retrieved_docs_top3=[
             RetrievedDoc(title=each.source.title, source=str(each.source.id), score=round(each.relevance, 4))
             for each in best

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import UUID
 
@@ -58,6 +59,9 @@ if TYPE_CHECKING:
     from vidcite.playback.span_files import Spans
     from vidcite.retrieval.finder import Finder
     from vidcite.retrieval.mentions import MentionFinder
+    from vidcite.retrieval.pipeline import Pipeline
+    from vidcite.retrieval.retriever import Retriever
+    from vidcite.retrieval.shortlist import Shortlist
 
 
 class Core(ABC):
@@ -96,6 +100,12 @@ class Core(ABC):
 
     @abstractmethod
     def link_secret(self) -> str: ...
+
+    def locate_model(self, name: str, setting: str) -> Path:
+        """The folder of a text model, ready for ONNX Runtime."""
+        from vidcite.adapters.models.encoder import onnx_folder
+
+        return onnx_folder(name, setting)
 
     def spans_url(self) -> str | None:
         """Where spans are served, if not by the app."""
@@ -281,7 +291,28 @@ class Core(ABC):
     def finder(self) -> Finder:
         from vidcite.retrieval.finder import Finder
 
-        return Finder(self.analyses, self.sources, self.index, self.embedder)
+        return Finder(self.shortlist, self.embedder)
+
+    @part
+    def shortlist(self) -> Shortlist:
+        from vidcite.retrieval.shortlist import Shortlist
+
+        return Shortlist(self.analyses, self.sources, self.index, self.embedder)
+
+    @part
+    def pipeline(self) -> Pipeline:
+        from vidcite.adapters.models.cross_encoders import OnnxReader, OnnxReranker
+        from vidcite.retrieval.pipeline import Pipeline
+
+        reranker = OnnxReranker(lambda: self.locate_model(self.settings.reranker_model, "VIDCITE_RERANKER_MODEL"))
+        reader = OnnxReader(lambda: self.locate_model(self.settings.reader_model, "VIDCITE_READER_MODEL"))
+        return Pipeline(self.embedder, reranker, reader)
+
+    @part
+    def retriever(self) -> Retriever:
+        from vidcite.retrieval.retriever import Retriever
+
+        return Retriever(self.shortlist, self.finder, self.pipeline)
 
     @part
     def linker(self) -> Linker:
@@ -314,7 +345,7 @@ class Core(ABC):
         from vidcite.answers.asker import Asker
 
         answerer = ClaudeAnswerer(self.claude) if self.claude else None
-        return Asker(self.finder, self.sources, self.cache, self.linker, answerer, self.metric)
+        return Asker(self.retriever, self.sources, self.cache, self.linker, answerer, self.metric)
 
     @part
     def analytics(self) -> Analytics:

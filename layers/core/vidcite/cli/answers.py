@@ -1,7 +1,10 @@
-"""Printing an answer's citations and warnings."""
+"""Printing an answer, with its citations and warnings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import TypeVar
 
+from rich.live import Live
 from rich.text import Text
 
 from vidcite.backends import Backend
@@ -12,6 +15,8 @@ from vidcite.domain.controls import one_line
 from vidcite.domain.evidence import ChunkModality
 from vidcite.domain.sources import Scope
 
+R = TypeVar("R", bound=QueryResponse)
+
 
 def explain_emptiness(backend: Backend, library: str, scope: Scope) -> None:
     """A mistyped library or tag would otherwise pass for a real "no"."""
@@ -21,10 +26,32 @@ def explain_emptiness(backend: Backend, library: str, scope: Scope) -> None:
         print_note("No source passes these filters. `vidcite list` shows their tags and dates.")
 
 
-def print_support(backend: Backend, response: QueryResponse) -> None:
-    """What follows the answer's text."""
-    out.print("\n")
-    print_citations(backend, response.citations)
+def print_answer(backend: Backend, write: Callable[[Callable[[str], object]], R]) -> R:
+    """`write` hands over the text as it comes, and gives the whole answer. A terminal then gets its marks."""
+    if out.is_terminal:
+        text = Text()
+        with Live(text, console=out, vertical_overflow="visible") as live:
+            response = write(lambda more: text.append(plain(more)))
+            live.update(_marked(response))
+        out.print()
+    else:
+        response = write(lambda more: out.print(plain(more), end=""))
+        out.print("\n")
+    _print_support(backend, response)
+    return response
+
+
+def _marked(response: QueryResponse) -> Text:
+    edges = [0, *(edge for each in response.highlights for edge in (each.start_index, each.end_index)), None]
+    parts = (response.answer[start:end] for start, end in pairwise(edges))
+    return Text.assemble(*(plain(part, "bold underline" * (at % 2)) for at, part in enumerate(parts)))
+
+
+def _print_support(backend: Backend, response: QueryResponse) -> None:
+    print_citations(backend, response.citations, quotes=response.model != EXTRACTIVE)
+    if response.nearest:
+        out.print(plain("The nearest moments, which are not an answer:\n", "dim"))
+        print_citations(backend, response.nearest, numbered=False)
     for warning in warnings_of(response.answer, response.claims):
         out.print(plain(warning, "yellow"))
     author = "Extractive answer" if response.model == EXTRACTIVE else f"Written by {response.model}"
@@ -33,20 +60,22 @@ def print_support(backend: Backend, response: QueryResponse) -> None:
     )
 
 
-def print_citations(backend: Backend, citations: Sequence[Citation]) -> None:
+def print_citations(
+    backend: Backend, citations: Sequence[Citation], quotes: bool = True, numbered: bool = True
+) -> None:
     for number, citation in enumerate(citations, 1):
         shown = ", on screen" if citation.modality is ChunkModality.FRAME else ""
         out.print(
             Text.assemble(
-                plain(f"[{number}] ", "bold cyan"),
+                plain(f"[{number}] " if numbered else "  - ", "bold cyan"),
                 plain(one_line(citation.title), "bold"),
                 plain(f"  {one_line(citation.place)}{shown}"),
                 plain(f"  relevance {citation.relevance_score:.2f}", "dim"),
             )
         )
-        if citation.quote:
+        if quotes and citation.quote:
             out.print(plain(f"    “{one_line(citation.quote)}”"))
-        elif citation.description:
+        elif quotes and citation.description:
             out.print(plain(f"    A model's description: {one_line(citation.description)}", "italic"))
         for link in filter(None, (backend.content.link_to_open(citation), citation.source_urls.get("page"))):
             out.print(plain(f"    {link}", "blue"))

@@ -1,14 +1,15 @@
 """Commands that ask a question or search."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 from vidcite.backends import scope_of
 from vidcite.cli import options
-from vidcite.cli.answers import explain_emptiness, print_citations, print_support
-from vidcite.cli.terminal import note_outdated, out, plain, print_json
-from vidcite.domain.answers import AnswerEvent, TextEvent
+from vidcite.cli.answers import explain_emptiness, print_answer, print_citations
+from vidcite.cli.terminal import note_outdated, out, print_json
+from vidcite.domain.answers import AnswerEvent, QueryResponse, TextEvent
 
 commands = Typer()
 
@@ -28,17 +29,23 @@ def ask(
     """Answer a question from the sources, with a citation for each claim."""
     backend = options.backend(library, url, key)
     scope = scope_of(backend, sources, tags=tags, recorded_from=start, recorded_to=end)
-    for event in backend.asking.stream(" ".join(question), scope):
-        if isinstance(event, TextEvent) and not as_json:
-            out.print(plain(event.text), end="")
-        elif isinstance(event, AnswerEvent) and as_json:
-            print_json(event.response)
-        elif isinstance(event, AnswerEvent):
-            print_support(backend, event.response)
-        if isinstance(event, AnswerEvent) and not event.response.retrieved_docs_count:
-            explain_emptiness(backend, library, scope)
-        if isinstance(event, AnswerEvent) and event.response.used_fallback and not as_json:
-            note_outdated(backend.maintenance.outdated())
+
+    def write(on_text: Callable[[str], object]) -> QueryResponse:
+        for event in backend.asking.stream(" ".join(question), scope):
+            if isinstance(event, TextEvent):
+                on_text(event.text)
+            elif isinstance(event, AnswerEvent):
+                response = event.response
+        return response
+
+    if as_json:
+        print_json(response := backend.asking.ask(" ".join(question), scope))
+    else:
+        response = print_answer(backend, write)
+    if not response.retrieved_docs_count:
+        explain_emptiness(backend, library, scope)
+    if response.used_fallback and not as_json:
+        note_outdated(backend.maintenance.outdated())
 
 
 @commands.command()

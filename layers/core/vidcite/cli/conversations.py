@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option, Typer
 
 from vidcite.backends import Backend, kept_scope, scope_of
 from vidcite.cli import options
-from vidcite.cli.answers import explain_emptiness, print_support
+from vidcite.cli.answers import explain_emptiness, print_answer
 from vidcite.cli.terminal import err, out, plain, print_error, print_json, print_note, print_text
 from vidcite.domain.conversations import ChatResponse, Feedback, Reply
 from vidcite.domain.errors import InvalidInputError, NotFoundError, UnavailableError, validated
@@ -130,11 +130,10 @@ def _questions() -> Iterator[str]:
 
 
 def _print_reply(backend: Backend, reply: Reply, as_json: bool) -> ChatResponse:
-    response = reply.read(None if as_json else lambda text: out.print(plain(text), end=""))
     if as_json:
-        print_json(response, indent=None)
+        print_json(response := reply.read(), indent=None)
         return response
-    print_support(backend, response)
+    response = print_answer(backend, reply.read)
     if response.needs_human:
         print_note("This conversation is marked as needing a person.")
     out.print()

@@ -147,7 +147,15 @@ class Author:
     model: str
 
 
-Writing = str | Support | Author
+@dataclass(frozen=True, slots=True)
+class Verbatim:
+    """A source's own words, which code chose. `answers` marks those that answer the question."""
+
+    text: str
+    answers: bool = False
+
+
+Writing = str | Verbatim | Support | Author
 
 
 class Answerer(Protocol):

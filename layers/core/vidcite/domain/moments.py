@@ -1,10 +1,14 @@
 """Chunks, which the index holds, and moments, which search returns."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
 from uuid import UUID
 
 from vidcite.domain.evidence import ChunkModality, Piece
 from vidcite.domain.sources import SourceRecord
+
+LONGEST_QUICK_SPAN = 59.0  # Seconds. An answer should take under a minute to check.
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +32,13 @@ class Hit:
     score: float
 
 
+class Marked(NamedTuple):
+    """The characters of a piece's text that answer."""
+
+    start_index: int
+    end_index: int
+
+
 @dataclass(frozen=True, slots=True)
 class Moment:
     """A stretch of one source that bears on a question: consecutive sentences or passages, or one keyframe."""
@@ -41,3 +52,5 @@ class Moment:
     """Positions in `pieces` of the few that answer best, in source order."""
     relevance: float
     """From 0 to 1: how likely it is that the answer is here."""
+    marked: Mapping[int, Marked] = field(default_factory=dict)
+    """By position in `pieces`."""

@@ -19,7 +19,9 @@ from vidcite.records.sources import SourceRecords
 from vidcite.text.languages import is_english
 from vidcite.text.terms import terms
 
-_MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL_REMEDY = (
+    "Set VIDCITE_EMBEDDING_MODEL=sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 and run `vidcite reindex`."
+)
 
 
 class Indexer:
@@ -93,7 +95,7 @@ class Indexer:
             return None
         return (
             f"This source is not in English, the only language of the embedding model {self._embedder.name}, so it is "
-            f"found by keywords alone. Set VIDCITE_EMBEDDING_MODEL={_MULTILINGUAL_MODEL} and run `vidcite reindex`."
+            f"found by keywords alone. {MULTILINGUAL_REMEDY}"
         )
 
     def _in_use(self, library: str) -> list[VersionRef]:

@@ -29,6 +29,7 @@ _KINDS: dict[ChunkModality, type[Piece]] = {
 _CHUNK_CHARACTERS = 550  # About a hundred words.
 _READ_PER_SECOND = 15  # Characters, as in speech, so that one rule finds moments in both.
 _LINE_END_HYPHEN = re.compile(r"(?<=[^\W\d_])-\r?\n[ \t]*(?=[a-z])")
+_LONG_SILENCE = 30  # Seconds. A demonstration may pause for less.
 _LONGEST_NAME = 80
 _EMBEDDED_AT_ONCE = 512  # Between reports of progress.
 
@@ -68,6 +69,12 @@ class Track:
     def weights(self) -> Floats:
         """How much each piece counts beside the others: a long one more, but not in proportion."""
         return np.sqrt(self.sizes) + 0.02
+
+    @cached_property
+    def sections(self) -> Positions:
+        """Numbers the stretches that no moment may leave: a page, or the speech between two long silences."""
+        silences = self.starts[1:] - np.maximum.accumulate(self.ends)[:-1] > _LONG_SILENCE
+        return np.asarray(np.append(0, silences | (self.pages[1:] != self.pages[:-1])).cumsum())
 
     @cached_property
     def usual_seconds(self) -> float:

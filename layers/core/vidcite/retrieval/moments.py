@@ -1,4 +1,4 @@
-"""Where a moment starts and ends. Every likely span of a track gets odds, and the one that overlaps them best wins."""
+"""Where a moment starts and ends. A log-linear model scores spans, and the one with the highest expected IoU wins."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -84,7 +84,7 @@ def _candidates(match: Match, limit: int, weights: Weights) -> tuple[Positions, 
     opening = _openings(masses, max(_FEWEST_OPENINGS, _OPENINGS_PER_SPAN * limit))[:, None]
     reach = opening + np.arange(_WIDEST)
     steps = reach.clip(max=len(masses) - 1)
-    possible = (reach == steps) & (track.pages[cuts[steps]] == track.pages[cuts[opening]])
+    possible = (reach == steps) & (track.sections[cuts[steps]] == track.sections[cuts[opening]])
 
     early = (masses[steps] * np.exp((starts[opening] - starts[steps]) / (_FADE * usual))).cumsum(axis=1)
     odds = weights.early_match * np.log(early + _LEAST_MATCH * usual_share)
@@ -121,13 +121,13 @@ def _signs(match: Match) -> Floats:
 
 
 def _cuts(match: Match, usual: float) -> Positions:
-    """Where a span may start or stop: the strongest edge of each short stretch, the best matches, and each page."""
+    """Where a span may start or stop: the strongest edge of each short stretch, the best matches, and each section."""
     track = match.track
     stretches = np.floor(track.starts * (_CUTS_PER_USUAL / usual))
     order = np.lexsort((-track.edges, stretches))
     chosen = np.ones(len(track) + 1, bool)
     chosen[order[1:]] = stretches[order[1:]] != stretches[order[:-1]]
-    chosen[1:-1] |= track.pages[1:] != track.pages[:-1]
+    chosen[1:-1] |= track.sections[1:] != track.sections[:-1]
     chosen[np.argpartition(-match.scores, min(_PEAKS, len(track) - 1))[:_PEAKS]] = chosen[0] = True
     return np.flatnonzero(chosen)
 

@@ -1,42 +1,27 @@
 """Questions about a source as a whole, and the moments that sum one up."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from vidcite.domain.evidence import ChunkModality
+from vidcite.domain.moments import Moment
 from vidcite.domain.sources import SourceKind, SourceRecord
+from vidcite.index.analysis import main_track
 from vidcite.index.boundaries import Floats
 from vidcite.index.tracks import Track
 from vidcite.ports import Vectors
-from vidcite.retrieval.key_sentences import FINISHED
 from vidcite.retrieval.moments import Span
-from vidcite.retrieval.plan import SOURCE_NOUN
-from vidcite.text.terms import terms, words
+from vidcite.retrieval.plan import Mention
+from vidcite.retrieval.relevance import OVERVIEW
+from vidcite.retrieval.shortlist import Listed
+from vidcite.text.english import DOCUMENT_NOUNS, FILLER, GIST, RECORDING_NOUNS, TELLING
+from vidcite.text.terms import terms
 
-_GIST = (
-    r"(?:summary|overview|gist|recap|outline|tl ?dr|takeaways|"
-    r"(?:main|key) (?:points?|ideas?|topics?|subject|takeaways?|themes?|message))"
-)
-_TOLD = r"(?:covered|discussed|talked about|said|taught)"
-# Over the question's words, so "what's" reads "what". A group holds what is to be summed up.
-_ASKS_OVERVIEW = re.compile(
-    r"(?:(?:please|can you|could you|would you|briefly|so|just|tell me|explain|in short) )*(?:"
-    r"what(?: is| are| was| were)? (.+?)(?: is| are)? (?:all |mainly |mostly )?about|"
-    r"what(?: topics)? (?:does|do|did) (.+?) (?:cover|say|discuss|talk about|teach|show|contain)(?: in (.+?))?|"
-    rf"what(?: topics)?(?: is| are| was| were)?(?: happens| happened| {_TOLD})? in (.+?)|"
-    rf"what(?: topics)? (?:is|are|was|were) {_TOLD}|what(?: is| are)? the (?:topics?|subject)(?: of (.+?))?|"
-    r"(?:summari[sz]e|sum up|recap|outline|describe|tell me about)(?: (.+?))?|sum (.+?) up|"
-    r"(?:(?:give|show|write|provide|list|i want|i need|what)(?: me| us| is| are| were)? )?(?:an? |the )?"
-    rf"(?:short |brief |quick )?{_GIST}(?: (?:of|in|from|for) (.+?))?"
-    r")(?: (?:for me|please|briefly|in (?:a few|\w+) (?:words|sentences?|bullet points|points)))*"
-)
-_LONGEST_QUESTION = 30  # Words.
-_NAMES_NOTHING = re.compile(rf"\b(?:{SOURCE_NOUN}|whole|entire|everything|contents?|speakers?)\b")
-_A_RECORDING = re.compile(r"\b(?:video|recording|lecture|talk|meeting|podcast|episode|clip|audio|call|speaker)s?\b")
-_A_DOCUMENT = re.compile(r"\b(?:document|paper|pdf)s?\b")
+_MOST_MOMENTS = 8
+_FINISHED = re.compile(r"[.!。！।][\"'”’)\]]*$")
 _BIBLIOGRAPHY = re.compile(r"[\d.\s]*(?:references|bibliography|(?:works|literature) cited)\W*", re.IGNORECASE)
 
 _PART_SECONDS = 10  # A source gets one part more than the root of its length in these: 3 at 40 s, 7 at 6 min.
@@ -49,27 +34,31 @@ _CANDIDATES = 8  # Of a part's likeliest pieces, the first that is a whole state
 _FRONT_MATTER = 0.2  # Of a document. "References" in here is a line of its table of contents.
 
 
-def overview_subject(question: str) -> str | None:
-    """None unless the question asks for an overview; else what it calls the source, which may be nothing."""
-    asked = words(question)
-    found = _ASKS_OVERVIEW.fullmatch(" ".join(asked)) if len(asked) <= _LONGEST_QUESTION else None
-    return " ".join(filter(None, found.groups())) if found else None
-
-
-def sources_called(subject: str, sources: Iterable[SourceRecord]) -> list[SourceRecord]:
+def sources_called(mention: Mention, sources: Iterable[SourceRecord]) -> list[SourceRecord]:
     """All for "this video". "The tides lecture" needs "tides" in the title, and "tides" must be the whole title.
 
     "Video" leaves out documents and "paper" leaves out recordings, unless nothing would be left.
     """
-    called = set(terms(_NAMES_NOTHING.sub(" ", subject)))
-    if not called or _NAMES_NOTHING.search(subject):
-        titled = [source for source in sources if called <= set(terms(source.title))]
-        return [source for source in titled if _noun_for(source).search(subject)] or titled
-    return [source for source in sources if called == set(terms(source.title))]
+    if mention.title and not mention.nouns:
+        return [source for source in sources if mention.title == set(terms(source.title)) - GIST - TELLING - FILLER]
+    titled = [source for source in sources if mention.title <= set(terms(source.title))]
+    return [source for source in titled if mention.nouns & _nouns_for(source)] or titled
 
 
-def _noun_for(source: SourceRecord) -> re.Pattern[str]:
-    return _A_DOCUMENT if source.kind is SourceKind.DOCUMENT else _A_RECORDING
+def _nouns_for(source: SourceRecord) -> frozenset[str]:
+    return DOCUMENT_NOUNS if source.kind is SourceKind.DOCUMENT else RECORDING_NOUNS
+
+
+def overview(sources: Sequence[SourceRecord], load: Callable[[Sequence[SourceRecord]], list[Listed]]) -> list[Moment]:
+    """Moments from all through the sources, in order. Of many sources, those added last are summed up."""
+    latest = sorted(sources, key=lambda source: source.added_at)[-_MOST_MOMENTS:]
+    moments = []
+    for listed in load(latest):
+        if track := main_track(listed.analysis):
+            for span, key in summary_spans(track, _MOST_MOMENTS // len(latest)):
+                span = Span(key, key + 1) if track.modality is ChunkModality.FRAME else span
+                moments.append(listed.moment(track, *span, [key], OVERVIEW))
+    return moments
 
 
 def summary_spans(track: Track, most: int) -> Iterator[tuple[Span, int]]:
@@ -104,7 +93,7 @@ def _body_length(track: Track) -> int:
 def _stands_alone(track: Track, at: int) -> bool:
     """A slide does, and so does a statement that has both its start and its end."""
     text = track.pieces(at, at + 1)[0].text
-    return track.modality is ChunkModality.FRAME or (not text[0].islower() and bool(FINISHED.search(text)))
+    return track.modality is ChunkModality.FRAME or (not text[0].islower() and bool(_FINISHED.search(text)))
 
 
 def _gist(vectors: Vectors, sizes: Floats) -> Floats:

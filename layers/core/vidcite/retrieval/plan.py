@@ -1,43 +1,27 @@
-"""Reading a question: what it is about, apart from how it is asked."""
+"""The plan: a question, read once into what it asks, of which sources and speakers, and what an earlier turn adds."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
+from vidcite.domain.answers import Turn
+from vidcite.domain.time import parse_clock
+from vidcite.text import english
+from vidcite.text.stop_words import FOREIGN_STOP_WORDS, STOP_WORDS
 from vidcite.text.terms import runs, terms, words
 
-SOURCE_NOUN = (
-    r"(?:videos?|recordings?|lectures?|talks?|meetings?|tutorials?|podcasts?|episodes?|clips?|documents?|papers?|"
-    r"presentations?|lessons?|transcripts?|sources?|audio|calls?|pdfs?|files?|library|slides?)"
-)
-_SAYING = (
-    r"(?:say|said|think|talk|discuss|mention|explain|recommend|suggest|propose|decide|conclude|agree|disagree|tell us)"
-)
-# "What did Ada say about": the name may be a speaker's, and is no part of the subject.
-_ATTRIBUTION = re.compile(
-    rf"^\W*(?:what|why|how|where|when) (?:did|does|do) (?P<who>(?:(?!(?:i|you|we)\b)\S+ ){{1,7}}?)"
-    rf"{_SAYING}\b(?: (?:about|of|on|with|that)\b)?",
-    re.IGNORECASE,
-)
-_FRAMING = re.compile(
-    r"^\W*\d+[.)] |\b(?:summari[sz]e|(?:can|could) you (?:please )?(?:tell me|explain|show me)|tell me|^explain|"
-    r"(?:the )?(?:discussions?|presentations?|conclusions?|opinions?|summary|part) (?:about|on|of)|"
-    r"(?:when|while) (?:discussing|talking about|presenting)|(?:is|was) (?:said|mentioned|discussed) about|"
-    rf"(?:in|according to) (?:the|this|these|my) {SOURCE_NOUN}(?=\s*[,?.]|$)|is it possible to|is there a way to)\b",
-    re.IGNORECASE,
-)
-_NOBODY = frozenset(terms("group team members speaker presenter lecturer narrator author people video lecture"))
-_ASKS = re.compile(r"[?？؟]|\b(?:how|what|why|where|which|when|who|can|is it|is there|does|do i)\b", re.IGNORECASE)
-_SUMMARY = re.compile(r"\b(?:summari[sz]e|summary|overview)\b", re.IGNORECASE)
-_WANTS_NUMBER = re.compile(
-    r"\bhow (?:many|much|long|heavy|old|far|big|large|tall|high|deep|fast|often|hot|cold|wide)\b|"
-    r"\b(?:what|which) (?:year|time|date|day|temperature|percent\w*)\b|\b(?:price|cost|weigh|weight|mass|budget)\b",
-    re.IGNORECASE,
-)
 _HEADING_WORDS = 8  # A query this short that asks nothing is a topic's name.
+_SHORT_FOLLOW_UP = 2  # Terms. "How heavy is it?" has one; "How long does it take to boil an egg?" has four.
+_LAST_LATIN = "\u024f"
+
+Form = Literal["fact", "explanation", "yes_or_no", "keywords"]
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
+    text: str
+    for_models: str
+    """As the cross-encoder and the reader were trained to see a question, with a capital and a question mark."""
     subject: str
     """The question without its framing. This is what is embedded."""
     terms: tuple[str, ...]
@@ -47,24 +31,141 @@ class Question:
     """Of the whole question, as typed."""
     attributed: tuple[str, ...]
     """The terms of whoever is said to have spoken."""
+    names_a_speaker: bool
+    """Those terms are a name, and not "the guest who wrote the book"."""
+    form: Form
     broad: bool
     """It names a topic or asks for a summary, and so wants all that is said on it."""
     wants_number: bool
+    english: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """How a question refers to sources: by words of their titles, and by nouns such as "video"."""
+
+    title: frozenset[str]
+    nouns: frozenset[str]
+    several: bool
+
+
+@dataclass(frozen=True, slots=True)
+class AskedTime:
+    seconds: float
+    seen: bool
+    """It asks what is shown, not what is said."""
+    of: Mention
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """A time or an overview is asked only if its mention fits a source. Otherwise the question is an ordinary one."""
+
+    question: Question
+    time: AskedTime | None
+    overview: Mention | None
+    history: Sequence[Turn]
+    follows_up: bool
+    """It makes no sense without the turn before it."""
+    wants_more: bool
+    """It has no subject of its own: "Tell me more", "Why?"."""
+    small_talk: bool
+
+
+def make_plan(text: str, history: Sequence[Turn] = ()) -> Plan:
+    question = read_question(text)
+    said = set(question.terms) - english.PLEASANTRIES
+    own = said - english.PROMPTS
+    prompts = bool(said or english.ASKING_WORDS.intersection(question.words))
+    names_something = any(word[0].isupper() and terms(word) for word in question.subject.split()[1:])
+    refers_back = not english.PRONOUNS.isdisjoint(words(question.for_models)) and not names_something
+    wants_more = bool(history) and prompts and not own and not names_something
+    follows_up = wants_more or (bool(history) and refers_back and len(own) <= _SHORT_FOLLOW_UP)
+    overview = None if wants_more and "about" not in question.words else _asked_overview(question)
+    return Plan(
+        question,
+        _asked_time(question.text),
+        overview,
+        history,
+        follows_up,
+        wants_more,
+        small_talk=bool(question.terms) and not prompts,
+    )
 
 
 def read_question(text: str) -> Question:
     text = " ".join(text.split())
-    attribution = _ATTRIBUTION.match(text)
-    subject = " ".join(_FRAMING.sub(" ", text[attribution.end() :] if attribution else text).split())
+    attribution = english.ATTRIBUTION.match(text)
+    subject = " ".join(english.FRAMING.sub(" ", text[attribution.end() :] if attribution else text).split())
     if not terms(subject):
         subject, attribution = text, None
-    its_terms, its_words = terms(subject), words(text)
+    its_terms, its_words, who = terms(subject), words(text), attribution["who"] if attribution else ""
+    attributed = tuple(term for term in terms(who) if term not in english.NOBODY)
+    # "What does it say about yeast?" asks for no fact, only for a topic.
+    topic = attribution is not None and attribution[0].lower().endswith(" about")
+    asked = subject if topic and not attributed else text
+    form: Form = (
+        "keywords" if topic else _form([word for word in its_words if word not in STOP_WORDS.intersection(its_terms)])
+    )
     return Question(
+        text=text,
+        for_models=f"{asked[:1].upper()}{asked[1:].rstrip('?. ')}?",
         subject=subject,
         terms=tuple(dict.fromkeys(its_terms)),
         pairs=tuple(dict.fromkeys(runs(its_terms, 2))),
         words=tuple(its_words),
-        attributed=tuple(term for term in terms(attribution["who"]) if term not in _NOBODY) if attribution else (),
-        broad=bool(_SUMMARY.search(text)) or (len(its_words) <= _HEADING_WORDS and not _ASKS.search(text)),
-        wants_number=bool(_WANTS_NUMBER.search(text)),
+        attributed=attributed,
+        names_a_speaker=bool(who) and STOP_WORDS.isdisjoint(words(who)),
+        form=form,
+        broad=any(word.startswith(("summar", "overview")) for word in its_words)
+        or (form == "keywords" and not topic and len(its_words) <= _HEADING_WORDS),
+        wants_number=bool(english.WANTS_NUMBER.search(text)),
+        english=_is_english(text),
     )
+
+
+def _form(asked: Sequence[str]) -> Form:
+    pairs = zip(asked, [*asked[1:], ""], strict=False)
+    if any(word == "why" or (word == "how" and after in {*english.AUXILIARIES, "to"}) for word, after in pairs):
+        return "explanation"
+    if english.ASKING_WORDS.intersection(asked):
+        return "fact"
+    return "yes_or_no" if english.AUXILIARIES.intersection(asked[:1]) else "keywords"
+
+
+def _is_english(text: str) -> bool:
+    """By function words and script, since a detector is unsure of so few words. Bare keywords pass as English."""
+    first, _, rest = text.partition(" ")
+    asked = words(" ".join(word for word in (first[:1].lower() + first[1:], *rest.split()) if word == word.lower()))
+    foreign = sum(word in FOREIGN_STOP_WORDS or word[0] > _LAST_LATIN for word in asked)
+    return foreign <= sum(word in STOP_WORDS and word not in FOREIGN_STOP_WORDS for word in asked)
+
+
+def _asked_time(text: str) -> AskedTime | None:
+    """ "Is lunch at 2:30?" names a time too, but doesn't ask what is there."""
+    if not (time := english.TIME.search(text)):
+        return None
+    rest = text.replace(time[0], " ")
+    if (english.TELLING | english.SEEING | english.GIST).isdisjoint(terms(rest)) and "going" not in words(rest):
+        return None
+    seconds = parse_clock(time["clock"] or time["seconds"] or f"{time['minutes'] or time['minute']}:00")
+    return AskedTime(seconds, not english.SEEING.isdisjoint(terms(rest)), _mention(rest, english.SEEING))
+
+
+def _asked_overview(question: Question) -> Mention | None:
+    asked = set(terms(question.text))
+    tells = bool(asked & english.TELLING or {"about", "in"}.intersection(question.words))
+    if (asked & english.GIST or tells) and english.ASKING_WORDS.intersection(question.words) <= {"what"}:
+        return _mention(question.text)
+    return None
+
+
+def _mention(text: str, asking: frozenset[str] = frozenset()) -> Mention:
+    """Whatever is left of the question when the words that ask are taken out."""
+    left = frozenset(terms(text))
+    nouns = left & english.SOURCE_NOUNS
+    if english.DETERMINERS.isdisjoint(words(text)) and english.GIST.isdisjoint(left):
+        nouns = frozenset()
+    plural = any(word.endswith("s") and nouns.intersection(terms(word)) for word in words(text))
+    title = left - nouns - english.GIST - english.TELLING - english.FILLER - asking
+    return Mention(title, nouns, plural or not english.EVERYTHING.isdisjoint(words(text)))

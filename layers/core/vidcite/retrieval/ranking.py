@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from vidcite.domain.evidence import ChunkModality
 from vidcite.domain.moments import Moment
-from vidcite.domain.sources import SourceRecord
-from vidcite.index.analysis import Analysis
 from vidcite.retrieval.key_sentences import key_pieces
+from vidcite.retrieval.linear import probability
 from vidcite.retrieval.matching import Match
 from vidcite.retrieval.moments import Span, best_spans
-from vidcite.retrieval.relevance import answer_odds, probability
+from vidcite.retrieval.relevance import answer_odds
+from vidcite.retrieval.shortlist import Listed
 from vidcite.retrieval.slides import best_frames
 
 # Log odds, which a moment loses for
@@ -23,23 +23,21 @@ _EACH_BEFORE = 0.7  # and for each better moment of its own track, so that other
 
 @dataclass(frozen=True)
 class Contender:
-    """One track of a source. `standing` is the source's in the index, from 0 to 1."""
+    """One track of a source."""
 
-    source: SourceRecord
-    analysis: Analysis
+    listed: Listed
     match: Match
-    standing: float
 
     @property
     def handicap(self) -> float:
-        return _LOW_IN_INDEX * (1 - self.standing)
+        return _LOW_IN_INDEX * (1 - self.listed.source_score)
 
 
 class _Offer(NamedTuple):
     odds: float
     contender: Contender
     span: Span | None
-    """None for a bid: the contender's next moment will have these odds at most."""
+    """None for an upper bound: the contender's next moment will have these odds at most."""
 
 
 def best_moments(contenders: Iterable[Contender], limit: int) -> Iterator[Moment]:
@@ -47,18 +45,16 @@ def best_moments(contenders: Iterable[Contender], limit: int) -> Iterator[Moment
     leading, ceiling = None, inf
     for odds, contender, span in offers:
         if span:
-            # Standing orders the results. It must not make the first of them look less like an answer than it is.
+            # The source's score orders the results, but must not lower the first one's relevance.
             leading = leading or contender
             ceiling = min(ceiling, odds + min(leading.handicap, contender.handicap))
             track = contender.match.track
-            pieces = track.pieces(*span)
-            chunk_ids = contender.analysis.chunk_ids(track.modality, *span)
-            key = key_pieces(contender.match, span, pieces)
-            yield Moment(contender.source, track.modality, pieces, chunk_ids, key, probability(ceiling))
+            key = key_pieces(contender.match, span, track.pieces(*span))
+            yield contender.listed.moment(track, *span, key, float(probability(ceiling)))
 
 
 def _offers(contender: Contender, limit: int) -> Iterator[_Offer]:
-    """A bid comes before each moment, so that the moment is never worked out if better ones fill the results."""
+    """An upper bound precedes each moment, which is never worked out if better ones fill the results."""
     match, handicap = contender.match, contender.handicap
     ceiling = answer_odds(match, Span(0, len(match.track)))
     yield _Offer(ceiling - handicap, contender, None)

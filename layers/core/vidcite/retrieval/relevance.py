@@ -1,6 +1,5 @@
 """How likely a moment is to hold the answer, on one scale for every source and any size of library."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -31,10 +30,6 @@ _AS_CLOSE_AS_ALL_TERMS = 0.45
 _AS_CLOSE_AS_EXACT = 0.65
 _UNTRANSLATED = 0.5  # The share of terms taken as found when the question is in another language than the source.
 _FOREIGN_CLOSENESS = (0.25, 0.5)  # At least, and more for a piece with every term. Over a third earn an answer.
-
-
-def probability(odds: float) -> float:
-    return 1 / (1 + math.exp(-max(odds, -50)))
 
 
 def answer_odds(match: Match, span: Span) -> float:

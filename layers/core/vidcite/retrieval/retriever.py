@@ -1,162 +1,185 @@
-"""Finds the moments for a question, in the context of its conversation, and picks those that an answerer gets."""
+"""From a plan to the evidence for an answer: a time, an overview, more of the last answer, or what the models find."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from vidcite.domain.answers import Turn, wording
-from vidcite.domain.evidence import Passage
+from vidcite.domain.errors import StorageError, UnavailableError, VidciteError
 from vidcite.domain.moments import Moment
-from vidcite.domain.sources import SourceRecord
+from vidcite.index.indexing import MULTILINGUAL_REMEDY
 from vidcite.retrieval.finder import Finder
-from vidcite.retrieval.plan import read_question
-from vidcite.retrieval.quote_selection import FOLLOW_UP_REACH, completed, followed_up
+from vidcite.retrieval.follow_ups import Place, on_the_present_subject
+from vidcite.retrieval.overview import overview, sources_called
+from vidcite.retrieval.pipeline import Pipeline
+from vidcite.retrieval.plan import Plan, Question, make_plan, read_question
 from vidcite.retrieval.relevance import ANSWERABLE
-from vidcite.text.terms import terms
+from vidcite.retrieval.rerank import passages, relevances
+from vidcite.retrieval.shortlist import Listed, Shortlist, Within
+from vidcite.retrieval.time_lookup import moments_at, recordings_called
 
-_MOMENTS = 8  # Enough for Claude to compare sources, at a few thousand tokens.
-_RIVAL_MARGIN = 0.05  # Another source, or a slide, is quoted too only if search can hardly tell it from the best.
-_FEW_SENTENCES = 3
-_READ_ON = 9  # Sentences past a moment's end: enough to be asked for more three times.
-_SHORT_QUESTION = 2  # Terms. "How heavy is it?" has one; "How long does it take to boil an egg?" has four.
+SOURCES = 8
+_MOMENTS = 8
+PASSAGE_WORDS = 4000  # For a language model.
+_FOLLOW_UP_CANDIDATES = 8  # Few, so that "he" and "it" are looked for only where the subject is spoken of.
+ON_THE_SUBJECT = 0.03  # The relevance below which nothing is read, and no language model is called.
 
-_REFERS_BACK = re.compile(
-    r"\b(?:it|its|they|them|their|he|him|his|she|her|those|these|that|this|ones|(?:the \w+|which) one)\b"
-    r"(?! (?:video|recording|lecture|talk|meeting|document|paper|tutorial|podcast|course)s?\b)",
-    re.IGNORECASE,
-)
-_THIS_SOURCE = re.compile(r"\b(?:it|this|that)\b(?! library| collection)", re.IGNORECASE)
-# "What does it say about tides?" and "How hot is it on Mars?" bring a subject of their own.
-_NAMES_A_SUBJECT = re.compile(
-    r"\w (?<![Ww]hat )(?<![Hh]ow )about (?!(?:it|that|this|them|those|these|him|her)\b)\w|[a-z] [A-Z][a-z]"
-)
-# Words that ask for more without saying of what.
-_PROMPTING = frozenset(
-    terms(
-        "again continue detail details elaborate else exactly example examples expand explain further go happen "
-        "happened important mean meaning more next ok okay one please really reason say simply sure tell "
-        "thanks true"
-    )
-)
+_NO_MODEL = UnavailableError, StorageError
+_NOTHING_READY = "No source is ready to be asked. Add one, wait until it is processed, or loosen the filters."
+_WHICH_RECORDING = "Several recordings have that time. Choose one, or name it."
+_OTHER_LANGUAGES = f"Languages other than English are matched by their words alone. {MULTILINGUAL_REMEDY}"
 
 
-@dataclass(frozen=True, slots=True)
+class Quotes(NamedTuple):
+    moments: Sequence[Moment] = ()
+    notice: str | None = None
+
+
+@dataclass(frozen=True)
 class Retrieved:
-    moments: Sequence[Moment]
-    """Best first, unless `whole`."""
-    whole: bool = False
-    """The moments make up one answer together, as in an overview, and are not rivals."""
-    chosen: Sequence[Moment] = ()
-    """What to quote of the best source, where a second look at it has decided that."""
+    passages: Sequence[Moment] = ()
+    """The best evidence, best first, for a language model to write from."""
+    on_the_subject: bool = False
+    quotes: Callable[[], Quotes] = Quotes
+    """What to quote where no language model writes, which may be nothing. The reader runs only when this is called."""
+    advice: str | None = None
+    """What to add if the question is declined."""
+    looked_up: bool = False
 
-    @property
-    def answerable(self) -> bool:
-        return any(self.whole or moment.relevance >= ANSWERABLE for moment in self.moments)
-
-    def in_order_of_time(self) -> list[Moment]:
-        """Source by source, the best source first."""
-        sources = list(dict.fromkeys(moment.source.id for moment in self.moments))
-        return sorted(self.moments, key=lambda moment: (sources.index(moment.source.id), _start(moment)))
-
-    def to_quote(self) -> Sequence[Moment]:
-        if self.whole:
-            return self.moments
-        best, *others = [moment for moment in self.moments if moment.relevance >= ANSWERABLE]
-        elsewhere = [each for each in others if (each.source.id, each.modality) != (best.source.id, best.modality)]
-        rival = [each for each in elsewhere[:1] if each.relevance >= best.relevance - _RIVAL_MARGIN]
-        return [*(self.chosen or [best]), *rival]
+    @classmethod
+    def whole(cls, moments: Sequence[Moment]) -> "Retrieved":
+        """Moments that were looked up, and make one answer together."""
+        return cls(moments, bool(moments), lambda: Quotes(moments), looked_up=True)
 
 
-def retrieve(
-    finder: Finder, library: str, question: str, within: Sequence[SourceRecord] | None, history: Sequence[Turn]
-) -> Retrieved:
-    if timed := finder.at_time(library, question, within):
-        return Retrieved(timed, whole=True)
-    found = _found(finder, library, question, within, history)
-    if found.whole or not found.answerable or (history and not _own_terms(question)):
+@dataclass(frozen=True)
+class Retriever:
+    shortlist: Shortlist
+    finder: Finder
+    pipeline: Pipeline
+
+    def retrieve(self, library: str, plan: Plan, within: Within) -> Retrieved:
+        if plan.small_talk:
+            return Retrieved()
+        discussed = self._discussed(library, plan, within)
+        found = self._looked_up(library, plan, within, discussed)
+        if found is None and plan.follows_up and discussed:
+            found = self._followed_up(library, plan, discussed)
+        found = found or self._searched(library, plan.question, within, discussed)
+        if not found.passages and not self.shortlist.ready(library, within):
+            return Retrieved(advice=_NOTHING_READY)
         return found
 
-    best = found.moments[0]
-    its_moments = [moment for moment in found.moments if moment.source.id == best.source.id]
+    def _looked_up(self, library: str, plan: Plan, within: Within, discussed: Place | None) -> Retrieved | None:
+        """A source that the question doesn't name is the one under discussion, if there is one."""
+        if (mention := plan.time.of if plan.time else plan.overview) is None:
+            return None
+        means_discussed = discussed and not mention.title and not mention.several
+        sources = [discussed.listed.source] if discussed and means_discussed else self.shortlist.ready(library, within)
+        if plan.time is None:
+            moments = overview(sources_called(mention, sources), self.shortlist.load_all)
+            return Retrieved.whole(moments) if moments else None
+        called = recordings_called(plan.time, sources)
+        if len(called) > 1:
+            return Retrieved(advice=_WHICH_RECORDING)
+        listed = self.shortlist.load(called[0]) if called else None
+        return Retrieved.whole(moments_at(plan.time, listed)) if listed else None
 
-    def search(query: str) -> list[Moment]:
-        return finder.search(library, query, [best.source], _MOMENTS)
+    def _followed_up(self, library: str, plan: Plan, discussed: Place) -> Retrieved:
+        """The subject finds the candidates, but only the follow-up's own words are put to the models."""
+        subject, question = " ".join(turn.question for turn in on_the_present_subject(plan.history)), plan.question
+        if plan.wants_more:
+            more = Retrieved.whole(discussed.read_on(plan.history))
+            if question.form != "explanation":
+                return more
+            question = read_question(f"Why is it that {discussed.text}")
+        in_context = read_question(f"{subject} {question.text}")
+        found = self._among(question, [discussed.listed], discussed, in_context)
+        if plan.wants_more and more.passages:
+            return replace(found, on_the_subject=True, quotes=_either(found, more))
+        return found
 
-    if history and _leans_on_context(question):
-        said = " ".join(turn.answer for turn in history)
-        repeats = all(best.pieces[at].text in said for at in best.key)
-        just_quoted = (each for each in its_moments if any(piece.text in history[-1].answer for piece in each.pieces))
-        if discussed := next(just_quoted, best if repeats else None):
-            discussed = finder.continued(discussed, FOLLOW_UP_REACH)
-            if chosen := followed_up(discussed, search(question), said, repeats):
-                return replace(found, chosen=[chosen])
-            if repeats:
-                return replace(found, chosen=[_moved_on(discussed, history)])
-    return replace(found, chosen=completed(read_question(question), its_moments, search))
+    def _searched(self, library: str, question: Question, within: Within, discussed: Place | None) -> Retrieved:
+        sources = self.shortlist.nominate(library, question, within, SOURCES)
+        if discussed and all(each.source.id != discussed.listed.source.id for each in sources):
+            sources.append(replace(discussed.listed, source_score=0))
+        return self._among(question, sources, discussed)
+
+    def _among(
+        self, question: Question, sources: Sequence[Listed], discussed: Place | None, in_context: Question | None = None
+    ) -> Retrieved:
+        """The English models judge only English. The rest, and all if the models can't be had, goes by likeness."""
+        english = [each for each in sources if each.analysis.english and question.english]
+        others = [each for each in sources if each not in english]
+
+        def without_models(error: VidciteError) -> Retrieved:
+            notice = f"{error} Until then, sentences are chosen by likeness alone, which is often wrong."
+            return self._by_likeness(question, english, notice)
+
+        try:
+            read = self._by_reading(question, english, discussed, in_context, without_models)
+        except _NO_MODEL as error:
+            read = without_models(error)
+        if not others:
+            return read
+        alike = self._by_likeness(question, others)
+        return Retrieved(
+            sorted([*read.passages, *alike.passages], key=lambda moment: -moment.relevance),
+            read.on_the_subject or alike.on_the_subject,
+            _either(read, alike),
+            None if self.pipeline.embedder.multilingual else _OTHER_LANGUAGES,
+        )
+
+    def _by_reading(
+        self,
+        question: Question,
+        sources: Sequence[Listed],
+        discussed: Place | None,
+        in_context: Question | None,
+        without_models: Callable[[VidciteError], Retrieved],
+    ) -> Retrieved:
+        if not sources:
+            return Retrieved()
+        pipeline = self.pipeline
+        question = pipeline.respell(question, sources)
+        if (candidates := pipeline.candidates(question, sources, in_context)) is None:
+            return Retrieved()
+        if in_context and discussed:
+            candidates = discussed.favoured(candidates).best(_FOLLOW_UP_CANDIDATES)
+        ranking = pipeline.rank(question, candidates, discussed)
+        on_the_subject = bool(relevances(ranking, pipeline.weights).max() >= ON_THE_SUBJECT)
+
+        def quotes() -> Quotes:
+            try:
+                finding = pipeline.find(question, ranking) if on_the_subject else None
+            except _NO_MODEL as error:
+                return without_models(error).quotes()
+            return Quotes(finding.moments() if finding else ())
+
+        return Retrieved(list(passages(ranking, pipeline.weights, PASSAGE_WORDS)), on_the_subject, quotes)
+
+    def _by_likeness(self, question: Question, sources: Sequence[Listed], notice: str | None = None) -> Retrieved:
+        moments = self.finder.moments(question, sources, _MOMENTS)
+        likely = [moment for moment in moments[:1] if moment.relevance >= ANSWERABLE]
+        return Retrieved(moments, bool(likely), lambda: Quotes(likely, notice))
+
+    def _discussed(self, library: str, plan: Plan, within: Within) -> Place | None:
+        """Where the last answer on the present subject began to cite, if its source may still be asked."""
+        turns = on_the_present_subject(plan.history)
+        if cited := next((turn.citations[0] for turn in reversed(turns) if turn.citations), None):
+            listed = self.shortlist.find(library, cited.source_id, within)
+            return Place.of_citation(cited, listed) if listed else None
+        if not (turns and plan.follows_up):
+            return None
+        # The answer may have been stopped before it cited anything.
+        for moment in self.retrieve(library, make_plan(turns[0].question), within).quotes().moments[:1]:
+            if listed := self.shortlist.load(moment.source):
+                return Place.of_moment(moment, listed)
+        return None
 
 
-def _found(
-    finder: Finder, library: str, question: str, within: Sequence[SourceRecord] | None, history: Sequence[Turn]
-) -> Retrieved:
-    def search(query: str) -> Retrieved:
-        return Retrieved(finder.search(library, query, within, _MOMENTS))
+def _either(first: Retrieved, second: Retrieved) -> Callable[[], Quotes]:
+    def quotes() -> Quotes:
+        found = first.quotes()
+        return found if found.moments else Quotes(second.quotes().moments, found.notice)
 
-    subject = _subject(history)
-    if overview := finder.overview(library, question, within):
-        if subject and _THIS_SOURCE.search(question) and (discussed := search(subject)).answerable:
-            overview = finder.overview(library, question, [discussed.moments[0].source]) or overview
-        return Retrieved(overview, whole=True)
-    if not subject:
-        return search(question)
-
-    if not (own := _own_terms(question)):
-        overview = finder.overview(library, subject, within)
-        moments = list(overview or finder.at_time(library, subject, within) or search(subject).moments)
-        if moments and not overview:
-            moments[0] = finder.continued(moments[0], _READ_ON)
-        return Retrieved([_moved_on(moment, history) for moment in moments], whole=bool(overview))
-    if _leans_on_context(question):
-        return search(f"{subject} {question}")
-
-    alone = search(question)
-    if alone.answerable and not _REFERS_BACK.search(question):
-        return alone
-    # The old subject always finds its own moment, which counts only if it also has the new question's words.
-    in_context = search(f"{subject} {question}")
-    coverage = _coverage(own, in_context)
-    return in_context if coverage > 0.5 and coverage >= _coverage(own, alone) else alone
-
-
-def _own_terms(question: str) -> set[str]:
-    return set(terms(question)) - _PROMPTING
-
-
-def _leans_on_context(question: str) -> bool:
-    own = _own_terms(question)
-    refers_back = bool(_REFERS_BACK.search(question)) and not _NAMES_A_SUBJECT.search(question)
-    return not own or (refers_back and len(own) <= _SHORT_QUESTION)
-
-
-def _subject(history: Sequence[Turn]) -> str:
-    """The last question that stood on its own, and those since that added words to it."""
-    standing = [at for at, turn in enumerate(history) if not _leans_on_context(turn.question)]
-    return " ".join(turn.question for turn in history[max(standing, default=0) :] if _own_terms(turn.question))
-
-
-def _coverage(own: set[str], retrieved: Retrieved) -> float:
-    if not retrieved.answerable:
-        return 0.0
-    return len(own.intersection(terms(" ".join(map(wording, retrieved.moments[0].pieces))))) / len(own)
-
-
-def _moved_on(moment: Moment, history: Sequence[Turn]) -> Moment:
-    """For "tell me more": the key sentences that weren't quoted yet, or else the ones that follow them."""
-    said = " ".join(turn.answer for turn in history)
-    fresh = [at for at, piece in enumerate(moment.pieces) if piece.text not in said]
-    key = [at for at in moment.key if at in fresh] or [at for at in fresh if at > min(moment.key, default=0)]
-    return replace(moment, key=tuple(key[:_FEW_SENTENCES]) or moment.key)
-
-
-def _start(moment: Moment) -> tuple[float, float]:
-    first = moment.pieces[0]
-    return (first.page, first.start_index) if isinstance(first, Passage) else (first.start_time, 0)
+    return quotes

@@ -1,21 +1,14 @@
 """Whether a text is in English, which is all that the default embedding model knows."""
 
-import re
 from functools import cache
 from typing import Any
 
 from vidcite.domain.evidence import Evidence
 
-_ENGLISH_QUESTION = re.compile(r"\b(?:the|what|how|why|who|where|when|which|does|did|of|and)\b", re.IGNORECASE)
 _SAMPLED_PIECES = 400
 _SAMPLED_CHARS = 20_000
 _SURE = 0.6  # A greeting or a slide of names scores under 0.5 for any language, and one sentence over 0.9.
 _TERSE_CHARS = 1000  # With more text than this, doubt is between related languages, and English is not one.
-
-
-def asked_in_english(question: str) -> bool:
-    """By its function words. fastText is unsure of a few words, and loading it would delay every first answer."""
-    return bool(_ENGLISH_QUESTION.search(question))
 
 
 def is_english(evidence: Evidence) -> bool:

@@ -51,6 +51,10 @@ def unsupported_numbers(claim: str, evidence: str) -> list[str]:
     return [phrase for phrase in dict.fromkeys(claim[n.start : n.end] for n in doubted) if phrase.lower() != "one"]
 
 
+def has_number(text: str) -> bool:
+    return bool(_numbers(text))
+
+
 def _numbers(text: str) -> list[_Number]:
     tokens = list(_TOKEN.finditer(text))
     found = [_Number(*token.span(), _written(token[0])) for token in tokens if token["digits"]]

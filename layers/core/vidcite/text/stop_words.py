@@ -2,7 +2,7 @@
 
 _ENGLISH = """
 a about actually again ah all also am an and any anything are aren as at be because been being both but by can cannot
-could couldn did didn do does doesn doing don each either else even ever for from get gets getting go goes going gonna
+could couldn did didn do does doesn doing don each either else even ever for from get gets getting goes going gonna
 got had hadn has hasn have haven having he her here hers him his hmm how huh i if in into is isn it its itself just
 kay let lets may me mhm might mm much must my myself no nor not now of oh ok okay on only onto or our ours please
 quite really shall she should shouldn so some something such than that the their theirs them then there these they

@@ -14,7 +14,9 @@ _HANGUL = "\uac00-\ud7af"
 # Scripts with no spaces between words (kana, Thai, Lao, Burmese, Khmer), and Korean, which joins particles to them.
 _UNSPACED = f"{_IDEOGRAPHS}{_HANGUL}\u3005\u3041-\u30fa\u30fc\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3"
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # `\w` leaves out their vowel signs.
-_WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_INDIC}])+)")
+_WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_INDIC}])+(?:(?<=[a-z])(?:\+\+|#)(?!\w))?)")
+_NUMBERED = re.compile(r"(?<=[a-z]{2})(?=\d\d)")  # EIP8282 is also written EIP-8282 and EIP 8282.
+_INITIALS = re.compile(r"\b[A-Z]{2,}\b")
 _SYLLABLE = re.compile(f"[{_IDEOGRAPHS}{_HANGUL}]")
 # Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel marks, the Arabic filler, and invisible joiners.
 _MARKS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670\u0640\u00ad\u200c-\u200f]")
@@ -40,12 +42,16 @@ def fold(text: str) -> str:
 
 
 def terms(text: str) -> list[str]:
-    """Stemmed words without the stop words, in order; character pairs where a script has no spaces."""
+    """Stemmed words without the stop words, in order; character pairs where a script has no spaces.
+
+    A stop word in capitals is a name (IT, US, WHO), unless a whole sentence is in capitals.
+    """
     found: list[str] = []
+    names = () if text.isupper() and " " in text.strip() else [each.lower() for each in _INITIALS.findall(text)]
     for run, word in _tokens(text):
         if run:
             found += _character_grams(run)
-        elif word not in STOP_WORDS:
+        elif word not in STOP_WORDS or word in names:
             found.append(_stem(word[:_LONGEST_WORD]))
     return found
 
@@ -61,7 +67,7 @@ def runs(items: Sequence[str], length: int) -> list[str]:
 
 
 def _tokens(text: str) -> list[tuple[str, str]]:
-    return _WORD.findall(_THOUSANDS.sub("", _CONTRACTION.sub("", fold(text))))
+    return _WORD.findall(_NUMBERED.sub(" ", _THOUSANDS.sub("", _CONTRACTION.sub("", fold(text)))))
 
 
 def _character_grams(run: str) -> list[str]:

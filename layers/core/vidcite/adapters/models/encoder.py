@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 MODEL_FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _SAFETENSORS_FILES = ("model.safetensors", "tokenizer.json", "config.json")
+_RETRY_SECONDS = 60  # After a failed download, so that being offline doesn't make every question wait.
 
 
 def onnx_folder(name: str, setting: str) -> Path:
@@ -51,6 +53,7 @@ class Encoder:
         self._max_tokens = max_tokens
         self._threads = threads
         self._loaded: tuple[Tokenizer, Any] | None = None
+        self._failure: tuple[float, UnavailableError] | None = None
         self._lock = threading.Lock()
 
     @property
@@ -70,7 +73,13 @@ class Encoder:
         """The tokenizer and the session. Raises UnavailableError if the model can't be had."""
         with self._lock:
             if self._loaded is None:
-                folder = self._locate()
+                if self._failure and time.monotonic() < self._failure[0]:
+                    raise self._failure[1]
+                try:
+                    folder = self._locate()
+                except UnavailableError as error:
+                    self._failure = time.monotonic() + _RETRY_SECONDS, error
+                    raise
                 with _parsing(folder):
                     self._loaded = self._read(folder)
             return self._loaded

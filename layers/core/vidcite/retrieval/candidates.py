@@ -1,0 +1,174 @@
+"""Candidates: the windows of the shortlisted sources that match a question best, by BM25 and by vector.
+
+This stage is cheap and is there for recall. A window also gains from the talk around it, since speakers name a subject
+once and then say "it".
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vidcite.index.boundaries import Floats
+from vidcite.index.tracks import Positions, Track
+from vidcite.ports import Vectors
+from vidcite.retrieval.linear import weigh
+from vidcite.retrieval.plan import Question
+from vidcite.retrieval.shortlist import Listed
+from vidcite.retrieval.windows import Windows, readable, windows_of
+from vidcite.text.terms import terms
+
+# BM25's k1 for a window, its context and its whole source. The longer the text, the more repeats it takes to convince.
+_SATURATION = {"keywords": 0.6, "context_keywords": 1.0, "source_keywords": 2.0}
+
+
+@dataclass(frozen=True, eq=False)
+class Searched:
+    """One track, and where a question's terms are in it."""
+
+    listed: Listed
+    track: Track
+    windows: Windows
+    uses: Mapping[str, Positions]
+    """For each term, the pieces that use it or whose speaker it names."""
+    cosines: Floats
+    allowed: NDArray[np.bool_]
+    """The pieces that may be quoted: those of the speaker who is asked about, or all."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    searched: Searched
+    first: int
+    stop: int
+
+    @cached_property
+    def parts(self) -> list[str]:
+        return readable(self.searched.track.pieces(self.first, self.stop))
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Candidates, best first, with the features that ranked them and the score that each got."""
+
+    candidates: Sequence[Candidate]
+    features: Mapping[str, Floats]
+    scores: Floats
+
+    @classmethod
+    def of(
+        cls, candidates: Sequence[Candidate], features: Mapping[str, Floats], weights: Mapping[str, float], count: int
+    ) -> "Ranking":
+        scores = weigh(weights, features)
+        order = np.argsort(-scores, kind="stable")[:count]
+        return cls(
+            [candidates[at] for at in order], {name: each[order] for name, each in features.items()}, scores[order]
+        )
+
+    def best(self, count: int) -> "Ranking":
+        return Ranking(
+            self.candidates[:count], {n: each[:count] for n, each in self.features.items()}, self.scores[:count]
+        )
+
+
+def find_candidates(
+    question: Question, vector: Vectors, sources: Sequence[Listed], weights: Mapping[str, float], count: int
+) -> Ranking | None:
+    """None if there is nothing to read, as when the speaker who is asked about never speaks."""
+    tracks = _of_the_speaker(
+        question, [_searched(question, vector, each, t) for each in sources for t in _worded(each)]
+    )
+    candidates = [
+        Candidate(each, first, stop)
+        for each in tracks
+        for first, stop in zip(each.windows.firsts.tolist(), each.windows.stops.tolist(), strict=True)
+    ]
+    if not any(each.allowed.any() for each in tracks):
+        return None
+    open_to_quote = np.concatenate([_counts(np.flatnonzero(each.allowed), each)[0] for each in tracks]) > 0
+    cosines = np.concatenate([_cosines(each) for each in tracks], axis=1)
+    features = dict(zip(("cosine", "context_cosine", "best_cosine"), cosines, strict=True)) | _keyword_scores(tracks)
+    candidates = [each for each, kept in zip(candidates, open_to_quote, strict=True) if kept]
+    return Ranking.of(candidates, {name: each[open_to_quote] for name, each in features.items()}, weights, count)
+
+
+def _worded(listed: Listed) -> list[Track]:
+    return [track for track in listed.analysis.tracks.values() if len(windows_of(track).firsts)]
+
+
+def _searched(question: Question, vector: Vectors, listed: Listed, track: Track) -> Searched:
+    uses = {}
+    for term in (*question.terms, *question.attributed):
+        uses[term] = track.uses(term)
+        if len(spoken := np.flatnonzero(_spoken_by(track, [term]))):
+            uses[term] = np.union1d(uses[term], spoken)
+    return Searched(listed, track, windows_of(track), uses, track.vectors @ vector, np.ones(len(track), bool))
+
+
+def _spoken_by(track: Track, name: Sequence[str]) -> NDArray[np.bool_]:
+    return np.array([each.issuperset(name) for each in windows_of(track).speaker_terms])[track.speakers]
+
+
+def _of_the_speaker(question: Question, tracks: Sequence[Searched]) -> Sequence[Searched]:
+    """What the named person says. If no speaker has the name, what is said where it comes up: "What did Newton say"."""
+    if not (name := question.attributed):
+        return tracks
+    spoken = [replace(each, allowed=_spoken_by(each.track, name)) for each in tracks]
+    if any(each.allowed.any() for each in spoken):
+        return spoken
+    return (
+        [replace(each, allowed=_near_the_name(each, name)) for each in tracks] if question.names_a_speaker else tracks
+    )
+
+
+def _near_the_name(searched: Searched, name: Sequence[str]) -> NDArray[np.bool_]:
+    """Captions that name no speakers may be that person's all through, if the name is in them or in the title."""
+    track, windows = searched.track, searched.windows
+    named = np.concatenate([searched.uses[term] for term in name])
+    if not any(track.speaker_names):
+        return np.full(len(track), len(named) > 0 or not set(name).isdisjoint(terms(searched.listed.source.title)))
+    near = np.zeros(len(track), bool)
+    for at in np.flatnonzero(_counts(np.sort(named), searched)[0]):
+        near[windows.firsts[at] : windows.stops[at]] = True
+    return near
+
+
+def _counts(pieces: Positions, searched: Searched) -> list[Positions]:
+    """How many of the pieces lie in each window, in its context and in the whole track."""
+    windows = searched.windows
+    spans = (windows.firsts, windows.stops), (windows.context_firsts, windows.context_stops)
+    inside = [pieces.searchsorted(stops) - pieces.searchsorted(firsts) for firsts, stops in spans]
+    return [*inside, np.full(len(windows.firsts), len(pieces))]
+
+
+def _keyword_scores(tracks: Sequence[Searched]) -> dict[str, Floats]:
+    """BM25, as a share of what all the terms that occur could score. Windows are of one length, so none is normed."""
+    size = sum(len(each.windows.firsts) for each in tracks)
+    scores, most = np.zeros((len(_SATURATION), size)), 1e-6
+    for term in tracks[0].uses:
+        counts = np.concatenate([_counts(each.uses[term], each) for each in tracks], axis=1)
+        if holders := np.count_nonzero(counts[0]):
+            rarity = np.log1p((size - holders + 0.5) / (holders + 0.5))
+            scores += rarity * counts / (counts + np.array([*_SATURATION.values()])[:, None])
+            most += rarity
+    return dict(zip(_SATURATION, scores / most, strict=True))
+
+
+def _cosines(searched: Searched) -> Floats:
+    """Of each window, of its context, and of its closest piece."""
+    windows, cosines = searched.windows, searched.cosines
+    sums = np.append(0, (cosines * searched.track.weights).cumsum())
+    bounds = np.stack([windows.firsts, windows.stops], axis=1).ravel()
+    return np.array(
+        [
+            (sums[windows.stops] - sums[windows.firsts]) / windows.norms,
+            (sums[windows.context_stops] - sums[windows.context_firsts]) / windows.context_norms,
+            np.maximum.reduceat(np.append(cosines, 0), bounds)[::2],
+        ]
+    )

@@ -1,0 +1,137 @@
+"""Reading: the reader marks the words that answer, and each sentence gets its chance of being the answer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vidcite.domain.moments import Marked
+from vidcite.index.boundaries import Floats
+from vidcite.index.tracks import Positions
+from vidcite.ports import Reader, Reading
+from vidcite.retrieval.candidates import Candidate, Ranking, Searched
+from vidcite.retrieval.linear import softmax, weigh
+from vidcite.retrieval.plan import Question
+from vidcite.text.english import is_question
+from vidcite.text.numbers import has_number
+
+_READ_FIRST, _READ_AT_MOST = 4, 10  # Candidates.
+_SETTLED = 5.0  # A margin over "no answer" after which more reading seldom changes the answer.
+_FLOOR = -12.0  # Below this a logit only says "no".
+_TOPIC_LASTS, _TOPIC_FORESHADOWED = 600, 200  # Words after and before a candidate in which its pull falls to 1/e.
+_ELSEWHERE = 8.0  # What a candidate's score loses at any distance, or in another source.
+_NAMED_BEFORE, _NAMED_AFTER = 4, 1  # Sentences around one, in which the question's terms count for it.
+
+
+@dataclass(frozen=True, eq=False)
+class ReadSentence:
+    """A piece that was read, with the likeliest answer that starts in it."""
+
+    searched: Searched
+    position: int
+    text: str
+    marked: Marked
+    logit: float
+    margin: float
+    """Over "no answer"."""
+    share: float
+    """The logarithm of its share of the reader's answers in its candidate."""
+    rerank: float
+    cross_encoder: float
+
+
+@dataclass(frozen=True, eq=False)
+class Read:
+    sentences: Sequence[ReadSentence]
+    features: Mapping[str, Floats]
+    chances: Floats
+    """They sum to 1, as if there were an answer. Whether there is one is the confidence's matter."""
+
+
+def read(question: Question, ranking: Ranking, reader: Reader, weights: Mapping[str, float]) -> Read | None:
+    best: dict[tuple[Searched, int], ReadSentence] = {}
+    for batch in (range(_READ_FIRST), range(_READ_FIRST, _READ_AT_MOST)):
+        ranks = [rank for rank in batch if rank < len(ranking.candidates)]
+        readings = reader.read(question.for_models, [ranking.candidates[rank].text for rank in ranks])
+        for rank, reading in zip(ranks, readings, strict=True):
+            scores = ranking.scores[rank], ranking.features["cross_encoder"][rank]
+            for each in _sentences(ranking.candidates[rank], reading, *scores):
+                place = each.searched, each.position
+                best[place] = _stronger(best.get(place, each), each)
+        if any(each.margin > _SETTLED for each in best.values()):
+            break
+    if not (sentences := list(best.values())):
+        return None
+    features = _features(question, ranking, sentences)
+    return Read(sentences, features, softmax(weigh(weights, features)))
+
+
+def _sentences(candidate: Candidate, reading: Reading, rerank: float, cross_encoder: float) -> list[ReadSentence]:
+    edges = np.cumsum([0, *(len(part) + 1 for part in candidate.parts)]).tolist()
+    logits = np.array([span.logit for span in reading.spans])
+    owners = np.searchsorted(edges, [span.start_index for span in reading.spans], "right") - 1
+    total = np.logaddexp.reduce(logits)
+    sentences = []
+    for at, piece in enumerate(candidate.searched.track.pieces(candidate.first, candidate.stop)):
+        own = np.flatnonzero(owners == at)
+        if len(own) and candidate.searched.allowed[candidate.first + at]:
+            logit, span = float(np.logaddexp.reduce(logits[own])), reading.spans[own[logits[own].argmax()]]
+            # Its text ends where its part does, or just before a full stop that was added.
+            opens = edges[at + 1] - 1 - len(piece.text) - piece.text[-1:].isalnum()
+            marked = Marked(max(span.start_index - opens, 0), len(piece.text[: span.end_index - opens].rstrip()))
+            scores = logit, logit - reading.no_answer, logit - total, rerank, cross_encoder
+            sentences.append(ReadSentence(candidate.searched, candidate.first + at, piece.text, marked, *scores))
+    return sentences
+
+
+def _stronger(one: ReadSentence, other: ReadSentence) -> ReadSentence:
+    """Candidates overlap, so a sentence may be read twice. It keeps the better of each score."""
+    names = "logit", "margin", "share", "rerank", "cross_encoder"
+    surer = max(one, other, key=lambda each: each.margin)
+    scores = (max(getattr(one, name), getattr(other, name)) for name in names)
+    return ReadSentence(one.searched, one.position, one.text, surer.marked, *scores)
+
+
+def _features(question: Question, ranking: Ranking, sentences: Sequence[ReadSentence]) -> dict[str, Floats]:
+    features = {
+        name: np.maximum([getattr(each, name) for each in sentences], _FLOOR)
+        for name in ("logit", "margin", "share", "cross_encoder")
+    }
+    features["rerank"] = np.array([each.rerank for each in sentences])
+    features["is_number"] = np.array(
+        [question.wants_number and has_number(each.text[slice(*each.marked)]) for each in sentences], float
+    )
+    features["is_question"] = np.array([is_question(each.text) for each in sentences], float)
+    features["topic"], features["terms_nearby"], own_terms = np.zeros((3, len(sentences)))
+    for searched in {each.searched for each in sentences}:
+        rows = [at for at, each in enumerate(sentences) if each.searched is searched]
+        positions = np.array([sentences[at].position for at in rows])
+        features["topic"][rows] = _topic(ranking, searched, positions)
+        features["terms_nearby"][rows] = _terms_in(
+            ranking, searched, positions - _NAMED_BEFORE, positions + _NAMED_AFTER
+        )
+        own_terms[rows] = _terms_in(ranking, searched, positions, positions)
+    # Bare keywords ask for where they are said.
+    features["keyword_terms"] = own_terms * (question.form == "keywords")
+    return features
+
+
+def _topic(ranking: Ranking, searched: Searched, positions: Positions) -> Floats:
+    """The pull of all the candidates, which fades with distance: several that lie together mark the right talk."""
+    edges = searched.windows.word_edges
+    middles = [(edges[e.first] + edges[e.stop]) / 2 if e.searched is searched else np.inf for e in ranking.candidates]
+    distances = (edges[positions] + edges[positions + 1])[:, None] / 2 - middles
+    fading = np.maximum(distances / _TOPIC_LASTS, -distances / _TOPIC_FORESHADOWED).clip(max=_ELSEWHERE)
+    return np.asarray(np.logaddexp.reduce(ranking.scores - fading, axis=1))
+
+
+def _terms_in(ranking: Ranking, searched: Searched, firsts: Positions, lasts: Positions) -> Floats:
+    """The share of the question's terms in each run of pieces, the rarer counting more."""
+    tracks = {each.searched for each in ranking.candidates}
+    size, found, most = sum(len(each.track) for each in tracks), np.zeros(len(firsts)), 1e-6
+    for term, uses in searched.uses.items():
+        if count := sum(len(each.uses[term]) for each in tracks):
+            rarity = np.log1p(size / (count + 1))
+            found += rarity * (uses.searchsorted(lasts, "right") > uses.searchsorted(firsts))
+            most += rarity
+    return found / most
