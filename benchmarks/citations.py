@@ -54,7 +54,11 @@ class NoLinks(Linker):
 
 def without_links(core: Core, stall: float = 0) -> Asker:
     return Asker(
-        core.retriever, core.sources, core.cache, NoLinks(core.sources, core.blobs, core.signer, 1, stall=stall)
+        core.retriever,
+        core.selector,
+        core.sources,
+        core.cache,
+        NoLinks(core.sources, core.blobs, core.signer, 1, stall=stall),
     )
 
 

@@ -185,10 +185,11 @@ class Library:
         tags: Sequence[str] | None = None,
         recorded_from: date | None = None,
         recorded_to: date | None = None,
+        speaker: str | None = None,
         limit: int = 5,
     ) -> list[Citation]:
         """The moments that match best, best first. It never declines."""
-        scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to)
+        scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to, speaker=speaker)
         return self._backend.asking.search(query, scope, limit)
 
     def mentions(
@@ -213,9 +214,10 @@ class Library:
         tags: Sequence[str] | None = None,
         recorded_from: date | None = None,
         recorded_to: date | None = None,
+        speaker: str | None = None,
     ) -> QueryResponse:
         """A cited answer, or one with `used_fallback` if the sources hold none."""
-        scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to)
+        scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to, speaker=speaker)
         return self._backend.asking.ask(question, scope)
 
     def stream(
@@ -226,9 +228,10 @@ class Library:
         tags: Sequence[str] | None = None,
         recorded_from: date | None = None,
         recorded_to: date | None = None,
+        speaker: str | None = None,
     ) -> Iterator[StreamEvent]:
         """An answer as it is written: `TextEvent`s and `CitationEvent`s, and last an `AnswerEvent` with all of it."""
-        scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to)
+        scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to, speaker=speaker)
         return self._backend.asking.stream(question, scope)
 
     # Conversations
@@ -242,6 +245,7 @@ class Library:
         tags: Sequence[str] | None = None,
         recorded_from: date | None = None,
         recorded_to: date | None = None,
+        speaker: str | None = None,
         retry_of: UUID | str | None = None,
         on_text: Callable[[str], object] | None = None,
     ) -> ChatResponse:
@@ -250,7 +254,7 @@ class Library:
         A conversation keeps its choice of sources until another is given; `sources=[]` is the whole library.
         `retry_of` is the id of an earlier answer, to follow on from where that did.
         """
-        scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to)
+        scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to, speaker=speaker)
         conversation = _uuid(conversation_id) if conversation_id else None
         if conversation and scope.is_everything and sources is None:
             scope = kept_scope(self._backend, conversation)

@@ -3,9 +3,11 @@
 import re
 import time
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 
 from vidcite.answers.cache import AnswerCache
 from vidcite.answers.citing import cite_moment
+from vidcite.answers.listing import list_mentions, with_remark
 from vidcite.answers.writing import Step, write_answer
 from vidcite.domain.answers import (
     EXTRACTIVE,
@@ -21,12 +23,14 @@ from vidcite.domain.citations import Citation
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.limits import MAX_QUESTION_CHARS, MAX_RESULTS
 from vidcite.domain.moments import Moment
-from vidcite.domain.sources import Scope, SourceRecord
+from vidcite.domain.sources import Scope
 from vidcite.playback.links import Linker
 from vidcite.ports import Metric, ignore
 from vidcite.records.sources import SourceRecords
 from vidcite.retrieval.plan import make_plan
 from vidcite.retrieval.retriever import Retrieved, Retriever
+from vidcite.retrieval.selection import Selection, Selector
+from vidcite.retrieval.shortlist import Within
 
 EMPTY_QUESTION = "The question is empty. Write what you want to know."
 _NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff\u200b]")
@@ -45,6 +49,7 @@ class Asker:
     def __init__(
         self,
         retriever: Retriever,
+        selector: Selector,
         sources: SourceRecords,
         cache: AnswerCache,
         linker: Linker,
@@ -52,6 +57,7 @@ class Asker:
         metric: Metric = ignore,
     ) -> None:
         self._retriever = retriever
+        self._selector = selector
         self._sources = sources
         self._cache = cache
         self._linker = linker
@@ -63,9 +69,9 @@ class Asker:
         """The moments that match, best first. It never declines."""
         if not 1 <= limit <= MAX_RESULTS:
             raise InvalidInputError(f"A search can't give {limit} results. Ask for 1 to {MAX_RESULTS}.")
-        moments = self._retriever.finder.search(
-            library, check_question(query), self._sources.within(library, scope), limit
-        )
+        query, within = check_question(query), self._sources.within(library, scope)
+        chosen = self._selector.by_speaker(library, query, within, scope.speaker)
+        moments = self._retriever.finder.search(library, query, chosen.within, limit, chosen.speakers)
         return self._linker.attach(library, [cite_moment(moment) for moment in moments], base_url)
 
     def stream(
@@ -73,11 +79,13 @@ class Asker:
     ) -> Iterator[StreamEvent]:
         """Bad input raises here and now. The work is done as the events are read."""
         question, within = check_question(question), self._sources.within(library, scope)
-        return self._events(library, self._steps(library, question, within, history, live=True), base_url)
+        return self._events(
+            library, self._steps(library, question, within, scope.speaker, history, live=True), base_url
+        )
 
     def ask(self, library: str, question: str, scope: Scope, base_url: str) -> QueryResponse:
         question, within = check_question(question), self._sources.within(library, scope)
-        return self._response(library, self._steps(library, question, within, (), live=False), base_url)
+        return self._response(library, self._steps(library, question, within, scope.speaker, (), live=False), base_url)
 
     def answer_from(self, library: str, question: str, moments: Sequence[Moment], base_url: str) -> QueryResponse:
         """An answer from all of these moments, with no search."""
@@ -85,17 +93,26 @@ class Asker:
         return self._response(library, steps, base_url)
 
     def _steps(
-        self, library: str, question: str, within: Sequence[SourceRecord] | None, history: Sequence[Turn], live: bool
+        self, library: str, question: str, within: Within, speaker: str | None, history: Sequence[Turn], live: bool
     ) -> Iterator[Step]:
-        key = None if history else self._cache.key(library, question, within, self.model)
+        today = f"{datetime.now(UTC):%F}"  # It decides what "yesterday" means.
+        key = None if history else self._cache.key(library, question, within, self.model, speaker, today)
         if key and (kept := self._cache.get(library, key)):
             yield from (kept.answer, kept.citations, kept.model_copy(update={"cached": True}))
             return
-        plan = make_plan(question, history)
-        for step in write_answer(plan, self._retriever.retrieve(library, plan, within), self._writer, live):
+        for step in self._answer(library, self._selector.select(library, question, within, speaker), history, live):
             if key and isinstance(step, QueryResponse) and not (step.notice or step.citation_errors):
                 self._cache.put(library, key, step)
             yield step
+
+    def _answer(self, library: str, chosen: Selection, history: Sequence[Turn], live: bool) -> Iterator[Step]:
+        if chosen.phrase and chosen.mentions:
+            return with_remark(list_mentions(chosen.phrase, chosen.mentions, self._selector.finder), chosen.remark)
+        plan = chosen.plan(history)
+        retrieved = chosen.kept(self._retriever.retrieve(library, plan, chosen.within))
+        if chosen.wider and not retrieved.quotes().moments:
+            return self._answer(library, chosen.wider, history, live)
+        return with_remark(write_answer(plan, retrieved, self._writer, live), chosen.remark)
 
     def _events(self, library: str, steps: Iterator[Step], base_url: str) -> Iterator[StreamEvent]:
         """Links are made only after the text before them has gone out."""

@@ -36,10 +36,13 @@ class AnswerCache:
         self._sources = sources
         self._seconds = seconds
 
-    def key(self, library: str, question: str, within: Sequence[SourceRecord] | None, model: str) -> str:
-        """Take it before searching: an answer that a change overtakes is then stored where nobody will look."""
+    def key(self, library: str, question: str, within: Sequence[SourceRecord] | None, *others: str | None) -> str:
+        """Take it before searching: an answer that a change overtakes is then stored where nobody will look.
+
+        `others` are whatever else the answer depends on, such as the model.
+        """
         chosen = None if within is None else sorted(f"{source.id} {source.version}" for source in within)
-        parts = [normalise(question), library, chosen, model, self._sources.content_version(library)]
+        parts = [normalise(question), library, chosen, *others, self._sources.content_version(library)]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
     def get(self, library: str, key: str) -> QueryResponse | None:

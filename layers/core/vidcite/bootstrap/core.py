@@ -61,6 +61,7 @@ if TYPE_CHECKING:
     from vidcite.retrieval.mentions import MentionFinder
     from vidcite.retrieval.pipeline import Pipeline
     from vidcite.retrieval.retriever import Retriever
+    from vidcite.retrieval.selection import Selector
     from vidcite.retrieval.shortlist import Shortlist
 
 
@@ -328,6 +329,12 @@ class Core(ABC):
         return MentionFinder(Concordance(self.analyses), self.analyses)
 
     @part
+    def selector(self) -> Selector:
+        from vidcite.retrieval.selection import Selector
+
+        return Selector(self.shortlist, self.mention_finder)
+
+    @part
     def spans(self) -> Spans:
         from vidcite.playback.span_files import Spans
 
@@ -345,7 +352,7 @@ class Core(ABC):
         from vidcite.answers.asker import Asker
 
         answerer = ClaudeAnswerer(self.claude) if self.claude else None
-        return Asker(self.retriever, self.sources, self.cache, self.linker, answerer, self.metric)
+        return Asker(self.retriever, self.selector, self.sources, self.cache, self.linker, answerer, self.metric)
 
     @part
     def analytics(self) -> Analytics:

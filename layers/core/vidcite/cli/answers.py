@@ -24,6 +24,8 @@ def explain_emptiness(backend: Backend, library: str, scope: Scope) -> None:
         print_note(f"The library {library!r} is empty. Add sources with `vidcite add`.")
     elif not any(backend.sources.all(scope)):
         print_note("No source passes these filters. `vidcite list` shows their tags and dates.")
+    elif scope.speaker:
+        print_note(f"Only the words of {scope.speaker!r} count. `vidcite speakers SOURCE` shows who speaks.")
 
 
 def print_answer(backend: Backend, write: Callable[[Callable[[str], object]], R]) -> R:

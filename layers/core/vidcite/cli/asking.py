@@ -21,6 +21,7 @@ def ask(
     tags: options.Tags = None,
     start: options.RecordedFrom = None,
     end: options.RecordedTo = None,
+    speaker: options.Speaker = None,
     library: options.Library = "default",
     url: options.Url = None,
     key: options.Key = None,
@@ -28,7 +29,7 @@ def ask(
 ) -> None:
     """Answer a question from the sources, with a citation for each claim."""
     backend = options.backend(library, url, key)
-    scope = scope_of(backend, sources, tags=tags, recorded_from=start, recorded_to=end)
+    scope = scope_of(backend, sources, tags=tags, recorded_from=start, recorded_to=end, speaker=speaker)
 
     def write(on_text: Callable[[str], object]) -> QueryResponse:
         for event in backend.asking.stream(" ".join(question), scope):
@@ -56,6 +57,7 @@ def search(
     tags: options.Tags = None,
     start: options.RecordedFrom = None,
     end: options.RecordedTo = None,
+    speaker: options.Speaker = None,
     library: options.Library = "default",
     url: options.Url = None,
     key: options.Key = None,
@@ -63,7 +65,7 @@ def search(
 ) -> None:
     """Find the moments that match, best first."""
     backend = options.backend(library, url, key)
-    scope = scope_of(backend, sources, tags=tags, recorded_from=start, recorded_to=end)
+    scope = scope_of(backend, sources, tags=tags, recorded_from=start, recorded_to=end, speaker=speaker)
     citations = backend.asking.search(" ".join(query), scope, limit)
     if not citations:
         explain_emptiness(backend, library, scope)

@@ -32,6 +32,7 @@ def chat(
     tags: options.Tags = None,
     start: options.RecordedFrom = None,
     end: options.RecordedTo = None,
+    speaker: options.Speaker = None,
     library: options.Library = "default",
     url: options.Url = None,
     key: options.Key = None,
@@ -39,7 +40,7 @@ def chat(
 ) -> None:
     """Ask questions that follow on from each other. Ctrl+D ends it."""
     backend = options.backend(library, url, key)
-    scope = scope_of(backend, sources, tags=tags, recorded_from=start, recorded_to=end)
+    scope = scope_of(backend, sources, tags=tags, recorded_from=start, recorded_to=end, speaker=speaker)
     if conversation and scope.is_everything:
         scope = kept_scope(backend, conversation)
     failed = False

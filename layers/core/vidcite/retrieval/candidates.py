@@ -17,7 +17,9 @@ from vidcite.ports import Vectors
 from vidcite.retrieval.linear import weigh
 from vidcite.retrieval.plan import Question
 from vidcite.retrieval.shortlist import Listed
+from vidcite.retrieval.speakers import spoken_by
 from vidcite.retrieval.windows import Windows, readable, windows_of
+from vidcite.text.english import is_question
 from vidcite.text.terms import terms
 
 # BM25's k1 for a window, its context and its whole source. The longer the text, the more repeats it takes to convince.
@@ -36,6 +38,8 @@ class Searched:
     cosines: Floats
     allowed: NDArray[np.bool_]
     """The pieces that may be quoted: those of the speaker who is asked about, or all."""
+    filtered: bool = False
+    """The models read no other pieces but questions, so that another's answer lends these no confidence."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +50,11 @@ class Candidate:
 
     @cached_property
     def parts(self) -> list[str]:
-        return readable(self.searched.track.pieces(self.first, self.stop))
+        pieces, allowed = self.searched.track.pieces(self.first, self.stop), self.searched.allowed[self.first :]
+        return [
+            "…" if self.searched.filtered and not own and not is_question(piece.text) else part
+            for piece, part, own in zip(pieces, readable(pieces), allowed, strict=False)
+        ]
 
     @property
     def text(self) -> str:
@@ -117,6 +125,8 @@ def _spoken_by(track: Track, name: Sequence[str]) -> NDArray[np.bool_]:
 
 def _of_the_speaker(question: Question, tracks: Sequence[Searched]) -> Sequence[Searched]:
     """What the named person says. If no speaker has the name, what is said where it comes up: "What did Newton say"."""
+    if question.speakers is not None:
+        return [_filtered(each, spoken_by(each.track, question.speakers)) for each in tracks]
     if not (name := question.attributed):
         return tracks
     spoken = [replace(each, allowed=_spoken_by(each.track, name)) for each in tracks]
@@ -125,6 +135,11 @@ def _of_the_speaker(question: Question, tracks: Sequence[Searched]) -> Sequence[
     return (
         [replace(each, allowed=_near_the_name(each, name)) for each in tracks] if question.names_a_speaker else tracks
     )
+
+
+def _filtered(searched: Searched, theirs: NDArray[np.bool_]) -> Searched:
+    uses = {term: pieces[theirs[pieces]] for term, pieces in searched.uses.items()}
+    return replace(searched, uses=uses, cosines=searched.cosines * theirs, allowed=theirs, filtered=True)
 
 
 def _near_the_name(searched: Searched, name: Sequence[str]) -> NDArray[np.bool_]:

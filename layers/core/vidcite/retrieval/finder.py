@@ -1,6 +1,7 @@
 """Search: the index picks the sources, and each source's own analysis gives its moments."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
@@ -12,6 +13,7 @@ from vidcite.retrieval.matching import MatchMode, match
 from vidcite.retrieval.plan import Question, read_question
 from vidcite.retrieval.ranking import Contender, best_moments
 from vidcite.retrieval.shortlist import Listed, Shortlist, Within
+from vidcite.retrieval.speakers import turns_in
 
 _FEWEST_SOURCES = 4  # Read for each search, or one for each result that is wanted.
 _UNRELATED = ("The train leaves at noon.", "Add salt to the soup.", "Her violin needs a string.", "Taxes rose again.")
@@ -22,9 +24,11 @@ class Finder:
         self._shortlist = shortlist
         self._embedder = embedder
 
-    def search(self, library: str, query: str, within: Within, limit: int) -> list[Moment]:
+    def search(
+        self, library: str, query: str, within: Within, limit: int, speakers: frozenset[str] | None = None
+    ) -> list[Moment]:
         """The best moments, however poor, from the sources `within` or else the whole library."""
-        question = read_question(query)
+        question = replace(read_question(query), speakers=speakers)
         sources = self._shortlist.nominate(library, question, within, max(_FEWEST_SOURCES, limit))
         return self.moments(question, sources, limit)
 
@@ -38,7 +42,10 @@ class Finder:
             for track in listed.analysis.tracks.values():
                 cosines = (track.vectors @ vector - self._background) / (1 - self._background)
                 contenders.append(Contender(listed, match(track, question, cosines, mode)))
-        return list(islice(best_moments(contenders, limit), limit))
+        moments = best_moments(contenders, limit)
+        if (speakers := question.speakers) is not None:
+            moments = (turn for moment in moments for turn in turns_in(moment, speakers, keyed=True))
+        return list(islice(moments, limit))
 
     def _match_mode(self, question: Question, listed: Listed) -> MatchMode:
         if self._embedder.multilingual:

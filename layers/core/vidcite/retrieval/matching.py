@@ -10,6 +10,7 @@ from vidcite.domain.evidence import ChunkModality
 from vidcite.index.boundaries import Floats
 from vidcite.index.tracks import Positions, Track
 from vidcite.retrieval.plan import Question
+from vidcite.retrieval.speakers import spoken_by
 from vidcite.text.stop_words import STOP_WORDS
 from vidcite.text.terms import runs, terms, words
 
@@ -17,6 +18,7 @@ from vidcite.text.terms import runs, terms, words
 _ALL_TERMS = 2.0
 _NAMED_SPEAKER = 1.5
 _ASIDE = -1.0
+_EXCLUDED = 2.0  # Not tuned: below the worst piece, for those of a speaker who is filtered out.
 _DECISIVE = 6.0  # Not tuned: enough to outweigh all else.
 
 _FOREIGN_MEANING = 0.3  # A model still sees shared spelling in a language that it doesn't know.
@@ -75,6 +77,12 @@ def match(track: Track, question: Question, cosines: Floats, mode: MatchMode = M
     exact = _exact(track, question)
     scores[exact] += _DECISIVE
     pairs = list(filter(len, map(track.uses, question.pairs)))
+    if question.speakers is not None:
+        theirs = spoken_by(track, question.speakers)
+        scores[~theirs] = scores.min() - _EXCLUDED
+        uses = {term: pieces[theirs[pieces]] for term, pieces in uses.items()}
+        pairs = [own for pieces in pairs if len(own := pieces[theirs[pieces]])]
+        cosines, exact = np.where(theirs, cosines, 0), exact[theirs[exact]]
     return Match(track, question, mode, cosines, scores, uses, pairs, named, exact)
 
 

@@ -44,7 +44,8 @@ class Pipeline:
 
     def respell(self, question: Question, sources: Sequence[Listed]) -> Question:
         tracks = [track for each in sources for track in each.analysis.tracks.values()]
-        return read_question(respelled(question.text, tracks, self.reranker.rarity))
+        mended = read_question(respelled(question.text, tracks, self.reranker.rarity))
+        return replace(mended, speakers=question.speakers)
 
     def candidates(
         self, question: Question, sources: Sequence[Listed], in_context: Question | None = None, count: int = CANDIDATES

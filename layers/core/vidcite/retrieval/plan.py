@@ -38,6 +38,8 @@ class Question:
     """It names a topic or asks for a summary, and so wants all that is said on it."""
     wants_number: bool
     english: bool
+    speakers: frozenset[str] | None = None
+    """The only ones whose words may answer, if a filter says so."""
 
 
 @dataclass(frozen=True, slots=True)

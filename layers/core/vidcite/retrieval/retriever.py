@@ -91,7 +91,7 @@ class Retriever:
             more = Retrieved.whole(discussed.read_on(plan.history))
             if question.form != "explanation":
                 return more
-            question = read_question(f"Why is it that {discussed.text}")
+            question = replace(read_question(f"Why is it that {discussed.text}"), speakers=question.speakers)
         in_context = read_question(f"{subject} {question.text}")
         found = self._among(question, [discussed.listed], discussed, in_context)
         if plan.wants_more and more.passages:

@@ -39,6 +39,7 @@ PLEASANTRIES = _terms("thanks thank hello hi hey bye goodbye cheers great cool n
 
 ASKING_WORDS = frozenset("how what why where which when who whom whose".split())
 AUXILIARIES = frozenset("am is are was were do does did can could should would will has have".split())
+PAST = frozenset("did was were had".split())
 PRONOUNS = frozenset("it its they them their he him his she her those these that this ones".split())
 
 # "What did Ada say about": the name may be a speaker's, and is no part of the subject.
@@ -48,7 +49,9 @@ ATTRIBUTION = re.compile(
     r"\b(?: (?:about|of|on|with|that)\b)?",
     re.IGNORECASE,
 )
-NOBODY = SOURCE_NOUNS | _terms("group team members presenter lecturer narrator author people guest host")
+NOBODY = SOURCE_NOUNS | _terms(
+    "group team members presenter lecturer narrator author people guest host anyone anybody someone"
+)
 FRAMING = re.compile(
     r"^\W*\d+[.)] |\b(?:summari[sz]e|(?:can|could) you (?:please )?(?:tell me|explain|show me)|tell me|^explain|"
     r"(?:the )?(?:discussions?|presentations?|conclusions?|opinions?|summary|part) (?:about|on|of)|"
@@ -56,6 +59,21 @@ FRAMING = re.compile(
     r"(?:in|according to) (?:this|these|my) \w+(?=\s*[,?.]|$)|is it possible to|is there a way to)\b",
     re.IGNORECASE,
 )
+_ASKS = r"(?:where|when|how often|how many times|in (?:which|what) \w+)(?: else)?"
+_PLACE = r"(?: anywhere| at all)?(?: (?:in|across) (?:all )?(?:the|this|these|my|our) \w+)?[\s?.!]*"
+MENTIONS = [
+    re.compile(rf"(?:please |can you )*{form}{_PLACE}", re.IGNORECASE)
+    for form in (
+        rf"(?:{_ASKS} )?(?:is|are|was|were) (?P<term>.+?) (?:ever )?(?:mentioned|said|named|brought up|referred to)",
+        rf"(?:{_ASKS} )?(?:does|do|did) (?P<term>.+?) (?:ever )?(?:come up|get mentioned)",
+        rf"(?:{_ASKS} )?(?:does|do|did) (?P<who>(?:\S+ ){{1,3}}?)(?:ever )?(?:mention|bring up) (?P<term>.+?)",
+        r"(?:who|(?:which|what) \w+) mention(?:s|ed)? (?P<term>.+?)",
+        r"(?:(?:find|list|show|give|count)(?: me)? )?(?:every |each |any |all )?(?:the )?"
+        r"(?:mentions? of|occurrences? of|references? to) (?P<term>.+?)",
+    )
+]
+"""Whole questions that ask where some words come up."""
+
 WANTS_NUMBER = re.compile(
     r"\bhow (?:many|much|long|old|big|far|fast|often)\b|\bwhat (?:percent\w*|share|year|age)\b", re.IGNORECASE
 )

@@ -1,0 +1,65 @@
+"""The answer to "Where is X mentioned?": the count, and each source's mentions, quoted. No model writes it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from vidcite.answers.draft import Draft
+from vidcite.answers.extractive import quoted
+from vidcite.answers.sanitize import Sanitizer
+from vidcite.answers.writing import Step
+from vidcite.domain.answers import QueryResponse, Support, Verbatim
+from vidcite.domain.citations import preview
+from vidcite.domain.limits import MAX_RESULTS
+from vidcite.domain.mentions import count_of
+from vidcite.domain.moments import Marked
+from vidcite.retrieval.mentions import MentionFinder, Occurrences
+from vidcite.text.phrases import Phrase
+
+_THE_REST = "Search in the web app and `vidcite mentions` list them all."
+
+
+def list_mentions(phrase: Phrase, found: Sequence[Occurrences], finder: MentionFinder) -> Iterator[Step]:
+    """Where there are too many to quote, each source gets an equal share, so that none is missed."""
+    draft, total = Draft(), sum(len(each.pieces) for each in found)
+    share = next(n for n in range(MAX_RESULTS, 0, -1) if n == 1 or _quoted_with(n, found) <= MAX_RESULTS)
+    shown = _quoted_with(share, found[:MAX_RESULTS])
+    rest = f" Here are {shown}. {_THE_REST}" if shown < total else ""
+    counts = f"{count_of(total, 'mention')} of “{phrase.text}” in {count_of(len(found), 'source')}."
+    draft.remark(Sanitizer().quote(counts + rest))
+    for each in found[:MAX_RESULTS]:
+        draft.remark(Sanitizer().quote(f"{preview(each.source.title)} ({len(each.pieces):,}):"))
+        for moment in finder.moments(each, each.pieces[:share]):
+            marks = [Marked(*span) for span in phrase.spans(moment.pieces[0].text)]
+            marked = [replace(moment, marked={0: marks[0]} if marks else {})]
+            draft.quote(Verbatim("\n"))
+            for part in quoted(marked, titled=False):
+                if isinstance(part, Support):
+                    draft.support(part.pointers, marked)
+                elif isinstance(part, Verbatim):
+                    draft.quote(part)
+    draft.finish()
+    yield draft.text
+    yield draft.citations
+    yield QueryResponse(
+        answer=draft.text,
+        citations=draft.citations,
+        claims=draft.claims,
+        highlights=draft.highlights,
+        confidence=1,
+        processing_time_ms=0,
+        retrieved_docs_count=total,
+    )
+
+
+def _quoted_with(share: int, found: Sequence[Occurrences]) -> int:
+    return sum(min(len(each.pieces), share) for each in found)
+
+
+def with_remark(steps: Iterator[Step], remark: str | None) -> Iterator[Step]:
+    """It follows the answer, so that the offsets of claims stay, and a refusal still opens with its fixed words."""
+    for step in steps:
+        if remark and isinstance(step, QueryResponse):
+            yield (added := "\n\n" + Sanitizer().quote(remark))
+            yield step.model_copy(update={"answer": step.answer + added})
+        else:
+            yield step
