@@ -17,7 +17,7 @@ from vidcite.retrieval.shortlist import Listed
 from vidcite.retrieval.spelling import respelled
 
 CANDIDATES = 32  # They hold the answer to 96% of questions, and cost half of an answer's time.
-CONFIDENT_ENOUGH = 0.38  # Below this, declining is right more often than answering.
+CONFIDENT_ENOUGH = 0.33  # Below this, declining is right more often than answering.
 
 
 @dataclass(frozen=True, eq=False)
