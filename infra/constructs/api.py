@@ -81,6 +81,7 @@ class Api(Construct):
         )
         query.allow(["lambda:InvokeFunction"], self.mindmap.function.function_arn)
         grant_sweeping(query, storage, self._search)
+        self._search.grant(query, write=True)  # A correction is indexed within its request.
         pipeline.grant_start(query)
         grant_models(query, self._layers, config.reranker_model, config.reader_model)
         grant_claude(query, config)

@@ -44,7 +44,7 @@ def test_each_piece_of_a_moment_names_the_stored_chunk_that_holds_it_however_oft
 def test_discarding_spares_the_versions_to_keep(shelf):
     old = shelf.add("talk", spoken(*BICYCLE))
     new = shelf.add("talk", spoken(*PHYSICS), version="1-2")
-    shelf.core.indexer.discard(LIBRARY, new.id, keep={new.version: RECIPE})
+    shelf.core.indexer.discard(LIBRARY, new.id, keep={new.version: (RECIPE, [""])})
     assert ChunkRecords(shelf.core.catalog).of(old.ref) == []
     assert "15 kilograms" in quoted(shelf.best("How heavy is the pendulum?"))
 

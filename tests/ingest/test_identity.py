@@ -15,7 +15,7 @@ NOTES = b"[00:00] Remember to ask about parking.\n[00:02] Book a table for lunch
 class Speech:
     """Which words are heard is no concern of these tests."""
 
-    def transcribe(self, sound, job, progress):
+    def transcribe(self, sound, job, progress, vocabulary=()):
         return Captions((Cue(HEARD, 0, 3),))
 
 

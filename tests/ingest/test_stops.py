@@ -22,6 +22,7 @@ from tests.support.captions import vtt
 from tests.support.shelf import embedder
 from vidcite.bootstrap import LocalCore, open_core
 from vidcite.domain.blob_keys import upload_key
+from vidcite.domain.edits import Replacement
 from vidcite.domain.errors import NotFoundError
 from vidcite.domain.sources import Details
 from vidcite.ingest.pipeline import run_steps
@@ -47,6 +48,8 @@ class Change:
     before: str | None = None
     after: str | None = None
     """A word that only the old content has, and one that only the new has."""
+    in_place: bool = False
+    """It edits the live version and keeps its original, so until it ends the index may nominate it for both words."""
 
 
 class Home:
@@ -95,13 +98,14 @@ class Home:
         with suppress(NotFoundError):
             self.core.intake.remove(self.core.sources.named(LIBRARY, name))
 
-    def finds(self, word):
+    def finds(self, word, or_word=None):
         """The index nominates a live version for it, whose analysis and file both have it."""
         vector = self.core.embedder.embed([word])[0]
         for hit in self.core.index.search(LIBRARY, terms(word), vector, None, 5)[0]:
             source = self.core.sources.find(LIBRARY, hit.source_id)
             if source and source.version == hit.version:
-                assert word in self.core.analyses.load(source.ref).evidence.sentences[0].text
+                text = self.core.analyses.load(source.ref).evidence.sentences[0].text
+                assert word in text or (or_word and or_word in text)
                 assert self.core.blobs.info(source.original_key)
                 return True
         return False
@@ -141,7 +145,14 @@ def rebuild(home):
     return Change(lambda: home.core.rebuilder.rebuild(home.core.sources.named(LIBRARY, "bystander")))
 
 
-OPERATIONS = [add, upload, replace, remove, reindex, rebuild]
+def correct(home):
+    home.put("case.vtt", old := home.word())
+    edit = Replacement(find=old, replace=home.word())
+    case = home.core.sources.named(LIBRARY, "case")
+    return Change(partial(home.core.editing.make, LIBRARY, edit, [case]), old, edit.replace, in_place=True)
+
+
+OPERATIONS = [add, upload, replace, remove, reindex, rebuild, correct]
 
 
 @pytest.fixture(params=["laptop", pytest.param("aws", marks=pytest.mark.xdist_group("aws"))])
@@ -170,14 +181,17 @@ def stop_and_rerun(home, operation, writes, bystander):
     made, home.allowed = writes - home.allowed, None
 
     assert home.finds(bystander), writes
-    if case := next((s for s in core.sources.all(LIBRARY) if s.version and s.title == "case"), None):
+    case = next((s for s in core.sources.all(LIBRARY) if s.version and s.title == "case"), None)
+    if change.in_place:
+        assert home.finds(change.before, change.after) or home.finds(change.after), writes
+    elif case:
         assert sum(home.finds(word) for word in (change.before, change.after) if word) == 1, writes
     assert case or not (change.before and change.after), writes
 
     if made == writes:
         change.run()
     assert not change.after or home.finds(change.after), writes
-    assert not change.before or not home.holds(change.before), writes
+    assert not change.before or not (home.finds if change.in_place else home.holds)(change.before), writes
     assert core.check(LIBRARY).problems == [], writes
     if change.after and not change.before:
         home.remove("case.vtt")

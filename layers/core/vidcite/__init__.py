@@ -8,6 +8,7 @@ from vidcite.domain.answers import AnswerEvent, CitationEvent, Claim, QueryRespo
 from vidcite.domain.checks import CheckReport
 from vidcite.domain.citations import DocumentCitation, SourceCitation, merge_citations
 from vidcite.domain.conversations import ChatResponse, Conversation, Message
+from vidcite.domain.edits import Corrected
 from vidcite.domain.errors import (
     AccessDeniedError,
     ConflictError,
@@ -39,6 +40,7 @@ __all__ = [
     "Claim",
     "ConflictError",
     "Conversation",
+    "Corrected",
     "DocumentCitation",
     "Followed",
     "InvalidInputError",

@@ -7,8 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 from uuid import UUID
 
+from pydantic import TypeAdapter
+
 from vidcite.domain.citations import SourceCitation
-from vidcite.domain.errors import InvalidInputError, validated
+from vidcite.domain.edits import Edit, NewWording, sentence_at
+from vidcite.domain.errors import InvalidInputError, NotFoundError, validated
+from vidcite.domain.evidence import Sentence, Transcript
 from vidcite.domain.mentions import MentionPage
 from vidcite.domain.sources import Scope
 from vidcite.service import Installation, Service
@@ -54,6 +58,25 @@ def all_mentions(backend: Backend, term: str, scope: Scope) -> MentionPage:
     while cursor := pages[-1].next_cursor:
         pages.append(backend.mentions.find(term, scope, cursor=cursor))
     return pages[-1].model_copy(update={"citations": [each for page in pages for each in page.citations]})
+
+
+def undo_correction(backend: Backend, name: str | None) -> Edit:
+    """`name` is an id or the start of one. With none it is the latest correction."""
+    edits = backend.corrections.all()
+    found = [edit for edit in edits if name and str(edit.id).startswith(name)] if name is not None else edits[-1:]
+    if len(found) != 1:
+        which = "corrections to undo" if name is None else f"single correction {name!r}. See `vidcite corrections`"
+        raise NotFoundError(f"The library has no {which}.")
+    backend.corrections.undo(found[0].id)
+    return found[0]
+
+
+def reword_at(backend: Backend, source_id: UUID, time: float, text: str) -> Sentence:
+    sentences = TypeAdapter(Transcript).validate_json(backend.content.transcript(source_id, "json")).sentences
+    position = sentence_at(sentences, time, text)
+    return backend.corrections.reword(
+        source_id, position, validated(NewWording, text=text, was=sentences[position].text)
+    )
 
 
 def save_clip(backend: Backend, clip: SourceCitation, path: Path) -> None:

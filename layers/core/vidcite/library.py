@@ -12,11 +12,22 @@ from uuid import UUID
 
 from pydantic import TypeAdapter
 
-from vidcite.backends import Backend, all_mentions, kept_scope, open_backend, save_blocks, save_clip, scope_of
+from vidcite.backends import (
+    Backend,
+    all_mentions,
+    kept_scope,
+    open_backend,
+    reword_at,
+    save_blocks,
+    save_clip,
+    scope_of,
+    undo_correction,
+)
 from vidcite.domain.answers import QueryResponse, StreamEvent
 from vidcite.domain.checks import CheckReport
 from vidcite.domain.citations import Citation, SourceCitation
 from vidcite.domain.conversations import ChatResponse, Conversation, Feedback, FlagFilter, Message
+from vidcite.domain.edits import Corrected, Edit, FindAndReplace
 from vidcite.domain.errors import InvalidInputError, checked, validated
 from vidcite.domain.evidence import Chapter, Sentence, Transcript
 from vidcite.domain.formats import (
@@ -174,6 +185,28 @@ class Library:
     def reindex(self, *, progress: OnProgress | None = None) -> int:
         """Rebuilds the search index, and counts its sources."""
         return self._backend.maintenance.reindex(_watch(progress)(self.name)).sources
+
+    # Corrections
+
+    def correct(
+        self, find: str, replace: str, *, sources: Iterable[SourceName] | None = None, preview: bool = False
+    ) -> Corrected:
+        """Replaces whole words, in any case, in the transcripts. Without `sources`, also in those added later."""
+        request = validated(FindAndReplace, find=find, replace=replace, source_ids=self._scope(sources).source_ids)
+        return self._backend.corrections.preview(request) if preview else self._backend.corrections.correct(request)
+
+    def reword(self, source: SourceName, time: float | str, text: str) -> Sentence:
+        """Gives the sentence that is said at this time another text."""
+        seconds = parse_clock(time) if isinstance(time, str) else checked(float, time=time)
+        return reword_at(self._backend, self._id(source), seconds, checked(str, text=text))
+
+    def corrections(self) -> list[Edit]:
+        """Oldest first, with edited sentences and renamed speakers."""
+        return self._backend.corrections.all()
+
+    def undo(self, correction_id: UUID | str | None = None) -> Edit:
+        """Takes back a correction: the latest, unless one is named."""
+        return undo_correction(self._backend, None if correction_id is None else str(correction_id))
 
     # Asking
 

@@ -188,8 +188,13 @@ class Sound(Protocol):
 
 
 class Speech(Protocol):
-    def transcribe(self, sound: Sound, job: IngestJob, progress: Progress) -> Captions | None:
-        """None while a service is still at work: call again later. Silence gives no cues."""
+    def transcribe(
+        self, sound: Sound, job: IngestJob, progress: Progress, vocabulary: Sequence[str] = ()
+    ) -> Captions | None:
+        """None while a service is still at work: call again later. Silence gives no cues.
+
+        `vocabulary` has names and terms that may be said, as they are spelled, the most wanted first.
+        """
 
 
 class PictureReader(Protocol):

@@ -9,7 +9,18 @@ from vidcite.api import web_app
 from vidcite.api.dependencies import LIBRARY_PREFIX, KeyHolder
 from vidcite.api.guards import Guard
 from vidcite.api.problems import PROBLEM_JSON, Problem, handle_errors
-from vidcite.api.routes import admin, asking, conversations, links, maintenance, maps, mentions, reels, sources
+from vidcite.api.routes import (
+    admin,
+    asking,
+    conversations,
+    corrections,
+    links,
+    maintenance,
+    maps,
+    mentions,
+    reels,
+    sources,
+)
 from vidcite.api.routes.files import files_router
 from vidcite.domain.access import Role
 from vidcite.service import SOURCE_EXTENSIONS, Core, Installation
@@ -66,7 +77,7 @@ def create_app(served: Installation | Core) -> FastAPI:
     handle_errors(app)
     app.add_middleware(Guard, installation=installation)
     app.include_router(general)
-    for routes in (sources, links, maps, reels, asking, mentions, conversations, admin, maintenance):
+    for routes in (sources, links, maps, reels, asking, mentions, conversations, corrections, admin, maintenance):
         app.include_router(routes.router, prefix=LIBRARY_PREFIX)
     if files := installation.signed_files():
         app.include_router(files_router(files))

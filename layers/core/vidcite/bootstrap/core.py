@@ -24,6 +24,7 @@ from vidcite.ports import (
     Speech,
     YouTube,
 )
+from vidcite.records.edits import EditLog
 from vidcite.records.keys import Keys
 from vidcite.records.removals import Removals
 from vidcite.records.sources import SourceRecords
@@ -44,6 +45,8 @@ if TYPE_CHECKING:
     from vidcite.index.indexing import Indexer
     from vidcite.index.live import LiveIndex
     from vidcite.ingest.checking import Checker
+    from vidcite.ingest.corrections import Corrections
+    from vidcite.ingest.editing import Editing
     from vidcite.ingest.mending import Mending
     from vidcite.ingest.rebuilding import Rebuilder
     from vidcite.ingest.sources.attaching import Attaching
@@ -211,6 +214,7 @@ class Core(ABC):
         def forget(library: str, source_id: UUID) -> None:
             self.cache.clear(library)
             self.analytics.forget_source(library, source_id)
+            self.edits.forget_source(library, source_id)
 
         return Versions(self.sources, self.blobs, self.indexer, Removals(self.catalog), forget, self.make_room)
 
@@ -223,6 +227,7 @@ class Core(ABC):
             self.blobs,
             self.versions,
             self.indexer,
+            self.edits,
             speech=lambda: self.speech,
             reader=lambda: self.reader,
             describer=lambda: self.describer,
@@ -263,6 +268,22 @@ class Core(ABC):
         from vidcite.ingest.rebuilding import Rebuilder
 
         return Rebuilder(self.sources, self.steps, self.lock, self.start_rebuild())
+
+    @part
+    def edits(self) -> EditLog:
+        return EditLog(self.catalog)
+
+    @part
+    def editing(self) -> Editing:
+        from vidcite.ingest.editing import Editing
+
+        return Editing(self.sources, self.edits, self.rebuilder)
+
+    @part
+    def corrections(self) -> Corrections:
+        from vidcite.ingest.corrections import Corrections
+
+        return Corrections(self.analyses, self.editing)
 
     @part
     def checker(self) -> Checker:

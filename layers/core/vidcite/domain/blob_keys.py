@@ -104,6 +104,10 @@ class VersionRef:
         return f"{self.folder}transcript.json"
 
     @property
+    def edits_key(self) -> str:
+        return f"{self.folder}edits.json"
+
+    @property
     def analysis_key(self) -> str:
         return f"{self.folder}analysis.npz"
 

@@ -53,6 +53,8 @@ class Sentence:
     end_time: float
     speaker: str | None = None
     words: tuple[Word, ...] = ()
+    original: str | None = None
+    """Its text as it was transcribed, if that has been corrected."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +121,8 @@ class Evidence:
     chapters: tuple[Chapter, ...] = ()
     duration: float | None = None
     language: str | None = None
+    edits: str = ""
+    """The stamp of the edits that its sentences have had."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,6 +133,7 @@ class Transcript:
     language: str | None = None
     notices: tuple[str, ...] = ()
     recorded_at: str | None = None
+    edits: str = ""
 
 
 @dataclass(frozen=True, slots=True)

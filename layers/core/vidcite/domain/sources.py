@@ -123,6 +123,10 @@ class SourceRecord(Source):
     has_audio: bool = False
     keyframe_times: tuple[float, ...] = ()
     recipe: int = FIRST_RECIPE
+    edits: str = ""
+    """The stamp of the edits that the live version has had."""
+    next_edits: dict[str, str] = {}
+    """By version, the stamp of results that are being made and are not published yet."""
     sizes: dict[str, int] = {}
     """Of the original and the captions, by key. They can't be rebuilt, so damage to them has to be noticed."""
     seen: str | None = None

@@ -1,6 +1,6 @@
 """From a version's evidence to its analysis, its chunks and its entries in the index. Every step is idempotent."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from uuid import UUID
@@ -13,6 +13,7 @@ from vidcite.domain.evidence import Evidence, Sentence
 from vidcite.domain.recipe import RECIPE
 from vidcite.index.analysis import Analysis, analyse, read_analysis, require_model, write_analysis
 from vidcite.index.live import LiveIndex, entry_name
+from vidcite.index.reuse import ReusingEmbedder
 from vidcite.ports import Blobs, Catalog, Embedder, Index, Progress, ignore
 from vidcite.records.chunks import ChunkRecords
 from vidcite.records.sources import SourceRecords
@@ -49,7 +50,11 @@ class Indexer:
         return analyse(ref, evidence, self._embedder, progress)
 
     def prepare(self, ref: VersionRef, evidence: Evidence, progress: Progress = ignore) -> None:
-        analysis = self.analyse(ref, evidence, progress)
+        """Text that the version's stored analysis has too is not embedded again."""
+        embedder = self._embedder
+        with suppress(NotFoundError):
+            embedder = ReusingEmbedder(embedder, read_analysis(self._blobs, ref))
+        analysis = analyse(ref, evidence, embedder, progress)
         write_analysis(self._blobs, analysis)
         self._chunks.put(ref, analysis.chunks())
         progress("Embedding", 1)
@@ -65,9 +70,14 @@ class Indexer:
             self.rebuild(ref.library)
             _add(self._index, ref.library, analysis)
 
-    def discard(self, library: str, source_id: UUID, keep: Mapping[str, int]) -> None:
-        """Spares the versions in `keep`, each from the given recipe on."""
-        names = [entry_name(v, each) for v, recipe in keep.items() for each in range(recipe, max(recipe, RECIPE) + 1)]
+    def discard(self, library: str, source_id: UUID, keep: Mapping[str, tuple[int, Collection[str]]]) -> None:
+        """Spares the versions in `keep`, each from the given recipe on, and with the given stamps of edits."""
+        names = [
+            entry_name(version, recipe, edits)
+            for version, (oldest, stamps) in keep.items()
+            for recipe in range(oldest, max(oldest, RECIPE) + 1)
+            for edits in stamps
+        ]
         self._chunks.delete(library, source_id, keep)
         self._index.remove(library, source_id, names)
 
@@ -141,5 +151,5 @@ def _add(index: Index, name: str, analysis: Analysis) -> None:
             words.append(terms(" ".join([chunk.text, *sorted(speakers)])))
             vectors.append(vector)
     if ids:
-        entry = VersionRef(name, analysis.ref.source_id, entry_name(analysis.ref.version, analysis.recipe))
-        index.add(entry, ids, words, np.array(vectors))
+        entry = entry_name(analysis.ref.version, analysis.recipe, analysis.outline.edits)
+        index.add(VersionRef(name, analysis.ref.source_id, entry), ids, words, np.array(vectors))

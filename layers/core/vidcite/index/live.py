@@ -27,9 +27,9 @@ class _State(BaseModel):
         return self.live[1:] if self.live.startswith("_") else f"_{self.live}"
 
 
-def entry_name(version: str, recipe: int) -> str:
-    """A version's name in the index. Two recipes' chunks lie side by side until the newer is published."""
-    return version if recipe == FIRST_RECIPE else f"{version}.{recipe}"
+def entry_name(version: str, recipe: int, edits: str = "") -> str:
+    """A version's name in the index. Chunks of another recipe or other edits lie beside it until they are published."""
+    return ".".join(filter(None, (version, "" if recipe == FIRST_RECIPE else str(recipe), edits)))
 
 
 def _version(name: str) -> str:

@@ -4,7 +4,7 @@ import json
 import re
 import zlib
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
@@ -21,8 +21,8 @@ from vidcite.text.terms import runs, terms, words
 
 Positions: TypeAlias = NDArray[np.integer[Any]]
 
-_KINDS: dict[ChunkModality, type[Piece]] = {
-    ChunkModality.TRANSCRIPT: Sentence,
+_KINDS: dict[ChunkModality, Callable[..., Piece]] = {
+    ChunkModality.TRANSCRIPT: lambda text, start, end, speaker, *rest: Sentence(text, start, end, speaker, (), *rest),
     ChunkModality.FRAME: Keyframe,
     ChunkModality.DOCUMENT: Passage,
 }
@@ -128,7 +128,8 @@ def build_track(
         chunk_edges: Positions = np.arange(len(pieces) + 1)
     else:
         boundaries = boundary_strengths(cast("Sequence[Sentence] | Sequence[Passage]", pieces), vectors, keyframes)
-        chunk_edges = _chunk_edges(texts, pages.tolist())
+        uncorrected = (getattr(piece, "original", None) or text for piece, text in zip(pieces, texts, strict=True))
+        chunk_edges = _chunk_edges(uncorrected, pages.tolist())
     return Track(
         modality=modality,
         vectors=vectors,
@@ -166,7 +167,9 @@ def _hash(term: str) -> int:
 
 
 def _row(piece: Piece) -> bytes:
-    values = [getattr(piece, field.name) for field in fields(piece) if field.name != "words"]
+    values = [getattr(piece, field.name) for field in fields(piece) if field.name not in ("words", "original")]
+    if isinstance(piece, Sentence) and piece.original:
+        values.append(piece.original)
     return json.dumps(values).encode() + b","
 
 
@@ -189,7 +192,7 @@ def _times(pieces: Sequence[Piece]) -> tuple[Floats, Floats]:
 
 
 def _chunk_edges(texts: Iterable[str], pages: Sequence[int]) -> Positions:
-    """Chunks depend on the text alone, so that they keep their ids under another model."""
+    """Chunks depend on the uncorrected text alone, so that they keep their ids through edits and changes of model."""
     edges, size = [0], 0
     for at, text in enumerate(texts):
         if at and (size + len(text) / 2 > _CHUNK_CHARACTERS or pages[at] != pages[at - 1]):

@@ -17,6 +17,7 @@ from vidcite.ingest.results import Results
 from vidcite.ingest.versions import Versions, as_manifest
 from vidcite.ports import Blobs, Index
 from vidcite.records.sources import SourceRecords
+from vidcite.records.transcripts import load_edits
 
 _ROUNDS = 3  # A restored source may need the index rebuilt, and after that its own results.
 
@@ -89,6 +90,8 @@ class Checker:
             yield _problem("result", source.id, f"The {what} of {name} can't be read."), rebuild
         elif entries is not None and source.version not in entries and _has_text(results):
             yield _problem("index", source.id, f"{name} is missing from the search index."), rebuild
+        elif source.version in source.next_edits or (read and self.rebuilder.steps.lacks_edits(source)):
+            yield _problem("result", source.id, f"The corrections of {name} are not up to date."), rebuild
         unused = (entries or set()) - {source.version, source.pending.version if source.pending else None}
         if unused or (read and self.versions.leftovers(source.library, source.id)):
             sweep = partial(self.versions.sweep, source.library, source.id)
@@ -108,9 +111,14 @@ class Checker:
     def _orphan(self, library: str, source_id: UUID) -> _Finding:
         if source := recorded_in_blobs(self.blobs, library, source_id):
             message = f"{source.title!r} ({str(source_id)[:8]}) is stored, but is missing from the catalog."
-            return _problem("unlisted", source_id, message), partial(self.versions.restore, source)
+            return _problem("unlisted", source_id, message), partial(self._restore, source)
         message = f"There are remains of source {source_id}, which is not in the library."
         return _problem("leftover", source_id, message), partial(self.versions.sweep, library, source_id)
+
+    def _restore(self, source: SourceRecord) -> None:
+        """Its edits were lost with its record, and its own copy of them goes back in the log."""
+        self.rebuilder.steps.edits.put(source.library, load_edits(self.blobs, source.ref))
+        self.versions.restore(source)
 
     def _stored_ids(self, library: str) -> set[UUID]:
         keys = (blob.key for top in (SOURCES, CLIPS) for blob in self.blobs.list(f"{top}{library}/"))

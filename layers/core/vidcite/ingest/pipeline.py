@@ -10,7 +10,7 @@ from vidcite.domain.errors import VidciteError
 from vidcite.domain.sources import IngestJob, SourceRecord
 from vidcite.ingest.sources.identify import Identity
 from vidcite.ingest.steps import Steps
-from vidcite.ports import Progress
+from vidcite.ports import Progress, ignore
 
 logger = logging.getLogger(__name__)
 
@@ -48,11 +48,21 @@ def run_steps(steps: Steps, job: IngestJob, progress: Progress, known: Identity 
             pictures.result()
         finally:
             stopped.set()
-    steps.assemble(job, progress)
-    progress("Indexing", 0)
-    steps.index(job)
-    progress("Indexing", 1)
-    return steps.publish(job)
+    return run_edits(steps, job, progress)
+
+
+def run_edits(steps: Steps, job: IngestJob, progress: Progress = ignore) -> SourceRecord:
+    """The steps that depend on the library's edits. They run again if an edit was made or undone meanwhile."""
+    while True:
+        edits = steps.edits.of(job.library, job.source_id)
+        steps.assemble(job, progress)
+        progress("Indexing", 0)
+        steps.index(job)
+        progress("Indexing", 1)
+        source = steps.publish(job)
+        if steps.edits.of(job.library, job.source_id) == edits:
+            return source
+        job = job.model_copy(update={"rebuild": True})
 
 
 def recorded_progress(steps: Steps, job: IngestJob) -> Progress:

@@ -104,7 +104,8 @@ class Rebuilder:
         """Made again if it is missing or damaged."""
         if transcript := Results(self.steps.blobs, source.ref).transcript():
             return transcript
-        transcript = self.steps.transcript_again(self._live(source.ref), self.job(source))
+        self.steps.transcript_again(self._live(source.ref), self.job(source))
+        transcript = Results(self.steps.blobs, source.ref).transcript()
         self._live(source.ref)
         if transcript is None:
             raise DamagedError(f"The transcript of {source.title!r} is damaged. Run `vidcite check --repair`.")

@@ -16,7 +16,7 @@ from vidcite.domain.sources import SourceKind
 from vidcite.index.analysis import Analysis, read_analysis
 from vidcite.ingest.sources.identify import Identity
 from vidcite.ports import Blobs
-from vidcite.records.transcripts import load_transcript
+from vidcite.records.transcripts import load_original, load_transcript
 
 T = TypeVar("T")
 
@@ -46,6 +46,7 @@ class Facts(BaseModel):
     captions_name: str | None = None
     sizes: dict[str, int] = {}
     recipe: int = FIRST_RECIPE
+    edits: str = ""
 
 
 _IDENTITY, _PART, _FACTS = TypeAdapter(Identity), TypeAdapter(Part), TypeAdapter(Facts)
@@ -76,6 +77,12 @@ class Results:
     def transcript(self) -> Transcript | None:
         with suppress(NotFoundError):
             return load_transcript(self.blobs, self.ref)
+        return None
+
+    def original_transcript(self) -> Transcript | None:
+        """Without edits."""
+        with suppress(NotFoundError):
+            return load_original(self.blobs, self.ref)
         return None
 
     def analysis(self) -> Analysis | None:
@@ -110,6 +117,7 @@ class Results:
             chapters=original.chapters if original else (),
             duration=media.duration if media else max((s.end_time for s in transcript.sentences), default=None),
             language=transcript.language,
+            edits=transcript.edits,
         )
 
     def _described(self, keyframes: Sequence[Keyframe]) -> tuple[Keyframe, ...]:

@@ -8,7 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
-from vidcite.domain.blob_keys import upload_key
+from vidcite.domain.blob_keys import VersionRef, upload_key
+from vidcite.domain.edits import Edit, stamp_of, vocabulary
 from vidcite.domain.errors import InvalidInputError, NotFoundError
 from vidcite.domain.evidence import Captions, Cue, Evidence, Transcript
 from vidcite.domain.recipe import RECIPE
@@ -23,7 +24,9 @@ from vidcite.ingest.sources.identify import Identity, check_size, identify, read
 from vidcite.ingest.sources.labels import date_notice, tagged_title
 from vidcite.ingest.versions import Versions
 from vidcite.ports import Blobs, PictureDescriber, PictureReader, Progress, Speech, ignore
-from vidcite.records.transcripts import store_transcript
+from vidcite.records.edits import EditLog
+from vidcite.records.transcripts import load_edits, store_edits, store_transcript
+from vidcite.text.edits import apply_edits
 
 _SAME_LENGTH_SECONDS = 0.5  # Encoding a recording again pads it by a few frames.
 _NO_TEXT = "No speech or text was found in it, so no question will find it."
@@ -38,6 +41,7 @@ class Steps:
     blobs: Blobs
     versions: Versions
     indexer: Indexer
+    edits: EditLog
     speech: Callable[[], Speech]
     reader: Callable[[], PictureReader]
     describer: Callable[[], PictureDescriber | None]
@@ -73,7 +77,7 @@ class Steps:
         source, results = self.versions.report(job, "Reading"), Results(self.blobs, job.ref)
         if job.rebuild and self.transcript_again(source, job):
             return True
-        if results.transcript():
+        if results.original_transcript():
             return True
         identity = required(results.identity(), "description")
         captions = self._stored_captions(job, identity) or self._listen(job, identity, progress)
@@ -89,11 +93,11 @@ class Steps:
             if self._intact(source, job.ref.captions_key if job.captions_name else job.original_key):
                 captions = self._stored_captions(job, identity)
         if captions is None:
-            if kept := results.transcript():
+            if kept := results.original_transcript():
                 return kept
             if (analysis := results.analysis()) is None:
                 return None
-            cues = (Cue(s.text, s.start_time, s.end_time, s.speaker) for s in analysis.evidence.sentences)
+            cues = (Cue(s.original or s.text, s.start_time, s.end_time, s.speaker) for s in analysis.evidence.sentences)
             captions = Captions(tuple(cues), analysis.outline.language)
         store_transcript(self.blobs, job.ref, transcript := _transcript(captions, identity))
         return transcript
@@ -121,8 +125,12 @@ class Steps:
         self.blobs.put(job.ref.part_key(part), found.model_dump_json().encode())
 
     def assemble(self, job: IngestJob, progress: Progress = ignore) -> None:
-        """Joins the evidence, then chunks and embeds it."""
+        """Joins the evidence and applies the library's edits, then chunks and embeds it."""
         source, results = self.versions.report(job, "Embedding"), Results(self.blobs, job.ref)
+        edits = self.edits_due(job.ref)
+        if edits or source.edits or job.version in source.next_edits:
+            self.versions.expect_edits(job.ref, stamp_of(edits))
+            store_edits(self.blobs, job.ref, edits)
         evidence, notice = results.evidence(), None
         if self.max_descriptions and not job.rebuild and (describer := self.describer()):
             keyframes, notice = describe_keyframes(
@@ -151,6 +159,17 @@ class Steps:
 
     def publish(self, job: IngestJob) -> SourceRecord:
         return self.versions.publish(job, dict(required(Results(self.blobs, job.ref).facts(), "summary")))
+
+    def edits_due(self, ref: VersionRef) -> list[Edit]:
+        """Those of the library's edits that change this version."""
+        if not (edits := self.edits.of(ref.library, ref.source_id)):
+            return []
+        return apply_edits(required(Results(self.blobs, ref).original_transcript(), "transcript").sentences, edits)[1]
+
+    def lacks_edits(self, source: SourceRecord) -> bool:
+        """Whether the live version differs from what the library's edits make of it."""
+        stored = stamp_of(load_edits(self.blobs, source.ref))
+        return not stamp_of(self.edits_due(source.ref)) == stored == source.edits
 
     def _copy_in(self, job: IngestJob, source_key: str | None, name: str | None, key: str) -> None:
         """An upload can be overwritten, and a version must keep its own content until the switch."""
@@ -202,7 +221,8 @@ class Steps:
         if captions is None and not identity.media.has_audio:
             captions = Captions()
         elif captions is None:
-            captions = recognise(self.speech(), self.blobs, job, identity.media.duration, progress)
+            words = vocabulary(self.edits.of(job.library, job.source_id))
+            captions = recognise(self.speech(), self.blobs, job, identity.media.duration, progress, words)
         if captions:
             if job.captions_name and _captions_fit(job, identity):
                 captions = replace(captions, notices=(_PAST_THE_END, *captions.notices))
@@ -213,7 +233,7 @@ class Steps:
         results = Results(self.blobs, job.ref)
         identity = required(results.identity(), "description")
         media, original, fit = identity.media, identity.media or identity.document, _captions_fit(job, identity)
-        transcript, recorded_at = results.transcript() or Transcript(), None
+        transcript, recorded_at = results.original_transcript() or Transcript(), None
         with suppress(ValueError):  # Files carry all sorts of things as a date.
             written = (media and media.recorded_at) or transcript.recorded_at
             recorded_at = Details.model_validate({"recorded_at": written}).recorded_at
@@ -237,6 +257,7 @@ class Steps:
             captions_name=PurePath(name).name if (name := self._captions_name(job)) and fit else None,
             sizes={blob.key: blob.size for blob in given},
             recipe=RECIPE,
+            edits=evidence.edits,
         )
 
 

@@ -24,6 +24,7 @@ def _json(sentences: Sequence[Sentence]) -> str:
             "speaker": sentence.speaker,
             "words": [{"text": w.text, "start_time": w.start_time, "end_time": w.end_time} for w in sentence.words],
         }
+        | ({"original": sentence.original} if sentence.original else {})
         for sentence in sentences
     ]
     return json.dumps({"sentences": written}, ensure_ascii=False) + "\n"

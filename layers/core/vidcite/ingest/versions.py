@@ -97,10 +97,25 @@ class Versions:
             ),
         )
 
+    def expect_edits(self, ref: VersionRef, stamp: str | None = None) -> None:
+        """Marks a version as being edited until it is next published. A sweep spares index entries with this stamp."""
+
+        def marked(source: SourceRecord | None) -> SourceRecord | None:
+            if source is None:
+                return None
+            expected = source.next_edits.get(ref.version, source.edits) if stamp is None else stamp
+            marks = {version: each for version, each in source.next_edits.items() if version in _in_use(source, None)}
+            marks[ref.version] = expected
+            return source if marks == source.next_edits else source.model_copy(update={"next_edits": marks})
+
+        self._sources.change(ref.library, ref.source_id, marked)
+
     def publish(self, job: IngestJob, facts: Mapping[str, object]) -> SourceRecord:
         """The one switch from the old version to the new."""
 
         def switch(source: SourceRecord) -> SourceRecord:
+            marks = {version: stamp for version, stamp in source.next_edits.items() if version != job.version}
+            source = source.model_copy(update={"next_edits": marks})
             known = {"recorded_at": source.recorded_at} if source.recorded_at else {}
             if job.rebuild:
                 mended = {"status": SourceStatus.READY, "error": source.error if source.pending else None}
@@ -246,15 +261,16 @@ def as_manifest(source: SourceRecord | None) -> SourceRecord | None:
     """The record without what changes while a job runs."""
     if source is None or source.version is None:
         return None
-    return _settled(source).model_copy(update={"updated_at": source.added_at})
+    return _settled(source).model_copy(update={"updated_at": source.added_at, "next_edits": {}})
 
 
-def _in_use(source: SourceRecord | None, dropping: IngestJob | None) -> dict[str, int]:
-    """The live and the pending version, each with the oldest recipe of it that is needed."""
+def _in_use(source: SourceRecord | None, dropping: IngestJob | None) -> dict[str, tuple[int, set[str]]]:
+    """The live and the pending version, each with the oldest recipe of it and the stamps of edits that are needed."""
     if source is None:
         return {}
-    pending = {source.pending.version: FIRST_RECIPE} if source.pending and source.pending != dropping else {}
-    return pending | ({source.version: source.recipe} if source.version else {})
+    used = {source.pending.version: (FIRST_RECIPE, "")} if source.pending and source.pending != dropping else {}
+    used |= {source.version: (source.recipe, source.edits)} if source.version else {}
+    return {v: (recipe, {edits, source.next_edits.get(v, edits)}) for v, (recipe, edits) in used.items()}
 
 
 def _renamed(source: SourceRecord, job: IngestJob) -> SourceRecord:

@@ -101,7 +101,7 @@ class SourceRecords:
 
 
 def _bearing_on_answers(source: SourceRecord | None) -> object:
-    return source and (source.version, source.title, source.tags, source.recorded_at, source.recipe)
+    return source and (source.version, source.title, source.tags, source.recorded_at, source.recipe, source.edits)
 
 
 def require_ready(source: SourceRecord) -> SourceRecord:

@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -47,7 +47,9 @@ class TranscribeSpeech:
     language: str | None
     read_result: Callable[[bytes], Captions]
 
-    def transcribe(self, sound: Sound, job: IngestJob, progress: Progress) -> Captions | None:
+    def transcribe(
+        self, sound: Sound, job: IngestJob, progress: Progress, vocabulary: Sequence[str] = ()
+    ) -> Captions | None:
         if sound.duration > _MAX_HOURS * 3600:
             raise LimitExceededError(
                 f"Amazon Transcribe takes up to {_MAX_HOURS} hours. Upload captions beside the recording, or split it."

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,8 @@ _TAIL_SECONDS = 0.7
 # Whisper's word times are off by up to this much beside a pause.
 _EDGE_SECONDS = 0.35
 _CUE_PAUSE_SECONDS = 0.5
+# About 120 tokens. They count towards the decoder's 448, which a window of quick speech needs most of.
+_HOTWORD_CHARS = 300
 _UNSPACED_LANGUAGES = {"zh", "yue", "ja", "th", "lo", "my"}
 _CLAUSE_END = re.compile(r"[.,;:?!…。，？！、]\W*$")
 
@@ -63,7 +65,8 @@ class WhisperSpeech:
         self._model: Any = None
         self._lock = threading.Lock()
 
-    def transcribe(self, sound: Sound, job: IngestJob, progress: Progress) -> Captions:
+    def transcribe(self, sound: Sound, job: IngestJob, progress: Progress, vocabulary: Sequence[str] = ()) -> Captions:
+        hotwords = _hotwords(vocabulary)
         working: deque[tuple[float, Future[list[_Heard]]]] = deque()
         heard: list[_Heard] = []
 
@@ -80,7 +83,7 @@ class WhisperSpeech:
         with ThreadPoolExecutor(_WORKERS) as pool:
             for window in windows(sound.blocks(), collect):
                 before, language = language, Future()
-                task = pool.submit(self._transcribe_window, self._load(), window, before, language)
+                task = pool.submit(self._transcribe_window, self._load(), window, hotwords, before, language)
                 working.append((window.real_time(0), task))
             collect(sound.duration, keep=0)
         spans = [each.span for each in heard if each.cues]
@@ -91,7 +94,7 @@ class WhisperSpeech:
         )
 
     def _transcribe_window(
-        self, model: Any, window: Window, before: Future[str | None], after: Future[str | None]
+        self, model: Any, window: Window, hotwords: str | None, before: Future[str | None], after: Future[str | None]
     ) -> list[_Heard]:
         """Windows run side by side, and each waits only for the language of the one before it."""
         whole = None
@@ -99,11 +102,11 @@ class WhisperSpeech:
             whole = window_language(model, window, before.result)
         finally:
             after.set_result(whole.language if whole else None)
-        cues, word_scores = _decode(model, window, self._language or whole.language)
+        cues, word_scores = _decode(model, window, self._language or whole.language, hotwords)
         runs = split_by_language(model, whole, word_scores)
         if [run.language for run in runs] == [whole.language]:
             return [_heard(whole, cues)]
-        return [_heard(run, _decode(model, run.window, self._language or run.language)[0]) for run in runs]
+        return [_heard(run, _decode(model, run.window, self._language or run.language, hotwords)[0]) for run in runs]
 
     def _load(self) -> Any:
         with self._lock:
@@ -125,6 +128,13 @@ class WhisperSpeech:
         return self._model
 
 
+def _hotwords(vocabulary: Sequence[str]) -> str | None:
+    """Whisper takes them for what was said before, and copies that style, so they end with a stop."""
+    lengths = accumulate(len(each) + 2 for each in vocabulary)
+    fitting = [each for each, length in zip(vocabulary, lengths, strict=True) if length <= _HOTWORD_CHARS]
+    return f"{', '.join(fitting)}." if fitting else None
+
+
 def _heard(run: LanguageRun, cues: list[Cue]) -> _Heard:
     window = run.window
     phrases = [(window.real_time(start), window.real_time(end)) for start, end in window.phrases]
@@ -137,11 +147,13 @@ def _heard(run: LanguageRun, cues: list[Cue]) -> _Heard:
     return _Heard(cues, LanguageSpan(run.language, phrases[0][0], phrases[-1][1], run.guessed), missed)
 
 
-def _decode(model: Any, window: Window, language: str) -> tuple[list[Cue], list[tuple[float, float]]]:
+def _decode(
+    model: Any, window: Window, language: str, hotwords: str | None
+) -> tuple[list[Cue], list[tuple[float, float]]]:
     """The cues, and each word's time in the window with its probability."""
     words: list[Word] = []  # They keep their leading space until they are joined, since only some scripts have one.
     scores = []
-    for segment in model.transcribe(window.samples, language=language, **DECODING)[0]:
+    for segment in model.transcribe(window.samples, language=language, hotwords=hotwords, **DECODING)[0]:
         for word in segment.words:
             start, end = float(word.start), float(word.end)
             scores.append(((start + end) / 2, float(word.probability)))

@@ -1,0 +1,114 @@
+"""Commands that correct transcripts."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from vidcite.backends import reword_at, scope_of, undo_correction
+from vidcite.cli import options
+from vidcite.cli.terminal import out, plain, print_json, print_note
+from vidcite.domain.edits import Corrected, Edit, FindAndReplace, Renaming, Replacement
+from vidcite.domain.errors import validated
+from vidcite.domain.time import format_clock, parse_clock
+
+commands = Typer()
+
+_SHOWN_SENTENCES = 10
+
+
+@commands.command()
+def correct(
+    find: Annotated[str, Argument(help="Whole words, in any case.")],
+    replace: str,
+    sources: options.Sources = None,
+    preview: Annotated[bool, Option("--preview", help="Only show what would change.")] = False,
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Replace words in the transcripts. Without --source, also in those that are added later."""
+    backend = options.backend(library, url, key)
+    request = validated(FindAndReplace, find=find, replace=replace, source_ids=scope_of(backend, sources).source_ids)
+    result = backend.corrections.preview(request) if preview else backend.corrections.correct(request)
+    print_json(result) if as_json else _print_result(result, request)
+
+
+@commands.command()
+def reword(
+    source: options.SourceName,
+    time: Annotated[str, Argument(help="When the sentence is said, as the transcript shows it: 12:05.")],
+    text: Annotated[str, Argument(help="The whole sentence, as it should read.")],
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Edit one sentence of a transcript. Its times stay."""
+    backend = options.backend(library, url, key)
+    sentence = reword_at(backend, backend.sources.named(source).id, parse_clock(time), text)
+    if as_json:
+        print_json({"sentence": sentence})
+    else:
+        out.print(plain(f"Transcribed: {sentence.original or sentence.text}\nNow: {sentence.text}"))
+
+
+@commands.command()
+def corrections(
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """List the library's corrections, oldest first."""
+    edits = options.backend(library, url, key).corrections.all()
+    if as_json:
+        print_json({"corrections": edits})
+        return
+    for edit in edits:
+        out.print(plain(f"{str(edit.id)[:8]}  {edit.made_at.astimezone():%F}  ", "dim") + plain(_describe(edit)))
+    if not edits:
+        out.print("There are no corrections. `vidcite correct FIND REPLACE` makes one.")
+
+
+@commands.command()
+def undo(
+    correction: Annotated[str | None, Argument(metavar="[ID]", help="As `vidcite corrections` shows it.")] = None,
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Take back a correction: the latest, unless one is named."""
+    edit = undo_correction(options.backend(library, url, key), correction)
+    print_json({"undone": edit}) if as_json else out.print(plain(f"Undone: {_describe(edit)}"))
+
+
+def _print_result(result: Corrected, request: FindAndReplace) -> None:
+    for each in result.sentences[: _SHOWN_SENTENCES if result.id else None]:
+        out.print(plain(f"{each.title} {format_clock(each.start_time)}  ", "dim") + plain(each.after))
+    if result.count:
+        verb = "Changed" if result.id else "Would change"
+        out.print(f"{verb} {_counted(result.count, 'place')} in {_counted(result.sources, 'source')}.")
+    else:
+        later = " It will apply to sources that are added later." if result.id and not request.source_ids else ""
+        out.print(plain(f"No transcript has {request.find!r} to change.{later}"))
+    if result.similar:
+        out.print(plain(f"Near spellings: {', '.join(f'{each.text} ({each.count})' for each in result.similar)}"))
+    if result.pending:
+        print_note(f"{_counted(result.pending, 'source')} will follow in the background.")
+    if result.id:
+        out.print(plain(f"`vidcite undo {str(result.id)[:8]}` takes it back.", "dim"))
+
+
+def _describe(edit: Edit) -> str:
+    if isinstance(edit, Replacement):
+        where = f" in {_counted(len(edit.source_ids), 'source')}" if edit.source_ids else ""
+        return f"{edit.find!r} -> {edit.replace!r}{where}"
+    if isinstance(edit, Renaming):
+        return ", ".join(f"speaker {old!r} -> {new!r}" for old, new in edit.speakers.items())
+    return f"sentence at {format_clock(edit.start_time)} -> {edit.text!r}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,129 @@
+"""Edits to what was said and who said it. They lie over a source's transcript, which is kept as it was made."""
+
+import hashlib
+import unicodedata
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from difflib import SequenceMatcher
+from typing import Annotated, Literal
+from uuid import UUID, uuid4
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+
+from vidcite.domain.errors import NotFoundError
+from vidcite.domain.evidence import Sentence
+from vidcite.domain.limits import MAX_CHOSEN_SOURCES, MAX_NAME_CHARS, MAX_QUESTION_CHARS
+
+
+def _one_line(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _not_blank(text: str) -> str:
+    if not text:
+        raise ValueError("it must not be blank")
+    return text
+
+
+Phrase = Annotated[str, StringConstraints(max_length=MAX_NAME_CHARS), AfterValidator(_one_line)]
+Term = Annotated[Phrase, AfterValidator(_not_blank)]
+SentenceText = Annotated[
+    str, StringConstraints(max_length=MAX_QUESTION_CHARS), AfterValidator(_one_line), AfterValidator(_not_blank)
+]
+
+
+class FindAndReplace(BaseModel):
+    find: Term = Field(description="Whole words, in any case.")
+    replace: Phrase
+    source_ids: list[UUID] | None = Field(
+        default=None, max_length=MAX_CHOSEN_SOURCES, description="If left out, every source, now and later."
+    )
+
+
+class NewWording(BaseModel):
+    text: SentenceText
+    was: str | None = Field(default=None, description="The text that was edited. If it has changed since, 409.")
+
+
+class _Edit(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    id: UUID = Field(default_factory=uuid4)
+    made_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    source_ids: tuple[UUID, ...] = Field(default=(), description="Empty for the whole library.")
+
+    def bears_on(self, source_id: UUID) -> bool:
+        return not self.source_ids or source_id in self.source_ids
+
+
+class Replacement(_Edit):
+    kind: Literal["replacement"] = "replacement"
+    find: str
+    replace: str
+
+
+class Rewording(_Edit):
+    """Of the sentence that starts at this time and was transcribed as `original`."""
+
+    kind: Literal["rewording"] = "rewording"
+    start_time: float
+    original: str
+    text: str
+
+
+class Renaming(_Edit):
+    """Speakers' new names by their old ones. Two with the same new name are merged."""
+
+    kind: Literal["renaming"] = "renaming"
+    speakers: dict[str, str]
+
+
+Edit = Annotated[Replacement | Rewording | Renaming, Field(discriminator="kind")]
+
+
+def stamp_of(edits: Sequence[Edit]) -> str:
+    """Names the results that were made with these edits. It is empty for none."""
+    return hashlib.sha256(b"".join(edit.id.bytes for edit in edits)).hexdigest()[:8] if edits else ""
+
+
+def vocabulary(edits: Sequence[Edit]) -> list[str]:
+    """The spellings that were put in and not replaced in their turn, newest first."""
+    spellings: dict[str, str] = {}
+    for edit in edits:
+        if isinstance(edit, Replacement):
+            spellings.pop(edit.find.casefold(), None)
+            spellings.pop(edit.replace.casefold(), None)
+            spellings[edit.replace.casefold()] = edit.replace
+    return [spelling for spelling in reversed(spellings.values()) if any(map(str.isalpha, spelling))]
+
+
+def sentence_at(sentences: Sequence[Sentence], time: float, text: str) -> int:
+    """The position of the sentence to reword. A transcript shows whole seconds, so the new text settles a tie."""
+    near = [at for at, each in enumerate(sentences) if each.start_time // 1 <= time <= each.end_time]
+    if not near:
+        raise NotFoundError(f"Nothing is said at {time:g} s. The transcript shows when each sentence starts.")
+    return max(near, key=lambda at: SequenceMatcher(None, sentences[at].text, text[:MAX_QUESTION_CHARS]).ratio())
+
+
+class ChangedSentence(BaseModel):
+    source_id: UUID
+    title: str
+    start_time: float
+    before: str
+    after: str
+
+
+class Spelling(BaseModel):
+    text: str
+    count: int
+
+
+class Corrected(BaseModel):
+    """What a correction changed, or in a preview would change."""
+
+    count: int = Field(description="Places where the text changes.")
+    sources: int = Field(description="Sources that they are in.")
+    sentences: list[ChangedSentence] = Field(description="The first of the sentences that change.")
+    similar: list[Spelling] = Field(default=[], description="Near spellings that the correction leaves as they are.")
+    id: UUID | None = Field(default=None, description="Undoes it. A preview has none.")
+    pending: int = Field(default=0, description="Sources that a deployment is still correcting in the background.")

@@ -1,0 +1,45 @@
+"""A library's edits, in the order in which they were made."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from uuid import UUID
+
+from pydantic import TypeAdapter
+
+from vidcite.domain.edits import Edit
+from vidcite.ports import Catalog
+
+_EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
+
+
+@dataclass(frozen=True)
+class EditLog:
+    catalog: Catalog
+
+    def all(self, library: str) -> list[Edit]:
+        return [_EDIT.validate_json(record.body) for record in self.catalog.scan(_partition(library))]
+
+    def of(self, library: str, source_id: UUID) -> list[Edit]:
+        return [edit for edit in self.all(library) if edit.bears_on(source_id)]
+
+    def put(self, library: str, edits: Iterable[Edit]) -> None:
+        if bodies := {_key(edit): edit.model_dump_json() for edit in edits}:
+            self.catalog.put(_partition(library), bodies)
+
+    def delete(self, library: str, edits: Iterable[Edit]) -> None:
+        self.catalog.delete(_partition(library), [_key(edit) for edit in edits])
+
+    def forget_source(self, library: str, source_id: UUID) -> None:
+        """Its own edits hold its words, and would apply to another file added under its name."""
+        own = [edit for edit in self.all(library) if source_id in edit.source_ids]
+        rest = [e.model_copy(update={"source_ids": tuple(i for i in e.source_ids if i != source_id)}) for e in own]
+        self.put(library, [edit for edit in rest if edit.source_ids])
+        self.delete(library, [edit for edit in rest if not edit.source_ids])
+
+
+def _partition(library: str) -> str:
+    return f"{library}/edits"
+
+
+def _key(edit: Edit) -> str:
+    return f"{edit.made_at:%Y%m%d%H%M%S%f}-{edit.id}"

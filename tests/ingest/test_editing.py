@@ -1,0 +1,86 @@
+"""How edits reach a source's stored results, and stay through damage and races."""
+
+from dataclasses import replace
+from unittest import mock
+
+import pytest
+
+from tests.support.captions import write_vtt
+from vidcite import Library, NotFoundError
+from vidcite.bootstrap import open_core
+from vidcite.domain.edits import FindAndReplace, Replacement
+from vidcite.ingest import editing
+from vidcite.ingest.pipeline import run_steps
+from vidcite.ports import ignore
+
+LIBRARY = "default"
+TALK = ("<v spk_0>Bako opens the call.", "<v spk_1>The fork ships in March.", "<v Tim>That is all.")
+FIX = FindAndReplace(find="Bako", replace="Beiko")
+
+
+@pytest.fixture
+def core(home, tmp_path):
+    Library().add(write_vtt(tmp_path / "call.vtt", *TALK), write_vtt(tmp_path / "other.vtt", "Bees dance."))
+    return open_core(home=home)
+
+
+def call(core):
+    return core.sources.named(LIBRARY, "call")
+
+
+def searched(core):
+    return core.analyses.load(call(core).ref).evidence.sentences
+
+
+def test_only_the_sentences_that_changed_are_embedded_again(core):
+    other = core.sources.named(LIBRARY, "other")
+    with mock.patch.object(core.embedder, "embed", wraps=core.embedder.embed) as embed:
+        core.corrections.correct(LIBRARY, FIX)
+        core.editing.rename_speakers(call(core), {"spk_0": "Tim", "spk_1": "Ana"})
+    assert [each.args[0] for each in embed.call_args_list] == [["Beiko opens the call."]]
+    assert [each.speaker for each in searched(core)] == ["Tim", "Ana", "Tim"]
+    assert core.sources.named(LIBRARY, "other") == other
+    with pytest.raises(NotFoundError, match="Its speakers are 'Tim', 'Ana'"):
+        core.editing.rename_speakers(call(core), {"spk_0": "Bo"})
+
+
+@pytest.mark.parametrize("lost", ["edits_key", "transcript_key", "analysis_key", "catalog"])
+def test_a_repair_keeps_the_corrections_and_they_can_still_be_undone(core, home, lost):
+    core.corrections.correct(LIBRARY, FIX)
+    if lost == "catalog":
+        for file in home.glob("catalog.sqlite*"):
+            file.unlink()
+    else:
+        core.blobs.put(getattr(call(core).ref, lost), b"[{")
+    assert {problem.repaired for problem in Library().check(repair=True).problems} == {True}
+    assert Library().transcript("call")[0].text == "Beiko opens the call."
+    Library().undo()
+    assert "Bako opens" in Library().search("Bako")[0].quote
+
+
+def test_new_captions_get_the_corrections_too(core, tmp_path):
+    core.corrections.correct(LIBRARY, FIX)
+    Library().add(write_vtt(tmp_path / "call.vtt", "Bako closes the call."))
+    assert searched(core)[0].text == "Beiko closes the call."
+    assert core.check(LIBRARY).problems == []
+
+
+def test_an_edit_made_while_a_source_is_indexed_is_not_missed(core):
+    index, late = core.indexer.index, [Replacement(find="March", replace="May")]
+
+    def index_after_an_edit(ref):
+        core.edits.put(LIBRARY, late)
+        index(ref)
+
+    with mock.patch.object(core.indexer, "index", index_after_an_edit):
+        core.corrections.correct(LIBRARY, FIX)
+    assert [each.text for each in searched(core)[:2]] == ["Beiko opens the call.", "The fork ships in May."]
+
+
+def test_a_deployment_hands_over_what_a_request_has_no_time_for(core, monkeypatch):
+    monkeypatch.setattr(editing, "_REQUEST_SECONDS", 0)
+    core.rebuilder = replace(core.rebuilder, start=(jobs := []).append)
+    assert core.corrections.correct(LIBRARY, FIX).pending == len(jobs) == 1
+    assert [problem.source_id for problem in core.check(LIBRARY).problems] == [call(core).id]
+    run_steps(core.steps, jobs[0], ignore)
+    assert (searched(core)[0].text, core.check(LIBRARY).problems) == ("Beiko opens the call.", [])
