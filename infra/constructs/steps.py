@@ -86,6 +86,13 @@ class Steps(Construct):
             f"arn:{Aws.PARTITION}:transcribe:{Aws.REGION}:{Aws.ACCOUNT_ID}:transcription-job/{config.stack_name}-*",
             why="Jobs are named at run time, after their attempt.",
         )
+        if config.language:
+            function.allow(["transcribe:CreateVocabulary", "transcribe:ListVocabularies"], "*")
+            function.allow(
+                ["transcribe:DeleteVocabulary"],
+                f"arn:{Aws.PARTITION}:transcribe:{Aws.REGION}:{Aws.ACCOUNT_ID}:vocabulary/{config.stack_name}-*",
+                why="Vocabularies are named at run time, after their words.",
+            )
 
 
 def grant_sweeping(function: Function, storage: Storage, search: Search) -> None:

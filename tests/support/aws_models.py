@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import re
+import time
 from functools import cache
 from uuid import uuid4
 
@@ -32,8 +33,15 @@ class Transcribe:
         self.polls = 1
         self.failure = None
         self.jobs = {}
+        self.vocabularies = {}
 
     def answer(self, operation, request):
+        if operation == "CreateVocabulary":
+            state = {"VocabularyState": "PENDING", "LastModifiedTime": time.time()}
+            self.vocabularies[request["VocabularyName"]] = request | state
+            return {}
+        if operation == "ListVocabularies":
+            return {"Vocabularies": [v for name, v in self.vocabularies.items() if request["NameContains"] in name]}
         act = {"StartTranscriptionJob": self._start, "GetTranscriptionJob": self._get}[operation]
         job = act(request["TranscriptionJobName"], request)
         return {"TranscriptionJob": {"TranscriptionJobName": request["TranscriptionJobName"], **job["state"]}}

@@ -67,6 +67,18 @@ def test_a_change_of_language_is_named_and_the_longest_is_the_recordings(speech,
     assert ["fr-FR from 00:00, en-US from 00:01" in notice for notice in captions.notices] == [True]
 
 
+@pytest.mark.parametrize("state", ["READY", "FAILED"])
+def test_a_job_in_a_set_language_waits_for_the_vocabulary_and_goes_on_if_that_fails(speech, aws, state):
+    arguments = Samples(TALK), new_job(), ignore, ["Tim Beiko", "EIP-4844", "Hegotá"]
+    english = replace(speech, language="en")
+    assert (english.transcribe(*arguments), english.transcribe(*arguments), started(aws)) == (None, None, [])
+    ((name, made),) = aws.transcribe.vocabularies.items()
+    assert (made["Phrases"], made["LanguageCode"]) == (["Beiko", "EIP", "Tim"], "en-US")
+    made["VocabularyState"] = state
+    english.transcribe(*arguments)
+    assert started(aws)[0]["Settings"].get("VocabularyName") == (name if state == "READY" else None)
+
+
 def test_notices_about_the_sound_outlast_the_call_that_read_it(speech, blobs, tmp_path):
     blobs.put_file((job := new_job()).original_key, media.write_recording(tmp_path / "a.m4a", (), TALK / 100))
     assert recognise(speech, blobs, job, 4, ignore) is None

@@ -11,6 +11,7 @@ from botocore.exceptions import ClientError
 
 from vidcite.adapters.aws.blobs import S3Blobs
 from vidcite.adapters.aws.errors import aws_errors, code_of, message_of, regional_errors
+from vidcite.adapters.aws.vocabularies import Vocabularies
 from vidcite.adapters.models.speech_notices import LanguageSpan, language_notices, main_language
 from vidcite.domain.errors import InvalidInputError, LimitExceededError, UnavailableError
 from vidcite.domain.evidence import Captions
@@ -56,7 +57,7 @@ class TranscribeSpeech:
             )
         name = f"{self.job_prefix}-{job.attempt}"
         if self.blobs.info(_result_key(job)) is None:  # Else an earlier attempt has paid for it.
-            status, reason = self._run(name, self.language, sound, job, progress)
+            status, reason = self._run(name, self.language, sound, job, progress, vocabulary)
             if status == "FAILED" and self.language is None and "language" in reason.lower():
                 # It heard too little speech to tell the language by.
                 status, reason = self._run(f"{name}-fixed", _USUAL_LANGUAGE, sound, job, progress)
@@ -86,7 +87,13 @@ class TranscribeSpeech:
         return replace(captions, language=main_language(spans), notices=tuple(language_notices(spans)))
 
     def _run(
-        self, name: str, language: str | None, sound: Sound, job: IngestJob, progress: Progress
+        self,
+        name: str,
+        language: str | None,
+        sound: Sound,
+        job: IngestJob,
+        progress: Progress,
+        vocabulary: Sequence[str] = (),
     ) -> tuple[str, str]:
         """The status of the job of this name, which is started if need be, and why it failed."""
         if found := self._status(name):
@@ -97,7 +104,10 @@ class TranscribeSpeech:
                 if not _write_flac(sound, path := Path(folder, "sound.flac"), progress):
                     return "SILENT", ""
                 self.blobs.put_file(_sound_key(job), path)
-        self._start(name, job, languages)
+        # A custom vocabulary is of one language, so a job that detects the language has none.
+        code, vocabularies = languages.get("LanguageCode"), Vocabularies(self.client, self.job_prefix)
+        if (settings := vocabularies.settings(job.library, vocabulary, code) if code else {}) is not None:
+            self._start(name, job, languages, settings)
         return "QUEUED", ""
 
     def _status(self, name: str) -> tuple[str, str] | None:
@@ -113,7 +123,7 @@ class TranscribeSpeech:
                 raise
         return found["TranscriptionJobStatus"], " ".join(found.get("FailureReason", "").split())
 
-    def _start(self, name: str, job: IngestJob, languages: Any) -> None:
+    def _start(self, name: str, job: IngestJob, languages: Any, settings: Any) -> None:
         with aws_errors("Amazon Transcribe"):
             try:
                 self.client.start_transcription_job(
@@ -121,7 +131,7 @@ class TranscribeSpeech:
                     Media={"MediaFileUri": f"s3://{self.blobs.bucket}/{_sound_key(job)}"},
                     OutputBucketName=self.blobs.bucket,
                     OutputKey=_output_key(job),
-                    Settings={"ShowSpeakerLabels": True, "MaxSpeakerLabels": _MAX_SPEAKERS},
+                    Settings={"ShowSpeakerLabels": True, "MaxSpeakerLabels": _MAX_SPEAKERS} | settings,
                     # Past the quota of jobs at once, it then queues instead of refusing.
                     JobExecutionSettings={"AllowDeferredExecution": True, "DataAccessRoleArn": self.role},
                     **languages,
