@@ -1,6 +1,8 @@
 """Downloads the models that the tests use, before the tests shut the network out."""
 
 from vidcite.adapters.models.encoder import onnx_folder
+from vidcite.adapters.models.hub import model_folder
+from vidcite.adapters.models.voices import MODEL_FILE
 from vidcite.adapters.models.whisper_model import whisper_folder
 from vidcite.bootstrap.settings import Settings
 
@@ -9,5 +11,6 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 settings = Settings()
 for name in (settings.embedding_model, settings.reranker_model, settings.reader_model, MULTILINGUAL):
     onnx_folder(name, "its setting")
+model_folder(settings.speaker_model, [MODEL_FILE], "its setting")
 for size in ("base", "tiny"):
     whisper_folder(size)

@@ -200,6 +200,11 @@ class Library:
         seconds = parse_clock(time) if isinstance(time, str) else checked(float, time=time)
         return reword_at(self._backend, self._id(source), seconds, checked(str, text=text))
 
+    def tell_voices_apart(self, source: SourceName, *, progress: OnProgress | None = None) -> list[str]:
+        """Gives speakers to a recording that has none, and gives their names: none if it has one voice."""
+        found = self.source(source)
+        return self._backend.corrections.tell_voices_apart(found.id, _watch(progress)(found.title))
+
     def corrections(self) -> list[Edit]:
         """Oldest first, with edited sentences and renamed speakers."""
         return self._backend.corrections.all()

@@ -197,6 +197,11 @@ class Speech(Protocol):
         """
 
 
+class Voices(Protocol):
+    def likeness(self, first: Samples, second: Samples) -> float:
+        """From 0 to 1, whether one person speaks in both clips. Each has a few seconds at 16 kHz."""
+
+
 class PictureReader(Protocol):
     def read(self, picture: bytes, *, page: bool = False) -> Sequence["TextLine"]:
         """The lines of text in a JPEG or PNG, in any order. A `page` is dense print, and is read at full size."""

@@ -22,6 +22,7 @@ from vidcite.ports import (
     PictureReader,
     Runner,
     Speech,
+    Voices,
     YouTube,
 )
 from vidcite.records.edits import EditLog
@@ -118,6 +119,10 @@ class Core(ABC):
     def link_origins(self) -> Sequence[str]:
         """The origins of links other than the app's own, for the web app's content security policy."""
         return ()
+
+    def voices(self) -> Voices | None:
+        """None where the recogniser tells voices apart itself."""
+        return None
 
     def claude_key(self) -> str | None:
         return revealed(self.settings.anthropic_api_key)
@@ -229,6 +234,7 @@ class Core(ABC):
             self.indexer,
             self.edits,
             speech=lambda: self.speech,
+            voices=self.voices,
             reader=lambda: self.reader,
             describer=lambda: self.describer,
             downloader=Downloader(lambda: self.fetcher, self.blobs, self.settings.download_timeout),

@@ -21,7 +21,7 @@ from vidcite.domain.blob_keys import SOURCES
 from vidcite.domain.checks import CheckReport, Problem
 from vidcite.domain.errors import DamagedCatalogError, InvalidInputError
 from vidcite.domain.sources import IngestJob
-from vidcite.ports import Embedder, Index, PictureReader, Runner, Speech
+from vidcite.ports import Embedder, Index, PictureReader, Runner, Speech, Voices
 
 if TYPE_CHECKING:
     from vidcite.ingest.sources.adding import Adding
@@ -67,6 +67,11 @@ class LocalCore(Core):
         from vidcite.adapters.models.whisper import WhisperSpeech
 
         return WhisperSpeech(self.settings.whisper_model, self.settings.language)
+
+    def voices(self) -> Voices | None:
+        from vidcite.adapters.models.voices import SegmentationVoices
+
+        return None if self.settings.speaker_model == "none" else SegmentationVoices(self.settings.speaker_model)
 
     @part
     def reader(self) -> PictureReader:

@@ -6,8 +6,8 @@ from typer import Argument, Option, Typer
 
 from vidcite.backends import reword_at, scope_of, undo_correction
 from vidcite.cli import options
-from vidcite.cli.terminal import out, plain, print_json, print_note
-from vidcite.domain.edits import Corrected, Edit, FindAndReplace, Renaming, Replacement
+from vidcite.cli.terminal import out, plain, print_json, print_note, progress_bars
+from vidcite.domain.edits import Attribution, Corrected, Edit, FindAndReplace, Renaming, Replacement
 from vidcite.domain.errors import validated
 from vidcite.domain.time import format_clock, parse_clock
 
@@ -51,6 +51,25 @@ def reword(
         print_json({"sentence": sentence})
     else:
         out.print(plain(f"Transcribed: {sentence.original or sentence.text}\nNow: {sentence.text}"))
+
+
+@commands.command()
+def voices(
+    source: options.SourceName,
+    library: options.Library = "default",
+    url: options.Url = None,
+    key: options.Key = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Tell apart the voices in a recording that has no speakers, without transcribing it again."""
+    backend = options.backend(library, url, key)
+    found = backend.sources.named(source)
+    with progress_bars() as watch:
+        names = backend.corrections.tell_voices_apart(found.id, watch(found.title))
+    if as_json:
+        print_json({"speakers": names})
+    else:
+        out.print(f"It has {len(names)} voices. `vidcite speakers` names them." if names else "It has one voice.")
 
 
 @commands.command()
@@ -105,6 +124,8 @@ def _describe(edit: Edit) -> str:
     if isinstance(edit, Replacement):
         where = f" in {_counted(len(edit.source_ids), 'source')}" if edit.source_ids else ""
         return f"{edit.find!r} -> {edit.replace!r}{where}"
+    if isinstance(edit, Attribution):
+        return f"{len({turn.speaker for turn in edit.turns})} voices told apart"
     if isinstance(edit, Renaming):
         return ", ".join(f"speaker {old!r} -> {new!r}" for old, new in edit.speakers.items())
     return f"sentence at {format_clock(edit.start_time)} -> {edit.text!r}"

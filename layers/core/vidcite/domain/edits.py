@@ -10,6 +10,7 @@ from uuid import UUID, uuid4
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
+from vidcite.domain.blob_keys import original_of
 from vidcite.domain.errors import NotFoundError
 from vidcite.domain.evidence import Sentence
 from vidcite.domain.limits import MAX_CHOSEN_SOURCES, MAX_NAME_CHARS, MAX_QUESTION_CHARS
@@ -78,7 +79,27 @@ class Renaming(_Edit):
     speakers: dict[str, str]
 
 
-Edit = Annotated[Replacement | Rewording | Renaming, Field(discriminator="kind")]
+class Turn(BaseModel):
+    """It lasts until the next."""
+
+    start_time: float
+    speaker: str
+
+
+class Attribution(_Edit):
+    """Who speaks when, as heard in one recording. It applies to a transcript of that which names no speakers."""
+
+    kind: Literal["attribution"] = "attribution"
+    recording: str
+    turns: tuple[Turn, ...]
+
+
+Edit = Annotated[Replacement | Rewording | Renaming | Attribution, Field(discriminator="kind")]
+
+
+def for_version(edits: Sequence[Edit], version: str) -> list[Edit]:
+    """Without the voices that were heard in another of the source's recordings."""
+    return [edit for edit in edits if not isinstance(edit, Attribution) or edit.recording == original_of(version)]
 
 
 def stamp_of(edits: Sequence[Edit]) -> str:

@@ -13,7 +13,9 @@ from vidcite.domain.recipe import RECIPE
 from vidcite.domain.sources import SourceRecord
 from vidcite.ingest.pipeline import run_edits
 from vidcite.ingest.rebuilding import Rebuilder
+from vidcite.ingest.recognition import tell_voices
 from vidcite.ingest.versions import SupersededError
+from vidcite.ports import Progress
 from vidcite.records.edits import EditLog
 from vidcite.records.sources import SourceRecords, require_ready
 from vidcite.records.transcripts import load_edits
@@ -38,6 +40,21 @@ class Editing:
         if changes := {old: new for old, new in names.items() if old != new}:
             self.make(source.library, Renaming(source_ids=(source.id,), speakers=changes), [source])
         return self.sources.get(source.library, source.id)
+
+    def tell_voices_apart(self, source: SourceRecord, progress: Progress) -> list[str]:
+        """Gives speakers to a transcript that has none, and gives their names: none if it has one voice."""
+        steps, sentences = self.rebuilder.steps, self.rebuilder.transcript(source).sentences
+        if not (source.has_audio and source.original_key and sentences):
+            raise ConflictError(f"{source.title!r} has no recorded speech to listen to.")
+        if any(sentence.speaker for sentence in sentences):
+            raise ConflictError(f"{source.title!r} has speakers already. Rename or merge them instead.")
+        if (voices := steps.voices()) is None:
+            raise ConflictError(
+                "No speaker model is set up: it runs on a laptop, unless VIDCITE_SPEAKER_MODEL is none."
+            )
+        if heard := tell_voices(voices, steps.blobs, source.ref, source.original_key, sentences, progress):
+            self.make(source.library, heard, [source])
+        return list(dict.fromkeys(turn.speaker for turn in heard.turns)) if heard else []
 
     def reword(self, source: SourceRecord, position: int, wording: NewWording) -> Sentence:
         """`position` counts the transcript's sentences from 0."""

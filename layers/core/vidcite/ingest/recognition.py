@@ -1,13 +1,15 @@
-"""Speech recognition of a stored recording, with the notices about its sound."""
+"""Listening to a stored recording: its words, with the notices about its sound, and its voices."""
 
 import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from vidcite.domain.evidence import Captions
+from vidcite.domain.blob_keys import VersionRef, original_of
+from vidcite.domain.edits import Attribution
+from vidcite.domain.evidence import Captions, Sentence
 from vidcite.domain.sources import IngestJob
-from vidcite.ports import Blobs, Progress, Speech
+from vidcite.ports import Blobs, Progress, Speech, Voices
 
 
 def recognise(
@@ -26,3 +28,15 @@ def recognise(
     if captions is None or not blobs.info(key):
         return captions
     return replace(captions, notices=(*json.loads(blobs.get(key)), *captions.notices))
+
+
+def tell_voices(
+    voices: Voices, blobs: Blobs, ref: VersionRef, key: str, sentences: Sequence[Sentence], progress: Progress
+) -> Attribution | None:
+    """None if the recording under `key` has one voice."""
+    from vidcite.ingest.diarization import diarize
+    from vidcite.media.sound import MediaSound
+
+    sound = MediaSound(partial(blobs.open, key), max(sentence.end_time for sentence in sentences))
+    turns = diarize(sound, sentences, voices, progress)
+    return Attribution(source_ids=(ref.source_id,), recording=original_of(ref.version), turns=turns) if turns else None

@@ -9,21 +9,21 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from vidcite.domain.blob_keys import VersionRef, upload_key
-from vidcite.domain.edits import Edit, stamp_of, vocabulary
-from vidcite.domain.errors import InvalidInputError, NotFoundError
+from vidcite.domain.edits import Attribution, Edit, for_version, stamp_of, vocabulary
+from vidcite.domain.errors import InvalidInputError, NotFoundError, UnavailableError
 from vidcite.domain.evidence import Captions, Cue, Evidence, Transcript
 from vidcite.domain.recipe import RECIPE
 from vidcite.domain.sources import Details, IngestJob, SourceKind, SourceRecord
 from vidcite.index.indexing import Indexer
 from vidcite.ingest.keyframes.descriptions import describe_keyframes
 from vidcite.ingest.optional_reader import OptionalReader
-from vidcite.ingest.recognition import recognise
+from vidcite.ingest.recognition import recognise, tell_voices
 from vidcite.ingest.results import CUES, Facts, Part, Results, count_parts, required
 from vidcite.ingest.sources.downloads import Downloader
 from vidcite.ingest.sources.identify import Identity, check_size, identify, read_caption_file, read_given_captions
 from vidcite.ingest.sources.labels import date_notice, tagged_title
 from vidcite.ingest.versions import Versions
-from vidcite.ports import Blobs, PictureDescriber, PictureReader, Progress, Speech, ignore
+from vidcite.ports import Blobs, PictureDescriber, PictureReader, Progress, Speech, Voices, ignore
 from vidcite.records.edits import EditLog
 from vidcite.records.transcripts import load_edits, store_edits, store_transcript
 from vidcite.text.edits import apply_edits
@@ -43,6 +43,7 @@ class Steps:
     indexer: Indexer
     edits: EditLog
     speech: Callable[[], Speech]
+    voices: Callable[[], Voices | None]
     reader: Callable[[], PictureReader]
     describer: Callable[[], PictureDescriber | None]
     downloader: Downloader
@@ -82,7 +83,10 @@ class Steps:
         identity = required(results.identity(), "description")
         captions = self._stored_captions(job, identity) or self._listen(job, identity, progress)
         if captions:
-            store_transcript(self.blobs, job.ref, _transcript(captions, identity))
+            transcript = _transcript(captions, identity)
+            if identity.media and not (identity.media.has_captions or self._captions_name(job)):
+                transcript = self._with_voices(job, transcript, progress)
+            store_transcript(self.blobs, job.ref, transcript)
         return captions is not None
 
     def transcript_again(self, source: SourceRecord, job: IngestJob) -> Transcript | None:
@@ -162,7 +166,7 @@ class Steps:
 
     def edits_due(self, ref: VersionRef) -> list[Edit]:
         """Those of the library's edits that change this version."""
-        if not (edits := self.edits.of(ref.library, ref.source_id)):
+        if not (edits := for_version(self.edits.of(ref.library, ref.source_id), ref.version)):
             return []
         return apply_edits(required(Results(self.blobs, ref).original_transcript(), "transcript").sentences, edits)[1]
 
@@ -228,6 +232,18 @@ class Steps:
                 captions = replace(captions, notices=(_PAST_THE_END, *captions.notices))
             self.blobs.put(job.ref.cues_key, CUES.dump_json(captions))
         return captions
+
+    def _with_voices(self, job: IngestJob, transcript: Transcript, progress: Progress) -> Transcript:
+        """The voices go in the log of edits, where they can be undone. A missing model costs only a notice."""
+        sentences, edits = transcript.sentences, for_version(self.edits.of(job.library, job.source_id), job.version)
+        known = any(each.speaker for each in sentences) or any(isinstance(edit, Attribution) for edit in edits)
+        try:
+            if len(sentences) > 1 and not known and (voices := self.voices()):
+                heard = tell_voices(voices, self.blobs, job.ref, job.original_key, sentences, progress)
+                self.edits.put(job.library, [heard] if heard else [])
+        except UnavailableError as error:
+            return replace(transcript, notices=(*transcript.notices, f"Its voices were not told apart. {error}"))
+        return transcript
 
     def _facts(self, job: IngestJob, evidence: Evidence, notices: list[str | None]) -> Facts:
         results = Results(self.blobs, job.ref)

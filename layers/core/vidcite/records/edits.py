@@ -6,10 +6,11 @@ from uuid import UUID
 
 from pydantic import TypeAdapter
 
-from vidcite.domain.edits import Edit
+from vidcite.domain.edits import Edit, Replacement
 from vidcite.ports import Catalog
 
 _EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
+_SHARED = "shared"
 
 
 @dataclass(frozen=True)
@@ -17,10 +18,10 @@ class EditLog:
     catalog: Catalog
 
     def all(self, library: str) -> list[Edit]:
-        return [_EDIT.validate_json(record.body) for record in self.catalog.scan(_partition(library))]
+        return self._read(library, "")
 
     def of(self, library: str, source_id: UUID) -> list[Edit]:
-        return [edit for edit in self.all(library) if edit.bears_on(source_id)]
+        return [edit for edit in self._read(library, _SHARED, str(source_id)) if edit.bears_on(source_id)]
 
     def put(self, library: str, edits: Iterable[Edit]) -> None:
         if bodies := {_key(edit): edit.model_dump_json() for edit in edits}:
@@ -31,10 +32,14 @@ class EditLog:
 
     def forget_source(self, library: str, source_id: UUID) -> None:
         """Its own edits hold its words, and would apply to another file added under its name."""
-        own = [edit for edit in self.all(library) if source_id in edit.source_ids]
+        own = [edit for edit in self.of(library, source_id) if source_id in edit.source_ids]
         rest = [e.model_copy(update={"source_ids": tuple(i for i in e.source_ids if i != source_id)}) for e in own]
         self.put(library, [edit for edit in rest if edit.source_ids])
-        self.delete(library, [edit for edit in rest if not edit.source_ids])
+        self.delete(library, [edit for edit, left in zip(own, rest, strict=True) if not left.source_ids])
+
+    def _read(self, library: str, *prefixes: str) -> list[Edit]:
+        records = (record for prefix in prefixes for record in self.catalog.scan(_partition(library), prefix))
+        return sorted((_EDIT.validate_json(record.body) for record in records), key=lambda edit: edit.made_at)
 
 
 def _partition(library: str) -> str:
@@ -42,4 +47,5 @@ def _partition(library: str) -> str:
 
 
 def _key(edit: Edit) -> str:
-    return f"{edit.made_at:%Y%m%d%H%M%S%f}-{edit.id}"
+    """Only a replacement can bear on several sources. The rest are filed by theirs, so one source reads no other's."""
+    return f"{_SHARED if isinstance(edit, Replacement) else edit.source_ids[0]}/{edit.id}"

@@ -1,12 +1,13 @@
 """Applying edits to sentences. No sentence is added, dropped or moved in time."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from vidcite.domain.edits import Edit, Renaming, Replacement
+from vidcite.domain.edits import Attribution, Edit, Renaming, Replacement
 from vidcite.domain.evidence import Sentence, Word
 from vidcite.text.segmentation import UNSPACED, WORD
 
@@ -22,6 +23,8 @@ def apply_edits(sentences: Sequence[Sentence], edits: Sequence[Edit]) -> tuple[t
         if isinstance(edit, Replacement):
             if _pattern(edit.find, edit.replace).search("\n".join(texts)):
                 texts = [replaced(text, edit.find, edit.replace)[0] for text in texts]
+        elif isinstance(edit, Attribution):
+            speakers = speakers if any(speakers) else [_speaker_of(each, edit) for each in sentences]
         elif isinstance(edit, Renaming):
             speakers = [edit.speakers.get(speaker, speaker) if speaker else None for speaker in speakers]
         else:
@@ -74,6 +77,11 @@ def _whole_words(phrase: str) -> str:
     before = f"(?<!{spaced_letter})" if joins(phrase[0]) else ""
     after = rf"(?!{spaced_letter}|['’]t\b)" if joins(phrase[-1]) else ""
     return before + re.sub("['’]", "['’]", re.escape(phrase)) + after
+
+
+def _speaker_of(sentence: Sentence, heard: Attribution) -> str:
+    turn = bisect_right(heard.turns, (sentence.start_time + sentence.end_time) / 2, key=lambda each: each.start_time)
+    return heard.turns[max(turn - 1, 0)].speaker
 
 
 def _edited(sentence: Sentence, text: str, speaker: str | None) -> Sentence:

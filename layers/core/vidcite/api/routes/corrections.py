@@ -8,12 +8,17 @@ from pydantic import BaseModel
 from vidcite.api.dependencies import MayWrite
 from vidcite.domain.edits import Corrected, Edit, FindAndReplace, NewWording
 from vidcite.domain.evidence import Sentence
+from vidcite.ports import ignore
 
 router = APIRouter(tags=["corrections"])
 
 
 class CorrectionList(BaseModel):
     corrections: list[Edit]
+
+
+class Voices(BaseModel):
+    speakers: list[str]
 
 
 class Reworded(BaseModel):
@@ -47,3 +52,9 @@ def undo_correction(service: MayWrite, correction_id: UUID) -> None:
 def edit_sentence(service: MayWrite, source_id: UUID, position: int, wording: NewWording) -> Reworded:
     """`position` counts the transcript's sentences from 0."""
     return Reworded(sentence=service.corrections.reword(source_id, position, wording))
+
+
+@router.post("/sources/{source_id}/voices")
+def tell_voices_apart(service: MayWrite, source_id: UUID) -> Voices:
+    """Gives speakers to a recording that has none, which takes minutes for a long one. One voice gives no speakers."""
+    return Voices(speakers=service.corrections.tell_voices_apart(source_id, ignore))
