@@ -47,6 +47,7 @@ interface Word extends Span {
 interface Sentence extends Word {
   speaker: string | null;
   words: Word[];
+  original?: string;
 }
 interface Chapter extends Span {
   title: string;

@@ -6,6 +6,7 @@ import { field, iconButton } from "../base/controls.js";
 import { openForm } from "../base/dialog.js";
 import { fill, h } from "../base/dom.js";
 import { count, percent } from "../base/format.js";
+import { corrected } from "../corrections/state.js";
 import { changeSource } from "../library/editing.js";
 import { findSource } from "../library/sources.js";
 import { seek } from "./playback.js";
@@ -58,7 +59,8 @@ export function speakerLanes(source, until) {
     element.hidden = !speakers.length;
   }
 
-  json(`sources/${source.id}/speakers`, { signal: until }).then(draw, () => {}); // The timeline does without them.
+  // If this fails, the timeline does without them.
+  corrected.watch(() => json(`sources/${source.id}/speakers`, { signal: until }).then(draw, () => {}), until);
   return element;
 }
 

@@ -3,6 +3,9 @@
 import { button } from "../base/controls.js";
 import { fill, h, stepFocus } from "../base/dom.js";
 import { clock } from "../base/format.js";
+import { replaceButton } from "../corrections/replace.js";
+import { makeCorrectable } from "../corrections/sentences.js";
+import { voicesButton } from "../corrections/voices.js";
 import { findBar } from "./find.js";
 import { seek } from "./playback.js";
 import { cited, citedIn, position, spotlight } from "./state.js";
@@ -89,7 +92,14 @@ export function transcript(source, sentences, until) {
     highlight();
     setFollowing(true);
   }, until);
-  return [findBar(sentences, rows, scroller, () => setFollowing(true), until), scroller, resume];
+  const bar = findBar(sentences, rows, scroller, () => setFollowing(true), until);
+  bar.append(h("span", { class: "tab-tools" }, replaceButton(source), voicesButton(source, sentences)));
+  const redrawn = () => {
+    highlight();
+    bar.querySelector("input")?.dispatchEvent(new Event("input"));
+  };
+  makeCorrectable(source, sentences, lines, redrawn, until);
+  return [bar, scroller, resume];
 }
 
 /**
@@ -97,14 +107,21 @@ export function transcript(source, sentences, until) {
  * @param {Sentence | undefined} before
  */
 function line(sentence, before) {
-  const text = h("span", {}, sentence.text);
-  const speaker = sentence.speaker !== before?.speaker && sentence.speaker && h("b", {}, sentence.speaker);
+  const [text, said] = [h("span"), h("span", { dir: "auto" })];
   const time = h("button", { type: "button", tabindex: -1, title: "Play from here" }, clock(sentence.start_time));
-  const element = h("p", { class: "line" }, time, h("span", { dir: "auto" }, speaker, text));
+  const element = h("p", { class: "line" }, time, said);
   let marked = false;
+
+  function redraw() {
+    fill(text, sentence.text);
+    text.classList.toggle("corrected", Boolean(sentence.original));
+    fill(said, sentence.speaker !== before?.speaker && sentence.speaker && h("b", {}, sentence.speaker), text);
+  }
+  redraw();
   return {
     element,
     time,
+    redraw,
     /** @param {boolean} spoken */
     setSpoken(spoken) {
       element.ariaCurrent = spoken ? "true" : null;
