@@ -38,7 +38,9 @@ def speakers(library):
 def test_recognised_speech_gets_speakers_which_another_recording_does_not_inherit(home, talk, recognised, tmp_path):
     (library := Library()).add(talk)
     assert speakers(library) == VOICES
-    library.update(library.attach("talk", write_recording(tmp_path / "solo.m4a", sound=speech(8.4, 28.4))), title="talk")
+    library.update(
+        library.attach("talk", write_recording(tmp_path / "solo.m4a", sound=speech(8.4, 28.4))), title="talk"
+    )
     assert speakers(library) == [None] * len(LINES)
 
 

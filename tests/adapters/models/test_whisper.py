@@ -163,3 +163,10 @@ def test_a_change_of_language_within_a_window_is_transcribed_in_each_and_named()
 def test_speech_in_another_language_than_the_chosen_one_is_pointed_out():
     captions = hear(spanish(), model=WhisperSpeech("base", "en"))
     assert "(es). VIDCITE_LANGUAGE had it transcribed as en" in captions.notices[0]
+
+
+def test_a_vocabulary_gives_its_spellings_and_changes_nothing_else():
+    sound = Samples(speech(*CANADA))
+    before, after = (BASE.transcribe(sound, None, ignore, words) for words in ((), ["Bay of Fundee", "Tim Beiko"]))
+    changes = [(a, b) for a, b in zip(words_of(before), words_of(after), strict=True) if a != b]
+    assert [(plain(b.text), b.start_time) for _, b in changes] == [(["fundee"], changes[0][0].start_time)]

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from vidcite.adapters.models.speech_notices import LanguageSpan, language_notices, main_language, missed_notices
 from vidcite.adapters.models.whisper_languages import LanguageRun, caching_whisper, split_by_language, window_language
 from vidcite.adapters.models.whisper_model import SETTING, whisper_folder
+from vidcite.adapters.models.whisper_vocabulary import prompt_for, respelled
 from vidcite.adapters.models.whisper_windows import Window, windows
 from vidcite.domain.errors import InvalidInputError, UnavailableError
 from vidcite.domain.evidence import Captions, Cue, Word
@@ -42,8 +43,6 @@ _TAIL_SECONDS = 0.7
 # Whisper's word times are off by up to this much beside a pause.
 _EDGE_SECONDS = 0.35
 _CUE_PAUSE_SECONDS = 0.5
-# About 120 tokens. They count towards the decoder's 448, which a window of quick speech needs most of.
-_HOTWORD_CHARS = 300
 _UNSPACED_LANGUAGES = {"zh", "yue", "ja", "th", "lo", "my"}
 _CLAUSE_END = re.compile(r"[.,;:?!…。，？！、]\W*$")
 
@@ -66,7 +65,7 @@ class WhisperSpeech:
         self._lock = threading.Lock()
 
     def transcribe(self, sound: Sound, job: IngestJob, progress: Progress, vocabulary: Sequence[str] = ()) -> Captions:
-        hotwords = _hotwords(vocabulary)
+        hotwords = prompt_for(vocabulary)
         working: deque[tuple[float, Future[list[_Heard]]]] = deque()
         heard: list[_Heard] = []
 
@@ -128,13 +127,6 @@ class WhisperSpeech:
         return self._model
 
 
-def _hotwords(vocabulary: Sequence[str]) -> str | None:
-    """Whisper takes them for what was said before, and copies that style, so they end with a stop."""
-    lengths = accumulate(len(each) + 2 for each in vocabulary)
-    fitting = [each for each, length in zip(vocabulary, lengths, strict=True) if length <= _HOTWORD_CHARS]
-    return f"{', '.join(fitting)}." if fitting else None
-
-
 def _heard(run: LanguageRun, cues: list[Cue]) -> _Heard:
     window = run.window
     phrases = [(window.real_time(start), window.real_time(end)) for start, end in window.phrases]
@@ -151,6 +143,19 @@ def _decode(
     model: Any, window: Window, language: str, hotwords: str | None
 ) -> tuple[list[Cue], list[tuple[float, float]]]:
     """The cues, and each word's time in the window with its probability."""
+    words, scores = _words(model, window, language, None)
+    if hotwords and words:
+        words = list(respelled(words, _words(model, window, language, hotwords)[0], hotwords))
+    timed = [
+        Word(word.text, round(window.real_time(word.start_time), 3), round(window.real_time(word.end_time), 3))
+        for word in _snapped(words, window.phrases)
+    ]
+    return [cue for cue in _cues(timed) if any(letter.isalnum() for letter in cue.text)], scores
+
+
+def _words(
+    model: Any, window: Window, language: str, hotwords: str | None
+) -> tuple[list[Word], list[tuple[float, float]]]:
     words: list[Word] = []  # They keep their leading space until they are joined, since only some scripts have one.
     scores = []
     for segment in model.transcribe(window.samples, language=language, hotwords=hotwords, **DECODING)[0]:
@@ -165,11 +170,7 @@ def _decode(
         # faster-whisper would go on to decode the silence after the last word, and may hallucinate "Thank you".
         if words and words[-1].end_time > window.phrases[-1][1] - _TAIL_SECONDS:
             break
-    timed = [
-        Word(word.text, round(window.real_time(word.start_time), 3), round(window.real_time(word.end_time), 3))
-        for word in _snapped(words, window.phrases)
-    ]
-    return [cue for cue in _cues(timed) if any(letter.isalnum() for letter in cue.text)], scores
+    return words, scores
 
 
 def _snapped(words: Sequence[Word], phrases: Sequence[tuple[float, float]]) -> Iterator[Word]:
