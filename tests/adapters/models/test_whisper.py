@@ -166,7 +166,7 @@ def test_speech_in_another_language_than_the_chosen_one_is_pointed_out():
 
 
 def test_a_vocabulary_gives_its_spellings_and_changes_nothing_else():
-    sound = Samples(speech(*CANADA))
-    before, after = (BASE.transcribe(sound, None, ignore, words) for words in ((), ["Bay of Fundee", "Tim Beiko"]))
+    sound = Samples(speech(34.4, 42.5))
+    before, after = (BASE.transcribe(sound, None, ignore, words) for words in ((), ["Kanada", "metres"]))
     changes = [(a, b) for a, b in zip(words_of(before), words_of(after), strict=True) if a != b]
-    assert [(plain(b.text), b.start_time) for _, b in changes] == [(["fundee"], changes[0][0].start_time)]
+    assert [(a.text, b.text, b.start_time - a.start_time) for a, b in changes] == [("meters", "metres", 0)]
