@@ -22,9 +22,13 @@ def library_routes(client):
 
 def call(client, method, path, headers, **values):
     filled = re.sub(
-        r"\{(\w+)\}", lambda name: str(values.get(name[1], 1 if name[1] in {"number", "page"} else uuid4())), path
+        r"\{(\w+)\}",
+        lambda name: str(values.get(name[1], 1 if name[1] in {"number", "page", "position"} else uuid4())),
+        path,
     )
-    return client.request(method, client.root + filled[1:], headers=headers, json={"scope": {}}, params={"start": 0})
+    return client.request(
+        method, client.root + filled[1:], headers=headers, json={"scope": {}, "text": "a"}, params={"start": 0}
+    )
 
 
 @pytest.mark.parametrize(
