@@ -79,7 +79,14 @@ def test_a_video_in_the_bucket_is_asked_mapped_and_deleted(deployment, client, l
     slide = found(client, "Burntcoat Head")[0]
     assert (slide["modality"], round(slide["timestamp_range"]["start_time"])) == ("frame", 34)
     assert all(fetch(url).is_success for url in slide["source_urls"].values())
+    reel = client.post("reels", json={"citations": [citation, *second.citations]}).raise_for_status().json()
+    with av.open(io.BytesIO(fetch(reel["url"]).raise_for_status().content)) as joined:
+        assert (len(joined.chapters()), len(joined.streams.subtitles)) == (2, 1)
+
+    written = {"titles": [{"chapter": 1, "title": "Tides"}], "summary": [{"text": "On tides.", "sentences": [1]}]}
+    deployment.claude.script(Reply([Block(json.dumps(written))]))
     assert client.get(f"sources/{source['id']}/chapters").json()["chapters"][0]["start_time"] == 0
+    assert "On tides." in client.get(f"sources/{source['id']}/notes", params={"format": "markdown"}).text
 
     node = {"label": "The Moon", "content": "It pulls the sea.", "source_quote": CAUSE, "source_location": "[00:08]"}
     deployment.claude.script(Reply([Block(json.dumps(node | {"label": "Tides", "children": [node]}))]))

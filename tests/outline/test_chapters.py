@@ -129,6 +129,19 @@ def test_the_authors_of_a_paper_are_no_topic():
     assert mapped(most=2, passages=paper(*rows))["Hot Rocks"] == ["Abstract"]
 
 
+def test_a_farewell_is_no_topic():
+    farewell = ["Okay.", "Thank you.", "Thank you all.", "Bye."]
+    own = (Chapter(title="Demo", start_time=0),)
+    assert "Thank" not in str(mapped(sentences=spoken([*SENTENCES[:9], *farewell], seconds=7), chapters=own))
+
+
+def test_a_chapter_with_no_good_name_shows_a_short_quote():
+    said = ["Okay.", "Can you all hear me?", "I am helping out with the stream, by the way.", "Right.", "Let me know."]
+    said += ["Good morning.", "How are you?", "Fine, thanks.", "We will wait for the others.", "Sure.", "Yes.", "No."]
+    titles = [each.title for each in chapters_of(sentences=spoken([*said, *SENTENCES[12:]]))]
+    assert titles[0] == "“helping out with the stream”"
+
+
 def test_words_said_in_passing_name_no_subtopic():
     asides = ["Mind your elbow.", "I hope that it holds.", "Please be patient.", "I did not sleep.", "Here we go."]
     own = (Chapter(title="Demo", start_time=0), Chapter(title="Rest", start_time=77))

@@ -23,6 +23,7 @@ from vidcite.domain.evidence import Chapter, ChunkModality, Sentence
 from vidcite.domain.links import Followed
 from vidcite.domain.mentions import Speaker
 from vidcite.domain.mindmap import MindmapNode
+from vidcite.domain.notes import Notes
 from vidcite.domain.reels import Reel
 from vidcite.domain.sources import Change, Source
 from vidcite.domain.time import TimestampRange
@@ -49,6 +50,7 @@ __all__ = [
     "Message",
     "MindmapNode",
     "NotFoundError",
+    "Notes",
     "QueryResponse",
     "Reel",
     "Sentence",

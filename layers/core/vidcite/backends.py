@@ -14,7 +14,7 @@ from vidcite.domain.edits import Edit, NewWording, sentence_at
 from vidcite.domain.errors import InvalidInputError, NotFoundError, validated
 from vidcite.domain.evidence import Sentence, Transcript
 from vidcite.domain.mentions import MentionPage
-from vidcite.domain.sources import Scope
+from vidcite.domain.sources import Scope, Source
 from vidcite.service import Installation, Service
 
 if TYPE_CHECKING:
@@ -42,6 +42,12 @@ def open_backend(
 def scope_of(backend: Backend, names: Iterable[str] | None, **filters: object) -> Scope:
     """`names` are sources' ids, titles or file names."""
     return validated(Scope, source_ids=[backend.sources.named(name).id for name in names or ()], **filters)
+
+
+def ready_sources(backend: Backend, scope: Scope) -> list[Source]:
+    """Oldest first. One that the scope names is kept even if it is not ready, so that using it says why."""
+    found = (each for each in backend.sources.all(scope) if each.version or scope.source_ids)
+    return sorted(found, key=lambda source: source.recorded_at or source.added_at)
 
 
 def kept_scope(backend: Backend, conversation_id: UUID) -> Scope:

@@ -17,6 +17,7 @@ from vidcite.backends import (
     all_mentions,
     kept_scope,
     open_backend,
+    ready_sources,
     reword_at,
     save_blocks,
     save_clip,
@@ -41,10 +42,12 @@ from vidcite.domain.formats import (
 from vidcite.domain.links import Followed
 from vidcite.domain.mentions import Speaker
 from vidcite.domain.mindmap import DEFAULT_BRANCHES, DEFAULT_DEPTH, NODE_ID, MindmapNode, find_node_id
+from vidcite.domain.notes import Notes, NotesFormat
 from vidcite.domain.reels import CitedSpan, Reel, ReelKind, reel_kind_of
 from vidcite.domain.reports import Report
 from vidcite.domain.sources import Change, ClipKind, Details, FileRole, Scope, Source
 from vidcite.domain.time import parse_clock
+from vidcite.note_folder import NoteFolder, SavedNotes
 from vidcite.ports import Progress
 from vidcite.service import AddRequest, Outcome, Watch
 
@@ -363,6 +366,31 @@ class Library:
         if format:
             return self._backend.outline.export_chapters(self._id(source), checked(ChapterTextFormat, format=format))
         return self._backend.outline.chapters(self._id(source))
+
+    @overload
+    def notes(self, source: SourceName) -> Notes: ...
+    @overload
+    def notes(self, source: SourceName, format: NotesFormat) -> str: ...
+    def notes(self, source: SourceName, format: NotesFormat | None = None) -> Notes | str:
+        """A summary, key points, decisions and action items, each line cited; or with `format` the text of a file."""
+        if format and checked(NotesFormat, format=format) == "markdown":
+            return self._backend.outline.export_notes(self._id(source))
+        notes = self._backend.outline.notes(self._id(source))
+        return notes.model_dump_json() if format else notes
+
+    def save_notes(
+        self,
+        folder: str | PathLike[str],
+        *,
+        sources: Iterable[SourceName] | None = None,
+        tags: Sequence[str] | None = None,
+        recorded_from: date | None = None,
+        recorded_to: date | None = None,
+    ) -> list[SavedNotes]:
+        """Writes each source's notes as a Markdown file that suits Obsidian. A file that was edited is left alone."""
+        scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to)
+        chosen, files = ready_sources(self._backend, scope), NoteFolder(Path(folder).expanduser())
+        return [files.save(each, self._backend.outline.export_notes(each.id)) for each in chosen]
 
     def clip(
         self,

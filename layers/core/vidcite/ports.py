@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, TypeAlias
 from uuid import UUID
 
 from vidcite.domain.blob_keys import VersionRef
@@ -217,6 +217,19 @@ class TextLine:
 class PictureDescriber(Protocol):
     def describe(self, picture: bytes) -> str:
         """A sentence or two on what a JPEG shows. Raises UnavailableError."""
+
+
+class JsonModel(Protocol):
+    """A language model that replies in JSON. Maps, chapter titles and notes need no more of a model server."""
+
+    @property
+    def model(self) -> str: ...
+
+    def write_json(self, instructions: str, material: str, task: str, schema: dict[str, Any], patience: float) -> str:
+        """One reply that should fit the JSON schema, unchecked. Raises UnavailableError.
+
+        The same `material` may come again with another task. The call may take `patience` times the usual time-out.
+        """
 
 
 class YouTube(Protocol):

@@ -6,14 +6,15 @@ import pytest
 
 from tests.support.claude import Block, Failure, Reply
 from vidcite.adapters.models.claude import Claude
-from vidcite.adapters.models.claude_outliner import ClaudeOutliner
+from vidcite.adapters.models.claude_json import ClaudeJson
 from vidcite.domain.errors import UnavailableError
+from vidcite.outline.mindmap.outliner import Outliner
 
 NODE = {"label": "Tides", "content": "They turn.", "source_quote": "The tide turns.", "source_location": "[00:00]"}
 
 
 def outline(claude):
-    return ClaudeOutliner(claude).outline("Tides", "[00:00] The tide turns.", [3])
+    return Outliner(ClaudeJson(claude)).outline("Tides", "[00:00] The tide turns.", [3])
 
 
 @pytest.mark.parametrize(

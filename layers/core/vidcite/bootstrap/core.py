@@ -18,6 +18,7 @@ from vidcite.ports import (
     Embedder,
     Fetcher,
     Index,
+    JsonModel,
     PictureDescriber,
     PictureReader,
     Runner,
@@ -58,7 +59,10 @@ if TYPE_CHECKING:
     from vidcite.ingest.steps import Steps
     from vidcite.ingest.upkeep import Upkeep
     from vidcite.ingest.versions import Versions
+    from vidcite.outline.chapter_book import ChapterBook
     from vidcite.outline.mindmap.maps import Maps
+    from vidcite.outline.notes.notebook import Notebook
+    from vidcite.outline.store import OutlineStore
     from vidcite.playback.links import Linker
     from vidcite.playback.span_files import Spans
     from vidcite.retrieval.finder import Finder
@@ -174,6 +178,12 @@ class Core(ABC):
         from vidcite.adapters.models.claude_describer import ClaudeDescriber
 
         return ClaudeDescriber(self.claude) if self.claude else None
+
+    @part
+    def json_model(self) -> JsonModel | None:
+        from vidcite.adapters.models.claude_json import ClaudeJson
+
+        return ClaudeJson(self.claude) if self.claude else None
 
     @part
     def youtube(self) -> YouTube:
@@ -406,13 +416,29 @@ class Core(ABC):
         return Exports(self.sources)
 
     @part
+    def outline_store(self) -> OutlineStore:
+        from vidcite.outline.store import OutlineStore
+
+        return OutlineStore(self.sources, self.blobs)
+
+    @part
+    def chapters(self) -> ChapterBook:
+        from vidcite.outline.chapter_book import ChapterBook
+
+        return ChapterBook(self.analyses, self.outline_store, self.catalog, self.embedder, self.json_model)
+
+    @part
+    def notebook(self) -> Notebook:
+        from vidcite.outline.notes.notebook import Notebook
+
+        return Notebook(self.analyses, self.outline_store, self.chapters, self.embedder, self.linker, self.json_model)
+
+    @part
     def maps(self) -> Maps:
-        from vidcite.adapters.models.claude_outliner import ClaudeOutliner
         from vidcite.outline.mindmap.maps import Maps
 
-        outliner = ClaudeOutliner(self.claude) if self.claude else None
-        stores = self.analyses, self.sources, self.blobs, self.catalog
-        return Maps(*stores, self.embedder, self.asker, self.linker, outliner, self.runner)
+        stores = self.analyses, self.outline_store, self.catalog
+        return Maps(*stores, self.embedder, self.asker, self.linker, self.json_model, self.runner)
 
     def reindex(self, library: str, progress: Callable[[str, float], None]) -> int:
         """Rebuilds the library's index with the current model, and counts its sources."""

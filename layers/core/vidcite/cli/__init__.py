@@ -8,12 +8,12 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from vidcite.cli import admin, asking, conversations, corrections, maps, mentions, operating, reels, sources
+from vidcite.cli import admin, asking, conversations, corrections, maps, mentions, notes, operating, reels, sources
 from vidcite.cli.terminal import out, print_error
 from vidcite.domain.errors import VidciteError
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for group in (asking, mentions, conversations, corrections, sources, maps, reels, operating):
+for group in (asking, mentions, conversations, corrections, sources, maps, notes, reels, operating):
     app.add_typer(group.commands)
 app.add_typer(conversations.stored, name="conversations")
 app.add_typer(admin.commands, name="admin")

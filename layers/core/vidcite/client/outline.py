@@ -1,14 +1,15 @@
-"""A source's chapters and mind map."""
+"""A source's chapters, notes and mind map."""
 
 import time
 from urllib.parse import quote
 from uuid import UUID
 
-from vidcite.client.connection import Requests
+from vidcite.client.connection import UNHURRIED, Requests
 from vidcite.domain.answers import QueryResponse
 from vidcite.domain.evidence import Chapter
 from vidcite.domain.formats import ChapterTextFormat, MapFormat, MapTextFormat
 from vidcite.domain.mindmap import POLL_SECONDS, MindmapNode, StillDrawingError, check_shape
+from vidcite.domain.notes import Notes
 
 
 class Outline(Requests):
@@ -17,6 +18,12 @@ class Outline(Requests):
 
     def export_chapters(self, source_id: UUID, format: ChapterTextFormat) -> str:
         return self._server.text("GET", f"sources/{source_id}/chapters", params={"format": format})
+
+    def notes(self, source_id: UUID) -> Notes:
+        return self._server.call("GET", f"sources/{source_id}/notes", Notes, timeout=UNHURRIED)
+
+    def export_notes(self, source_id: UUID) -> str:
+        return self._server.text("GET", f"sources/{source_id}/notes", params={"format": "markdown"}, timeout=UNHURRIED)
 
     def mindmap(self, source_id: UUID, depth: int, max_branches: int, *, wait: bool = True) -> MindmapNode:
         return self._server.parse(MindmapNode, self._drawn(source_id, depth, max_branches, "json", wait))

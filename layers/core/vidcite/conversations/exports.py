@@ -74,28 +74,28 @@ def _json(library: str, message: Message, base_url: str) -> dict[str, Any]:
 
 def _blocks(library: str, message: Message, base_url: str) -> Iterator[str]:
     if message.role == "user":
-        yield f"## {_line(message.content)}"
+        yield f"## {markdown_line(message.content)}"
         return
     # In an answer, only a real marker has digits in brackets.
-    yield _MARKER.sub(r"[\1]", "\n".join(map(_line, message.content.split("\n"))))
+    yield _MARKER.sub(r"[\1]", "\n".join(map(markdown_line, message.content.split("\n"))))
     for warning in warnings_of(message.content, message.claims):
-        yield f"*{_line(warning)}*"
+        yield f"*{markdown_line(warning)}*"
     if message.metadata and message.metadata.error:
-        yield f"*{_line(message.metadata.error)}*"
+        yield f"*{markdown_line(message.metadata.error)}*"
     entries = []
     for number, citation in enumerate(message.citations, 1):
-        label = _line(f"{citation.title}, {citation.place}")
+        label = markdown_line(f"{citation.title}, {citation.place}")
         entry = f"{number}. [{label}]({lasting_link(library, citation, base_url)}){_STATES[citation.source_state]}"
         indent = " " * len(f"{number}. ")
         if citation.quote:
-            entry += f"\n{indent}> {_line(citation.quote)}"
+            entry += f"\n{indent}> {markdown_line(citation.quote)}"
         elif citation.description:
-            entry += f"\n\n{indent}A model's description of the picture: {_line(citation.description)}"
+            entry += f"\n\n{indent}A model's description of the picture: {markdown_line(citation.description)}"
         entries.append(entry)
     if entries:
         yield from ("**Sources**", "\n".join(entries))
 
 
-def _line(text: str) -> str:
+def markdown_line(text: str) -> str:
     """Text as one line of Markdown that shows just that text."""
     return _BLOCK_MARKUP.sub(r"\1\\", _INLINE_MARKUP.sub(r"\\\g<0>", one_line(text)))

@@ -1,9 +1,8 @@
 """A mind map, and what a model may propose for one."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -90,16 +89,3 @@ class Proposal:
     quote: str
     mark: str
     children: tuple["Proposal", ...] = ()
-
-
-class Outliner(Protocol):
-    """A model that reads marked paragraphs. Each method is one call, and raises UnavailableError."""
-
-    @property
-    def model(self) -> str: ...
-
-    def outline(self, title: str, text: str, shape: Sequence[int]) -> Proposal:
-        """The root and its branches. `shape` gives, for each level, the most branches that a node may have."""
-
-    def requote(self, title: str, text: str, nodes: Sequence[Proposal]) -> dict[int, tuple[str, str]]:
-        """Another quote and mark for nodes whose quote was not in the text, by their position in `nodes`."""

@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from vidcite.domain.evidence import Chapter, ChunkModality, Passage, Piece
 from vidcite.index.analysis import Analysis, main_track
+from vidcite.index.tracks import Track
 from vidcite.outline.headings import opening_of
-from vidcite.outline.topics import Topics
+from vidcite.outline.topics import Span, Topics
 from vidcite.ports import Embedder
 
+_QUOTED_WORDS = 9
 _SLACK_SECONDS = 1  # A file's first chapter that starts this near 0 starts at 0.
 
 
@@ -20,11 +23,11 @@ def chapters(analysis: Analysis, embedder: Embedder, title: str) -> list[Chapter
         if track:
             pieces = track.pieces()
             openings = [(own, opening_of(track, pieces, own)) for own in found] or [
-                (Chapter(title=topic.title, page=int(track.pages[topic.first])), topic.first)
-                for topic in Topics(analysis, track, embedder).chapters
+                (Chapter(title=name, page=int(track.pages[first])), first)
+                for first, name in _topics(analysis, track, embedder)
             ]
             found = [_placed(chapter, pieces[min(first, len(pieces) - 1)]) for chapter, first in openings]
-        return _distinct(found)
+        return distinct(found)
 
     end = analysis.outline.duration or max((float(each.ends.max()) for each in analysis.tracks.values()), default=0)
     titles = {own.start_time: own.title for own in analysis.outline.chapters if 0 <= own.start_time < end}
@@ -32,13 +35,27 @@ def chapters(analysis: Analysis, embedder: Embedder, title: str) -> list[Chapter
         first = min(titles)
         titles[0] = titles.pop(first) if first < _SLACK_SECONDS else "Opening"
     elif track:
-        for topic in Topics(analysis, track, embedder).chapters:
-            titles[float(track.starts[topic.first]) if topic.first else 0] = topic.title
+        for opening, name in _topics(analysis, track, embedder):
+            titles[float(track.starts[opening]) if opening else 0] = name
     elif end:
         titles[0] = title
     starts = sorted(start for start in titles if start < end or not start)
     spans = zip(starts, [*starts[1:], end], strict=False)
-    return _distinct([Chapter(title=titles[start], start_time=start, end_time=stop) for start, stop in spans])
+    return distinct([Chapter(title=titles[start], start_time=start, end_time=stop) for start, stop in spans])
+
+
+def _topics(analysis: Analysis, track: Track, embedder: Embedder) -> list[tuple[int, str]]:
+    topics = Topics(analysis, track, embedder)
+    return [(topic.first, topics.shown_title(topic, _QUOTED_WORDS)) for topic in topics.chapters]
+
+
+def piece_spans(found: Sequence[Chapter], track: Track, pieces: Sequence[Piece]) -> list[Span]:
+    """The pieces of each chapter. One with no text of its own has none."""
+    openings = {(each.page, each.start_index): at for at, each in enumerate(pieces) if isinstance(each, Passage)}
+    firsts = [
+        openings.get((each.page or 0, each.start_index or 0)) or opening_of(track, pieces, each) for each in found
+    ]
+    return [(first, max(first, stop)) for first, stop in pairwise([*firsts, len(pieces)])]
 
 
 def _placed(chapter: Chapter, opening: Piece) -> Chapter:
@@ -48,16 +65,16 @@ def _placed(chapter: Chapter, opening: Piece) -> Chapter:
     return chapter.model_copy(update={"page_label": opening.page_label, "start_index": opening.start_index})
 
 
-def _distinct(found: Sequence[Chapter]) -> list[Chapter]:
+def distinct(found: Sequence[Chapter]) -> list[Chapter]:
     """A file's own chapters may be untitled, or titled alike."""
     taken: set[str] = set()
     repeats: Counter[str] = Counter()
-    distinct = []
+    titled = []
     for number, chapter in enumerate(found, 1):
         title = stem = " ".join(chapter.title.split()) or f"Chapter {number}"
         while title.casefold() in taken:
             repeats[stem] += 1
             title = f"{stem} ({repeats[stem] + 1})"
         taken.add(title.casefold())
-        distinct.append(chapter.model_copy(update={"title": title}))
-    return distinct
+        titled.append(chapter.model_copy(update={"title": title}))
+    return titled

@@ -101,7 +101,7 @@ class Phrases:
             for stop in range(1, len(run.words) + 1):
                 for first in range(max(run.lead in BEFORE_VERBS, stop - _LONGEST_RUN), stop):
                     words = run.words[first:stop]
-                    if len(words) > 1 or not _is_vague(words[0]):
+                    if not all(map(_is_vague, words)):
                         weight = sure if len(words) == len(run.words) else _WITHIN_A_RUN
                         yield " ".join(words), weight * self._nouns[words[-1].lower()]
         for (before, run), unfinished in zip(pairwise(runs), goes_on[1:], strict=True):

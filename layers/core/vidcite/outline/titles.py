@@ -1,6 +1,7 @@
 """Keyphrase extraction for titles: ranks a stretch's noun phrases by distinctive frequency and embedding similarity."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
@@ -13,6 +14,7 @@ from vidcite.ports import Embedder, Vectors
 from vidcite.text.signposts import signpost_strength
 from vidcite.text.stop_words import STOP_WORDS
 from vidcite.text.terms import terms
+from vidcite.text.word_classes import BREAKS
 
 _LONGEST_TITLE = 60  # Characters.
 _ARTICLES = ("a", "an", "the")
@@ -28,9 +30,12 @@ _SHARED_SUBJECT = 0.5  # The share of the source's centroid that is subtracted f
 _RIVAL_MARGIN = 1.0  # A recurring phrase that scores this close to the best may share the title.
 _FULLER_MARGIN = 1.5  # A longer phrase that contains the best single word, and scores this close, replaces it.
 _RECURRING = 1.5  # The weighted count from which a phrase counts as recurring.
-# A phrase or word in at most this many sentences needs this cosine to be a title. Set by reading 20 sources' maps.
-_IN_PASSING, _PHRASE_FIT, _WORD_FIT = 2, 0.25, 0.5
-_SURE_PHRASE = 0.4  # Below this weighted count, neighbouring words may be no phrase, and need a word's cosine.
+# A title must be this near its stretch's centroid, and nearer the less often it is said: what is said once is seldom
+# the subject. Set by reading the chapters and maps of 17 lectures, two calls and two podcasts.
+_PHRASE_FIT, _WORD_FIT, _IF_SAID_ONCE = 0.15, 0.26, 0.38
+_THROUGHOUT = 0.25  # What recurs in this share of a stretch's sentences is its subject, whatever the cosine.
+_QUOTES = 6  # Runs of words embedded for each quote.
+_CLAUSE_END = re.compile(r"[,;:.!?…—–]+(?:\s|$)|[\n“”\"()\[\]]")
 _NAMING_BONUS = 0.2  # Added to the cosine of a sentence that has the title's words.
 
 
@@ -51,6 +56,8 @@ class Titles:
     def __init__(self, texts: Sequence[str], vectors: Vectors, embedder: Embedder) -> None:
         self._phrases = Phrases(texts)
         self._vectors = vectors * np.sqrt([len(text) + 1 for text in texts], dtype=np.float32)[:, None]
+        self._texts = texts
+        self._terms = [frozenset(terms(text)) for text in texts]
         self._units = vectors
         self._alone = np.array([_stands_alone(text) for text in texts])
         self._embedder = embedder
@@ -81,7 +88,7 @@ class Titles:
                 self._phrases.english
                 and scores[ranking[0]] - scores[key] < _RIVAL_MARGIN / len(best) ** 2
                 and uses[key] >= _RECURRING
-                and passing.isdisjoint((best, key))
+                and best not in passing
                 and set(best).isdisjoint(key)
                 and pair == as_title(pair)
                 and self._embed(pair) @ gist > self._embed(names[best]) @ gist
@@ -91,13 +98,28 @@ class Titles:
         yield from (_capitalised(as_title(names[key])) for key in (best, *others))
 
     def is_passing(self, first: int, stop: int, title: str) -> bool:
-        """Whether the title is only mentioned in passing: rare in the stretch, and far from its centroid."""
+        """Whether the title is only mentioned in passing: too far from the stretch's centroid for how rare it is.
+
+        How often a phrase is said is the geometric mean for its words, since speakers shorten a name once it is given.
+        """
         key = tuple(terms(title))
-        weights = [uses[key] for uses in self._phrases.uses[first:stop] if key in uses]
-        if not 0 < len(weights) <= _IN_PASSING:
+        if not any(key in uses for uses in self._phrases.uses[first:stop]):
+            return " and " not in title or self.is_passing(first, stop, title.partition(" and ")[0])
+        counts = [sum(term in each for each in self._terms[first:stop]) or 1 for term in key]
+        said = math.prod(counts) ** (1 / len(key))
+        if said >= max(2, _THROUGHOUT * (stop - first)):
             return False
         fit = float(self._embed(self._phrases.spelling(key)) @ self._gist(first, stop))
-        return fit < (_PHRASE_FIT if len(key) > 1 and sum(weights) >= _SURE_PHRASE else _WORD_FIT)
+        return bool(fit < (_PHRASE_FIT if len(key) > 1 else _WORD_FIT) + _IF_SAID_ONCE / said)
+
+    def quote(self, first: int, stop: int, title: str, most: int) -> str | None:
+        """A weak title with the words said around it, up to `most` in all, which tell what it doesn't."""
+        wanted = set(terms(title))
+        texts = (self._texts[at] for at in self.key_pieces(first, stop, title) if wanted <= self._terms[at])
+        runs = (run for text in texts for clause in _CLAUSE_END.split(text) for run in _runs(clause.split(), most))
+        if not (found := list(islice((run for run in runs if wanted < set(terms(run))), _QUOTES))):
+            return None
+        return f"“{found[int((self._embedder.embed(found) @ self._gist(first, stop)).argmax())]}”"
 
     def key_pieces(self, first: int, stop: int, title: str) -> list[int]:
         """Centroid-based extractive summary: the stretch's pieces, the most representative first."""
@@ -130,6 +152,19 @@ class Titles:
         if phrase not in self._embedded:
             self._embedded[phrase] = self._embedder.embed([phrase])[0]
         return self._embedded[phrase]
+
+
+def _runs(words: Sequence[str], most: int) -> Iterator[str]:
+    """The longest runs of three words or more that neither start nor end on a function word, or inside a phrase."""
+    content = [bool(terms(word)) and word.lower() not in BREAKS for word in words]
+    starts = [at for at in range(len(words)) if content[at] and not (at and content[at - 1])]
+    stops = [at + 1 for at in range(len(words)) if content[at] and not any(content[at + 1 : at + 2])]
+    reached = 0
+    for start in starts:
+        stop = max((each for each in stops if each <= start + most), default=0)
+        if stop > reached and stop - start >= 3 and len(run := " ".join(words[start:stop])) <= _LONGEST_TITLE - 2:
+            reached = stop
+            yield run
 
 
 def _stands_alone(text: str) -> float:

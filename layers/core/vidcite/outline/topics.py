@@ -26,6 +26,9 @@ _FRONT_SECONDS = 30  # How much text, in reading time, may stand above a documen
 _SUBTOPIC_SECONDS = (25, 50)  # One step in a short tutorial, and one point made in a lecture.
 _SUBTOPICS_IN_ALL = 10  # The target for a whole source, as far as those two lengths allow.
 _MOST_SUBTOPICS = 400  # In all. It keeps the deepest map of the longest source to one request's time.
+# A part with no good title joins its neighbour if it is shorter than this share of the mean chapter, or this many
+# usual sub-topics. A longer one is a topic all the same, and shows a quote.
+_SLIGHT_CHAPTER, _SLIGHT_SUBTOPIC = 0.25, 5
 _SUBTOPICS = 5  # More than this to a node are better given another level.
 
 
@@ -68,7 +71,13 @@ class Topics:
             cuts = self._thinned(cuts, 0, stop, max(most, _HEADED_CHAPTERS))
         else:
             cuts = self._best_cuts(0, stop, usual, most, _SHORTEST_CHAPTER)
+            return self._joined(0, cuts, stop, [], _SLIGHT_CHAPTER * self._seconds(0, stop) / (len(cuts) + 1))
         return self._named([0, *cuts, stop], [], {})
+
+    def shown_title(self, topic: Topic, most: int) -> str:
+        """Its title; or if that is only said in passing, a quote of up to `most` words around it."""
+        quote = self._is_unnamed(topic) and self.titles.quote(topic.first, topic.stop, topic.title, most)
+        return quote or topic.title
 
     def divide(self, first: int, stop: int, most: int, taken: Sequence[str]) -> list[Topic]:
         """Up to `most` parts of a stretch, with titles unlike those in `taken`. Empty if it has only one topic."""
@@ -83,22 +92,35 @@ class Topics:
     def whole(self, taken: Sequence[str]) -> Topic:
         return self._named([0, len(self.pieces)], taken, {})[0]
 
+    def is_list(self, first: int) -> bool:
+        """Whether references, acknowledgements or an index start at this piece."""
+        return any(heading.opens_a_list for heading in self._headings_in(first, first + 1))
+
+    def digest(self, first: int, stop: int, most_bytes: int) -> list[int]:
+        """The stretch's pieces in order; or if they are too long, the most typical ones that fit."""
+        ranked = np.array(self.titles.key_pieces(first, stop, ""))
+        sizes = np.cumsum([len(self.texts[at].encode()) + 1 for at in ranked])
+        return sorted(ranked[: max(1, int(sizes.searchsorted(most_bytes, "right")))].tolist())
+
     def _subtopics(self, first: int, stop: int, most: int, taken: Sequence[str]) -> list[Topic]:
-        """Cuts at the strongest boundaries. A part with no good title is merged across the weaker of its two."""
         wanted = min(int(self._seconds(first, stop) / self._subtopic_seconds), _SUBTOPICS, most) - 1
         if wanted < 1 or any(heading.opens_a_list for heading in self._headings_in(first, stop)):
             return []
         cuts = self._best_cuts(first, stop, wanted, wanted, self._subtopic_seconds / 2)
-        while cuts:
+        parts = self._joined(first, cuts, stop, taken, _SLIGHT_SUBTOPIC * self._subtopic_seconds)
+        return parts if len(parts) > 1 else []
+
+    def _joined(self, first: int, cuts: list[int], stop: int, taken: Sequence[str], slight: float) -> list[Topic]:
+        """The titled parts. One under `slight` seconds with no good title is merged across its weaker boundary."""
+        while True:
             parts = self._named([first, *cuts, stop], taken, {})
-            unnamed = next((part for part in parts if self._is_unnamed(part)), None)
-            if unnamed is None:
+            short = (part for part in parts if self._seconds(part.first, part.stop) < slight)
+            if not cuts or (unnamed := next(filter(self._is_unnamed, short), None)) is None:
                 return parts
             cuts.remove(min({unnamed.first, unnamed.stop} - {first, stop}, key=lambda cut: self._strengths[cut]))
-        return []
 
     def _is_unnamed(self, part: Topic) -> bool:
-        own = self._own_title(part.first, part.stop)
+        own = self.own_title(part.first, part.stop)
         return part.title != own and self.titles.is_passing(part.first, part.stop, part.title)
 
     def _seconds(self, first: int, stop: int) -> float:
@@ -116,7 +138,7 @@ class Topics:
         return (
             self.track.modality is ChunkModality.DOCUMENT
             and first == 0
-            and self._own_title(first, stop) in taken
+            and self.own_title(first, stop) in taken
             and not any(text.endswith((".", "。")) for text in self.texts[:stop])
         )
 
@@ -148,7 +170,7 @@ class Topics:
 
     def _named(self, edges: Sequence[int], taken: Sequence[str], known: Mapping[Span, str]) -> list[Topic]:
         """Gives each part a distinct title. The source's own headings are assigned first, then keyphrases."""
-        given = {span: known.get(span) or self._own_title(*span) for span in pairwise(edges)}
+        given = {span: known.get(span) or self.own_title(*span) for span in pairwise(edges)}
         titles: dict[Span, str] = {}
         others = list(taken)
         labels = {as_title(title).casefold() for title in taken}
@@ -167,7 +189,7 @@ class Topics:
         stem = as_title(opening[:40], MAX_LABEL_WORDS - 1) or "Part"
         yield from (f"{stem} ({number})" for number in count(2))
 
-    def _own_title(self, first: int, stop: int) -> str:
+    def own_title(self, first: int, stop: int) -> str:
         """From the headings that span the stretch; else from the slide that is up for most of it."""
         headings = self._headings_in(first, stop)
         if headings and headings[0].first == first:

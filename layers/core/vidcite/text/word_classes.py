@@ -38,14 +38,14 @@ BEFORE_ADJECTIVES = _words(
 _FUNCTION_WORDS = _words(
     "above according across after afterwards against ago ahead al almost alone along alongside already alright "
     "although altogether always among another anybody anymore anyone anyway anyways anywhere apart around aside away "
-    "back before behind below beside besides between beyond bye cause despite down during earlier eight enough et etc "
-    "every everybody everyone everything everywhere except far few fewer fifteen fifty five forth forty forward four "
-    "further furthermore gosh gotta hello hence herself hey hi himself however hundred indeed inside instead kinda "
-    "later least less like likewise lot lots many maybe meanwhile million minus more moreover most near neither never "
-    "nevertheless nine nobody none nope nothing off often once one ones oneself other others otherwise ourselves out "
-    "outside over overall own per perhaps plus pretty rather regardless same seven several since six somebody somehow "
-    "someone sometimes somewhat somewhere soon sorry still sure ten thank thanks themselves therefore thirty thousand "
-    "three through throughout thus till today together tomorrow toward towards twelve twenty twice two under "
+    "back before behalf behind below beside besides between beyond bye cause despite down during earlier eight enough "
+    "et etc every everybody everyone everything everywhere except far few fewer fifteen fifty five forth forty forward "
+    "four further furthermore gosh gotta hello hence herself hey hi himself however hundred indeed inside instead "
+    "kinda later least less like likewise lot lots many maybe meanwhile million minus more moreover most near neither "
+    "never nevertheless nine nobody none nope nothing off often once one ones oneself other others otherwise ourselves "
+    "out outside over overall own per perhaps plus pretty rather regardless same seven several since six somebody "
+    "somehow someone sometimes somewhat somewhere soon sorry still sure ten thank thanks themselves therefore thirty "
+    "thousand three through throughout thus till today together tomorrow toward towards twelve twenty twice two under "
     "underneath unless unlike until up versus via whatever whenever whereas wherever whichever whoever within without "
     "worth wow yesterday yet"
 )
@@ -83,11 +83,11 @@ VAGUE_MODIFIERS = _words(
 """Left off the front of a phrase, and never its last word."""
 
 VAGUE_NOUNS = _words(
-    "agenda amount answer approach aspect beginning bit bunch case channel chapter context course day detail "
-    "difference effect end example explanation fact fig folk goal guy hand idea instance issue kind lecture lesson "
-    "matter meeting mind minute moment name number option order page part people percent person piece place point "
-    "presentation problem purpose question reason rest result section sense side situation slide sort step stuff term "
-    "time ton topic tutorial type value version video viewer way week word year"
+    "agenda amount answer approach aspect beginning bit bunch case channel chapter context course day decision detail "
+    "difference discussion effect end episode example explanation fact fig folk goal guy hand idea instance issue kind "
+    "lecture lesson matter meeting mind minute moment name number opinion option order page part people percent person "
+    "piece place point presentation problem purpose question reason rest result section sense side situation slide "
+    "sort specific step stuff term time ton topic tutorial type value version video viewer way week word year"
 )
 """Name nothing alone, but may with a modifier."""
 

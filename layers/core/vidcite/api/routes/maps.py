@@ -1,4 +1,4 @@
-"""A source's chapters and mind map."""
+"""A source's chapters, notes and mind map."""
 
 from typing import Annotated, Any, Literal
 from uuid import UUID
@@ -20,6 +20,7 @@ from vidcite.domain.mindmap import (
     MindmapNode,
     StillDrawingError,
 )
+from vidcite.domain.notes import Notes, NotesFormat
 
 router = APIRouter(prefix="/sources/{source_id}", tags=["maps"])
 
@@ -45,6 +46,14 @@ def get_chapters(service: MayAsk, source_id: UUID, format: ChapterFormat = "json
     if format == "json":
         return Chapters(chapters=service.outline.chapters(source_id))
     return Response(service.outline.export_chapters(source_id, format), media_type=_CHAPTER_TYPES[format])
+
+
+@router.get("/notes", response_model=Notes, responses={200: _also({"markdown": "text/markdown"})})
+def get_notes(service: MayAsk, source_id: UUID, format: NotesFormat = "json") -> Notes | Response:
+    """Every line cites the source. The first request waits for the language model, if there is one."""
+    if format == "json":
+        return service.outline.notes(source_id)
+    return Response(service.outline.export_notes(source_id), media_type="text/markdown")
 
 
 @router.get(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from vidcite.domain.evidence import Piece, Sentence
+from vidcite.domain.mindmap import MAX_LABEL_WORDS
 from vidcite.outline.mindmap.branches import Branch, one_line, shortened_quote
 from vidcite.outline.titles import as_title
 from vidcite.outline.topics import Topic, Topics
@@ -41,7 +42,7 @@ def _branch(topics: Topics, topic: Topic) -> Branch:
     quoted = next((at for at in opening if _worth_quoting(topics.pieces[at])), opening[0])
     key = topics.titles.key_pieces(topic.first, topic.stop, topic.title)[0]
     return Branch(
-        label=as_title(topic.title),
+        label=as_title(topic.title and topics.shown_title(topic, MAX_LABEL_WORDS)),
         content=one_line(topics.texts[key].replace("\n", " · ")),
         quote=shortened_quote(topics.pieces[quoted].text),
         first=topic.first,

@@ -1,24 +1,19 @@
-"""Chapters and mind maps: made on first request, and stored with the version that they describe."""
+"""Mind maps: made on first request, and stored with the version that they describe."""
 
-import hashlib
 import json
 import time
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from pydantic import TypeAdapter
 
 from vidcite.answers.asker import Asker
 from vidcite.domain.answers import QueryResponse
 from vidcite.domain.blob_keys import VersionRef
-from vidcite.domain.errors import NotFoundError, StorageError, UnavailableError
-from vidcite.domain.evidence import Chapter
-from vidcite.domain.mindmap import MindmapNode, Outliner, check_shape
+from vidcite.domain.errors import UnavailableError
+from vidcite.domain.mindmap import MindmapNode, check_shape
 from vidcite.domain.sources import SourceRecord
 from vidcite.index.analysis import Analyses, main_track
-from vidcite.outline.chapters import chapters
+from vidcite.outline.chapter_book import FAILURE_SECONDS
 from vidcite.outline.mindmap.branches import Branch
 from vidcite.outline.mindmap.explaining import explaining_moments, explaining_question
 from vidcite.outline.mindmap.extractive import extractive_map, keyless_root
@@ -31,39 +26,27 @@ from vidcite.outline.mindmap.nodes import (
     no_such_node,
     read_node_id,
 )
+from vidcite.outline.mindmap.outliner import Outliner
+from vidcite.outline.store import OutlineStore, outline_key
 from vidcite.outline.topics import Topics
 from vidcite.playback.links import Linker
-from vidcite.ports import Blobs, Catalog, Embedder, Runner
-from vidcite.records.sources import SourceRecords
+from vidcite.ports import Catalog, Embedder, JsonModel, Runner
 
-T = TypeVar("T")
-
-_FORMAT = 1  # Part of each stored map's key: raise it to invalidate them all.
-_CHAPTERS_NAME = "chapters2"  # Change it to invalidate only the chapters, and keep the maps that a model drew.
+_EXTRACTIVE_RECIPE = "2"  # Change it when the maps made without a model would come out differently.
 _BRANCH = TypeAdapter(Branch)
-_CHAPTERS = TypeAdapter(list[Chapter])
 _LEASE_SECONDS = 300  # Longer than one call to the model. A drawer that doesn't renew it in this time has died.
-_FAILURE_SECONDS = 120  # How long the extractive map stands in before the model is tried again.
 
 
 @dataclass(frozen=True)
 class Maps:
     analyses: Analyses
-    sources: SourceRecords
-    blobs: Blobs
+    store: OutlineStore
     catalog: Catalog
     embedder: Embedder
     asker: Asker
     linker: Linker
-    outliner: Outliner | None
+    model: JsonModel | None
     runner: Runner
-
-    def chapters(self, source: SourceRecord) -> list[Chapter]:
-        analysis = self.analyses.load(source.ref)
-        if main_track(analysis) is None:
-            return chapters(analysis, self.embedder, source.title)
-        key = _key(source.ref, _CHAPTERS_NAME, self.embedder.name)
-        return self._kept(source.ref, key, _CHAPTERS, lambda: chapters(analysis, self.embedder, source.title))
 
     def get(self, source: SourceRecord, depth: int, max_branches: int, base_url: str, wait: bool) -> MindmapNode | None:
         """None while the model is drawing it, unless told to `wait`. If the model fails, the extractive map."""
@@ -72,7 +55,7 @@ class Maps:
         if (track := main_track(analysis)) is None:
             return empty_root(source)
         ref, root, notice = MapRef(source.ref, True, depth, max_branches), None, None
-        if self.outliner and (root := self._stored(ref)) is None:
+        if self.model and (root := self._stored(ref)) is None:
             if wait:
                 self.draw(source.ref, depth, max_branches)
             elif not self._failure(ref):
@@ -81,7 +64,7 @@ class Maps:
                 return None
         if root is None:
             ref = replace(ref, modelled=False)
-            root = self._kept(
+            root = self.store.kept(
                 source.ref,
                 self._map_key(ref),
                 _BRANCH,
@@ -95,18 +78,18 @@ class Maps:
     def draw(self, version: VersionRef, depth: int, max_branches: int) -> None:
         """Has the model draw a map, and stores it or why there is none. Does nothing if the version is gone."""
         ref = MapRef(version, True, depth, max_branches)
-        if self._stored(ref) or not (source := self._live(version)):
+        if self._stored(ref) or not (source := self.store.live(version)):
             return
         failure: str | None = "The map could not be drawn."
         try:
-            self._put(version, self._map_key(ref), _BRANCH.dump_json(self._modelled(source, ref)))
+            self.store.put(version, self._map_key(ref), _BRANCH.dump_json(self._modelled(source, ref)))
             failure = None
         except UnavailableError as error:
             failure = str(error)
         finally:
             if failure:
                 notice = json.dumps(f"{failure} This map was made from the chapters instead.")
-                self.catalog.put(_partition(ref), {_record(ref, "failed"): notice}, time.time() + _FAILURE_SECONDS)
+                self.catalog.put(_partition(ref), {_record(ref, "failed"): notice}, time.time() + FAILURE_SECONDS)
             self.catalog.delete(_partition(ref), [_record(ref, "drawing")])
 
     def explain(self, source: SourceRecord, node_id: str, base_url: str) -> QueryResponse:
@@ -128,14 +111,14 @@ class Maps:
         from vidcite.outline.mindmap.modelled import modelled_map
 
         analysis = self.analyses.load(source.ref)
-        if self.outliner is None or (track := main_track(analysis)) is None:
+        if self.model is None or (track := main_track(analysis)) is None:
             raise UnavailableError("No model is set up to draw maps.")
         topics = Topics(analysis, track, self.embedder)
 
         def renew_lease() -> None:
             self.catalog.put(_partition(ref), {_record(ref, "drawing"): "1"}, time.time() + _LEASE_SECONDS)
 
-        return modelled_map(topics, keyless_root(topics), self.outliner, source.title, ref.shape, renew_lease)
+        return modelled_map(topics, keyless_root(topics), Outliner(self.model), source.title, ref.shape, renew_lease)
 
     def _start_drawing(self, ref: MapRef) -> None:
         """Only the first of many requests starts it. Later ones only read, so that polling never extends the lease."""
@@ -156,37 +139,11 @@ class Maps:
         return str(json.loads(record.body)) if record else None
 
     def _map_key(self, ref: MapRef) -> str:
-        return _key(
-            ref.version, ref.name, self.outliner.model if ref.modelled and self.outliner else self.embedder.name
-        )
+        maker = self.model.model if ref.modelled and self.model else f"{self.embedder.name} {_EXTRACTIVE_RECIPE}"
+        return outline_key(ref.version, ref.name, maker)
 
     def _stored(self, ref: MapRef) -> Branch | None:
-        try:
-            return _BRANCH.validate_json(self.blobs.get(self._map_key(ref)))
-        except NotFoundError:
-            return None
-
-    def _kept(self, version: VersionRef, key: str, kind: TypeAdapter[T], make: Callable[[], T]) -> T:
-        try:
-            return kind.validate_json(self.blobs.get(key))
-        except NotFoundError:
-            made = make()
-        with suppress(StorageError):  # A full disk is no reason to withhold it.
-            self._put(version, key, kind.dump_json(made))
-        return made
-
-    def _put(self, version: VersionRef, key: str, data: bytes) -> None:
-        self.blobs.put(key, data)
-        if not self._live(version):  # It was replaced or removed meanwhile, and nothing else would delete this.
-            self.blobs.delete([key])
-
-    def _live(self, version: VersionRef) -> SourceRecord | None:
-        source = self.sources.find(version.library, version.source_id)
-        return source if source and source.version == version.version else None
-
-
-def _key(version: VersionRef, name: str, model: str) -> str:
-    return f"{version.folder}maps/{name}-{hashlib.sha256(f'{_FORMAT} {model}'.encode()).hexdigest()[:8]}.json"
+        return self.store.get(self._map_key(ref), _BRANCH)
 
 
 def _partition(ref: MapRef) -> str:

@@ -6,9 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from vidcite.domain.errors import UnavailableError
-from vidcite.domain.mindmap import Outliner, Proposal
+from vidcite.domain.mindmap import Proposal
 from vidcite.outline.mindmap.branches import Branch, even_groups, one_line
 from vidcite.outline.mindmap.intervals import Part, interval_parts, read_mark
+from vidcite.outline.mindmap.outliner import Outliner
 from vidcite.outline.mindmap.quotes import Quote, QuoteFinder
 from vidcite.outline.titles import as_title
 from vidcite.outline.topics import Topics

@@ -1,0 +1,52 @@
+"""Claude as the JsonModel: structured output over material that is sent with prompt caching."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+from vidcite.adapters.models.claude import Claude, require_finished
+
+if TYPE_CHECKING:
+    from anthropic.types import OutputConfigParam
+
+_MAX_TOKENS = 32_000  # Thinking included.
+
+
+class ClaudeJson:
+    def __init__(self, claude: Claude) -> None:
+        self._claude = claude
+
+    @property
+    def model(self) -> str:
+        return self._claude.model
+
+    def write_json(self, instructions: str, material: str, task: str, schema: dict[str, Any], patience: float) -> str:
+        from anthropic import BadRequestError
+
+        with self._claude.calling(patience) as client:
+
+            def write(task: str, output: "OutputConfigParam") -> str:
+                with client.messages.stream(
+                    model=self._claude.model,
+                    max_tokens=_MAX_TOKENS,
+                    system=instructions,
+                    messages=[
+                        {
+                            "role": "user",
+                            "content": [
+                                {"type": "text", "text": material, "cache_control": {"type": "ephemeral"}},
+                                {"type": "text", "text": task},
+                            ],
+                        }
+                    ],
+                    output_config=self._claude.low_effort | output,
+                ) as stream:
+                    message = stream.get_final_message()
+                require_finished(message.stop_reason)
+                return "".join(each.text for each in message.content if each.type == "text")
+
+            try:
+                return write(task, {"format": {"type": "json_schema", "schema": schema}})
+            except BadRequestError:  # Bedrock can lack structured output for months after a model's release.
+                return write(
+                    f"{task}\nReply with one JSON object and nothing else. Its schema: {json.dumps(schema)}", {}
+                )

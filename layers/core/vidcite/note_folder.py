@@ -1,0 +1,73 @@
+"""A folder of notes, such as an Obsidian vault: one file for each source, and never over what someone has edited."""
+
+import hashlib
+import re
+from pathlib import Path
+from typing import Literal, NamedTuple
+from uuid import UUID
+
+from vidcite.domain.controls import one_line
+from vidcite.domain.errors import InvalidInputError
+from vidcite.domain.sources import Source
+
+_NOT_IN_NAMES = re.compile(r'[\\/:*?"<>|#^\[\]]')  # What Windows, macOS or Obsidian's links refuse.
+_DEVICE = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)")
+_NAME_BYTES = 200
+_HEAD_BYTES = 32_000  # Holds the longest front matter.
+_SOURCE_ID = re.compile(rb"\A---\r?\n(?:(?!---).*\n)*?source_id: \"?([0-9a-f-]{36})")
+_CHECKSUM = re.compile(r"^checksum: .*\n", re.MULTILINE)
+
+
+class SavedNotes(NamedTuple):
+    source_id: UUID
+    path: Path
+    action: Literal["written", "unchanged", "edited"]
+    """"edited" means that the file has been changed since it was written, and was left as it is."""
+
+
+class NoteFolder:
+    """A source's file is found by the id in its front matter, so it may be renamed, and links to it last."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._files: dict[str, Path] = {}
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._names = {path.name.casefold() for path in folder.iterdir()}
+            for path in sorted(filter(Path.is_file, folder.glob("*.md"))):
+                with path.open("rb") as file:
+                    if found := _SOURCE_ID.match(file.read(_HEAD_BYTES)):
+                        self._files.setdefault(found[1].decode(), path)
+        except OSError as error:
+            raise self._unusable(error) from error
+
+    def save(self, source: Source, markdown: str) -> SavedNotes:
+        text = _stamped(markdown)
+        try:
+            if path := self._files.get(str(source.id)):
+                before = path.read_text("utf-8", "replace")
+                if before == text or before != _stamped(_CHECKSUM.sub("", before, 1)):
+                    return SavedNotes(source.id, path, "unchanged" if before == text else "edited")
+            path = self._files[str(source.id)] = path or self._new_path(source)
+            (unfinished := path.with_name(f".{source.id}.unfinished")).write_bytes(text.encode())
+            unfinished.replace(path)
+        except OSError as error:
+            raise self._unusable(error) from error
+        return SavedNotes(source.id, path, "written")
+
+    def _new_path(self, source: Source) -> Path:
+        stem = one_line(_NOT_IN_NAMES.sub(" ", source.title)).encode()[:_NAME_BYTES].decode(errors="ignore").strip(". ")
+        stem = f"Notes {stem}".strip() if not stem or _DEVICE.match(stem) else stem
+        name, number = f"{stem}.md", 1
+        while name.casefold() in self._names or (self._folder / name).exists():
+            name = f"{stem} ({(number := number + 1)}).md"
+        self._names.add(name.casefold())
+        return self._folder / name
+
+    def _unusable(self, error: OSError) -> InvalidInputError:
+        return InvalidInputError(f"Notes can't be written in {self._folder}: {error.strerror}. Choose another folder.")
+
+
+def _stamped(markdown: str) -> str:
+    """With its own checksum as the last property."""
+    return markdown.replace("\n---\n", f'\nchecksum: "{hashlib.sha256(markdown.encode()).hexdigest()[:12]}"\n---\n', 1)

@@ -1,0 +1,116 @@
+"""Notes on a source: made on first request, stored with its version, and given fresh citations on every read."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import NamedTuple
+from uuid import UUID
+
+from pydantic import TypeAdapter
+
+from vidcite.answers.citing import cite
+from vidcite.domain.answers import EXTRACTIVE, wording
+from vidcite.domain.citations import Citation, preview
+from vidcite.domain.errors import UnavailableError
+from vidcite.domain.moments import Moment
+from vidcite.domain.notes import NoteChapter, NoteLine, Notes, Section
+from vidcite.domain.sources import SourceRecord
+from vidcite.index.analysis import Analyses, main_track
+from vidcite.outline.chapter_book import CHAPTERS_RECIPE, ChapterBook
+from vidcite.outline.notes.extractive import key_sentences
+from vidcite.outline.notes.lines import Line, moments_at
+from vidcite.outline.notes.modelled import modelled_notes
+from vidcite.outline.store import OutlineStore, outline_key
+from vidcite.outline.topics import Topics
+from vidcite.playback.links import Linker
+from vidcite.ports import Embedder, JsonModel
+from vidcite.text.numbers import unsupported_numbers
+
+NEEDS_A_MODEL = (
+    "These are the chapters with their key sentences. A language model would add a summary, key points and, "
+    "for a meeting, its decisions and action items with their owners. Set one up with VIDCITE_ANSWERER."
+)
+_NO_TEXT = "This source has no speech or text to take notes on."
+_LONGEST_QUOTE = 600  # Characters. A dense slide or a table is cut to this; its citation quotes it whole.
+_WRITTEN = TypeAdapter(dict[Section, list[Line]])
+_KEYS = TypeAdapter(list[list[int]])
+
+
+class Taken(NamedTuple):
+    """A source's notes, before they are cited. `written` is None without a model, and `notice` then says why."""
+
+    written: dict[Section, list[Line]] | None
+    notice: str | None
+    keys: Callable[[], list[list[int]]]
+    """For each chapter, the positions of its key sentences, best first."""
+    moments: Callable[[Sequence[int]], list[Moment]]
+
+
+@dataclass(frozen=True)
+class Notebook:
+    analyses: Analyses
+    store: OutlineStore
+    chapters: ChapterBook
+    embedder: Embedder
+    linker: Linker
+    model: JsonModel | None
+
+    def take(self, source: SourceRecord) -> Taken | None:
+        """None if the source has no words."""
+        analysis, model = self.analyses.load(source.ref), self.model
+        if (track := main_track(analysis)) is None:
+            return None
+        topics = cache(lambda: Topics(analysis, track, self.embedder))
+
+        def keys() -> list[list[int]]:
+            key = outline_key(source.ref, f"{CHAPTERS_RECIPE}-keys", self.embedder.name)
+            return self.store.kept(
+                source.ref, key, _KEYS, lambda: key_sentences(self.chapters.extractive(source), topics())
+            )
+
+        written, notice = None, None if model else NEEDS_A_MODEL
+        if model:
+            key = outline_key(source.ref, "notes", model.model)
+            try:
+                written = self.store.kept(
+                    source.ref, key, _WRITTEN, lambda: modelled_notes(topics(), model, source.title)
+                )
+            except UnavailableError as error:
+                notice = f"{error} These are the chapters with their key sentences instead."
+        return Taken(written, notice, keys, partial(moments_at, source, analysis, track))
+
+    def get(self, source: SourceRecord, base_url: str) -> Notes:
+        notes = Notes(source_id=source.id, title=source.title, recorded_at=source.recorded_at)
+        if (taken := self.take(source)) is None:
+            return notes.model_copy(update={"notice": _NO_TEXT})
+        cited: dict[UUID, tuple[int, Citation]] = {}
+
+        def line(positions: Sequence[int], text: str | None = None, owner: str | None = None) -> NoteLine:
+            moments = taken.moments(positions)
+            evidence = " ".join(wording(piece) for moment in moments for piece in moment.pieces)
+            citations = (cite(moment, moment.key) for moment in moments)
+            return NoteLine(
+                text=text or preview(evidence, _LONGEST_QUOTE),
+                citations=[cited.setdefault(each.id, (len(cited) + 1, each))[0] for each in citations],
+                owner=owner,
+                unsupported_numbers=unsupported_numbers(text, evidence) if text else [],
+            )
+
+        sections = {
+            str(section): [line(each.positions, each.text, each.owner) for each in lines]
+            for section, lines in (taken.written or {}).items()
+        }
+        found = self.chapters.get(source) if taken.written else self.chapters.extractive(source)
+        chapters = [
+            NoteChapter(**dict(chapter), key_sentences=[line([at]) for at in sorted(keys)])
+            for chapter, keys in zip(found, taken.keys(), strict=True)
+        ]
+        return notes.model_copy(
+            update={
+                **sections,
+                "chapters": chapters,
+                "model": self.model.model if self.model and taken.written else EXTRACTIVE,
+                "notice": taken.notice,
+                "citations": self.linker.attach(source.library, [each for _, each in cited.values()], base_url),
+            }
+        )

@@ -1,0 +1,199 @@
+"""Notes and chapter titles: without a model, and with one that points wrongly and invents."""
+
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import yaml
+from markdown_it import MarkdownIt
+from typer.testing import CliRunner
+
+from tests.support.captions import write_vtt
+from tests.support.claude import Block, Failure, Reply
+from tests.support.course import SECONDS_EACH, SENTENCES, says
+from tests.support.server import serving
+from vidcite import InvalidInputError, Library
+from vidcite.cli import app
+from vidcite.outline.notes import modelled
+
+MEETING = [
+    "<v Ada Quill>Let's begin with the budget for the spring festival.",
+    "<v Chen Wei>I propose that we spend 400 pounds on a second stage.",
+    "<v Ada Quill>Agreed, the second stage is settled.",
+    "<v Chen Wei>I will ring the caterer on Friday.",
+    "<v Ada Quill>And we should ask Bruno to print the posters.",
+]
+
+
+def line(text, *sentences, **more):
+    return {"text": text, "sentences": sentences, **more}
+
+
+WRITTEN = {
+    "summary": [line("The group planned the spring festival.", 1, 3), line("Nothing supports this.", 0, 99)],
+    "key_points": [line("A stage costs 900 pounds [7], see https://example.com/x", 2)],
+    "decisions": [line("There will be a second stage.", 2, 3, 99)],
+    "action_items": [
+        line("Ring the caterer.", 4, owner="chen"),
+        line("Print the posters.", 5, owner="Bruno"),
+        line("Hang the posters.", 5, owner="Zebedee"),
+    ],
+}
+
+
+def wants_titles(request):
+    return "titles" in request["output_config"]["format"]["schema"]["properties"]
+
+
+def material(request):
+    return request["messages"][0]["content"][0]["text"]
+
+
+def model(request, notes=WRITTEN):
+    numbers = re.findall(r"^Chapter (\d+)$", material(request), re.MULTILINE)
+    titles = [{"chapter": int(each), "title": f"Subject {each}"} for each in numbers]
+    return says({"titles": titles} if wants_titles(request) else notes)
+
+
+@pytest.fixture
+def course(home, tmp_path):
+    return Library(home=home).add(write_vtt(tmp_path / "course.vtt", *SENTENCES, seconds=SECONDS_EACH))[0]
+
+
+@pytest.fixture
+def meeting(home, tmp_path):
+    return Library(home=home).add(write_vtt(tmp_path / "meeting.vtt", *MEETING, seconds=10), tags=["town hall"])[0]
+
+
+def starts(notes, line):
+    return [notes.citations[number - 1].timestamp_range.start_time for number in line.citations]
+
+
+def test_without_a_model_notes_are_the_chapters_with_their_own_sentences(course):
+    library = Library()
+    notes = library.notes(course)
+    assert (notes.model, list(notes.sections())) == ("extractive", [])
+    assert "language model would add" in notes.notice
+    assert [each.title for each in notes.chapters] == [each.title for each in library.chapters(course)]
+    for chapter in notes.chapters:
+        assert 1 <= len(chapter.key_sentences) <= 3
+        for each in chapter.key_sentences:
+            assert starts(notes, each) == [SECONDS_EACH * SENTENCES.index(each.text)]
+            assert chapter.start_time <= starts(notes, each)[0] < chapter.end_time
+
+
+def test_a_documents_notes_cite_each_section_but_not_its_heading_or_references(home, tmp_path):
+    sections = {"Rye": "Rye bread is dense and sour.", "Yeast": "Yeast makes dough rise.", "References": "Ng, A. 2001."}
+    (path := tmp_path / "bread.md").write_text("".join(f"# {name}\n\n{text}\n\n" for name, text in sections.items()))
+    library = Library()
+    notes = library.notes(library.add(path)[0])
+    assert {chapter.title: [each.text for each in chapter.key_sentences] for chapter in notes.chapters} == {
+        "Rye": [sections["Rye"]],
+        "Yeast": [sections["Yeast"]],
+        "References": [],
+    }
+
+
+def test_a_models_lines_are_held_to_the_source_and_written_once(meeting, claude):
+    claude.script(model)
+    library = Library()
+    with ThreadPoolExecutor(3) as pool:
+        notes, *_ = pool.map(library.notes, [meeting] * 3)
+    assert [(each.text, starts(notes, each)) for each in notes.summary + notes.decisions] == [
+        ("The group planned the spring festival.", [0, 20]),
+        ("There will be a second stage.", [10]),
+    ]
+    assert notes.citations[notes.decisions[0].citations[0] - 1].quote.endswith("the second stage is settled.")
+    assert [each.owner for each in notes.action_items] == ["Chen Wei", "Bruno", None]
+    (point,) = notes.key_points
+    assert point.text == "A stage costs 900 pounds (7), see (link removed)"
+    assert "900" in point.unsupported_numbers
+    assert (notes.notice, notes.chapters[0].title) == (None, "Subject 1")
+    assert sorted(map(wants_titles, claude.requests)) == [False, True]
+    assert "[4] Chen Wei: I will ring the caterer on Friday." in material(claude.requests[0])
+
+
+def test_a_long_source_takes_a_bounded_number_of_bounded_calls(course, claude, monkeypatch):
+    monkeypatch.setattr(modelled, "PART_BYTES", 150)
+
+    def about_its_part(request):
+        sent = re.findall(r"^\[(\d+)\]", material(request), re.MULTILINE)
+        return model(request, {"summary": [line(f"Of {each}.", int(each)) for each in sent]})
+
+    claude.script(about_its_part)
+    notes = Library().notes(course)
+    parts = [each for each in claude.requests if not wants_titles(each)]
+    assert len(parts) == modelled.MOST_CALLS
+    assert max(len(material(each)) for each in parts) < 250
+    times = [starts(notes, each)[0] for each in notes.summary]
+    assert times == sorted(times)
+    assert times[-1] >= 30 * SECONDS_EACH
+
+
+@pytest.mark.parametrize("reply", [Failure(401), Reply([Block("No.")]), says({"summary": [line("Lost.", 99)]})])
+def test_when_the_model_fails_the_chapters_stand_in_until_it_works(meeting, claude, reply):
+    claude.script(reply, model)
+    library = Library()
+    notes = library.notes(meeting)
+    assert (notes.model, notes.summary, bool(notes.citations)) == ("extractive", [], True)
+    assert notes.notice.endswith("key sentences instead.")
+    assert library.notes(meeting).summary
+
+
+def test_chapters_take_a_models_titles_and_keep_their_starts(course, request):
+    plain = Library().chapters(course)
+    claude = request.getfixturevalue("claude")
+    titles = {1: "How volcanoes\nerupt", 2: " ", 3: "how volcanoes erupt", 9: "Penguins"}
+    claude.script(says({"titles": [{"chapter": number, "title": title} for number, title in titles.items()]}))
+    titled = Library().chapters(course)
+    assert [each.title for each in titled] == ["How volcanoes erupt", plain[1].title, "how volcanoes erupt (2)"]
+    assert [each.start_time for each in titled] == [each.start_time for each in plain]
+    assert (Library().chapters(course), len(claude.requests)) == (titled, 1)
+
+
+def test_a_model_that_gave_no_titles_is_not_asked_again_at_once(course, claude):
+    claude.script(Failure(401))
+    assert Library().chapters(course) == Library().chapters(course) != []
+    assert len(claude.requests) == 1
+
+
+def test_markdown_has_front_matter_tasks_and_lasting_links_and_keeps_text_as_text(home, meeting, claude):
+    title = 'Q3: "plans" #x [[y]] %%z%% <b>\n---'
+    Library().update(meeting, title=title)
+    claude.script(model)
+    with serving(home) as server:
+        library = Library(url=server.root)
+        text = library.notes(meeting, "markdown")
+        assert library.notes(meeting).action_items[0].owner == "Chen Wei"
+    _, front, body = text.split("---\n", 2)
+    properties = yaml.safe_load(front)
+    assert (properties["title"], properties["tags"]) == (" ".join(title.split()), ["town-hall"])
+    link = f"{server.root.rstrip('/')}/?library=default&source={meeting.id}&t=30"
+    assert f"- [ ] **Chen Wei**: Ring the caterer. ([00:30]({link}))\n" in body
+    assert not re.search(r"\[\[|%%| #x|signature", body)
+    assert "<h1>Q3: &quot;plans&quot; #x [[y]] %%z%% &lt;b&gt; ---</h1>" in MarkdownIt().render(body)
+
+
+def test_a_folder_gets_a_file_for_each_source_and_no_edit_is_lost(course, meeting, tmp_path):
+    library, vault = Library(), tmp_path / "vault"
+    for source in (course, meeting):
+        library.update(source, title="../Plans: a/b")
+    vault.mkdir()
+    (own := vault / "plans a b.md").write_text("My own note.")
+    result = CliRunner().invoke(app, ["notes", "--output", str(vault), "--json"])
+    assert [each["action"] for each in json.loads(result.stdout)["files"]] == ["written", "written"]
+    first, second = library.save_notes(vault)
+    assert [(each.path.name, each.action) for each in (first, second)] == [
+        ("Plans a b (2).md", "unchanged"),
+        ("Plans a b (3).md", "unchanged"),
+    ]
+    moved = first.path.rename(vault / "Mine.md")
+    second.path.write_text(edited := second.path.read_text() + "\nA thought.")
+    for source in (course, meeting):
+        library.update(source, title="New")
+    assert [each[1:] for each in library.save_notes(vault)] == [(moved, "written"), (second.path, "edited")]
+    assert (own.read_text(), second.path.read_text()) == ("My own note.", edited)
+    assert "\n# New\n" in moved.read_text()
+    with pytest.raises(InvalidInputError, match="can't be written"):
+        library.save_notes(own)
