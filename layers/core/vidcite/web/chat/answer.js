@@ -4,6 +4,7 @@ import { json } from "../api/client.js";
 import { select } from "../base/controls.js";
 import { arrange, fill, h, spoken } from "../base/dom.js";
 import { count, placeOf } from "../base/format.js";
+import { reelActions } from "../reel/actions.js";
 import { openCitation } from "../viewer/opening.js";
 import { setCited, spotlight } from "../viewer/state.js";
 import { card } from "./card.js";
@@ -31,6 +32,7 @@ export class AnswerView {
   /** @type {Promise<Message> | null} */ #renewal = null;
   #order = "number";
   /** @type {boolean} */ #counted;
+  /** @type {AbortSignal} */ #until;
   #text = h("div", { class: "answer-text", dir: "auto" });
   #summary = h("summary");
   #list = h("ol", { class: "cards" });
@@ -47,11 +49,13 @@ export class AnswerView {
       this.#arrange();
     },
   );
+  #reel = h("div");
   #citations = h(
     "div",
     { class: "citations", hidden: true },
     h("details", { open: true }, this.#summary, this.#list),
     this.#sorter,
+    this.#reel,
   );
   #remarks = h("div", { class: "remarks" });
   #nearest = h("div", { class: "nearest" });
@@ -63,6 +67,7 @@ export class AnswerView {
    */
   constructor(until, { counted = false } = {}) {
     this.#counted = counted;
+    this.#until = until;
     spotlight.watch(() => this.#light(), until);
   }
 
@@ -101,6 +106,11 @@ export class AnswerView {
     markers()[focused]?.focus({ preventScroll: true });
     this.#arrange();
     this.#light();
+    const shown = this.#cards.map(({ citation }) => citation);
+    fill(
+      this.#reel,
+      reelActions(shown, "Answer", this.#until, { numbered: true, onplay: () => setCited(this.#cards) }),
+    );
     const uncited = answer.claims.some((claim) => !claim.citations.length);
     fill(
       this.#remarks,

@@ -6,6 +6,7 @@ import { fill, h } from "../base/dom.js";
 import { clock, count, dayOf, facts, placeOf } from "../base/format.js";
 import { finder, withSpansMarked } from "../base/matching.js";
 import { findSource } from "../library/sources.js";
+import { reelActions } from "../reel/actions.js";
 import { openCitation } from "../viewer/opening.js";
 import { mentioned } from "../viewer/state.js";
 
@@ -35,9 +36,11 @@ export async function mentionList(query, scope, signal) {
     }),
   );
   mentioned.value = { term: query, within: async (id) => (await groups.get(id)?.all()) ?? [] };
+  const all = async () => (first.next_cursor ? allMentions({ ...scope, query }, signal) : first.citations);
+  const reel = reelActions(first.citations, query, signal, { all });
   const summary = `${count(first.total, "mention")} in ${count(first.sources.length, "source")}`;
   return [
-    h("div", { class: "search-summary" }, h("p", { role: "status" }, summary)),
+    h("div", { class: "search-summary" }, h("p", { role: "status" }, summary), reel),
     [...groups.values()].map(({ element }) => element),
   ];
 }

@@ -1,4 +1,4 @@
-// A document in the viewer: its pages, as drawn or as text, and its chapters.
+// A document in the viewer: its pages, as drawn or as text, its chapters and its notes.
 
 import { json } from "../api/client.js";
 import { iconButton, load } from "../base/controls.js";
@@ -8,6 +8,7 @@ import { icon } from "../base/icons.js";
 import { succession } from "../base/tasks.js";
 import { chaptersOf, renewed } from "../library/sources.js";
 import { chapterList } from "./chapters.js";
+import { notesTab } from "./notes.js";
 import { pagePicture } from "./page-picture.js";
 import { pageText } from "./page-text.js";
 import { spanBar } from "./span-bar.js";
@@ -53,6 +54,7 @@ export function documentView(source, until) {
     ...(isPdf && { PDF: paged("PDF", pagePicture) }),
     Text: paged("Text", pageText),
     Chapters: { make: async () => chapterList(await chaptersOf(source), until) },
+    Notes: notesTab(source, until),
   });
   anchor.watch(() => tabs.show(lastRead), until);
   return [spanBar(false, until), tabs.element];

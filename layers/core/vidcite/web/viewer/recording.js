@@ -1,4 +1,4 @@
-// A recording in the viewer: its player, timeline, transcript and chapters.
+// A recording in the viewer: its player, timeline, transcript, chapters and notes.
 
 import { json } from "../api/client.js";
 import { exportItems } from "../api/exports.js";
@@ -9,6 +9,7 @@ import { Signal } from "../base/signal.js";
 import { chaptersOf } from "../library/sources.js";
 import { chapterList } from "./chapters.js";
 import { FilePlayer } from "./file-player.js";
+import { notesTab } from "./notes.js";
 import { usePlayer } from "./playback.js";
 import { silentPlayer } from "./silent-player.js";
 import { spanBar } from "./span-bar.js";
@@ -59,6 +60,7 @@ export function recordingView(source, until) {
       ),
       make: async () => chapterList(await fetchChapters(), until),
     },
+    Notes: notesTab(source, until),
   });
   spotlight.watch((lit) => lit?.number && tabs.show("Transcript"), until);
 

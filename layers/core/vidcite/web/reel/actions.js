@@ -1,0 +1,77 @@
+// "Play all" for a list of citations, and downloading them as one file.
+
+import { fetchLink, json } from "../api/client.js";
+import { button } from "../base/controls.js";
+import { fill, h } from "../base/dom.js";
+import { icon } from "../base/icons.js";
+import { menuButton } from "../base/menu.js";
+import { save } from "../base/saving.js";
+import { toast } from "../base/toast.js";
+import { playAll, run, stopPlayingAll } from "./play-all.js";
+
+const MOST_CITATIONS = 50; // MAX_REEL_CITATIONS in domain/limits.py
+
+/**
+ * Nothing, unless at least two of the citations can be played.
+ * @param {Citation[]} citations
+ * @param {string} stem the file's name
+ * @param {AbortSignal} until
+ * @param {{ numbered?: boolean, onplay?: () => unknown, all?: () => Promise<Citation[]> }} [options]
+ *   `all` gives the whole list, where `citations` is only its start.
+ */
+export function reelActions(citations, stem, until, { numbered = false, onplay, all = async () => citations } = {}) {
+  if (citations.filter(isPlayable).length < 2) return null;
+  const play = button("Play all", "play", async () => {
+    if (run.value?.owner === play) return stopPlayingAll();
+    const queue = (await all()).flatMap((citation, index) =>
+      isPlayable(citation) ? [{ citation, number: numbered ? index + 1 : undefined }] : [],
+    );
+    onplay?.();
+    return playAll(queue, play);
+  });
+  run.watch((now) => {
+    const mine = now?.owner === play && now;
+    fill(play, icon(mine ? "stop" : "play"), h("span", {}, mine ? `Stop after ${mine.at} of ${mine.of}` : "Play all"));
+  }, until);
+  until.addEventListener("abort", () => run.value?.owner === play && stopPlayingAll());
+
+  const stored = citations.filter(({ source_urls: urls }) => urls.video ?? urls.audio);
+  const audible = stored.filter(({ source_urls: urls }) => urls.audio);
+  return h(
+    "div",
+    { class: "reel-actions" },
+    play,
+    stored.length > 0 &&
+      menuButton("Download as one", "download", () => [
+        ["Video (MP4)", () => download(stored, "video", stem)],
+        audible.length > 0 && ["Sound (MP3)", () => download(audible, "audio", stem)],
+        ["Its captions (WebVTT)", () => download(stored, "captions", stem)],
+      ]),
+  );
+}
+
+/**
+ * @param {Citation} citation
+ * @returns {citation is SourceCitation}
+ */
+function isPlayable(citation) {
+  if ("page" in citation) return false;
+  const { source_urls: urls, timestamp_range: span } = citation;
+  return span.end_time > span.start_time && Boolean(urls.video ?? urls.audio ?? urls.youtube);
+}
+
+/**
+ * @param {Citation[]} citations
+ * @param {"video" | "audio" | "captions"} what
+ * @param {string} stem
+ */
+async function download(citations, what, stem) {
+  const body = { citations: citations.slice(0, MOST_CITATIONS), kind: what === "audio" ? "audio" : "video" };
+  /** @type {{ url: string, captions_url: string, notice: string | null }} */
+  const reel = await json("reels", { body });
+  if (citations.length > MOST_CITATIONS) toast(`One file holds the first ${MOST_CITATIONS}.`);
+  if (reel.notice) toast(reel.notice);
+  if (what !== "captions") toast("It will download as soon as it is cut.");
+  const file = await (await fetchLink(what === "captions" ? reel.captions_url : reel.url)).blob();
+  save(file, stem, { video: "mp4", audio: "mp3", captions: "vtt" }[what]);
+}
