@@ -197,3 +197,60 @@ def test_a_folder_gets_a_file_for_each_source_and_no_edit_is_lost(course, meetin
     assert "\n# New\n" in moved.read_text()
     with pytest.raises(InvalidInputError, match="can't be written"):
         library.save_notes(own)
+
+
+@pytest.mark.parametrize(
+    "question", ["What are the action items?", "List the to-dos from this meeting", "Any action points in the call?"]
+)
+def test_asking_for_action_items_gives_those_of_the_notes(meeting, claude, question):
+    claude.script(model)
+    answer = Library().ask(question)
+    assert (
+        answer.answer == "- Chen Wei: Ring the caterer. [1]\n- Bruno: Print the posters. [2]\n- Hang the posters. [2]"
+    )
+    assert [each.timestamp_range.start_time for each in answer.citations] == [30, 40]
+    assert [claim.citations for claim in answer.claims] == [[1], [2], [2]]
+    assert len(claude.requests) == 1
+
+
+def test_a_summary_is_all_of_the_notes_and_streams_the_same(meeting, claude):
+    claude.script(model)
+    library, streamed = Library(), []
+    answer = library.ask("Summarise the meeting").answer
+    assert answer.startswith("The group planned the spring festival. [1][2]\n\nKey points:\n- ")
+    assert "\n\nDecisions:\n- There will be a second stage." in answer
+    library.chat("Give me a recap", on_text=streamed.append)
+    assert "".join(streamed) == answer
+    assert library.ask("What was decided?").answer == "- There will be a second stage. [1]"
+    assert len(claude.requests) == 1
+
+
+def test_several_sources_are_named_and_only_the_latest_are_read(course, meeting, claude, monkeypatch):
+    claude.script(
+        lambda request: model(request, {"summary": WRITTEN["summary"]} if "volcano" in material(request) else WRITTEN)
+    )
+    library = Library()
+    assert (
+        library.ask("What did we decide?").answer == "course:\n\nNone.\n\nmeeting:\n- There will be a second stage. [1]"
+    )
+    assert library.ask("What are the action items?", sources=course).used_fallback
+    monkeypatch.setattr("vidcite.outline.notes.answering.MOST_SOURCES", 1)
+    answer = library.ask("Summarise everything")
+    assert ({each.title for each in answer.citations}, "latest 1 of 2" in answer.notice) == ({"meeting"}, True)
+
+
+def test_without_a_model_the_answer_is_the_chapters_and_guesses_nothing(course):
+    library = Library()
+    for question in ("Summarise it", "What are the action items?"):
+        answer = library.ask(question)
+        assert re.findall(r"^- (.*?):", answer.answer, re.MULTILINE) == [
+            each.title for each in library.chapters(course)
+        ]
+        assert all(each.quote in answer.answer for each in answer.citations)
+        assert answer.answer.endswith(answer.notice)
+        assert "language model would add" in answer.notice
+
+
+def test_a_question_about_one_decision_is_an_ordinary_one(meeting):
+    for question in ("What was decided about the second stage?", "Who decided?", "Summarise what Chen said on food"):
+        assert "language model would add" not in Library().ask(question).answer

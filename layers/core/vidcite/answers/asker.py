@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 
 from vidcite.answers.cache import AnswerCache
@@ -23,7 +23,8 @@ from vidcite.domain.citations import Citation
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.limits import MAX_QUESTION_CHARS, MAX_RESULTS
 from vidcite.domain.moments import Moment
-from vidcite.domain.sources import Scope
+from vidcite.domain.notes import Section
+from vidcite.domain.sources import Scope, SourceRecord
 from vidcite.playback.links import Linker
 from vidcite.ports import Metric, ignore
 from vidcite.records.sources import SourceRecords
@@ -31,6 +32,9 @@ from vidcite.retrieval.plan import make_plan
 from vidcite.retrieval.retriever import Retrieved, Retriever
 from vidcite.retrieval.selection import Selection, Selector
 from vidcite.retrieval.shortlist import Within
+
+FromNotes = Callable[[Sequence[SourceRecord], Sequence[Section]], Iterator[Step]]
+"""Answers with these sections of these sources' notes."""
 
 EMPTY_QUESTION = "The question is empty. Write what you want to know."
 _NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff\u200b]")
@@ -55,6 +59,7 @@ class Asker:
         linker: Linker,
         writer: Answerer | None = None,
         metric: Metric = ignore,
+        from_notes: FromNotes | None = None,
     ) -> None:
         self._retriever = retriever
         self._selector = selector
@@ -63,6 +68,7 @@ class Asker:
         self._linker = linker
         self._writer = writer
         self._metric = metric
+        self._from_notes = from_notes
         self.model = writer.model if writer else EXTRACTIVE
 
     def search(self, library: str, query: str, scope: Scope, limit: int, base_url: str) -> list[Citation]:
@@ -109,6 +115,10 @@ class Asker:
         if chosen.phrase and chosen.mentions:
             return with_remark(list_mentions(chosen.phrase, chosen.mentions, self._selector.finder), chosen.remark)
         plan = chosen.plan(history)
+        if plan.notes and self._from_notes and chosen.speakers is None:
+            sources = self._retriever.sources_called(library, plan, plan.notes.of, chosen.within)
+            if sources:
+                return with_remark(self._from_notes(sources, plan.notes.sections), chosen.remark)
         retrieved = chosen.kept(self._retriever.retrieve(library, plan, chosen.within))
         if chosen.wider and not retrieved.quotes().moments:
             return self._answer(library, chosen.wider, history, live)

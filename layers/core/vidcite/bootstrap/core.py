@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import UUID
@@ -387,9 +388,11 @@ class Core(ABC):
     def asker(self) -> Asker:
         from vidcite.adapters.models.claude_answerer import ClaudeAnswerer
         from vidcite.answers.asker import Asker
+        from vidcite.outline.notes.answering import answer_from_notes
 
         answerer = ClaudeAnswerer(self.claude) if self.claude else None
-        return Asker(self.retriever, self.selector, self.sources, self.cache, self.linker, answerer, self.metric)
+        parts = self.retriever, self.selector, self.sources, self.cache, self.linker
+        return Asker(*parts, answerer, self.metric, partial(answer_from_notes, self.notebook))
 
     @part
     def analytics(self) -> Analytics:

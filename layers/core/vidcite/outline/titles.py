@@ -168,11 +168,10 @@ def _runs(words: Sequence[str], most: int) -> Iterator[str]:
 
 
 def _stands_alone(text: str) -> float:
-    """A penalty for a sentence that reads badly alone: too short or long, no statement, or referring back."""
+    """A penalty for a sentence that reads badly alone: too short or long, cut off, no statement, or referring back."""
     size = len(text.encode())
-    return -0.15 * ((size < 50) + (size < 25) + (size > 260) + (not text.endswith((".", "!", "。")))) + 0.1 * min(
-        signpost_strength(text), 0
-    )
+    faults = (size < 50) + (size < 25) + (size > 260) + (not text.endswith((".", "!", "。"))) + 3 * text[:1].islower()
+    return -0.15 * faults + 0.1 * min(signpost_strength(text), 0)
 
 
 def _capitalised(phrase: str) -> str:

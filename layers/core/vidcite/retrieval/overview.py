@@ -63,7 +63,7 @@ def overview(sources: Sequence[SourceRecord], load: Callable[[Sequence[SourceRec
 
 def summary_spans(track: Track, most: int) -> Iterator[tuple[Span, int]]:
     """Parts that cover the track, each with the piece in it that is most like the part as a whole."""
-    body = _body_length(track)
+    body = body_length(track)
     seconds = track.ends[body - 1] - track.starts[0]
     count = int(np.clip(np.sqrt(seconds / _PART_SECONDS) + 1, 1, min(most, _MOST_PARTS)))
     whole = _gist(track.vectors[:body], track.sizes[:body])
@@ -80,7 +80,7 @@ def summary_spans(track: Track, most: int) -> Iterator[tuple[Span, int]]:
             yield Span(int(near[0]), int(near[-1]) + 1), key
 
 
-def _body_length(track: Track) -> int:
+def body_length(track: Track) -> int:
     """The number of pieces before a document's bibliography."""
     if track.modality is ChunkModality.DOCUMENT:
         mentions = {int(at) for term in terms("references bibliography cited") for at in track.uses(term)}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from vidcite.domain.answers import Turn
+from vidcite.domain.notes import HEADINGS, Section
 from vidcite.domain.time import parse_clock
 from vidcite.text import english
 from vidcite.text.stop_words import FOREIGN_STOP_WORDS, STOP_WORDS
@@ -60,6 +61,12 @@ class AskedTime:
 
 
 @dataclass(frozen=True, slots=True)
+class AskedNotes:
+    sections: tuple[Section, ...]
+    of: Mention
+
+
+@dataclass(frozen=True, slots=True)
 class Plan:
     """A time or an overview is asked only if its mention fits a source. Otherwise the question is an ordinary one."""
 
@@ -72,6 +79,7 @@ class Plan:
     wants_more: bool
     """It has no subject of its own: "Tell me more", "Why?"."""
     small_talk: bool
+    notes: AskedNotes | None
 
 
 def make_plan(text: str, history: Sequence[Turn] = ()) -> Plan:
@@ -92,6 +100,7 @@ def make_plan(text: str, history: Sequence[Turn] = ()) -> Plan:
         follows_up,
         wants_more,
         small_talk=bool(question.terms) and not prompts,
+        notes=_asked_notes(question, overview, follows_up),
     )
 
 
@@ -160,6 +169,18 @@ def _asked_overview(question: Question) -> Mention | None:
     if (asked & english.GIST or tells) and english.ASKING_WORDS.intersection(question.words) <= {"what"}:
         return _mention(question.text)
     return None
+
+
+def _asked_notes(question: Question, overview: Mention | None, follows_up: bool) -> AskedNotes | None:
+    """As a follow-up, "What did they decide?" asks about the subject in hand, not for every decision."""
+    text = question.text
+    listed: list[Section] = ["decisions"] if english.DECISIONS.search(text) and not follows_up else []
+    if english.ACTION_ITEMS.search(text):
+        listed.append("action_items")
+    if listed and english.ASKING_WORDS.intersection(question.words) <= {"what", "which"}:
+        rest = english.ACTION_ITEMS.sub(" ", english.DECISIONS.sub(" ", text))
+        return AskedNotes(tuple(listed), _mention(rest, english.AROUND_NOTES))
+    return AskedNotes(tuple(HEADINGS), overview) if overview and english.SUMMARY.search(text) else None
 
 
 def _mention(text: str, asking: frozenset[str] = frozenset()) -> Mention:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from vidcite.domain.errors import StorageError, UnavailableError, VidciteError
 from vidcite.domain.moments import Moment
+from vidcite.domain.sources import SourceRecord
 from vidcite.index.indexing import MULTILINGUAL_REMEDY
 from vidcite.retrieval.finder import Finder
 from vidcite.retrieval.follow_ups import Place, on_the_present_subject
 from vidcite.retrieval.overview import overview, sources_called
 from vidcite.retrieval.pipeline import Pipeline
-from vidcite.retrieval.plan import Plan, Question, make_plan, read_question
+from vidcite.retrieval.plan import Mention, Plan, Question, make_plan, read_question
 from vidcite.retrieval.relevance import ANSWERABLE
 from vidcite.retrieval.rerank import passages, relevances
 from vidcite.retrieval.shortlist import Listed, Shortlist, Within
@@ -69,12 +70,19 @@ class Retriever:
             return Retrieved(advice=_NOTHING_READY)
         return found
 
-    def _looked_up(self, library: str, plan: Plan, within: Within, discussed: Place | None) -> Retrieved | None:
+    def sources_called(self, library: str, plan: Plan, mention: Mention, within: Within) -> list[SourceRecord]:
+        return sources_called(mention, self._meant(library, mention, within, self._discussed(library, plan, within)))
+
+    def _meant(self, library: str, mention: Mention, within: Within, discussed: Place | None) -> Sequence[SourceRecord]:
         """A source that the question doesn't name is the one under discussion, if there is one."""
+        if discussed and not mention.title and not mention.several:
+            return [discussed.listed.source]
+        return self.shortlist.ready(library, within)
+
+    def _looked_up(self, library: str, plan: Plan, within: Within, discussed: Place | None) -> Retrieved | None:
         if (mention := plan.time.of if plan.time else plan.overview) is None:
             return None
-        means_discussed = discussed and not mention.title and not mention.several
-        sources = [discussed.listed.source] if discussed and means_discussed else self.shortlist.ready(library, within)
+        sources = self._meant(library, mention, within, discussed)
         if plan.time is None:
             moments = overview(sources_called(mention, sources), self.shortlist.load_all)
             return Retrieved.whole(moments) if moments else None

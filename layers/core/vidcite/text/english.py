@@ -83,6 +83,12 @@ TIME = re.compile(
     re.IGNORECASE,
 )
 
+# They ask for a part of a source's notes.
+ACTION_ITEMS = re.compile(r"\b(?:action[ -](?:items?|points?)|to-?dos|to-?do list)\b", re.IGNORECASE)
+DECISIONS = re.compile(r"\b(?:decisions|decided?)\b", re.IGNORECASE)
+SUMMARY = re.compile(r"\b(?:summar\w+|recap|tl;?dr|takeaways|(?:key|main) points)\b", re.IGNORECASE)
+AROUND_NOTES = _terms("agree assign came come made make owner own reach take taken show")
+
 LEANS_BACK = re.compile(
     r"\W*(?:(?:and|so|but|well),? )?(?:it|its|they|their|he|she|that|this|these|those|which|because)\b", re.IGNORECASE
 )

@@ -31,7 +31,7 @@ NEEDS_A_MODEL = (
     "for a meeting, its decisions and action items with their owners. Set one up with VIDCITE_ANSWERER."
 )
 _NO_TEXT = "This source has no speech or text to take notes on."
-_LONGEST_QUOTE = 600  # Characters. A dense slide or a table is cut to this; its citation quotes it whole.
+LONGEST_QUOTE = 600  # Characters. A dense slide or a table is cut to this; its citation quotes it whole.
 _WRITTEN = TypeAdapter(dict[Section, list[Line]])
 _KEYS = TypeAdapter(list[list[int]])
 
@@ -90,7 +90,7 @@ class Notebook:
             evidence = " ".join(wording(piece) for moment in moments for piece in moment.pieces)
             citations = (cite(moment, moment.key) for moment in moments)
             return NoteLine(
-                text=text or preview(evidence, _LONGEST_QUOTE),
+                text=text or preview(evidence, LONGEST_QUOTE),
                 citations=[cited.setdefault(each.id, (len(cited) + 1, each))[0] for each in citations],
                 owner=owner,
                 unsupported_numbers=unsupported_numbers(text, evidence) if text else [],
