@@ -77,6 +77,8 @@ def test_a_video_in_the_bucket_is_asked_mapped_and_deleted(deployment, client, l
     assert client.get("admin/analytics").json()["answers"] == 2
 
     slide = found(client, "Burntcoat Head")[0]
+    mentions = client.post("mentions", json={"query": "burntcoat head"}).json()
+    assert "frame" in {each["modality"] for each in mentions["citations"]}
     assert (slide["modality"], round(slide["timestamp_range"]["start_time"])) == ("frame", 34)
     assert all(fetch(url).is_success for url in slide["source_urls"].values())
     reel = client.post("reels", json={"citations": [citation, *second.citations]}).raise_for_status().json()

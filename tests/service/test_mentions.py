@@ -9,7 +9,7 @@ from tests.support.archive import add_meetings
 from tests.support.captions import write_vtt
 from tests.support.server import serving, vidcite, vidcite_json
 from tests.support.shelf import LIBRARY, Shelf, spoken, written
-from vidcite import InvalidInputError, Library
+from vidcite import InvalidInputError, Library, NotFoundError
 from vidcite.adapters.models.encoder import Encoder
 from vidcite.domain.evidence import Keyframe
 from vidcite.text.phrases import Phrase
@@ -108,6 +108,20 @@ def test_speakers_come_with_their_turns(library):
         ("Ines Varga", 6),
     ]
     assert [(turn.start_time, turn.end_time) for turn in tom.turns] == [(6, 12), (24, 30)]
+
+
+def test_speakers_are_renamed_and_merged_and_filters_follow(library, tmp_path):
+    cues = "<v spk_0>The ferry leaves at nine.", "<v Ada Byron>The ferry is late.", "<v abyron>The ferry has come."
+    (source,) = library.add(write_vtt(tmp_path / "quay.vtt", *cues))
+    assert len(library.mentions("ferry", speaker="Ada")) == 1
+    with pytest.raises(NotFoundError, match="abyron"):
+        library.update(source, title="Pier", speakers={"nobody": "Ada"})
+    with pytest.raises(InvalidInputError):
+        library.update(source, speakers={"spk_0": " "})
+    assert library.update(source, speakers={"spk_0": "Bo Lind", "abyron": "Ada Byron"}).title == "quay"
+    assert [(each.name, len(each.turns)) for each in library.speakers(source)] == [("Bo Lind", 1), ("Ada Byron", 1)]
+    assert len(library.mentions("ferry", speaker="Ada")) == 2
+    library.remove(source)
 
 
 def test_the_command_prints_each_source_with_its_count(server):

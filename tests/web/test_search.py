@@ -61,3 +61,16 @@ def test_find_steps_through_a_transcript(visit, archive):
     expect(app.viewer.get_by_text("1 of 2")).to_be_visible()
     box.press("Escape")
     expect(app.viewer.get_by_role("img", name="mentions")).to_have_count(0)
+
+
+def test_speakers_show_under_the_timeline_and_can_be_merged(visit, archive):
+    app = visit(archive)
+    app.open_source("Summer call")
+    app.viewer.get_by_text("4 speakers").click()
+    app.viewer.get_by_role("button", name="Ines Varga 20%").click()
+    expect(app.viewer.locator(".line[aria-current]")).to_contain_text("A glazier")
+    app.button("Rename treyes").click()
+    app.page.get_by_role("dialog").get_by_label("Name").fill("Tom Reyes")
+    app.button("Save").click()
+    expect(app.viewer.get_by_role("button", name="Tom Reyes 40%")).to_be_visible()
+    expect(app.viewer.get_by_role("group", name="Transcript")).not_to_contain_text("treyes")

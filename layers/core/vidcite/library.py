@@ -1,7 +1,7 @@
 """The Python API."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from functools import partial
 from os import PathLike
@@ -45,7 +45,7 @@ from vidcite.domain.mindmap import DEFAULT_BRANCHES, DEFAULT_DEPTH, NODE_ID, Min
 from vidcite.domain.notes import Notes, NotesFormat
 from vidcite.domain.reels import CitedSpan, Reel, ReelKind, reel_kind_of
 from vidcite.domain.reports import Report
-from vidcite.domain.sources import Change, ClipKind, Details, FileRole, Scope, Source
+from vidcite.domain.sources import Change, ClipKind, Details, FileRole, Scope, Source, SourceEdit
 from vidcite.domain.time import parse_clock
 from vidcite.note_folder import NoteFolder, SavedNotes
 from vidcite.ports import Progress
@@ -146,10 +146,20 @@ class Library:
         tags: Sequence[str] | None = None,
         recorded_at: datetime | EllipsisType | None = ...,
         youtube_url: str | EllipsisType | None = ...,
+        speakers: Mapping[str, str] | None = None,
     ) -> Source:
-        """Changes what is given. None clears `recorded_at` or `youtube_url`."""
-        given = {"title": title, "tags": tags, "recorded_at": recorded_at, "youtube_url": youtube_url}
-        details = validated(Details, **{name: value for name, value in given.items() if value is not ...})
+        """Changes what is given. None clears `recorded_at` or `youtube_url`.
+
+        `speakers` gives new names by present ones. Speakers who then share a name are merged.
+        """
+        given: dict[str, object] = {
+            "title": title,
+            "tags": tags,
+            "recorded_at": recorded_at,
+            "youtube_url": youtube_url,
+        }
+        given |= {"speakers": speakers} if speakers else {}
+        details = validated(SourceEdit, **{name: value for name, value in given.items() if value is not ...})
         return self._backend.sources.update(self._id(source), details)
 
     def retry(self, *sources: SourceName, progress: OnProgress | None = None) -> list[Source]:

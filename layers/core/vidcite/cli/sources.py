@@ -26,7 +26,7 @@ from vidcite.cli.terminal import (
 )
 from vidcite.domain.errors import NotFoundError, validated
 from vidcite.domain.formats import CLIP_EXTENSIONS, TranscriptFormat, implied_clip_kind
-from vidcite.domain.sources import ClipKind, Details, FileRole, Source
+from vidcite.domain.sources import ClipKind, Details, FileRole, Source, SourceEdit
 from vidcite.domain.time import format_clock, parse_clock
 from vidcite.service import AddRequest, Outcome, Watch
 
@@ -165,7 +165,7 @@ def update(
     """Change a source's title, tags, date or YouTube link."""
     clearable = {"recorded_at": recorded_at, "youtube_url": youtube_url}
     given = {field: value or None for field, value in clearable.items() if value is not None}
-    details = validated(Details, title=title, tags=tags and [tag for tag in tags if tag], **given)
+    details = validated(SourceEdit, title=title, tags=tags and [tag for tag in tags if tag], **given)
     backend = options.backend(library, url, key)
     source = backend.sources.update(backend.sources.named(name).id, details)
     print_json(source) if as_json else out.print(plain(f"Updated {source.title}"))

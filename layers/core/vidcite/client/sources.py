@@ -11,7 +11,7 @@ from vidcite.bootstrap.settings import read_settings
 from vidcite.client.connection import Requests
 from vidcite.client.uploads import Uploader
 from vidcite.domain.errors import AccessDeniedError, InvalidInputError, VidciteError
-from vidcite.domain.sources import Action, Change, Details, FileRole, Scope, Source
+from vidcite.domain.sources import Action, Change, Details, FileRole, Scope, Source, SourceEdit
 from vidcite.domain.youtube import is_video_link
 from vidcite.ingest.sources.discovery import Discovery, printable
 from vidcite.ingest.sources.requests import AddRequest, Outcome, Watch
@@ -66,7 +66,7 @@ class Sources(Requests):
             return self.get(UUID(name))
         return pick_by_name(list(self.all(Scope())), name)
 
-    def update(self, source_id: UUID, details: Details) -> Source:
+    def update(self, source_id: UUID, details: SourceEdit) -> Source:
         return self._server.call("PATCH", f"sources/{source_id}", Source, json=details.model_dump(exclude_unset=True))
 
     def attach(self, source_id: UUID, role: FileRole, path: Path, progress: Progress) -> Source:

@@ -7,7 +7,7 @@ from pathlib import Path
 from uuid import UUID
 
 from vidcite.domain.errors import FieldError, NotFoundError, StorageError
-from vidcite.domain.sources import Details, FileRole, Scope, Source, SourceKind, SourceRecord
+from vidcite.domain.sources import FileRole, Scope, Source, SourceEdit, SourceKind, SourceRecord
 from vidcite.ingest.sources.requests import AddRequest, Outcome, Watch
 from vidcite.ports import Progress
 from vidcite.service.base import UseCases
@@ -43,11 +43,14 @@ class Sources(UseCases):
             self._core.versions.finish_removals(self._library)
             raise
 
-    def update(self, source_id: UUID, details: Details) -> Source:
+    def update(self, source_id: UUID, details: SourceEdit) -> Source:
         """A date or YouTube link that is set to None is cleared. What is not set stays."""
         source, cleared = self._core.sources.get(self._library, source_id), details.cleared()
         if "youtube_url" in cleared and source.kind is SourceKind.YOUTUBE:
             raise FieldError({"youtube_url": f"{source.title!r} plays from YouTube, so it needs its link."})
+        if details.speakers:
+            details.changes()  # Raises for a bad detail while nothing has changed yet.
+            source = self._core.editing.rename_speakers(source, details.speakers)
         return self._view(self._core.versions.update_details(source, details, **cleared))
 
     def attach(self, source_id: UUID, role: FileRole, path: Path, progress: Progress) -> Source:

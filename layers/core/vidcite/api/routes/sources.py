@@ -13,7 +13,7 @@ from vidcite.domain.citations import SourceCitation
 from vidcite.domain.errors import InvalidInputError, validated
 from vidcite.domain.evidence import PageBody, Sentence
 from vidcite.domain.formats import TranscriptFormat
-from vidcite.domain.sources import ClipKind, Details, FileRole, OnConflict, Scope, Source, Upload
+from vidcite.domain.sources import ClipKind, Details, FileRole, OnConflict, Scope, Source, SourceEdit, Upload
 
 router = APIRouter(prefix="/sources", tags=["sources"])
 
@@ -89,7 +89,7 @@ def get_source(service: MayAsk, source_id: UUID) -> Source:
 
 
 @router.patch("/{source_id}")
-def describe_source(service: MayWrite, source_id: UUID, details: Details) -> Source:
+def describe_source(service: MayWrite, source_id: UUID, details: SourceEdit) -> Source:
     """What is left out stays. Null clears `recorded_at` or `youtube_url`."""
     return service.sources.update(source_id, details)
 
