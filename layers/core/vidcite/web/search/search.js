@@ -6,6 +6,7 @@ import { byId, fill, h } from "../base/dom.js";
 import { count, facts } from "../base/format.js";
 import { finder } from "../base/matching.js";
 import { succession } from "../base/tasks.js";
+import { corrected } from "../corrections/state.js";
 import { choice, chosenSources, currentScope, watchScope } from "../library/scope.js";
 import { readySources } from "../library/sources.js";
 import { fromAddress, toAddress } from "../shell/address.js";
@@ -38,7 +39,13 @@ export function startSearch() {
       chosen.length < all.length ? `${chosen.length} of ${count(all.length, "source")}` : count(all.length, "source"),
       speaker,
     );
-    const now = JSON.stringify([mode, query, speaker, chosen.map(({ id, version, title }) => [id, version, title])]);
+    const now = JSON.stringify([
+      mode,
+      query,
+      speaker,
+      corrected.value,
+      chosen.map(({ id, version, title }) => [id, version, title]),
+    ]);
     if (now === searched || view.value !== "search") return;
     searched = now;
     mentioned.value = null;
@@ -78,6 +85,7 @@ export function startSearch() {
     results,
   );
   watchScope(update);
+  corrected.watch(update);
   view.watch((current) => {
     if (current !== "search") return;
     update();

@@ -8,9 +8,8 @@ import { fill, h } from "../base/dom.js";
 import { count, percent } from "../base/format.js";
 import { corrected } from "../corrections/state.js";
 import { changeSource } from "../library/editing.js";
-import { findSource } from "../library/sources.js";
 import { seek } from "./playback.js";
-import { current, position } from "./state.js";
+import { position } from "./state.js";
 
 // The golden angle, so that any number of speakers get hues far apart.
 const HUE_STEP = 137.5;
@@ -86,7 +85,7 @@ function rename(source, { name }, speakers) {
   ];
   openForm(`Rename ${name}`, content, "Save", async () => {
     await changeSource(source, "", "PATCH", { speakers: { [name]: input.value } });
-    if (current.value?.id === source.id) current.value = findSource(source.id) ?? null;
+    corrected.value += 1;
   });
   input.select();
 }
