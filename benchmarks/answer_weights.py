@@ -29,6 +29,7 @@ from vidcite.retrieval.plan import Question, read_question
 from vidcite.retrieval.rerank import passages, relevance_features, relevances
 from vidcite.retrieval.retriever import ON_THE_SUBJECT, PASSAGE_WORDS, SOURCES
 from vidcite.retrieval.shortlist import Listed
+from vidcite.text.terms import terms
 
 T = TypeVar("T")
 Choice = tuple[Features, Floats]
@@ -37,6 +38,7 @@ Choice = tuple[Features, Floats]
 _PENALTY = 3.0  # L2, on standardised features.
 _NARROWED = 0.2  # The share of questions that are also asked of one source, as small libraries are.
 _OFF_THE_SUBJECT = 0.15  # The share that are also asked of another library.
+_AS_KEYWORDS = 0.15  # The share that are also asked without their stop words.
 _NEGATIVES = 400  # Candidates of each question that the first stage is fitted against.
 
 
@@ -45,7 +47,8 @@ class Case:
     labelled: Labelled
     question: Question
     sources: Sequence[Listed]
-    narrowed: bool = False
+    variant: bool = False
+    """It is made from another case, for fitting only."""
 
     def heard(self, spans: Iterable[tuple[Searched, int, int]]) -> float:
         left, played = LONGEST_QUICK_SPAN, []
@@ -140,9 +143,12 @@ def make_cases(core: Core, labelled: Sequence[Labelled]) -> Iterator[Case]:
             holding = {stretch.video_id for stretch in each.evidence}
             own = next((listed for listed in everything if listed.source.title in holding), sources[0])
             other = chance.choice([listed for listed in everything if listed.source.title not in holding])
-            yield Case(each, core.pipeline.respell(question, [own]), [own], narrowed=True)
+            yield Case(each, core.pipeline.respell(question, [own]), [own], variant=True)
             if holding:
-                yield Case(replace(each, evidence=()), question, [other], narrowed=True)
+                yield Case(replace(each, evidence=()), question, [other], variant=True)
+        if each.library in FITTED and not each.auto_captions and chance.random() < _AS_KEYWORDS:
+            bare = read_question(" ".join(word for word in each.question.rstrip("?").split() if terms(word)))
+            yield Case(each, core.pipeline.respell(bare, sources), sources, variant=True)
         if each.library in FITTED and not each.auto_captions and chance.random() < _OFF_THE_SUBJECT:
             elsewhere = FITTED[FITTED.index(each.library) - 1]
             yield Case(
@@ -168,6 +174,8 @@ def fit(pipeline: Pipeline, cases: Sequence[Case]) -> Pipeline:
 
     found = ((case, pipeline.find(case.question, ranking)) for case, ranking in ranked if case.labelled.evidence)
     pipeline = refitted("sentences", ((each.read.features, case.answering(each)) for case, each in found if each))
+    # A question's best candidate alone stands for a library so small that the subject comes up once.
+    ranked += [(case, ranking.best(1)) for case, ranking in ranked[::2]]
     found = ((case, pipeline.find(case.question, ranking)) for case, ranking in ranked)
     return refitted("confidence", (_yes_or_no(each.features, case.is_right(each)) for case, each in found if each))
 
@@ -211,7 +219,7 @@ def report(title: str, tests: Sequence[tuple[Case, Pipeline]]) -> None:
             chosen = [
                 (case, pipeline)
                 for case, pipeline in tests
-                if not case.narrowed and (case.labelled.auto_captions, case.labelled.published) == (auto, published)
+                if not case.variant and (case.labelled.auto_captions, case.labelled.published) == (auto, published)
             ]
             if chosen:
                 _print_row(("published" if published else "our own") + ", machine captions" * auto, chosen)

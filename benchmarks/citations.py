@@ -94,7 +94,7 @@ def main() -> None:
             first, whole = map(median, zip(*pairs, strict=True))
             print(f"{name:<18}{first:>11.1f} ms{first / bare:>8.2f}{whole:>12.1f} ms")
 
-        moments = (core.finder.search("default", QUESTIONS[0], None, MAX_RESULTS) * MAX_RESULTS)[:MAX_RESULTS]
+        moments = (core.retriever.search("default", QUESTIONS[0], None, MAX_RESULTS) * MAX_RESULTS)[:MAX_RESULTS]
         print(f"\nBuilding and signing (target: under {TARGET_MS} ms)")
         for count in (1, 5, 20, MAX_RESULTS):
 

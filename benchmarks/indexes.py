@@ -9,6 +9,7 @@ its vector search is exact where a domain's is approximate.
 
 import argparse
 import os
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
@@ -21,7 +22,6 @@ from vidcite.domain.evidence import Sentence
 from vidcite.index.indexing import Indexer
 from vidcite.index.live import LiveIndex
 from vidcite.ports import Index
-from vidcite.retrieval.finder import Finder
 from vidcite.retrieval.shortlist import Shortlist
 
 _RIGHT = 0.3  # The intersection over union from which a result counts as right.
@@ -55,9 +55,10 @@ def main() -> None:
 def _overlaps(labelled: MomentSet, index: Index) -> list[float]:
     """Of each question's first result with its labelled span. A result from another recording counts 0."""
     core = labelled.core
-    finder, overlaps = Finder(Shortlist(core.analyses, core.sources, index, core.embedder), core.embedder), []
+    retriever = replace(core.retriever, shortlist=Shortlist(core.analyses, core.sources, index, core.embedder))
+    overlaps = []
     for each in labelled.questions:
-        own = [m for m in finder.search(LIBRARY, each.question, None, 1) if m.source.title == each.video_id]
+        own = [m for m in retriever.search(LIBRARY, each.question, None, 1) if m.source.title == each.video_id]
         said = [piece for moment in own for piece in moment.pieces if isinstance(piece, Sentence)]
         overlaps.append(each.overlap((said[0].start_time, max(s.end_time for s in said))) if said else 0)
     return overlaps

@@ -57,7 +57,7 @@ def report_search(labelled: MomentSet) -> None:
 
     def first(each: Labelled, name: str | None) -> Moment | None:
         within = [labelled.sources[name]] if name else None
-        return next(iter(labelled.core.finder.search(LIBRARY, each.question, within, 1)), None)
+        return next(iter(labelled.core.retriever.search(LIBRARY, each.question, within, 1)), None)
 
     def answers(each: Labelled, name: str) -> bool:
         return bool(

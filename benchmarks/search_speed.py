@@ -18,6 +18,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 from pydoc_data.topics import topics as english_prose
@@ -36,7 +37,6 @@ from vidcite.domain.sources import Scope, SourceRecord
 from vidcite.index.analysis import Analyses, Analysis
 from vidcite.ingest.sources.requests import AddRequest
 from vidcite.ingest.transcripts import write_transcript
-from vidcite.retrieval.finder import Finder
 from vidcite.retrieval.shortlist import Shortlist
 from vidcite.text.terms import terms
 
@@ -127,15 +127,14 @@ def report_search(core: LocalCore, originals: Sequence[SourceRecord], hours: int
         def load(self, ref: VersionRef) -> Analysis:
             return Analyses(core.blobs, core.embedder).load(ref)
 
-    cold = Finder(
-        Shortlist(Uncached(core.blobs, core.embedder), core.sources, core.index, core.embedder), core.embedder
-    )
+    uncached = Shortlist(Uncached(core.blobs, core.embedder), core.sources, core.index, core.embedder)
+    cold = replace(core.retriever, shortlist=uncached)
     ways: dict[str, Callable[[str], object]] = {
         "floor": lambda question: (matrix @ core.embedder.embed([question], query=True)[0]).argmax(),
-        "search": lambda question: core.finder.search(LIBRARY, question, None, _RESULTS),
+        "search": lambda question: core.retriever.search(LIBRARY, question, None, _RESULTS),
         "with signed citations": lambda question: core.asker.search(LIBRARY, question, Scope(), _RESULTS, "/"),
         "with nothing cached": lambda question: cold.search(LIBRARY, question, None, _RESULTS),
-        "within one recording": lambda question: core.finder.search(LIBRARY, question, originals[:1], _RESULTS),
+        "within one recording": lambda question: core.retriever.search(LIBRARY, question, originals[:1], _RESULTS),
     }
     questions, warm_up = questions[_WARM_UP:], questions[:_WARM_UP]
     for question in warm_up:

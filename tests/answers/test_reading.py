@@ -63,6 +63,11 @@ def test_a_question_that_was_asked_aloud_gets_its_answer(shelf):
     assert "Are the numbers final" not in marked(response)[0]
 
 
+@pytest.mark.parametrize("question", ["What was said about deposits?", "What do they say about the installer?"])
+def test_asking_what_is_said_about_a_subject_finds_it(shelf, question):
+    assert "standup" in {each.title for each in shelf.ask(question).citations}
+
+
 def test_why_gets_the_explanation(shelf):
     assert "Friction with the air" in shelf.ask("Why doesn't the ball come back higher?").answer
 

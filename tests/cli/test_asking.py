@@ -18,11 +18,15 @@ def test_ask_prints_the_answer_then_numbered_sources_and_markup_stays_text(tmp_p
         tmp_path / "a.vtt", ["The pendulum weighs [red]fifteen[/] kilograms :smile:."], start=3661
     )
     Library().add(captions, title="[bold]Physics[/bold]")
-    answer, _, source, quote, link, *_ = vidcite("ask", WEIGHT).stdout.splitlines()
+    answer, _, source, link, *_ = vidcite("ask", WEIGHT).stdout.splitlines()
     assert answer == "The pendulum weighs [red]fifteen[/] kilograms :smile:. [1]"
     assert source.startswith("[1] [bold]Physics[/bold]  1:01:01 - 1:01:06")
-    assert "[red]fifteen[/]" in quote
     assert "t=3661" in link
+
+
+@pytest.mark.usefixtures("lessons")
+def test_a_terminal_gets_the_answering_words_marked():
+    assert "\x1b[1;4mfifteen kilograms\x1b[0m" in vidcite("ask", WEIGHT, FORCE_COLOR="1", TERM="xterm").stdout
 
 
 @pytest.mark.usefixtures("lessons")

@@ -30,7 +30,7 @@ def test_chat_reads_a_question_from_each_line_and_goes_on_past_a_bad_one(run):
     assert (done.exit_code, "Keep it to 2,000" in done.stderr) == (1, True)
     conversation = first["conversation_id"]
     assert conversation == second["conversation_id"]
-    assert "[1] tides" in run("chat", "What is a neap tide?", "--conversation", conversation).stdout
+    assert "[1] tides" in run("chat", "Where are the highest tides?", "--conversation", conversation).stdout
     assert conversation in run("conversations", "list").stdout
     assert run("conversations", "export", conversation).stdout.count("## ") == 3
     run("conversations", "delete", conversation)

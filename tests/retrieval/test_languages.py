@@ -80,7 +80,7 @@ def test_a_multilingual_model_answers_across_languages_after_a_reindex(home):
         first.add(language, spoken(TALKS[language][0]))
     first.add("bicycle", spoken(BICYCLE[3]))
     shelf = Shelf(home, MULTILINGUAL)
-    shelf.core.reindex("default", lambda *_: None)
+    shelf.core.indexer.rebuild("default", lambda *_: None)
 
     found = {moment.source.title: moment for moment in reversed(shelf.search("How much does the pendulum weigh?"))}
     assert "fünfzehn" in quoted(found["de"])

@@ -37,7 +37,7 @@ class Shelf:
         return self.core.sources.change(LIBRARY, source.id, lambda _: source)
 
     def search(self, query, *within, limit=5):
-        return self.core.finder.search(LIBRARY, query, within or None, limit)
+        return self.core.retriever.search(LIBRARY, query, within or None, limit)
 
     def best(self, query, *within):
         return self.search(query, *within, limit=1)[0]

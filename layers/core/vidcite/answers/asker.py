@@ -77,7 +77,7 @@ class Asker:
             raise InvalidInputError(f"A search can't give {limit} results. Ask for 1 to {MAX_RESULTS}.")
         query, within = check_question(query), self._sources.within(library, scope)
         chosen = self._selector.by_speaker(library, query, within, scope.speaker)
-        moments = self._retriever.finder.search(library, query, chosen.within, limit, chosen.speakers)
+        moments = self._retriever.search(library, query, chosen.within, limit, chosen.speakers)
         return self._linker.attach(library, [cite_moment(moment) for moment in moments], base_url)
 
     def stream(

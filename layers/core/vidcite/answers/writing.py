@@ -58,7 +58,7 @@ def write_answer(plan: Plan, retrieved: Retrieved, writer: Answerer | None, live
         # All its text is known at once, so none of it waits for a link.
         known = len(draft.citations)
         steps = _written(draft, quoted(quotes.moments, titled=retrieved.looked_up), quotes.moments)
-        yield "".join(step for step in steps if isinstance(step, str))
+        yield from (step for step in steps if isinstance(step, str))
         yield draft.citations[known:]
     else:
         notice = " ".join(filter(None, (notice, retrieved.advice)))

@@ -330,7 +330,7 @@ class Core(ABC):
     def finder(self) -> Finder:
         from vidcite.retrieval.finder import Finder
 
-        return Finder(self.shortlist, self.embedder)
+        return Finder(self.embedder)
 
     @part
     def shortlist(self) -> Shortlist:

@@ -129,7 +129,7 @@ def _of_the_speaker(question: Question, tracks: Sequence[Searched]) -> Sequence[
         return [_filtered(each, spoken_by(each.track, question.speakers)) for each in tracks]
     if not (name := question.attributed):
         return tracks
-    spoken = [replace(each, allowed=_spoken_by(each.track, name)) for each in tracks]
+    spoken = [_filtered(each, _spoken_by(each.track, name)) for each in tracks]
     if any(each.allowed.any() for each in spoken):
         return spoken
     return (

@@ -1,21 +1,24 @@
 """What tells whether quotes answer the question. A logistic regression over these gives the confidence.
 
-None of them depends on earlier turns, so a confidence always belongs to its own question.
+All are of the question's own words, never of an earlier turn's.
 """
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from vidcite.retrieval.candidates import Searched
+from vidcite.retrieval.candidates import Ranking, Searched
+from vidcite.retrieval.linear import probability, softmax
 from vidcite.retrieval.plan import Question
 from vidcite.retrieval.quotes import Quote
 from vidcite.retrieval.reading import Read
 from vidcite.text.terms import terms
 
+_MARGIN_SCALE = 4.0
+
 
 def confidence_features(
-    question: Question, read: Read, quotes: Sequence[Quote], rarity: Callable[[str], float]
+    question: Question, ranking: Ranking, read: Read, quotes: Sequence[Quote], rarity: Callable[[str], float]
 ) -> dict[str, float]:
     """The models' scores are averaged over the sentences by their chances."""
     expected = {name: float(read.chances @ column) for name, column in read.features.items()}
@@ -30,6 +33,13 @@ def confidence_features(
         "is_number": expected["is_number"],
         "missing_terms": _missing_share(question, max(quotes, key=lambda quote: quote.chance).lead.searched, rarity),
     }
+    # Where a subject comes up only once, its sentences have all the chance whether they answer or not.
+    # So that share counts by the entropy of the candidates, and by whether the reader found anything.
+    rivals = softmax(ranking.scores)
+    features["rivalry"] = float(-rivals @ np.log(rivals + 1e-9))
+    features["quoted_among_rivals"] = features["quoted"] * features["rivalry"]
+    features["quoted_found"] = features["quoted"] * float(probability(expected["margin"] / _MARGIN_SCALE))
+    features["keywords_missing"] = features["missing_terms"] * (question.form == "keywords")
     # The reader was trained on questions of fact, and says "no answer" too readily to the others.
     for name in ("explanation", "yes_or_no", "keywords"):
         features[name] = float(question.form == name)
@@ -44,6 +54,6 @@ def _missing_share(question: Question, searched: Searched, rarity: Callable[[str
     """
     titled = set(terms(searched.listed.source.title))
     spelled = {term: word for word in question.words for term in terms(word)}
-    rarities = {term: rarity(spelled.get(term, term)) ** 2 for term in (*question.terms, *question.attributed)}
+    rarities = {term: rarity(spelled.get(term, term)) ** 2 for term in question.terms}
     missing = sum(each for term, each in rarities.items() if term not in titled and not len(searched.uses[term]))
     return missing / (sum(rarities.values()) + 1e-6)

@@ -1,7 +1,6 @@
-"""Search: the index picks the sources, and each source's own analysis gives its moments."""
+"""Finding the moments of some sources by their likeness to a question."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
@@ -9,30 +8,24 @@ import numpy as np
 
 from vidcite.domain.moments import Moment
 from vidcite.ports import Embedder
+from vidcite.retrieval.candidates import Ranking
 from vidcite.retrieval.matching import MatchMode, match
-from vidcite.retrieval.plan import Question, read_question
-from vidcite.retrieval.ranking import Contender, best_moments
-from vidcite.retrieval.shortlist import Listed, Shortlist, Within
+from vidcite.retrieval.plan import Question
+from vidcite.retrieval.ranking import Contender, best_moments, reranked
+from vidcite.retrieval.shortlist import Listed
 from vidcite.retrieval.speakers import turns_in
 
-_FEWEST_SOURCES = 4  # Read for each search, or one for each result that is wanted.
 _UNRELATED = ("The train leaves at noon.", "Add salt to the soup.", "Her violin needs a string.", "Taxes rose again.")
 
 
 class Finder:
-    def __init__(self, shortlist: Shortlist, embedder: Embedder) -> None:
-        self._shortlist = shortlist
+    def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
 
-    def search(
-        self, library: str, query: str, within: Within, limit: int, speakers: frozenset[str] | None = None
+    def moments(
+        self, question: Question, sources: Sequence[Listed], limit: int, ranking: Ranking | None = None
     ) -> list[Moment]:
-        """The best moments, however poor, from the sources `within` or else the whole library."""
-        question = replace(read_question(query), speakers=speakers)
-        sources = self._shortlist.nominate(library, question, within, max(_FEWEST_SOURCES, limit))
-        return self.moments(question, sources, limit)
-
-    def moments(self, question: Question, sources: Sequence[Listed], limit: int) -> list[Moment]:
+        """Best first, however poor. `ranking` adds what the cross-encoder made of the same sources."""
         if not (sources and question.subject):
             return []
         vector = self._embedder.embed([question.subject], query=True)[0]
@@ -41,7 +34,8 @@ class Finder:
             mode = self._match_mode(question, listed)
             for track in listed.analysis.tracks.values():
                 cosines = (track.vectors @ vector - self._background) / (1 - self._background)
-                contenders.append(Contender(listed, match(track, question, cosines, mode)))
+                contender = Contender(listed, match(track, question, cosines, mode))
+                contenders.append(reranked(contender, ranking) if ranking and listed.analysis.english else contender)
         moments = best_moments(contenders, limit)
         if (speakers := question.speakers) is not None:
             moments = (turn for moment in moments for turn in turns_in(moment, speakers, keyed=True))

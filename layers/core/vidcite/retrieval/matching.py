@@ -53,6 +53,8 @@ class Match:
     """The pieces spoken by someone whom the question names."""
     exact: Positions
     """The pieces where the question starts word for word."""
+    explained_seconds: float = 0
+    """How long the cross-encoder finds the question being answered, if it was asked."""
 
 
 def match(track: Track, question: Question, cosines: Floats, mode: MatchMode = MatchMode.BY_MEANING) -> Match:

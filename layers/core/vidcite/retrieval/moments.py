@@ -75,6 +75,7 @@ def _candidates(match: Match, limit: int, weights: Weights) -> tuple[Positions, 
     """
     track = match.track
     usual = track.usual_seconds * (weights.broad if match.question.broad else weights.narrow)
+    usual = min(max(usual, match.explained_seconds), track.usual_seconds * weights.broad)
     cuts = _cuts(match, usual)
     starts, ends = track.starts[cuts[:-1]], np.maximum.reduceat(track.ends, cuts[:-1])
     usual_share = min(1.0, usual / (ends[-1] - starts[0] + 1))

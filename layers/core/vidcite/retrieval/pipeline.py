@@ -64,5 +64,5 @@ class Pipeline:
         if (sentences := read(question, ranking, self.reader, self.weights.sentences)) is None:
             return None
         quotes = choose_quotes(question, sentences)
-        features = confidence_features(question, sentences, quotes, self.reranker.rarity)
+        features = confidence_features(question, ranking, sentences, quotes, self.reranker.rarity)
         return Finding(sentences, quotes, features, float(probability(weigh(self.weights.confidence, features))))

@@ -106,7 +106,7 @@ def make_plan(text: str, history: Sequence[Turn] = ()) -> Plan:
 
 def read_question(text: str) -> Question:
     text = " ".join(text.split())
-    attribution = english.ATTRIBUTION.match(text)
+    attribution = english.ATTRIBUTION.match(text) or english.SAID_ABOUT.match(text)
     subject = " ".join(english.FRAMING.sub(" ", text[attribution.end() :] if attribution else text).split())
     if not terms(subject):
         subject, attribution = text, None

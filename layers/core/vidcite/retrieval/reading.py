@@ -12,6 +12,7 @@ from vidcite.ports import Reader, Reading
 from vidcite.retrieval.candidates import Candidate, Ranking, Searched
 from vidcite.retrieval.linear import softmax, weigh
 from vidcite.retrieval.plan import Question
+from vidcite.retrieval.windows import offset_in
 from vidcite.text.english import is_question
 from vidcite.text.numbers import has_number
 
@@ -76,9 +77,10 @@ def _sentences(candidate: Candidate, reading: Reading, rerank: float, cross_enco
         own = np.flatnonzero(owners == at)
         if len(own) and candidate.searched.allowed[candidate.first + at]:
             logit, span = float(np.logaddexp.reduce(logits[own])), reading.spans[own[logits[own].argmax()]]
-            # Its text ends where its part does, or just before a full stop that was added.
-            opens = edges[at + 1] - 1 - len(piece.text) - piece.text[-1:].isalnum()
-            marked = Marked(max(span.start_index - opens, 0), len(piece.text[: span.end_index - opens].rstrip()))
+            start, end = (
+                offset_in(piece, candidate.parts[at], i - edges[at]) for i in (span.start_index, span.end_index)
+            )
+            marked = Marked(start, len(piece.text[:end].rstrip()))
             scores = logit, logit - reading.no_answer, logit - total, rerank, cross_encoder
             sentences.append(ReadSentence(candidate.searched, candidate.first + at, piece.text, marked, *scores))
     return sentences

@@ -1,6 +1,7 @@
 """From a plan to the evidence for an answer: a time, an overview, more of the last answer, or what the models find."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -19,10 +20,13 @@ from vidcite.retrieval.shortlist import Listed, Shortlist, Within
 from vidcite.retrieval.time_lookup import moments_at, recordings_called
 
 SOURCES = 8
+_FEWEST_SOURCES = 4  # For a search, or one for each result that is wanted.
+_SEARCH_CANDIDATES = 16
 _MOMENTS = 8
 PASSAGE_WORDS = 4000  # For a language model.
 _FOLLOW_UP_CANDIDATES = 8  # Few, so that "he" and "it" are looked for only where the subject is spoken of.
-ON_THE_SUBJECT = 0.03  # The relevance below which nothing is read, and no language model is called.
+# The relevance below which nothing is read and no language model is called. No answerable question fell under it.
+ON_THE_SUBJECT = 0.07
 
 _NO_MODEL = UnavailableError, StorageError
 _NOTHING_READY = "No source is ready to be asked. Add one, wait until it is processed, or loosen the filters."
@@ -57,6 +61,20 @@ class Retriever:
     shortlist: Shortlist
     finder: Finder
     pipeline: Pipeline
+
+    def search(
+        self, library: str, query: str, within: Within, limit: int, speakers: frozenset[str] | None = None
+    ) -> list[Moment]:
+        """The best moments, however poor. The cross-encoder helps with questions; topics' names did better without."""
+        question = replace(read_question(query), speakers=speakers)
+        sources = self.shortlist.nominate(library, question, within, max(_FEWEST_SOURCES, limit))
+        english, ranking = [each for each in sources if each.analysis.english], None
+        if english and question.english and question.terms and not question.broad:
+            with suppress(*_NO_MODEL):
+                question = self.pipeline.respell(question, english)
+                candidates = self.pipeline.candidates(question, english, count=_SEARCH_CANDIDATES)
+                ranking = candidates and self.pipeline.rank(question, candidates)
+        return self.finder.moments(question, sources, limit, ranking)
 
     def retrieve(self, library: str, plan: Plan, within: Within) -> Retrieved:
         if plan.small_talk:

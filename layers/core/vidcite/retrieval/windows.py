@@ -1,12 +1,13 @@
 """A track as the models read it: overlapping windows of about ninety words, and each piece's text."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from vidcite.domain.evidence import ChunkModality, Piece, Sentence
+from vidcite.domain.evidence import ChunkModality, Keyframe, Piece, Sentence
 from vidcite.index.boundaries import Floats
 from vidcite.index.tracks import Positions, Track, searchable_text
 from vidcite.text.terms import terms, words
@@ -64,16 +65,26 @@ def windows_of(track: Track) -> Windows:
 
 
 def readable(pieces: Sequence[Piece]) -> list[str]:
-    """As the models were trained to read: whole sentences, and a speaker's name where the voice changes.
-
-    Each is its piece's text with only a prefix and a full stop added, so that offsets in it lead back.
-    """
+    """As the models were trained to read: whole sentences, and a speaker's name where the voice changes."""
     texts, voice = [], None
     for piece in pieces:
-        text = piece.text or searchable_text(piece)
+        text = _as_sentences(piece, piece.text or searchable_text(piece))
         if text[-1:].isalnum():
             text = f"{text[0].upper()[0]}{text[1:]}."
         speaker = piece.speaker if isinstance(piece, Sentence) else None
         texts.append(f"{speaker}: {text}" if speaker and speaker != voice else text)
         voice = speaker
     return texts
+
+
+def offset_in(piece: Piece, part: str, index: int) -> int:
+    """Where a character of the piece's readable `part` is in the piece's own text."""
+    prefix = len(part) - len(_as_sentences(piece, piece.text)) - piece.text[-1:].isalnum()
+    return bisect_left(
+        range(len(piece.text)), index - prefix, key=lambda at: len(_as_sentences(piece, piece.text[:at]))
+    )
+
+
+def _as_sentences(piece: Piece, text: str) -> str:
+    """A line ends a sentence on a slide, and only wraps in a document."""
+    return text.replace("\n", ". " if isinstance(piece, Keyframe) else " ")

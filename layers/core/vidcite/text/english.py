@@ -49,13 +49,14 @@ ATTRIBUTION = re.compile(
     r"\b(?: (?:about|of|on|with|that)\b)?",
     re.IGNORECASE,
 )
+SAID_ABOUT = re.compile(r"^\W*what (?P<who>)(?:is|was) (?:said|mentioned|discussed) about\b", re.IGNORECASE)
 NOBODY = SOURCE_NOUNS | _terms(
     "group team members presenter lecturer narrator author people guest host anyone anybody someone"
 )
 FRAMING = re.compile(
     r"^\W*\d+[.)] |\b(?:summari[sz]e|(?:can|could) you (?:please )?(?:tell me|explain|show me)|tell me|^explain|"
     r"(?:the )?(?:discussions?|presentations?|conclusions?|opinions?|summary|part) (?:about|on|of)|"
-    r"(?:when|while) (?:discussing|talking about|presenting)|(?:is|was) (?:said|mentioned|discussed) about|"
+    r"(?:when|while) (?:discussing|talking about|presenting)|"
     r"(?:in|according to) (?:this|these|my) \w+(?=\s*[,?.]|$)|is it possible to|is there a way to)\b",
     re.IGNORECASE,
 )
