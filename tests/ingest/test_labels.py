@@ -14,6 +14,7 @@ from vidcite.ingest.sources import labels, names
         ("2026-03-02 standup.vtt", "2026-03-02 standup", "2026-03-02 00:00"),
         ("GMT20260309-140000_Recording.mp4", "GMT20260309-140000_Recording", "2026-03-09 14:00"),
         ("2026-03-02 09.30.00 Sync 81234567890/transcript.vtt", "2026-03-02 09.30.00 Sync", "2026-03-02 09:30"),
+        ("2026-03-02 Sync/meeting_saved_chat.txt", "2026-03-02 Sync (chat)", "2026-03-02 00:00"),
         ("2026-03-02 Sync/Audio Record/audio1234567.m4a", "2026-03-02 Sync", "2026-03-02 00:00"),
         ("Week 3/meeting_saved_closed_caption.txt", "Week 3", None),
         ("Downloads/transcript.vtt", "transcript", None),

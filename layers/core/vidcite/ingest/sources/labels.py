@@ -25,7 +25,10 @@ def title_of(file_name: str, origin: str) -> str:
     """The file's name without its extension or, if every meeting's file has that name, the folder's."""
     stem = names.stem(file_name)
     folder = _telling_folder(origin) if _GENERIC.fullmatch(stem) else ""
-    return _MEETING_ID.sub("", folder) if folder and folder.lower() not in _ANY_FOLDER else stem
+    if not folder or folder.lower() in _ANY_FOLDER:
+        return stem
+    # A meeting's chat is a source beside its recording, so the two need different titles.
+    return _MEETING_ID.sub("", folder) + (" (chat)" if "chat" in stem.lower() else "")
 
 
 def tagged_title(title: str, file_name: str, tag: str | None) -> str | None:
