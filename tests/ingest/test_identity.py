@@ -5,7 +5,7 @@ import pytest
 from tests.support.captions import BEES, BREAD, vtt, write_vtt
 from tests.support.media import silence, write_recording
 from tests.support.server import serving, settled, upload
-from vidcite import ConflictError, Library
+from vidcite import ConflictError, InvalidInputError, Library
 from vidcite.domain.evidence import Captions, Cue
 
 HEARD = "The ferry leaves the harbour at noon on every day of the week."
@@ -150,6 +150,8 @@ def test_a_sources_file_and_captions_are_changed_and_detached(client, sound, tmp
     with pytest.raises(ConflictError, match="no caption file"):
         library.detach(source, "file")
     fixed = write_vtt(tmp_path / "fixed.vtt", *BREAD)
+    with pytest.raises(InvalidInputError, match="would be lost"):
+        library.attach(source, fixed)
     assert state(library.attach(source, fixed, "captions")) == ("audio", "other.m4a", "fixed.vtt", BREAD[0])
     assert state(library.detach(source, "file")) == ("transcript", "fixed.vtt", None, BREAD[0])
     assert library.add(path)[0].id != source.id

@@ -24,13 +24,19 @@ class Attaching:
     versions: Versions
     intake: Intake
 
-    def check(self, source: SourceRecord, role: FileRole) -> None:
+    def check(self, source: SourceRecord, role: FileRole, name: str) -> None:
         if role == "captions" and source.kind in (SourceKind.DOCUMENT, SourceKind.TRANSCRIPT):
             raise InvalidInputError(f"{source.title!r} is no recording, so it takes no captions. Change its file.")
+        is_text = names.extension(name) in names.SOURCES - names.RECORDINGS
+        if role == "file" and is_text and source.version and source.kind in (SourceKind.VIDEO, SourceKind.AUDIO):
+            raise InvalidInputError(
+                f"{name} is no recording, and the recording of {source.title!r} would be lost. "
+                "Attach it as captions (`--as captions`), or add it as a source of its own."
+            )
 
     def attach(self, source: SourceRecord, role: FileRole, name: str, key: str) -> SourceRecord:
         """Takes the blob at `key`. A transcript that is given a recording becomes that recording's captions."""
-        self.check(source, role)
+        self.check(source, role, name)
         job, name, half = self._as_it_is(source), PurePath(name).name, original_of(version_of(key))
         if role == "captions":
             version = f"{original_of(job.version)}-{half}"

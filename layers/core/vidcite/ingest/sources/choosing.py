@@ -23,7 +23,7 @@ class Choosing:
     lock: Callable[[UUID], AbstractContextManager[object]]
 
     def attach(self, source: SourceRecord, role: FileRole, path: Path, progress: Progress) -> SourceRecord:
-        self.attaching.check(source, role)
+        self.attaching.check(source, role, printable(path.name))
         check_usable(path, role)
         with self.lock(source.id):
             self.steps.blobs.put_file(key := incoming_key(source.library, source.id, uuid4()), path)

@@ -47,7 +47,7 @@ class Uploading:
     def start_for(self, source: SourceRecord, role: FileRole, name: str, size: int) -> Upload:
         """The file becomes this source's, whatever its name."""
         _check(name, size)
-        self.attaching.check(source, role)
+        self.attaching.check(source, role, name)
         key = incoming_key(source.library, source.id, uuid4())
         return self._start(
             source.library, size, StartedUpload(key=key, names=(name, name), source_id=source.id, role=role)
