@@ -125,6 +125,11 @@ def test_ask_and_search_quote_only_the_chosen_speaker(library, speaker, name, co
     assert {each.speaker for each in (*response.citations, *found)} == {name}
 
 
+def test_a_summary_of_one_speaker_quotes_them(library):
+    response = library.ask("Summarise the July 16 call", speaker="Ines")
+    assert {(each.title, each.speaker) for each in response.citations} == {("Summer call", "Ines Varga")}
+
+
 def test_another_speakers_answer_is_not_put_in_this_ones_mouth(library):
     assert library.ask("How much do the tents cost?", speaker="Mara").used_fallback
 

@@ -48,6 +48,9 @@ class Selection:
         def theirs(moments: Sequence[Moment], keyed: bool) -> Sequence[Moment]:
             if self.speakers is None:
                 return moments
+            if keyed and found.looked_up:  # An overview's key pieces were chosen among everybody's.
+                turns = (list(turns_in(moment, self.speakers, keyed=False)) for moment in moments)
+                return [max(own, key=lambda turn: len(turn.pieces[turn.key[0]].text)) for own in turns if own]
             return [turn for moment in moments for turn in turns_in(moment, self.speakers, keyed=keyed)]
 
         passages = theirs(found.passages, keyed=False)

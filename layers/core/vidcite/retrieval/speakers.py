@@ -43,7 +43,8 @@ def turns_in(moment: Moment, speakers: frozenset[str], *, keyed: bool) -> Iterat
         if kept and (key or not keyed):
             marked = {at - first: each for at, each in moment.marked.items() if first <= at < stop}
             pieces, chunk_ids = moment.pieces[first:stop], moment.chunk_ids[first:stop]
-            yield replace(moment, pieces=pieces, chunk_ids=chunk_ids, key=key or (0,), marked=marked)
+            longest = max(range(len(pieces)), key=lambda at: len(pieces[at].text))
+            yield replace(moment, pieces=pieces, chunk_ids=chunk_ids, key=key or (longest,), marked=marked)
 
 
 def who_speaks_when(sentences: Sequence[Sentence]) -> list[Speaker]:
