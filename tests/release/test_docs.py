@@ -22,6 +22,7 @@ def blocks(page):
 
 
 def commands(block, program):
+    block = block.replace(f" | {program} ", f"\n{program} ")
     lines = re.findall(rf"^(?:\w+=\S+ )*({program} .*)", block.replace("\\\n", ""), re.MULTILINE)
     return [shlex.split(line, comments=True) for line in lines]
 
