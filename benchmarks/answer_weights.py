@@ -123,7 +123,7 @@ def main() -> None:
 
 def remembering(pipeline: Pipeline) -> Pipeline:
     models = _Models(pipeline.reranker, pipeline.reader)
-    return replace(pipeline, reranker=models, reader=models)  # type: ignore[arg-type]
+    return replace(pipeline, reranker=models, reader=models)
 
 
 def make_cases(core: Core, labelled: Sequence[Labelled]) -> Iterator[Case]:
