@@ -32,7 +32,7 @@ class Finding:
         if self.confidence < CONFIDENT_ENOUGH:
             return []
         most = max(quote.chance for quote in self.quotes)
-        return [quote.moment(self.confidence * quote.chance / most) for quote in self.quotes]
+        return [quote.moment(self.confidence * quote.chance / most, quote.chance == most) for quote in self.quotes]
 
 
 @dataclass(frozen=True)

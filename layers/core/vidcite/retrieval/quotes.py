@@ -19,7 +19,7 @@ _FEWEST_WORDS = 12  # With fewer, it grows even past a turn.
 _NEW_TOPIC = 0.5  # In standard deviations of the track's edges.
 _LIKELY = 0.03  # The chance from which a sentence is worth its words.
 _CONTEXT_WORDS = 150  # On each side of a quote: the wider stretch that its citation names.
-_MARKABLE = -3.0  # With a lower margin the reader's words are a guess, and the whole sentence is marked.
+_MARKABLE = -6.0  # With a lower margin the reader's words are a guess, and the whole sentence is marked.
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,8 @@ class Quote:
         track = self.lead.searched.track
         return float(track.ends[self.stop - 1] - track.starts[self.first])
 
-    def moment(self, relevance: float) -> Moment:
+    def moment(self, relevance: float, likeliest: bool) -> Moment:
+        """The likeliest quote always has a mark. Another has one only if the reader finds an answer in it."""
         lead, track = self.lead, self.lead.searched.track
         first, stop = self.first, self.stop
         if track.modality is not ChunkModality.FRAME:
@@ -47,8 +48,9 @@ class Quote:
             first, stop = min(first, before), max(stop, after)
         start, end = lead.marked
         marked = lead.marked if lead.margin > _MARKABLE and start < end else Marked(0, len(lead.text))
+        marks = {lead.position: marked} if likeliest or lead.margin > 0 else {}
         key = range(self.first, self.stop)
-        return lead.searched.listed.moment(track, first, stop, key, relevance, {lead.position: marked})
+        return lead.searched.listed.moment(track, first, stop, key, relevance, marks)
 
 
 def choose_quotes(question: Question, read: Read) -> list[Quote]:
