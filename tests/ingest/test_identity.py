@@ -76,6 +76,13 @@ def test_where_a_recording_is_found_broken_late_the_transcript_stays(client):
     assert "yeast" in words(client, drop(client, "standup.vtt", vtt(*BREAD)))
 
 
+def test_a_dismissed_replacement_leaves_the_library_whole(client):
+    source = drop(client, "standup.vtt", vtt(*BEES))
+    assert drop(client, "standup.vtt", b"WEBVTT\n")["error"]
+    assert client.post(f"sources/{source['id']}/dismiss").json() == source
+    assert client.get("check").json()["problems"] == []
+
+
 def test_a_transcript_gains_its_sound_and_keeps_its_edits_and_citations(client, sound):
     transcript = drop(client, "talk.vtt", vtt(*BEES), title="Hives", tags=["nature"])
     conversation = client.post("chat", json={"question": "How do honey bees dance?"}).headers["x-conversation-id"]

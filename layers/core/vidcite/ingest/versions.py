@@ -170,6 +170,8 @@ class Versions:
             self._sources.change(job.library, job.source_id, undo)
         finally:  # On a full disk the record may not be writable until the files are gone.
             self.sweep(job.library, job.source_id, dropping=job)
+        if for_good:
+            self.write_manifest(job.library, job.source_id)
 
     def remove(self, library: str, source_id: UUID, uploads: Iterable[str] = ()) -> None:
         """Deleting the record is the commit. What a stop leaves after it, `finish_removals` deletes."""
