@@ -32,6 +32,7 @@ from vidcite.ingest.pipeline import run_unattended
 
 FORMATS = Path(__file__).parent / "formats"
 LIBRARY = "kept"
+_SIGNED = {"source_urls", "media_url", "thumbnail_url", "picture_url", "boxes_url"}
 
 
 @contextmanager
@@ -57,7 +58,7 @@ def client_of(core, key):
 def lasting(value):
     """Without links, which are signed anew on every read."""
     if isinstance(value, dict):
-        return {k: lasting(v) for k, v in value.items() if k not in {"source_urls", "media_url", "thumbnail_url"}}
+        return {k: lasting(v) for k, v in value.items() if k not in _SIGNED}
     return [lasting(each) for each in value] if isinstance(value, list) else value
 
 
@@ -82,7 +83,8 @@ def _fill(core, scratch):
     client = client_of(core, key)
     conversation = client.post("chat", json={"question": "How do honey bees dance?"}).headers["x-conversation-id"]
     client.post("chat", json={"question": "Why does sourdough rise?", "conversation_id": conversation})
-    paths = ["sources", "conversations", f"conversations/{conversation}/messages"]
+    client.post("corrections", json={"find": "flowers", "replace": "blossoms"}).raise_for_status()
+    paths = ["sources", "corrections", "conversations", f"conversations/{conversation}/messages"]
     for source in client.get("sources").json()["sources"]:
         if source["status"] == "ready":
             client.get(f"sources/{source['id']}/mindmap").raise_for_status()
@@ -101,6 +103,7 @@ def main(number):
     with tempfile.TemporaryDirectory() as folder:
         scratch, home = Path(folder), Path(folder, "home")
         expected = _fill(open_core(home=home), scratch)
+        (home / "reserve").unlink()  # Random ballast, larger than all the rest.
         files = {file.relative_to(scratch).as_posix(): file.read_bytes() for file in home.rglob("*") if file.is_file()}
         _keep(FORMATS / f"laptop-{number}.zip", expected, files)
 

@@ -13,7 +13,8 @@ _MIGRATIONS = [
         "CREATE TABLE records (part TEXT NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, revision TEXT NOT NULL,"
         " expires_at REAL, PRIMARY KEY (part, key))",
         "CREATE INDEX records_by_expiry ON records (expires_at) WHERE expires_at IS NOT NULL",
-    ]
+    ],
+    [],  # Format 2 names its indexes and stamps their entries. Release 0.1.0 would delete those as strays.
 ]
 _SELECT = "SELECT key, body, revision FROM records WHERE (expires_at IS NULL OR expires_at > ?) AND part = ?"
 _PAGE = 200
