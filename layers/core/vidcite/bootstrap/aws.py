@@ -136,7 +136,8 @@ class AwsCore(Core):
         )
 
     def start_rebuild(self) -> Callable[[IngestJob], None] | None:
-        return None if self.settings.stack else lambda job: self.runner.ingest(job)
+        by_operator = self.settings.stack or not self.resources.state_machine
+        return None if by_operator else lambda job: self.runner.ingest(job)
 
     def link_secret(self) -> str:
         if secret := self.account.secret(self._required("link_secret")):
