@@ -9,11 +9,12 @@ from pydantic import BaseModel, Field
 
 from vidcite.api.dependencies import MayAsk, MayWrite
 from vidcite.api.paging import page_of
+from vidcite.domain import sources
 from vidcite.domain.citations import SourceCitation
 from vidcite.domain.errors import InvalidInputError, validated
 from vidcite.domain.evidence import PageBody, Sentence
 from vidcite.domain.formats import TranscriptFormat
-from vidcite.domain.sources import ClipKind, Details, FileRole, OnConflict, Scope, Source, SourceEdit, Upload
+from vidcite.domain.sources import ClipKind, FileRole, OnConflict, Scope, Source, SourceEdit, Upload
 
 router = APIRouter(prefix="/sources", tags=["sources"])
 
@@ -26,7 +27,7 @@ class SourcePage(BaseModel):
     next_cursor: str | None
 
 
-class NewSource(Details):
+class NewSource(sources.Details):
     """Either `url`, or `name` and `size`."""
 
     url: str | None = Field(default=None, min_length=1, description="A link. `POST links` tells of all that it lists.")
@@ -37,10 +38,15 @@ class NewSource(Details):
     role: FileRole = Field(default="file", description="What it becomes of the source `source_id`.")
 
 
-class FinishedUpload(Details):
+class FinishedUpload(sources.Details):
     name: str = Field(min_length=1)
     size: int = Field(ge=0)
     upload_id: str = Field(min_length=1, max_length=1024)
+
+
+# Clients that are generated from the OpenAPI document know this body by its released name.
+class Details(SourceEdit):
+    """What a user says about a source. What is left out stays as it is."""
 
 
 class Deleted(BaseModel):
@@ -89,7 +95,7 @@ def get_source(service: MayAsk, source_id: UUID) -> Source:
 
 
 @router.patch("/{source_id}")
-def describe_source(service: MayWrite, source_id: UUID, details: SourceEdit) -> Source:
+def describe_source(service: MayWrite, source_id: UUID, details: Details) -> Source:
     """What is left out stays. Null clears `recorded_at` or `youtube_url`."""
     return service.sources.update(source_id, details)
 
