@@ -1,4 +1,4 @@
-"""How well search finds labelled moments, beside fixed windows; how well it declines; and what confidence means.
+"""How well search finds labelled moments, beside fixed windows, and how well it declines.
 
     python -m benchmarks.moments FOLDER [--auto-captions]
 
@@ -7,18 +7,15 @@ FOLDER holds `captions/<video_id>.vtt` and `questions.jsonl`, whose lines look l
 """
 
 import argparse
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import mean
 
 from benchmarks.fixed_windows import FixedWindows
 from benchmarks.moment_sets import LIBRARY, Interval, Labelled, MomentSet, added
-from vidcite.domain.answers import band
 from vidcite.domain.evidence import Sentence
 from vidcite.domain.moments import Moment
 from vidcite.retrieval.plan import make_plan
-from vidcite.retrieval.relevance import ANSWERABLE
 
 _WINDOWS = (30, 60, 120)
 _RIGHT = 0.3  # The intersection over union from which a result counts as right.
@@ -74,14 +71,6 @@ def report_search(labelled: MomentSet) -> None:
         answered = _percent(answers(each, each.video_id) for each in questions)
         declined = _percent(not answers(each, other[each.video_id]) for each in questions)
         print(f"\nanswers {answered:.1f}% of a recording's own questions, and declines {declined:.1f}% of another's")
-
-    overlaps: defaultdict[str, list[float]] = defaultdict(list)
-    for each, moment in zip(questions, own, strict=True):
-        confidence = band(moment.relevance) if moment and moment.relevance >= ANSWERABLE else "declined"
-        overlaps[confidence].append(each.overlap(_result(moment)[1]))
-    print(f"\n{'confidence':18}{'questions':>10}{'IoU >= 0.3':>12}")
-    for name in filter(overlaps.__contains__, ("high", "medium", "low", "declined")):
-        print(f"{name:18}{len(overlaps[name]):10}{_percent(each >= _RIGHT for each in overlaps[name]):12.1f}")
 
 
 def _result(moment: Moment | None) -> Result:
