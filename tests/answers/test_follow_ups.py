@@ -76,6 +76,10 @@ def test_the_old_subject_does_not_make_an_unanswered_question_answerable(shelf, 
     assert (response.used_fallback, response.confidence, response.citations) == (True, 0, [])
 
 
+def test_a_bare_why_is_never_answered_with_high_confidence(shelf):
+    assert 0 < shelf.ask("Where should the dough rise?", "Why?").confidence < 0.9
+
+
 def test_the_subject_lasts_through_several_follow_ups(shelf):
     assert titles(shelf.ask("Where should the dough rise?", WEIGHT, "Why?", "Tell me more")) == {"physics"}
 

@@ -14,7 +14,7 @@ from vidcite.retrieval.follow_ups import Place, on_the_present_subject
 from vidcite.retrieval.overview import overview, sources_called
 from vidcite.retrieval.pipeline import Pipeline
 from vidcite.retrieval.plan import Mention, Plan, Question, make_plan, read_question
-from vidcite.retrieval.relevance import ANSWERABLE
+from vidcite.retrieval.relevance import ANSWERABLE, OVERVIEW
 from vidcite.retrieval.rerank import passages, relevances
 from vidcite.retrieval.shortlist import Listed, Shortlist, Within
 from vidcite.retrieval.time_lookup import moments_at, recordings_called
@@ -121,7 +121,13 @@ class Retriever:
         in_context = read_question(f"{subject} {question.text}")
         found = self._among(question, [discussed.listed], discussed, in_context)
         if plan.wants_more and more.passages:
-            return replace(found, on_the_subject=True, quotes=_either(found, more))
+
+            def reason() -> Quotes:
+                """The question was made of the source's own words, which flatters every score."""
+                moments, notice = _either(found, more)()
+                return Quotes([replace(each, relevance=min(each.relevance, OVERVIEW)) for each in moments], notice)
+
+            return replace(found, on_the_subject=True, quotes=reason)
         return found
 
     def _searched(self, library: str, question: Question, within: Within, discussed: Place | None) -> Retrieved:
