@@ -13,6 +13,7 @@ demo: $(UV)
 	@echo "For the web app: VIDCITE_HOME=.demo .venv/bin/vidcite serve"
 
 test: lint
+	.venv/bin/python -m compileall -q layers/core  # Many tests start a process, which may not write bytecode itself.
 	.venv/bin/python -m tests.fetch_models
 	.venv/bin/python -m tests.infra.prebuild
 	.venv/bin/pytest -n 2 --dist loadgroup

@@ -2,8 +2,9 @@ import pytest
 
 from tests.support.claude import Block, ClaudeServer, Reply, pointer_at
 from tests.support.lessons import PENDULUM, add_lessons, write_captions
-from tests.support.server import vidcite, vidcite_json
+from tests.support.server import serving, vidcite, vidcite_json
 from vidcite import Library
+from vidcite.domain.access import Role
 
 WEIGHT = "How heavy is the pendulum?"
 
@@ -48,6 +49,16 @@ def test_json_holds_the_whole_response_and_source_narrows_it():
     assert (response["used_fallback"], response["citations"]) == (True, [])
     [found] = vidcite_json("search", WEIGHT, "--limit", 1)["citations"]
     assert PENDULUM[2] in found["quote"]
+
+
+@pytest.mark.usefixtures("lessons")
+def test_ask_goes_through_a_running_server_that_has_the_same_settings(home, tmp_path):
+    without_models = {"HF_HUB_CACHE": tmp_path / "empty", "HTTP_PROXY": "http://127.0.0.1:1", "NO_PROXY": ""}
+    with serving(home) as server:
+        server.core.keys.create("default", Role.ASK)
+        assert "high confidence" in vidcite("ask", WEIGHT, **without_models).stdout
+        assert "can't be downloaded" in vidcite("search", WEIGHT, VIDCITE_LINK_SECONDS=5, **without_models).stderr
+        assert server.post("query", json={"question": WEIGHT}, headers={"X-Api-Key": ".default"}).status_code == 401
 
 
 @pytest.mark.parametrize("arguments", [("ask", " "), ("search", ""), ("ask", WEIGHT, "--source", "nothing")])

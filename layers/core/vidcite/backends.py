@@ -19,6 +19,8 @@ from vidcite.service import Installation, Service
 
 if TYPE_CHECKING:
     from vidcite.client import Client
+    from vidcite.client.asking import Asking as RemoteAsking
+    from vidcite.service.asking import Asking
 
 Backend: TypeAlias = "Service | Client"
 """A union, so that mypy checks each call against both, with no third copy of the signatures."""
@@ -37,6 +39,16 @@ def open_backend(
     from vidcite.client import Client
 
     return Client(url, key, library, on_pause)
+
+
+def warm_asking(backend: Backend) -> "Asking | RemoteAsking":
+    """For a process that asks once: a server that is running over the same folder has its models loaded already."""
+    if isinstance(backend, Service) and (server := backend.asking.warm_server()):
+        from vidcite.client import asking, connection
+
+        if (warm := connection.Connection(*server, direct=True)).responds():
+            return asking.Asking(warm)
+    return backend.asking
 
 
 def scope_of(backend: Backend, names: Iterable[str] | None, **filters: object) -> Scope:

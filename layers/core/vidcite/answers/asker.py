@@ -1,6 +1,5 @@
 """Asking: from a question to a stream of text and citations, through the cache, search and an answerer."""
 
-import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
@@ -20,10 +19,11 @@ from vidcite.domain.answers import (
     Turn,
 )
 from vidcite.domain.citations import Citation
-from vidcite.domain.errors import InvalidInputError, LimitExceededError
-from vidcite.domain.limits import MAX_QUESTION_CHARS, MAX_RESULTS
+from vidcite.domain.errors import InvalidInputError
+from vidcite.domain.limits import MAX_RESULTS
 from vidcite.domain.moments import Moment
 from vidcite.domain.notes import Section
+from vidcite.domain.questions import check_question
 from vidcite.domain.sources import Scope, SourceRecord
 from vidcite.playback.links import Linker
 from vidcite.ports import Metric, ignore
@@ -35,18 +35,6 @@ from vidcite.retrieval.shortlist import Within
 
 FromNotes = Callable[[Sequence[SourceRecord], Sequence[Section]], Iterator[Step]]
 """Answers with these sections of these sources' notes."""
-
-EMPTY_QUESTION = "The question is empty. Write what you want to know."
-_NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff\u200b]")
-
-
-def check_question(question: str) -> str:
-    """The question as it is searched and stored."""
-    if len(question) > MAX_QUESTION_CHARS:
-        raise LimitExceededError(f"The question has {len(question):,} characters. Keep it to {MAX_QUESTION_CHARS:,}.")
-    if not (checked := _NOT_TEXT.sub("", question).strip()):
-        raise InvalidInputError(EMPTY_QUESTION)
-    return checked
 
 
 class Asker:

@@ -10,7 +10,7 @@ from uuid import UUID
 from vidcite.adapters.local.blobs import FolderBlobs
 from vidcite.adapters.local.catalog import SqliteCatalog
 from vidcite.adapters.local.database import damaged_catalog, storage_errors
-from vidcite.adapters.local.presence import announced, served_at
+from vidcite.adapters.local.presence import Presence, announced, running_server
 from vidcite.adapters.local.runner import ThreadRunner, source_lock
 from vidcite.adapters.local.salvage import keep_reserve, replace_catalog
 from vidcite.adapters.models.embedder import OnnxEmbedder
@@ -151,12 +151,18 @@ class LocalCore(Core):
     def _stored_libraries(self) -> list[str]:
         return [folder.name for folder in (self.home / "blobs" / SOURCES).glob("*") if any(folder.glob("*/*"))]
 
-    def announced(self, url: str) -> AbstractContextManager[None]:
-        return announced(self.home, url)
+    def announced(self, url: str, secret: str) -> AbstractContextManager[None]:
+        return announced(self.home, Presence(url=url, secret=secret, fingerprint=self.settings.fingerprint()))
+
+    def like_server(self) -> Presence | None:
+        """The server that is running over this home, if it has this release and these settings."""
+        server = running_server(self.home)
+        return server if server and server.fingerprint == self.settings.fingerprint() else None
 
     def served_at(self) -> str | None:
         """The address of the server that is running over this home."""
-        return self.settings.public_url or served_at(self.home)
+        server = running_server(self.home)
+        return self.settings.public_url or (server.url if server else None)
 
     def base_url(self) -> str:
         """Where links made outside a request point. They work whenever `vidcite serve` runs there."""

@@ -1,5 +1,7 @@
 """Every setting, read from VIDCITE_* variables."""
 
+import hashlib
+from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -49,6 +51,12 @@ class Settings(BaseSettings):
     clip_days: float = Field(default=7, ge=0)
     rate_limit: int = Field(default=120, ge=1)
     public_url: str | None = None
+
+    def fingerprint(self) -> str:
+        """The same in two processes that would answer alike: one release, and one value for each setting."""
+        values = self.model_dump(exclude={"home", "clip_days", "rate_limit", "public_url"}).values()
+        plain = [revealed(value) if isinstance(value, SecretStr) else value for value in values]
+        return hashlib.sha256(repr([version("vidcite"), *plain]).encode()).hexdigest()
 
 
 def read_settings(**overrides: Any) -> Settings:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from vidcite.backends import scope_of
+from vidcite.backends import scope_of, warm_asking
 from vidcite.cli import options
 from vidcite.cli.answers import explain_emptiness, print_answer, print_citations
 from vidcite.cli.terminal import note_outdated, out, print_json
@@ -32,7 +32,7 @@ def ask(
     scope = scope_of(backend, sources, tags=tags, recorded_from=start, recorded_to=end, speaker=speaker)
 
     def write(on_text: Callable[[str], object]) -> QueryResponse:
-        for event in backend.asking.stream(" ".join(question), scope):
+        for event in warm_asking(backend).stream(" ".join(question), scope):
             if isinstance(event, TextEvent):
                 on_text(event.text)
             elif isinstance(event, AnswerEvent):
@@ -40,7 +40,7 @@ def ask(
         return response
 
     if as_json:
-        print_json(response := backend.asking.ask(" ".join(question), scope))
+        print_json(response := warm_asking(backend).ask(" ".join(question), scope))
     else:
         response = print_answer(backend, write)
     if not response.retrieved_docs_count:
@@ -66,7 +66,7 @@ def search(
     """Find the moments that match, best first."""
     backend = options.backend(library, url, key)
     scope = scope_of(backend, sources, tags=tags, recorded_from=start, recorded_to=end, speaker=speaker)
-    citations = backend.asking.search(" ".join(query), scope, limit)
+    citations = warm_asking(backend).search(" ".join(query), scope, limit)
     if not citations:
         explain_emptiness(backend, library, scope)
     if as_json:

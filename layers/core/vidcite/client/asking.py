@@ -7,12 +7,13 @@ import httpx2
 from vidcite.client.connection import Requests
 from vidcite.domain.answers import AnswerEvent, CitationEvent, QueryResponse, StreamEvent, TextEvent
 from vidcite.domain.citations import Citation
+from vidcite.domain.questions import check_question
 from vidcite.domain.sources import Scope
 
 
 class Asking(Requests):
     def search(self, query: str, scope: Scope, limit: int) -> list[Citation]:
-        request = {"query": _checked(query), "limit": limit, **scope.model_dump(mode="json")}
+        request = {"query": check_question(query), "limit": limit, **scope.model_dump(mode="json")}
         return self._server.field("POST", "search", "citations", list[Citation], json=request)
 
     def ask(self, question: str, scope: Scope) -> QueryResponse:
@@ -33,11 +34,5 @@ class Asking(Requests):
 
 
 def question_body(question: str, scope: Scope) -> dict[str, object]:
-    return {"question": _checked(question), **scope.model_dump(mode="json")}
-
-
-def _checked(question: str) -> str:
     """Refuses what the service refuses, since the routes let a blank question pass."""
-    from vidcite.answers.asker import check_question
-
-    return check_question(question)
+    return {"question": check_question(question), **scope.model_dump(mode="json")}

@@ -26,6 +26,7 @@ T = TypeVar("T")
 UNHURRIED = httpx2.Timeout(None, connect=10)  # For work whose length grows with the library.
 _PAGE = 200  # Each source has two signed links, and a function's response is throttled past 6 MB.
 _TIMEOUT = httpx2.Timeout(120, connect=10)  # A cold function and a sleeping index may both have to wake.
+_PROMPT_SECONDS = 1
 _PAUSES = (0.5, 1, 2, 4)  # In seconds, where the server names none.
 _LONGEST_PAUSE = 120  # A key's limit is by the minute, so a longer wait is not ours to sit out.
 _FUNCTION_URL = re.compile(r"https://\w+\.lambda-url\.(?P<region>[a-z0-9-]+)\.on\.aws/")
@@ -46,16 +47,31 @@ _ERRORS: dict[int, type[errors.VidciteError]] = {
 class Connection:
     """Paths start in the library. The key goes with those only, and no redirect is followed."""
 
-    def __init__(self, url: str, key: str | None, library: str, on_pause: Callable[[float], None] | None) -> None:
+    def __init__(
+        self,
+        url: str,
+        key: str | None,
+        library: str,
+        on_pause: Callable[[float], None] | None = None,
+        *,
+        direct: bool = False,
+    ) -> None:
+        """`direct` is for this computer's own server, which no proxy in the environment should see."""
         self.root, self.library, self._on_pause = _root(url), check_library(library), on_pause
         key = (key or "").strip()
         if not re.fullmatch(r"[!-~]*", key):
             raise errors.InvalidInputError("The key holds characters that no key has. Copy it again.")
         self._key = {"X-Api-Key": key} if key else {}
         self._base = f"{self.root}v1/libraries/{library}/"
-        self._client = httpx2.Client(timeout=_TIMEOUT)
+        self._client = httpx2.Client(timeout=_TIMEOUT, trust_env=not direct)
         self._account: Account | None = None
         weakref.finalize(self, self._client.close)
+
+    def responds(self) -> bool:
+        """At once, as a server that is suspended or shutting down does not."""
+        with suppress(httpx2.RequestError):
+            return self._client.get(f"{self.root}healthz", timeout=_PROMPT_SECONDS).is_success
+        return False
 
     def call(self, method: str, path: str, reply: type[T], **request: Any) -> T:
         return self.parse(reply, self.text(method, path, **request))

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from itertools import islice, pairwise
 from uuid import UUID
 
-from vidcite.answers.asker import Asker, check_question
+from vidcite.answers.asker import Asker
 from vidcite.conversations.analytics import Analytics
 from vidcite.conversations.conversations import Conversations
 from vidcite.conversations.escalation import asks_for_a_person, only_asks_for_a_person
@@ -31,6 +31,7 @@ from vidcite.domain.conversations import (
     time_ordered_id,
 )
 from vidcite.domain.errors import InvalidInputError, VidciteError
+from vidcite.domain.questions import check_question
 from vidcite.domain.sources import Scope
 
 logger = logging.getLogger(__name__)

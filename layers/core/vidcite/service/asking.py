@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from vidcite.domain.answers import AnswerEvent, QueryResponse, StreamEvent
 from vidcite.domain.citations import Citation
+from vidcite.domain.questions import EMPTY_QUESTION
 from vidcite.domain.sources import Scope
 from vidcite.service.base import UseCases
 
@@ -20,8 +21,6 @@ class Asking(UseCases):
 
     def decline_blank(self, scope: Scope) -> QueryResponse:
         """The answer to no question. An unknown source is still an error."""
-        from vidcite.answers.asker import EMPTY_QUESTION
-
         self._core.sources.within(self._library, scope)
         return QueryResponse(
             answer=EMPTY_QUESTION, citations=[], confidence=0, processing_time_ms=0, used_fallback=True
@@ -30,6 +29,11 @@ class Asking(UseCases):
     def stream(self, question: str, scope: Scope) -> Iterator[StreamEvent]:
         """Bad input raises at once. The work is done as the events are read."""
         return self._counted(question, self._core.asker.stream(self._library, question, scope, self._base_url))
+
+    def warm_server(self) -> tuple[str, str, str] | None:
+        """The address of a server over this folder that would answer alike, a key to it, and the library."""
+        server = self._local.like_server()
+        return (server.url, f"{server.secret}.{self._library}", self._library) if server else None
 
     def _counted(self, question: str, events: Iterator[StreamEvent]) -> Iterator[StreamEvent]:
         for event in events:

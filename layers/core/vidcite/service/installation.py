@@ -1,6 +1,7 @@
 """What spans the libraries of one data folder or deployment: opening one, access keys, and a server's own work."""
 
 import logging
+import secrets
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from os import PathLike
@@ -20,6 +21,7 @@ logger = logging.getLogger(__name__)
 class Installation:
     def __init__(self, core: Core) -> None:
         self._core = core
+        self._local_secret = secrets.token_hex(24)
 
     @classmethod
     def on_this_computer(cls, home: str | PathLike[str] | None = None) -> Self:
@@ -64,6 +66,9 @@ class Installation:
         self._core.keys.stop_requiring()
 
     def admit(self, key: str) -> Caller:
+        secret, _, library = key.partition(".")
+        if secrets.compare_digest(secret.encode(), self._local_secret.encode()):
+            return Caller(library, Role.ASK, LOCAL_USER)
         return self._core.keys.admit(key)
 
     def link_origins(self) -> Sequence[str]:
@@ -74,9 +79,9 @@ class Installation:
         return SignedFiles(self._core) if isinstance(self._core, LocalCore) else None
 
     def announced(self, url: str) -> AbstractContextManager[None]:
-        """While this lasts, commands on the same folder link to the server at `url`."""
+        """While this lasts, commands on the same folder link to the server at `url`, and ask through it."""
         assert isinstance(self._core, LocalCore)
-        return self._core.announced(url)
+        return self._core.announced(url, self._local_secret)
 
     def resume_unfinished(self) -> None:
         """Starts again the uploads that the last server left half processed."""

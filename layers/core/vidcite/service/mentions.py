@@ -5,6 +5,7 @@ from uuid import UUID
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.limits import MAX_MENTIONS_PAGE
 from vidcite.domain.mentions import MentionCount, MentionPage, Speaker
+from vidcite.domain.questions import check_question
 from vidcite.domain.sources import Scope
 from vidcite.service.base import UseCases
 
@@ -12,7 +13,6 @@ from vidcite.service.base import UseCases
 class Mentions(UseCases):
     def find(self, term: str, scope: Scope, limit: int = MAX_MENTIONS_PAGE, cursor: str | None = None) -> MentionPage:
         """`cursor` is the `next_cursor` of the page before."""
-        from vidcite.answers.asker import check_question
         from vidcite.answers.citing import cite
         from vidcite.text.phrases import Phrase
 

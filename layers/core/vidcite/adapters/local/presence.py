@@ -1,30 +1,41 @@
 """How a command finds the server that is running over the same folder."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
+
+
+class Presence(BaseModel):
+    url: str
+    secret: str
+    """Lets whoever can read the folder ask without a key, until this server ends."""
+    fingerprint: str
+    """Of the server's release and settings."""
 
 
 @contextmanager
-def announced(home: Path, url: str) -> Iterator[None]:
+def announced(home: Path, presence: Presence) -> Iterator[None]:
     """The lock says that the address is live: the system releases it however the server ends."""
     lock = FileLock(home / "locks" / "server.lock")
     with suppress(OSError):  # Another server has announced itself, or the disk is full. Serving still works.
         lock.acquire(timeout=0.5)
-        (home / "locks" / "server.url").write_text(url)
+        with open(home / "locks" / "server.json", "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(presence.model_dump_json())
     try:
         yield
     finally:
         lock.release()
 
 
-def served_at(home: Path) -> str | None:
-    with suppress(OSError):
-        url = (home / "locks" / "server.url").read_text()
+def running_server(home: Path) -> Presence | None:
+    with suppress(OSError, ValidationError):
+        presence = Presence.model_validate_json((home / "locks" / "server.json").read_bytes())
         try:
             FileLock(home / "locks" / "server.lock").acquire(blocking=False).lock.release()
         except Timeout:
-            return url
+            return presence
     return None

@@ -1,0 +1,18 @@
+"""What counts as a question."""
+
+import re
+
+from vidcite.domain.errors import InvalidInputError, LimitExceededError
+from vidcite.domain.limits import MAX_QUESTION_CHARS
+
+EMPTY_QUESTION = "The question is empty. Write what you want to know."
+_NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff\u200b]")
+
+
+def check_question(question: str) -> str:
+    """The question as it is searched and stored."""
+    if len(question) > MAX_QUESTION_CHARS:
+        raise LimitExceededError(f"The question has {len(question):,} characters. Keep it to {MAX_QUESTION_CHARS:,}.")
+    if not (checked := _NOT_TEXT.sub("", question).strip()):
+        raise InvalidInputError(EMPTY_QUESTION)
+    return checked
