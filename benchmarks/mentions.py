@@ -3,7 +3,7 @@
     git worktree add /tmp/release d4249fe
     python -m benchmarks.mentions /tmp/release
 
-The release builds the library, as `search_speed` does, and searches it in a process of its own. Both give five signed
+The release builds a library of random words with its own benchmark, and searches it in a process. Both give five signed
 citations; mentions also count all the rest. The terms are drawn from the text, so most are said hundreds of times.
 """
 

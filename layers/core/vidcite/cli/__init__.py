@@ -1,7 +1,8 @@
 """The command line."""
 
+import atexit
+import gc
 import io
-import os
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -11,6 +12,8 @@ from typer import Exit, Option, Typer
 from vidcite.cli import admin, asking, conversations, corrections, maps, mentions, notes, operating, reels, sources
 from vidcite.cli.terminal import out, print_error
 from vidcite.domain.errors import VidciteError
+
+_GC_THRESHOLD = 50_000  # Allocations. At Python's 700, collecting during imports is a tenth of a command's start.
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for group in (asking, mentions, conversations, corrections, sources, maps, notes, reels, operating):
@@ -36,8 +39,8 @@ def _root(
 
 
 def main() -> None:
-    for name in ("HF_HUB_DISABLE_TELEMETRY", "ORT_DISABLE_TELEMETRY"):
-        os.environ.setdefault(name, "1")
+    gc.set_threshold(_GC_THRESHOLD)
+    atexit.register(gc.freeze)  # Python's last collections would only walk the modules of a process that is ending.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
