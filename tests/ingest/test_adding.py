@@ -205,3 +205,11 @@ def test_claude_describes_so_many_frames_without_text_and_is_never_quoted(tmp_pa
     (found,) = library.search("heron")
     assert len(claude.requests) == 1
     assert (found.modality, found.quote, found.description) == ("frame", "", "A heron stands in a marsh.")
+
+
+def test_a_source_with_another_title_is_still_named_by_its_files_stem(tmp_path):
+    library = Library()
+    (meeting,) = library.add(write_vtt(tmp_path / "Week 3/transcript.vtt", *BEES))
+    assert (meeting.title, library.transcript("transcript")[0].text) == ("Week 3", BEES[0])
+    library.add(write_vtt(tmp_path / "bread.vtt", *BREAD), title="Transcript")
+    assert library.transcript("transcript")[0].text == library.transcript("bread")[0].text == BREAD[0]

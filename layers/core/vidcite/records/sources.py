@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import PurePosixPath
 from typing import TypeVar
 from uuid import UUID, uuid4
 
@@ -112,9 +113,11 @@ def require_ready(source: SourceRecord) -> SourceRecord:
 
 
 def pick_by_name(sources: list[S], name: str) -> S:
-    """The source with this id, title or file name; the start of an id will do."""
+    """The source with this id, title or file name. Failing that, a file name's stem or the start of an id will do."""
     wanted = _folded(name.strip())
     matches = [s for s in sources if wanted in {str(s.id), _folded(s.title), _folded(s.file_name or s.title)}]
+    if not matches:
+        matches = [s for s in sources if s.file_name and wanted == _folded(PurePosixPath(s.file_name).stem)]
     if not matches and len(wanted) >= _SHORTEST_ID_PREFIX:
         matches = [s for s in sources if str(s.id).startswith(wanted)]
     if not matches:
