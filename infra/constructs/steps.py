@@ -57,7 +57,7 @@ class Steps(Construct):
 
         self.publish = step("publish", 1024)
         self.fail = step("fail", 1024)
-        storage.grant_blobs(self.publish, read=[SOURCES], write=[SOURCES])
+        storage.grant_blobs(self.publish, read=[SOURCES, UPLOADS], write=[SOURCES], delete=[UPLOADS])
         for function in self.publish, self.fail:
             grant_sweeping(function, storage, search)
 

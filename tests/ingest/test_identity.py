@@ -164,6 +164,28 @@ def test_a_sources_file_and_captions_are_changed_and_detached(client, sound, tmp
     assert library.add(path)[0].id != source.id
 
 
+def test_adding_a_folder_again_repeats_no_file_that_was_attached_or_replaced(sound, tmp_path):
+    library, folder = Library(), write_vtt(tmp_path / "talks/talk.vtt", *BEES).parent
+    (source,) = library.add(folder)
+    library.attach(source, sound(5).rename(folder / "better.m4a"))
+    library.attach(source, write_vtt(folder / "draft.vtt", HEARD), "captions")
+    source = library.attach(source, write_vtt(folder / "fixed.vtt", *BREAD), "captions")
+    library.add(folder)
+    assert [(each.id, each.version) for each in library.sources()] == [(source.id, source.version)]
+
+
+def test_a_file_stands_for_its_source_until_an_attached_one_is_ready(client, home):
+    def attach(data):
+        return complete(client, send(client, "new.vtt", data, source_id=source["id"], role="file")[1])
+
+    source, uploaded = drop(client, "talk.vtt", vtt(*BEES)), home / "blobs/uploads/default/talk.vtt"
+    assert (bool(attach(b"WEBVTT\n")["error"]), uploaded.exists()) == (True, True)
+    assert client.post(f"sources/{source['id']}/dismiss").json() == source
+    assert drop(client, "talk.vtt", vtt(HEARD))["id"] == source["id"]
+    assert attach(vtt(*BREAD))["file_name"] == "new.vtt"
+    assert drop(client, "talk.vtt", vtt(*BEES))["id"] != source["id"]
+
+
 def test_files_on_this_computer_follow_the_same_rules(sound, tmp_path, monkeypatch):
     monkeypatch.setattr("vidcite.bootstrap.LocalCore.speech", Speech())
     library, recording = Library(), tmp_path / "talk.m4a"

@@ -100,6 +100,8 @@ class IngestJob(BaseModel):
     origin: str | None = None
     seen: str | None = None
     """What the source's record takes over when the version is published."""
+    former_uploads: tuple[tuple[str, datetime], ...] = ()
+    """The uploads that it takes the place of, each with its time of writing. They go when it is published."""
     download: Download | None = None
     rebuild: bool = False
     """It makes the live version's results again in place, beside any pending version."""
@@ -118,7 +120,10 @@ class SourceRecord(Source):
 
     library: str
     origin: str
-    """Where it came from: `file:<path>`, `upload:<name>`, `youtube:<id>`, `url:<link>` or `feed:<link>#<guid>`."""
+    """Where it came from: `file:<path>`, `upload:<name>`, `youtube:<id>`, `url:<link>` or `feed:<link>#<guid>`.
+
+    It is `chosen:<id>` once a user has attached another file, and `restored:<id>` if only its blobs told of it.
+    """
     original_key: str | None = None
     has_audio: bool = False
     keyframe_times: tuple[float, ...] = ()
@@ -131,6 +136,8 @@ class SourceRecord(Source):
     """Of the original and the captions, by key. They can't be rebuilt, so damage to them has to be noticed."""
     seen: str | None = None
     """The version that its files last stood for, if a user's choice made another. Only a change to them undoes that."""
+    attached: tuple[str, ...] = ()
+    """Hashes of the files on this computer that were attached to it, so that adding their folder doesn't repeat it."""
     same_words_as: tuple[str, ...] = ()
     """Earlier versions whose citations still hold."""
     pending: IngestJob | None = None

@@ -127,6 +127,7 @@ class Versions:
         source = self._sources.find(job.library, job.source_id)
         if job.rebuild or source is None or source.version != job.version:  # Else a rerun, with only the rest to do.
             source = self._edit(job, switch)
+        self._delete_uploads(dict(job.former_uploads))
         self.tidy(job.library, job.source_id)
         return source
 
@@ -175,8 +176,7 @@ class Versions:
 
     def remove(self, library: str, source_id: UUID, uploads: Iterable[str] = ()) -> None:
         """Deleting the record is the commit. What a stop leaves after it, `finish_removals` deletes."""
-        found = filter(None, map(self._blobs.info, uploads))
-        removal = Removal(library=library, source_id=source_id, uploads={b.key: b.modified_at for b in found})
+        removal = Removal(library=library, source_id=source_id, uploads=self.written_at(uploads))
 
         def commit() -> None:
             self._removals.put(removal)
@@ -234,10 +234,16 @@ class Versions:
         self._blobs.delete([*marked_reels(library, leftovers), *leftovers])
         self._indexer.discard(library, source_id, _in_use(self._sources.find(library, source_id), dropping))
 
+    def written_at(self, keys: Iterable[str]) -> dict[str, datetime]:
+        return {blob.key: blob.modified_at for blob in filter(None, map(self._blobs.info, keys))}
+
+    def _delete_uploads(self, uploads: Mapping[str, datetime]) -> None:
+        """Spares a later file of the same name."""
+        self._blobs.delete([key for key, time in self.written_at(uploads).items() if time == uploads[key]])
+
     def _finish(self, removal: Removal) -> None:
         library, source_id = removal.library, removal.source_id
-        stored = filter(None, map(self._blobs.info, removal.uploads))
-        self._blobs.delete([blob.key for blob in stored if blob.modified_at == removal.uploads[blob.key]])
+        self._delete_uploads(removal.uploads)
         with suppress(DamagedIndexError):  # Its rebuild leaves this source out.
             self.sweep(library, source_id)
         self._forget(library, source_id)

@@ -107,10 +107,11 @@ class Adding:
         identity = _checked(file.path, captions)
         self.steps.indexer.check(library)
         version = version_of(digest(file.path, progress), digest(captions) if captions else "")
+        if not (known or file.named) and (holder := origins.chosen_for(version)):
+            return "unchanged", holder
         alone = (origins.at(captions) or origins.at(captions.resolve())) if captions else None
-        source_id = (
-            origins.at(file.path) or alone or origins.id_for(file.path, version)
-        )  # A transcript gains its sound.
+        # Captions that were added alone gain their recording.
+        source_id = origins.at(file.path) or alone or origins.id_for(file.path, version)
         with self.lock(source_id):
             current = self.sources.find(library, source_id)
             if current and current.version and not captions:  # Captions that it was given before are not withdrawn.

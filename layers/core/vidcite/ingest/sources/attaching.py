@@ -5,16 +5,15 @@ from pathlib import PurePath
 
 from vidcite.domain.blob_keys import captions_of, original_of, upload_key, version_of
 from vidcite.domain.errors import ConflictError, InvalidInputError
-from vidcite.domain.sources import Details, FileRole, IngestJob, SourceKind, SourceRecord
+from vidcite.domain.sources import FileRole, IngestJob, SourceKind, SourceRecord
 from vidcite.ingest.sources import names
 from vidcite.ingest.sources.intake import Intake
+from vidcite.ingest.sources.origins import CHOSEN
 from vidcite.ingest.sources.pairing import NO_CAPTIONS, captions_name
 from vidcite.ingest.versions import Versions
 from vidcite.ports import Blobs
 from vidcite.records.sources import SourceRecords, require_ready
 from vidcite.records.uploads import ORIGIN
-
-_CHOSEN = "chosen:"
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Attaching:
             captions = original_of(job.version)
             words = {"captions_name": source.file_name, "captions_from": source.original_key, "same_words": True}
         version = f"{half}-{captions}"
-        return self._begin(self._unbound(source), job, version=version, file_name=name, file_from=key, **words)
+        return self._begin_with_file(source, job, version=version, file_name=name, file_from=key, **words)
 
     def detach(self, source: SourceRecord, role: FileRole) -> SourceRecord:
         """Without its captions a recording is transcribed. Without its recording it is a transcript."""
@@ -67,13 +66,13 @@ class Attaching:
         if role == "captions":
             return self._begin(source, job, version=f"{original_of(job.version)}-{NO_CAPTIONS}", **bare)
         bare |= {"file_name": job.captions_name, "file_from": job.captions_from, "same_words": True}
-        return self._begin(self._unbound(source), job, version=version_of(job.version), **bare)
+        return self._begin_with_file(source, job, version=version_of(job.version), **bare)
 
     def dismiss(self, source: SourceRecord) -> SourceRecord:
         """Drops the new version that failed, and keeps the one that answers."""
         if not (source.version and source.pending and source.error):
             raise ConflictError(f"{source.title!r} has no failed new version to dismiss.")
-        joining = source.pending.origin if source.pending.origin != source.origin else None
+        joining = source.pending.origin if source.pending.origin not in (source.origin, _chosen(source)) else None
         if joining and joining.startswith(ORIGIN):  # A recording that was to join this transcript.
             self.blobs.delete([upload_key(source.library, joining.removeprefix(ORIGIN))])
         self.versions.abandon(source.pending, for_good=not joining)
@@ -95,13 +94,17 @@ class Attaching:
             seen=(source.pending and source.pending.seen) or source.seen or source.version,
         )
 
-    def _unbound(self, source: SourceRecord) -> SourceRecord:
-        """Its former file no longer stands for it, so that name is free for another source."""
-        uploads = self.intake.uploads_of(source)
-        source = self.versions.update_details(source, Details(), origin=f"{_CHOSEN}{source.id}")
-        self.blobs.delete(uploads)
-        return source
+    def _begin_with_file(self, source: SourceRecord, job: IngestJob, **changes: object) -> SourceRecord:
+        """Its former file stands for it until the new version is published. Then that name is free again."""
+        uploads = self.versions.written_at(self.intake.uploads_of(source))
+        begun = self._begin(source, job, origin=_chosen(source), former_uploads=tuple(uploads.items()), **changes)
+        if source.version is None:  # It has nothing to fall back on, and has left the name already.
+            self.blobs.delete(uploads)
+        return begun
 
     def _begin(self, source: SourceRecord, job: IngestJob, **changes: object) -> SourceRecord:
-        renaming = {"origin": source.origin} if "file_name" in changes else {}
-        return self.versions.begin(job.model_copy(update=changes | renaming), source.origin)
+        return self.versions.begin(job.model_copy(update=changes), source.origin)
+
+
+def _chosen(source: SourceRecord) -> str:
+    return f"{CHOSEN}{source.id}"

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from uuid import UUID, uuid4
 
-from vidcite.domain.blob_keys import incoming_key
-from vidcite.domain.sources import FileRole, SourceRecord
+from vidcite.domain.blob_keys import incoming_key, original_of, version_of
+from vidcite.domain.sources import Details, FileRole, SourceRecord
 from vidcite.ingest.pipeline import failure_reason, run_steps
 from vidcite.ingest.sources.attaching import Attaching
 from vidcite.ingest.sources.discovery import printable
-from vidcite.ingest.sources.user_files import check_usable
+from vidcite.ingest.sources.user_files import check_usable, digest
 from vidcite.ingest.steps import Steps
 from vidcite.ports import Progress
 
@@ -27,7 +27,9 @@ class Choosing:
         check_usable(path, role)
         with self.lock(source.id):
             self.steps.blobs.put_file(key := incoming_key(source.library, source.id, uuid4()), path)
-            return self._run(self.attaching.attach(source, role, printable(path.name), key), progress)
+            source = self._run(self.attaching.attach(source, role, printable(path.name), key), progress)
+            attached = dict.fromkeys([*source.attached, original_of(version_of(digest(path, progress)))])
+            return self.steps.versions.update_details(source, Details(), attached=tuple(attached))
 
     def detach(self, source: SourceRecord, role: FileRole, progress: Progress) -> SourceRecord:
         with self.lock(source.id):

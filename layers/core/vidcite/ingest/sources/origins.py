@@ -9,6 +9,7 @@ from vidcite.domain.sources import SourceRecord, source_id_for
 from vidcite.ingest.sources.discovery import printable
 
 _FILE = "file:"
+CHOSEN = "chosen:"
 
 
 def origin_of(path: Path) -> str:
@@ -17,7 +18,8 @@ def origin_of(path: Path) -> str:
 
 def path_of(source: SourceRecord) -> Path:
     """Of the file that it was last given."""
-    return Path(((source.pending and source.pending.origin) or source.origin).removeprefix(_FILE))
+    pending = (source.pending and source.pending.origin) or ""
+    return Path((pending if pending.startswith(_FILE) else source.origin).removeprefix(_FILE))
 
 
 class Origins:
@@ -29,7 +31,10 @@ class Origins:
         self._by_origin: dict[str, UUID] = {}
         self._by_content: dict[str, set[UUID]] = {}
         self._ids: set[UUID] = set()
+        self._by_choice: dict[str, SourceRecord] = {}
         for source in sources:
+            left = (source.seen or "").split("-") if source.origin.startswith(CHOSEN) else ()
+            self._by_choice |= dict.fromkeys([*left, *source.attached], source)
             if not source.origin.startswith("restored:"):  # Adding its file again gives it its name back.
                 self._ids.add(source.id)
             if source.origin.startswith(_FILE):
@@ -51,6 +56,10 @@ class Origins:
 
     def source_at(self, path: Path) -> SourceRecord | None:
         return self._by_id[known] if (known := self.at(path)) else None
+
+    def chosen_for(self, version: str) -> SourceRecord | None:
+        """The source that a file of this content was attached to, or was replaced in by `attach` or `detach`."""
+        return self._by_choice.get(original_of(version))
 
     def id_for(self, path: Path, version: str) -> UUID:
         """A copy under another name, or with other captions, is a source of its own while both files exist."""
