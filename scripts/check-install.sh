@@ -15,7 +15,7 @@ fi
 uv venv --quiet env
 uv pip install --quiet --python env/bin/python "$1"
 
-unset "${!ANTHROPIC_@}" "${!VIDCITE_@}"
+unset "${!ANTHROPIC_@}" "${!OPENAI_@}" "${!VIDCITE_@}"
 export VIDCITE_HOME=$scratch/home HF_HUB_OFFLINE=1
 env/bin/vidcite add "$root/samples/tides.mp4"
 env/bin/vidcite ask "Where are the highest tides?" | grep Canada

@@ -64,3 +64,14 @@ def claude(monkeypatch):
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
         yield server
+
+
+@pytest.fixture
+def model_server(monkeypatch):
+    """An OpenAI-compatible server on loopback, switched on for whatever reads the settings after this."""
+    from tests.support.model_server import serving_a_model
+
+    with serving_a_model() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server

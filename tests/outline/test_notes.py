@@ -14,6 +14,7 @@ from tests.support.claude import Block, Failure, Reply
 from tests.support.course import SECONDS_EACH, SENTENCES, says
 from tests.support.server import serving
 from vidcite import InvalidInputError, Library
+from vidcite.adapters.models import claude_json
 from vidcite.cli import app
 from vidcite.outline.notes import modelled
 
@@ -115,7 +116,8 @@ def test_a_models_lines_are_held_to_the_source_and_written_once(meeting, claude)
 
 
 def test_a_long_source_takes_a_bounded_number_of_bounded_calls(course, claude, monkeypatch):
-    monkeypatch.setattr(modelled, "PART_BYTES", 150)
+    monkeypatch.setattr(claude_json, "_MATERIAL_BYTES", 150)
+    monkeypatch.setattr(modelled, "MOST_PARTS", 6)
 
     def about_its_part(request):
         sent = re.findall(r"^\[(\d+)\]", material(request), re.MULTILINE)
@@ -124,7 +126,7 @@ def test_a_long_source_takes_a_bounded_number_of_bounded_calls(course, claude, m
     claude.script(about_its_part)
     notes = Library().notes(course)
     parts = [each for each in claude.requests if not wants_titles(each)]
-    assert len(parts) == modelled.MOST_CALLS
+    assert len(parts) == 6
     assert max(len(material(each)) for each in parts) < 250
     times = [starts(notes, each)[0] for each in notes.summary]
     assert times == sorted(times)

@@ -4,7 +4,7 @@ import os
 
 
 def drop_real_accounts() -> None:
-    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "AWS_", "VIDCITE_"))]:
+    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "AWS_", "OPENAI_", "VIDCITE_"))]:
         del os.environ[name]
     os.environ |= {
         "AWS_ACCESS_KEY_ID": "testing",

@@ -219,14 +219,28 @@ class PictureDescriber(Protocol):
         """A sentence or two on what a JPEG shows. Raises UnavailableError."""
 
 
+@dataclass(frozen=True, slots=True)
+class Capacity:
+    """How much work a language model takes."""
+
+    material_bytes: int
+    """In one call, with room left for instructions and a reply."""
+    calls_at_once: int
+    timeout: float
+    """The usual one, in seconds."""
+
+
 class JsonModel(Protocol):
     """A language model that replies in JSON. Maps, chapter titles and notes need no more of a model server."""
 
     @property
     def model(self) -> str: ...
 
+    @property
+    def capacity(self) -> Capacity: ...
+
     def write_json(self, instructions: str, material: str, task: str, schema: dict[str, Any], patience: float) -> str:
-        """One reply that should fit the JSON schema, unchecked. Raises UnavailableError.
+        """One reply that should fit the JSON schema, unchecked. Raises UnavailableError or PromptTooLongError.
 
         The same `material` may come again with another task. The call may take `patience` times the usual time-out.
         """

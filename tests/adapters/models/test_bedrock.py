@@ -14,7 +14,7 @@ NODE = {"label": "Tides", "content": "They turn.", "source_quote": "The tide tur
 
 
 def outline(claude):
-    return Outliner(ClaudeJson(claude)).outline("Tides", "[00:00] The tide turns.", [3])
+    return Outliner(ClaudeJson(claude)).outline("Tides", "[00:00] The tide turns.", [3], 10_000)
 
 
 @pytest.mark.parametrize(

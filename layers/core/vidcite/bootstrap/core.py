@@ -19,8 +19,6 @@ from vidcite.ports import (
     Embedder,
     Fetcher,
     Index,
-    JsonModel,
-    PictureDescriber,
     PictureReader,
     Runner,
     Speech,
@@ -35,9 +33,9 @@ from vidcite.records.subscriptions import Subscriptions
 from vidcite.records.uploads import UploadRecords
 
 if TYPE_CHECKING:
-    from vidcite.adapters.models.claude import Claude
     from vidcite.answers.asker import Asker
     from vidcite.answers.cache import AnswerCache
+    from vidcite.bootstrap.language_model import LanguageModel
     from vidcite.conversations.analytics import Analytics
     from vidcite.conversations.chat import Chat
     from vidcite.conversations.conversations import Conversations
@@ -163,28 +161,10 @@ class Core(ABC):
         return Keys(self.catalog, self.settings.rate_limit)
 
     @part
-    def claude(self) -> Claude | None:
-        settings = self.settings
-        provider = settings.answerer
-        if provider == "auto":
-            provider = "anthropic" if settings.anthropic_api_key else "extractive"
-        if provider == "extractive":
-            return None
-        from vidcite.adapters.models.claude import Claude
+    def language_model(self) -> LanguageModel:
+        from vidcite.bootstrap.language_model import language_model
 
-        return Claude(provider, settings.claude_model, settings.claude_timeout, self.claude_key, self.metric)
-
-    @part
-    def describer(self) -> PictureDescriber | None:
-        from vidcite.adapters.models.claude_describer import ClaudeDescriber
-
-        return ClaudeDescriber(self.claude) if self.claude else None
-
-    @part
-    def json_model(self) -> JsonModel | None:
-        from vidcite.adapters.models.claude_json import ClaudeJson
-
-        return ClaudeJson(self.claude) if self.claude else None
+        return language_model(self.settings, self.claude_key, self.metric)
 
     @part
     def youtube(self) -> YouTube:
@@ -247,7 +227,7 @@ class Core(ABC):
             speech=lambda: self.speech,
             voices=self.voices,
             reader=lambda: self.reader,
-            describer=lambda: self.describer,
+            describer=lambda: self.language_model.describer,
             downloader=Downloader(lambda: self.fetcher, self.blobs, self.settings.download_timeout),
             languages=self.settings.caption_languages,
             max_keyframes=self.settings.max_keyframes,
@@ -386,11 +366,10 @@ class Core(ABC):
 
     @part
     def asker(self) -> Asker:
-        from vidcite.adapters.models.claude_answerer import ClaudeAnswerer
         from vidcite.answers.asker import Asker
         from vidcite.outline.notes.answering import answer_from_notes
 
-        answerer = ClaudeAnswerer(self.claude) if self.claude else None
+        answerer = self.language_model.answerer
         parts = self.retriever, self.selector, self.sources, self.cache, self.linker
         return Asker(*parts, answerer, self.metric, partial(answer_from_notes, self.notebook))
 
@@ -428,20 +407,22 @@ class Core(ABC):
     def chapters(self) -> ChapterBook:
         from vidcite.outline.chapter_book import ChapterBook
 
-        return ChapterBook(self.analyses, self.outline_store, self.catalog, self.embedder, self.json_model)
+        return ChapterBook(self.analyses, self.outline_store, self.catalog, self.embedder, self.language_model.json)
 
     @part
     def notebook(self) -> Notebook:
         from vidcite.outline.notes.notebook import Notebook
 
-        return Notebook(self.analyses, self.outline_store, self.chapters, self.embedder, self.linker, self.json_model)
+        return Notebook(
+            self.analyses, self.outline_store, self.chapters, self.embedder, self.linker, self.language_model.json
+        )
 
     @part
     def maps(self) -> Maps:
         from vidcite.outline.mindmap.maps import Maps
 
         stores = self.analyses, self.outline_store, self.catalog
-        return Maps(*stores, self.embedder, self.asker, self.linker, self.json_model, self.runner)
+        return Maps(*stores, self.embedder, self.asker, self.linker, self.language_model.json, self.runner)
 
     def reindex(self, library: str, progress: Callable[[str, float], None]) -> int:
         """Rebuilds the library's index with the current model, and counts its sources."""

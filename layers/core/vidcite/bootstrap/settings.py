@@ -35,10 +35,15 @@ class Settings(BaseSettings):
     max_keyframes: int = Field(default=300, ge=0, le=5000)
     describe_frames: int = Field(default=0, ge=0)
 
-    answerer: Literal["auto", "extractive", "anthropic", "bedrock"] = "auto"
+    answerer: Literal["auto", "extractive", "anthropic", "bedrock", "openai"] = "auto"
     claude_model: str | None = None
     claude_timeout: float = Field(default=60, gt=0)
     anthropic_api_key: SecretStr | None = Field(default=None, validation_alias="ANTHROPIC_API_KEY")
+    openai_base_url: SecretStr | None = Field(default=None, validation_alias="OPENAI_BASE_URL")  # May hold a password.
+    openai_api_key: SecretStr | None = Field(default=None, validation_alias="OPENAI_API_KEY")
+    openai_model: str | None = None
+    openai_context: int = Field(default=4096, ge=1024)  # Ollama's default, past which it cuts a prompt silently.
+    openai_timeout: float = Field(default=120, gt=0)  # A laptop's processor can take a minute to read a prompt.
 
     youtube_proxy: SecretStr | None = None
     youtube_timeout: float = Field(default=20, gt=0)

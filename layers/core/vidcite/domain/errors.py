@@ -64,6 +64,10 @@ class UnavailableError(VidciteError):
     """A model or an outside service can't be had."""
 
 
+class PromptTooLongError(UnavailableError):
+    """A language model's context can't hold the prompt and a reply. A shorter prompt may succeed."""
+
+
 class TransientError(UnavailableError):
     """The same call may succeed later. Step Functions retries on this class's name."""
 

@@ -9,7 +9,16 @@ from vidcite.domain.citations import preview
 from vidcite.domain.errors import UnavailableError
 from vidcite.domain.evidence import Chapter
 from vidcite.outline.chapters import distinct, piece_spans
-from vidcite.outline.prompting import INTEGER, ONLY_MATERIAL, STRING, array_of, as_material, object_of, read_reply
+from vidcite.outline.prompting import (
+    INTEGER,
+    ONLY_MATERIAL,
+    STRING,
+    array_of,
+    as_material,
+    object_of,
+    read_reply,
+    shrinking,
+)
 from vidcite.outline.topics import Topics
 from vidcite.ports import JsonModel
 
@@ -40,11 +49,13 @@ def retitled(found: Sequence[Chapter], topics: Topics, model: JsonModel, title: 
     spans = {number: span for number, span in spans.items() if span[0] < span[1] and not topics.own_title(*span)}
     if not spans:
         return list(found)
-    text = "\n\n".join(
-        f"Chapter {number}\n{' '.join(topics.texts[at] for at in topics.digest(*span, _MATERIAL_BYTES // len(spans)))}"
-        for number, span in spans.items()
-    )
-    written = model.write_json(_INSTRUCTIONS, as_material(title, text), "Title each chapter.", _SCHEMA, _PATIENCE)
+
+    def write(most_bytes: int) -> str:
+        digests = {number: topics.digest(*span, most_bytes // len(spans)) for number, span in spans.items()}
+        text = "\n\n".join(f"Chapter {n}\n{' '.join(topics.texts[at] for at in each)}" for n, each in digests.items())
+        return model.write_json(_INSTRUCTIONS, as_material(title, text), "Title each chapter.", _SCHEMA, _PATIENCE)
+
+    written = shrinking(write, min(_MATERIAL_BYTES, model.capacity.material_bytes), topics.text_bytes)
     titles = {
         each.chapter: cleaned
         for each in read_reply(written, _Titles, "titles").titles

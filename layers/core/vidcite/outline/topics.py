@@ -96,6 +96,10 @@ class Topics:
         """Whether references, acknowledgements or an index start at this piece."""
         return any(heading.opens_a_list for heading in self._headings_in(first, first + 1))
 
+    @property
+    def text_bytes(self) -> int:
+        return sum(len(text.encode()) + 1 for text in self.texts)
+
     def digest(self, first: int, stop: int, most_bytes: int) -> list[int]:
         """The stretch's pieces in order; or if they are too long, the most typical ones that fit."""
         ranked = np.array(self.titles.key_pieces(first, stop, ""))

@@ -63,11 +63,11 @@ def sentence_ends(words: Sequence[str]) -> Iterator[int]:
         end = at + 1
         while end < len(words) and not words[end].strip("»”’)]!?."):  # French sets these off with spaces.
             end += 1
-        if end == len(words) or _ends_sentence(word, words[end], cased, is_first=at == start):
+        if end == len(words) or ends_sentence(word, words[end], cased, is_first=at == start):
             yield (start := end)
 
 
-def _ends_sentence(word: str, following: str, cased: bool, is_first: bool) -> bool:
+def ends_sentence(word: str, following: str, cased: bool, is_first: bool) -> bool:
     bare = word.rstrip(_CLOSERS)
     following = following.lstrip(_OPENERS) or "A"
     runs_on = cased and following[0].islower()

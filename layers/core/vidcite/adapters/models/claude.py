@@ -34,7 +34,7 @@ class Claude:
     ) -> None:
         self.model = model or DEFAULT_MODELS[provider]
         self._provider = provider
-        self._timeout = timeout
+        self.timeout = timeout
         self._api_key = api_key
         self._metric = metric
         self._client: Anthropic | AnthropicBedrock | None = None
@@ -47,9 +47,9 @@ class Claude:
                 from anthropic import Anthropic, AnthropicBedrock
 
                 if self._provider == "bedrock":
-                    self._client = AnthropicBedrock(timeout=self._timeout)
+                    self._client = AnthropicBedrock(timeout=self.timeout)
                 elif key := self._api_key():
-                    self._client = Anthropic(api_key=key, timeout=self._timeout)
+                    self._client = Anthropic(api_key=key, timeout=self.timeout)
                 else:
                     raise UnavailableError("Claude has no key. Set ANTHROPIC_API_KEY.")
             return self._client
@@ -65,10 +65,10 @@ class Claude:
     @contextmanager
     def calling(self, patience: float = 1) -> "Iterator[Anthropic | AnthropicBedrock]":
         """A client for one request, which with its retries and its stream may take `patience` times the time-out."""
-        from vidcite.adapters.models.claude_failures import Deadline, describe_failure
+        from vidcite.adapters.models.claude_failures import RetryLimits, describe_failure
 
         try:
-            yield self.client.with_options(middleware=[Deadline(self._timeout * patience)])
+            yield self.client.with_options(middleware=[RetryLimits(self.timeout * patience)])
         except Exception as error:  # Beside its own errors, the SDK lets through those of botocore and of json.
             self._metric("ClaudeFailures", 1)
             if isinstance(error, VidciteError):

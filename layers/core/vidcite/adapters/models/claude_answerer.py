@@ -1,10 +1,10 @@
 """Claude as the answerer: moments go in as search results, and its native citations come back as pointers."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from vidcite.adapters.models.claude import Claude, require_finished
+from vidcite.adapters.models.prompts import earlier_answer, source_heading
 from vidcite.domain.answers import NOT_IN_SOURCES, Author, Pointer, Support, Turn, Writing, wording
 from vidcite.domain.moments import Moment
 
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 _MAX_TOKENS = 4096  # Thinking counts too. An answer itself takes a few hundred.
 _NOWHERE = Pointer(-1, 0, 0)
-_MARKER = re.compile(r" ?\[\d+\]")
 
 _SYSTEM = f"""\
 You answer questions about a library of recordings and documents, using only the search results that come with the \
@@ -77,21 +76,20 @@ class ClaudeAnswerer:
 
 def _search_result(number: int, moment: Moment) -> "SearchResultBlockParam":
     """Whole blocks are cited, so one piece to a block gives a citation the times of a sentence."""
-    day = moment.source.recorded_at
     return {
         "type": "search_result",
         "source": f"{moment.modality.value}-{number}",
-        "title": f"{moment.source.title} (recorded {day:%Y-%m-%d})" if day else moment.source.title,
+        "title": source_heading(moment.source),
         "content": [{"type": "text", "text": wording(piece)} for piece in moment.pieces],
         "citations": {"enabled": True},
     }
 
 
 def _earlier(history: Sequence[Turn]) -> "Iterator[MessageParam]":
-    """Plain text: earlier search results would shift the pointers' numbering, and markers would be imitated."""
+    """Plain text: earlier search results would shift the pointers' numbering."""
     for turn in history:
         yield {"role": "user", "content": turn.question}
-        yield {"role": "assistant", "content": _MARKER.sub("", turn.answer)}
+        yield {"role": "assistant", "content": earlier_answer(turn)}
 
 
 def _pointer(citation: object) -> Pointer:

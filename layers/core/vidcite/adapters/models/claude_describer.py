@@ -3,12 +3,9 @@
 import base64
 
 from vidcite.adapters.models.claude import Claude, require_finished
+from vidcite.adapters.models.prompts import DESCRIBE_FRAME
 
 _MAX_TOKENS = 1024  # Thinking counts too.
-_REQUEST = (
-    "This is a frame of a video. Say what it shows in one or two plain sentences, with the words that someone "
-    "searching for this scene would use. Describe only what is visible, and reply with the description alone."
-)
 
 
 class ClaudeDescriber:
@@ -27,7 +24,7 @@ class ClaudeDescriber:
                         "role": "user",
                         "content": [
                             {"type": "image", "source": {"type": "base64", "media_type": "image/jpeg", "data": data}},
-                            {"type": "text", "text": _REQUEST},
+                            {"type": "text", "text": DESCRIBE_FRAME},
                         ],
                     }
                 ],

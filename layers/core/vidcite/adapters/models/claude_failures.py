@@ -1,14 +1,12 @@
 """When to give up on a request to Claude, and how to say why. Importing this loads the SDK."""
 
 import logging
-import time
-from collections.abc import Iterator
-from typing import Any, cast
+from typing import Any
 
 import httpx2
 from anthropic import APIConnectionError, APIRequest, APIResponse, APIStatusError, APITimeoutError, CallNext
 
-from vidcite.domain.errors import UnavailableError
+from vidcite.adapters.models.deadline import Deadline
 
 logger = logging.getLogger(__name__)
 
@@ -16,39 +14,20 @@ _LONGEST_RETRY_WAIT = 2.0  # Seconds. Past this, whoever asked is better served 
 _TIMED_OUT = "Claude timed out."
 
 
-class Deadline:
+class RetryLimits:
     """SDK middleware. Left alone, the SDK obeys any Retry-After, retries a time-out and waits while pings come."""
 
     def __init__(self, seconds: float) -> None:
-        self._end = time.monotonic() + seconds
+        self._deadline = Deadline(seconds, _TIMED_OUT)
 
     def __call__(self, request: APIRequest, call_next: CallNext) -> APIResponse[Any]:
-        _require_time_left(self._end)
+        self._deadline.check()
         response = call_next(request)
         raw = response.http_response
-        raw.stream = _Bounded(cast(httpx2.SyncByteStream, raw.stream), self._end)
+        self._deadline.watch(raw)
         if raw.is_error and not _asks_for_a_short_wait(raw.headers):
             raw.headers["x-should-retry"] = "false"
         return response
-
-
-class _Bounded(httpx2.SyncByteStream):
-    def __init__(self, body: httpx2.SyncByteStream, end: float) -> None:
-        self._body = body
-        self._end = end
-
-    def __iter__(self) -> Iterator[bytes]:
-        for block in self._body:
-            _require_time_left(self._end)
-            yield block
-
-    def close(self) -> None:
-        self._body.close()
-
-
-def _require_time_left(end: float) -> None:
-    if time.monotonic() >= end:
-        raise UnavailableError(_TIMED_OUT)
 
 
 def _asks_for_a_short_wait(headers: httpx2.Headers) -> bool:

@@ -1,23 +1,24 @@
 """Claude as the JsonModel: structured output over material that is sent with prompt caching."""
 
-import json
 from typing import TYPE_CHECKING, Any
 
 from vidcite.adapters.models.claude import Claude, require_finished
+from vidcite.adapters.models.prompts import with_schema
+from vidcite.ports import Capacity
 
 if TYPE_CHECKING:
     from anthropic.types import OutputConfigParam
 
 _MAX_TOKENS = 32_000  # Thinking included.
+_MATERIAL_BYTES = 240_000  # Four hours of English, and under 100,000 tokens in any script.
+_CALLS_AT_ONCE = 6  # The longest document's parts then fit one Lambda call.
 
 
 class ClaudeJson:
     def __init__(self, claude: Claude) -> None:
         self._claude = claude
-
-    @property
-    def model(self) -> str:
-        return self._claude.model
+        self.model = claude.model
+        self.capacity = Capacity(_MATERIAL_BYTES, _CALLS_AT_ONCE, claude.timeout)
 
     def write_json(self, instructions: str, material: str, task: str, schema: dict[str, Any], patience: float) -> str:
         from anthropic import BadRequestError
@@ -47,6 +48,4 @@ class ClaudeJson:
             try:
                 return write(task, {"format": {"type": "json_schema", "schema": schema}})
             except BadRequestError:  # Bedrock can lack structured output for months after a model's release.
-                return write(
-                    f"{task}\nReply with one JSON object and nothing else. Its schema: {json.dumps(schema)}", {}
-                )
+                return write(with_schema(task, schema), {})

@@ -10,7 +10,6 @@ from vidcite.domain.evidence import Passage, Piece
 from vidcite.index.tracks import Track
 
 _SHORTEST, _LONGEST = 30, 60  # Seconds in a paragraph.
-PART_BYTES = 240_000  # Four hours of English, and under 100,000 tokens in any script.
 _MARK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):(\d\d)|(\d{1,6})")
 
 
@@ -39,14 +38,14 @@ def read_mark(text: str) -> int:
     return hours * 3600 + minutes * 60 + seconds + plain
 
 
-def interval_parts(track: Track, pieces: Sequence[Piece]) -> list[Part]:
+def interval_parts(track: Track, pieces: Sequence[Piece], most_bytes: int) -> list[Part]:
     """Of nearly equal size, and together the whole source."""
     paragraphs = [
         Part(first, stop, " ".join([mark(pieces[first]), *" ".join(p.text for p in pieces[first:stop]).split()]))
         for first, stop in pairwise([*_paragraph_starts(track), len(track)])
     ]
     sizes = [len(paragraph.text.encode()) + 2 for paragraph in paragraphs]
-    share = sum(sizes) / math.ceil(sum(sizes) / PART_BYTES)
+    share = sum(sizes) / math.ceil(sum(sizes) / (0.8 * most_bytes))  # With room for an uneven part.
     groups: dict[int, list[Part]] = {}
     before = 0
     for paragraph, size in zip(paragraphs, sizes, strict=True):

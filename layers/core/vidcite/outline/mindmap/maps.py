@@ -34,7 +34,7 @@ from vidcite.ports import Catalog, Embedder, JsonModel, Runner
 
 _EXTRACTIVE_RECIPE = "2"  # Change it when the maps made without a model would come out differently.
 _BRANCH = TypeAdapter(Branch)
-_LEASE_SECONDS = 300  # Longer than one call to the model. A drawer that doesn't renew it in this time has died.
+_LEASE_TIMEOUTS = 5  # Longer than one call to the model. A drawer that doesn't renew its lease in this time has died.
 
 
 @dataclass(frozen=True)
@@ -116,23 +116,23 @@ class Maps:
         topics = Topics(analysis, track, self.embedder)
 
         def renew_lease() -> None:
-            self.catalog.put(_partition(ref), {_record(ref, "drawing"): "1"}, time.time() + _LEASE_SECONDS)
+            self.catalog.put(_partition(ref), {_record(ref, "drawing"): "1"}, self._lease_end())
 
         return modelled_map(topics, keyless_root(topics), Outliner(self.model), source.title, ref.shape, renew_lease)
 
     def _start_drawing(self, ref: MapRef) -> None:
         """Only the first of many requests starts it. Later ones only read, so that polling never extends the lease."""
         partition, lease = _partition(ref), _record(ref, "drawing")
-        if (
-            self.catalog.get(partition, lease)
-            or self.catalog.increment(partition, lease, time.time() + _LEASE_SECONDS) > 1
-        ):
+        if self.catalog.get(partition, lease) or self.catalog.increment(partition, lease, self._lease_end()) > 1:
             return
         try:
             self.runner.draw_map(ref.version, ref.depth, ref.max_branches)
         except Exception:
             self.catalog.delete(partition, [lease])
             raise
+
+    def _lease_end(self) -> float:
+        return time.time() + _LEASE_TIMEOUTS * (self.model.capacity.timeout if self.model else 0)
 
     def _failure(self, ref: MapRef) -> str | None:
         record = self.catalog.get(_partition(ref), _record(ref, "failed"))

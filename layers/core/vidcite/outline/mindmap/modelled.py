@@ -1,6 +1,7 @@
 """A map written by a language model, in at most two calls for each part. A node needs a quote that the source has."""
 
 import logging
+import math
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -11,11 +12,11 @@ from vidcite.outline.mindmap.branches import Branch, even_groups, one_line
 from vidcite.outline.mindmap.intervals import Part, interval_parts, read_mark
 from vidcite.outline.mindmap.outliner import Outliner
 from vidcite.outline.mindmap.quotes import Quote, QuoteFinder
+from vidcite.outline.prompting import MOST_PARTS, shrinking
 from vidcite.outline.titles import as_title
 from vidcite.outline.topics import Topics
 
 _log = logging.getLogger(__name__)
-_PARTS_AT_ONCE = 6  # The longest document's parts then fit one Lambda call.
 
 
 def modelled_map(
@@ -25,12 +26,29 @@ def modelled_map(
 
     `alive` is called before each call to the model. Raises UnavailableError if a part gets no branch.
     """
-    parts = interval_parts(topics.track, topics.pieces)
+
+    def attempt(most_bytes: int) -> Branch:
+        return _map_in_parts(topics, root, outliner, title, shape, alive, most_bytes)
+
+    return shrinking(attempt, outliner.capacity.material_bytes, topics.text_bytes)
+
+
+def _map_in_parts(
+    topics: Topics,
+    root: Branch,
+    outliner: Outliner,
+    title: str,
+    shape: Sequence[int],
+    alive: Callable[[], None],
+    most_bytes: int,
+) -> Branch:
+    parts = interval_parts(topics.track, topics.pieces, most_bytes)
+    parts = parts[:: math.ceil(len(parts) / MOST_PARTS)]  # The map would be thinned to its shape anyway.
     share = [max(1, shape[0] // len(parts)), *shape[1:]]
 
     def draw(part: Part) -> Branch:
         alive()
-        proposal = outliner.outline(title, part.text, share)
+        proposal = outliner.outline(title, part.text, share, most_bytes)
         alive()
         quotes = _quotes(proposal, QuoteFinder(topics.pieces, part.first, part.stop), outliner, title, part)
         branches = _fitted(_found(proposal.children, quotes), share, part.stop)
@@ -39,7 +57,7 @@ def modelled_map(
         quote = quotes.get(proposal, Quote(root.quote, root.quoted_first, root.quoted_stop))
         return replace(_branch(proposal, quote, branches), first=0, stop=root.stop)
 
-    pool = ThreadPoolExecutor(_PARTS_AT_ONCE)
+    pool = ThreadPoolExecutor(outliner.capacity.calls_at_once)
     try:
         drawn = list(pool.map(draw, parts))
     finally:

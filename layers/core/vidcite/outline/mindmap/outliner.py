@@ -19,6 +19,8 @@ from vidcite.outline.prompting import (
 from vidcite.ports import JsonModel
 
 _MOST_NODES = 80  # At about 100 tokens each, two minutes of writing.
+_MATERIAL_BYTES_A_NODE = 600  # The reply then takes half as many tokens as the most material that fits.
+_LEAST_NODES = 3
 _PATIENCE = 4  # Times the wait for an answer. Nobody's request is open meanwhile.
 
 _SYSTEM = f"""\
@@ -63,12 +65,17 @@ class Outliner:
 
     def __init__(self, model: JsonModel) -> None:
         self._model = model
+        self.capacity = model.capacity
 
-    def outline(self, title: str, text: str, shape: Sequence[int]) -> Proposal:
-        """The root and its branches. `shape` gives, for each level, the most branches that a node may have."""
+    def outline(self, title: str, text: str, shape: Sequence[int], most_bytes: int) -> Proposal:
+        """The root and its branches. `shape` gives, for each level, the most branches that a node may have.
+
+        `most_bytes` of material fit the model's context, which must hold the reply too.
+        """
+        nodes = max(min(_MOST_NODES, most_bytes // _MATERIAL_BYTES_A_NODE), _LEAST_NODES)
         limits = "; ".join(f"at most {most} children for a node at level {level}" for level, most in enumerate(shape))
         task = (
-            f"Map this source. The root is level 0 and names the whole. Use {limits}; and at most {_MOST_NODES} nodes. "
+            f"Map this source. The root is level 0 and names the whole. Use {limits}; and at most {nodes} nodes. "
             "Cover it from start to end, in its own order. Use fewer nodes where it has less to say."
         )
         return read_reply(self._ask(title, text, task, _node_schema(len(shape))), _Node, "map").proposal()

@@ -11,17 +11,26 @@ from vidcite.domain.answers import wording
 from vidcite.domain.errors import UnavailableError
 from vidcite.domain.evidence import Piece, Sentence
 from vidcite.domain.notes import HEADINGS, Section
-from vidcite.outline.mindmap.intervals import PART_BYTES
 from vidcite.outline.modelled_titles import model_line
 from vidcite.outline.notes.lines import Line
-from vidcite.outline.prompting import INTEGER, ONLY_MATERIAL, STRING, array_of, as_material, object_of, read_reply
+from vidcite.outline.prompting import (
+    INTEGER,
+    MOST_PARTS,
+    ONLY_MATERIAL,
+    STRING,
+    array_of,
+    as_material,
+    object_of,
+    read_reply,
+    shrinking,
+)
 from vidcite.outline.topics import Topics
 from vidcite.ports import JsonModel
 from vidcite.text.terms import words
 
 logger = logging.getLogger(__name__)
 
-MOST_CALLS = 6  # They run at once. The longest recording fits; a longer document is sent as its most typical sentences.
+_MOST_BYTES = 1_440_000  # The longest recording fits. A longer document is sent as its most typical sentences.
 _PATIENCE = 3  # Times the wait for an answer, which keeps a request within a deployment's five minutes.
 _MOST_LINES: dict[Section, int] = {"summary": 4, "key_points": 10, "decisions": 30, "action_items": 30}
 _MOST_POINTERS = 6
@@ -64,11 +73,22 @@ class _Reply(BaseModel):
 
 def modelled_notes(topics: Topics, model: JsonModel, title: str) -> dict[Section, list[Line]]:
     """Raises UnavailableError if any part gets no line, since notes with a hole would pass for whole ones."""
-    parts = _parts(topics)
-    most = _MOST_LINES | {each: max(2, _MOST_LINES[each] // len(parts)) for each in ("summary", "key_points")}
+    numbered = [f"[{at}] {' '.join(wording(piece).split())}" for at, piece in enumerate(topics.pieces, 1)]
+    size = sum(len(line.encode()) + 1 for line in numbered)
+
+    def attempt(most_bytes: int) -> dict[Section, list[Line]]:
+        return _notes_in_parts(_parts(topics, size, most_bytes), numbered, topics, model, title)
+
+    return shrinking(attempt, model.capacity.material_bytes, size)
+
+
+def _notes_in_parts(
+    parts: Sequence[list[int]], numbered: Sequence[str], topics: Topics, model: JsonModel, title: str
+) -> dict[Section, list[Line]]:
+    most = _MOST_LINES | {each: math.ceil(_MOST_LINES[each] / len(parts)) for each in ("summary", "key_points")}
 
     def take(number: int) -> dict[Section, list[Line]]:
-        text = "\n".join(f"[{at + 1}] {' '.join(wording(topics.pieces[at]).split())}" for at in parts[number])
+        text = "\n".join(numbered[at] for at in parts[number])
         which = f"part {number + 1} of {len(parts)} of this source" if len(parts) > 1 else "this source"
         task = f"Take notes on {which}. The most lines: {', '.join(f'{name} {n}' for name, n in most.items())}."
         written = model.write_json(_INSTRUCTIONS, as_material(title, text), task, _SCHEMA, _PATIENCE)
@@ -78,16 +98,20 @@ def modelled_notes(topics: Topics, model: JsonModel, title: str) -> dict[Section
             raise UnavailableError("None of the model's notes points at the source.")
         return taken
 
-    with ThreadPoolExecutor(MOST_CALLS) as pool:
+    with ThreadPoolExecutor(model.capacity.calls_at_once) as pool:
         taken = list(pool.map(take, range(len(parts))))
     return {section: [line for part in taken for line in part[section]] for section in HEADINGS}
 
 
-def _parts(topics: Topics) -> list[list[int]]:
-    """The positions sent in each call: the source in equal parts, each cut down to a request's size if need be."""
-    count, size = len(topics.pieces), sum(len(text.encode()) + 1 for text in topics.texts)
-    calls = min(math.ceil(size / (0.8 * PART_BYTES)), MOST_CALLS, count)  # With room for an uneven part.
-    return [topics.digest(count * at // calls, count * (at + 1) // calls, PART_BYTES) for at in range(calls)]
+def _parts(topics: Topics, size: int, most_bytes: int) -> list[list[int]]:
+    """The positions sent in each call: the source in equal parts, each cut down to a request's size if need be.
+
+    `size` counts the sentences' numbers and speakers too.
+    """
+    count, text_bytes = len(topics.pieces), most_bytes * topics.text_bytes // size
+    wanted = math.ceil(size / (0.8 * most_bytes))  # With room for an uneven part.
+    calls = min(wanted, math.ceil(_MOST_BYTES / most_bytes), MOST_PARTS, count)
+    return [topics.digest(count * at // calls, count * (at + 1) // calls, text_bytes) for at in range(calls)]
 
 
 def _checked(proposed: Sequence[_Line], sent: set[int], pieces: Sequence[Piece]) -> list[Line]:

@@ -1,0 +1,51 @@
+"""The language model that the settings choose, in each of its roles."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from vidcite.adapters.models.openai_server import OpenAiServer
+from vidcite.bootstrap.settings import Settings, revealed
+from vidcite.domain.answers import Answerer
+from vidcite.ports import JsonModel, Metric, PictureDescriber
+
+
+@dataclass(frozen=True)
+class LanguageModel:
+    """Each is None where answers are only quoted."""
+
+    answerer: Answerer | None = None
+    json: JsonModel | None = None
+    describer: PictureDescriber | None = None
+
+
+def _chosen(settings: Settings) -> Literal["extractive", "anthropic", "bedrock", "openai"]:
+    """OPENAI_API_KEY lies in many environments for other programs' sake, so it never chooses."""
+    if settings.answerer == "auto":
+        return "anthropic" if settings.anthropic_api_key else "extractive"
+    return settings.answerer
+
+
+def language_model(settings: Settings, claude_key: Callable[[], str | None], metric: Metric) -> LanguageModel:
+    match _chosen(settings):
+        case "anthropic" | "bedrock" as provider:
+            from vidcite.adapters.models.claude import Claude
+            from vidcite.adapters.models.claude_answerer import ClaudeAnswerer
+            from vidcite.adapters.models.claude_describer import ClaudeDescriber
+            from vidcite.adapters.models.claude_json import ClaudeJson
+
+            claude = Claude(provider, settings.claude_model, settings.claude_timeout, claude_key, metric)
+            return LanguageModel(ClaudeAnswerer(claude), ClaudeJson(claude), ClaudeDescriber(claude))
+        case "openai":
+            from vidcite.adapters.models.openai_answerer import OpenAiAnswerer
+            from vidcite.adapters.models.openai_describer import OpenAiDescriber
+            from vidcite.adapters.models.openai_json import OpenAiJson
+
+            server = model_server(settings)
+            return LanguageModel(OpenAiAnswerer(server), OpenAiJson(server), OpenAiDescriber(server))
+    return LanguageModel()
+
+
+def model_server(settings: Settings) -> OpenAiServer:
+    url, key = revealed(settings.openai_base_url), revealed(settings.openai_api_key)
+    return OpenAiServer(url, key, settings.openai_model, settings.openai_context, settings.openai_timeout)
