@@ -13,8 +13,10 @@ from vidcite.domain.citations import SourceCitation
 from vidcite.domain.edits import Edit, NewWording, sentence_at
 from vidcite.domain.errors import InvalidInputError, NotFoundError, validated
 from vidcite.domain.evidence import Sentence, Transcript
+from vidcite.domain.excerpts import Stretch
 from vidcite.domain.mentions import MentionPage
 from vidcite.domain.sources import Scope, Source
+from vidcite.domain.time import parse_clock
 from vidcite.service import Installation, Service
 
 if TYPE_CHECKING:
@@ -54,6 +56,14 @@ def warm_asking(backend: Backend) -> "Asking | RemoteAsking":
 def scope_of(backend: Backend, names: Iterable[str] | None, **filters: object) -> Scope:
     """`names` are sources' ids, titles or file names."""
     return validated(Scope, source_ids=[backend.sources.named(name).id for name in names or ()], **filters)
+
+
+def stretch_of(
+    start: float | str | None, end: float | str | None, page: int | None, last_page: int | None, cursor: int | None
+) -> Stretch:
+    """A time is seconds, or such as "1:30"."""
+    first, last = (parse_clock(time) if isinstance(time, str) else time for time in (start, end))
+    return validated(Stretch, start=first, end=last, page=page, last_page=last_page, cursor=cursor)
 
 
 def ready_sources(backend: Backend, scope: Scope) -> list[Source]:

@@ -22,6 +22,7 @@ from vidcite.backends import (
     save_blocks,
     save_clip,
     scope_of,
+    stretch_of,
     undo_correction,
 )
 from vidcite.domain.answers import QueryResponse, StreamEvent
@@ -31,6 +32,7 @@ from vidcite.domain.conversations import ChatResponse, Conversation, Feedback, F
 from vidcite.domain.edits import Corrected, Edit, FindAndReplace
 from vidcite.domain.errors import InvalidInputError, checked, validated
 from vidcite.domain.evidence import Chapter, Sentence, Transcript
+from vidcite.domain.excerpts import READ_WORDS, SEARCH_WORDS, CheckedQuote, Excerpt, Passages, Seconds
 from vidcite.domain.formats import (
     ChapterTextFormat,
     ExportFormat,
@@ -284,6 +286,42 @@ class Library:
         """An answer as it is written: `TextEvent`s and `CitationEvent`s, and last an `AnswerEvent` with all of it."""
         scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to, speaker=speaker)
         return self._backend.asking.stream(question, scope)
+
+    # For a reader who writes the answer
+
+    def passages(
+        self,
+        query: str,
+        *,
+        sources: Iterable[SourceName] | None = None,
+        tags: Sequence[str] | None = None,
+        recorded_from: date | None = None,
+        recorded_to: date | None = None,
+        speaker: str | None = None,
+        max_words: int = SEARCH_WORDS,
+    ) -> Passages:
+        """Whole passages, best first, that together hold at most `max_words` of the sources' words."""
+        scope = self._scope(sources, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to, speaker=speaker)
+        return self._backend.excerpts.search(query, scope, max_words)
+
+    def read(
+        self,
+        source: SourceName,
+        start: float | str | None = None,
+        end: float | str | None = None,
+        *,
+        page: int | None = None,
+        last_page: int | None = None,
+        cursor: int | None = None,
+        max_words: int = READ_WORDS,
+    ) -> Excerpt:
+        """What is said and shown between two times, or written on some pages. Its `next_cursor` reads the rest."""
+        return self._backend.excerpts.read(self._id(source), stretch_of(start, end, page, last_page, cursor), max_words)
+
+    def cite(self, quote: str, source: SourceName | None = None, *, near: float | str | None = None) -> CheckedQuote:
+        """Where these very words stand, or NotFoundError. `near` is a time or page, to choose among several places."""
+        place = None if near is None else checked(Seconds, near=_seconds(near))
+        return self._backend.excerpts.cite(checked(str, quote=quote), self._id(source) if source else None, place)
 
     # Conversations
 

@@ -12,8 +12,10 @@ from vidcite.api.problems import PROBLEM_JSON, Problem, handle_errors
 from vidcite.api.routes import (
     admin,
     asking,
+    assistants,
     conversations,
     corrections,
+    excerpts,
     links,
     maintenance,
     maps,
@@ -79,6 +81,8 @@ def create_app(served: Installation | Core) -> FastAPI:
     app.include_router(general)
     for routes in (sources, links, maps, reels, asking, mentions, conversations, corrections, admin, maintenance):
         app.include_router(routes.router, prefix=LIBRARY_PREFIX)
+    app.include_router(excerpts.router, prefix=LIBRARY_PREFIX)
+    app.include_router(assistants.router)
     if files := installation.signed_files():
         app.include_router(files_router(files))
     app.include_router(web_app.router)

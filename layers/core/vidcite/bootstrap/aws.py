@@ -147,6 +147,11 @@ class AwsCore(Core):
     def spans_url(self) -> str | None:
         return self.resources.spans_url
 
+    def read_span(self, link: str) -> bytes:
+        from vidcite.adapters.aws.spans import read_span
+
+        return read_span(link)
+
     def link_origins(self) -> Sequence[str]:
         spans = self.resources.spans_url
         return [self.blobs.origin(), *([spans.rstrip("/")] if spans else [])]

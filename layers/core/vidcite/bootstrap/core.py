@@ -8,10 +8,12 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import parse_qsl, urlsplit
 from uuid import UUID
 
 from vidcite.bootstrap.parts import part
 from vidcite.bootstrap.settings import Settings, revealed
+from vidcite.domain.blob_keys import SPANS_PATH
 from vidcite.domain.signing import Signer
 from vidcite.ports import (
     Blobs,
@@ -118,6 +120,13 @@ class Core(ABC):
     def spans_url(self) -> str | None:
         """Where spans are served, if not by the app."""
         return None
+
+    def read_span(self, link: str) -> bytes:
+        """The file behind a signed link to a span or a page, cut now if it never was."""
+        address = urlsplit(link)
+        made = self.spans.follow(address.path[address.path.index(SPANS_PATH) :], dict(parse_qsl(address.query)))
+        with self.blobs.open(made.key) as file:
+            return file.read()
 
     def link_origins(self) -> Sequence[str]:
         """The origins of links other than the app's own, for the web app's content security policy."""

@@ -9,14 +9,26 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from vidcite.cli import admin, asking, conversations, corrections, maps, mentions, notes, operating, reels, sources
+from vidcite.cli import (
+    admin,
+    asking,
+    conversations,
+    corrections,
+    excerpts,
+    maps,
+    mentions,
+    notes,
+    operating,
+    reels,
+    sources,
+)
 from vidcite.cli.terminal import out, print_error
 from vidcite.domain.errors import VidciteError
 
 _GC_THRESHOLD = 50_000  # Allocations. At Python's 700, collecting during imports is a tenth of a command's start.
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for group in (asking, mentions, conversations, corrections, sources, maps, notes, reels, operating):
+for group in (asking, mentions, excerpts, conversations, corrections, sources, maps, notes, reels, operating):
     app.add_typer(group.commands)
 app.add_typer(conversations.stored, name="conversations")
 app.add_typer(admin.commands, name="admin")

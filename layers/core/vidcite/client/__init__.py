@@ -8,6 +8,7 @@ from vidcite.client.connection import Connection
 from vidcite.client.content import Content
 from vidcite.client.conversations import Conversations
 from vidcite.client.corrections import Corrections
+from vidcite.client.excerpts import Excerpts
 from vidcite.client.links import Links
 from vidcite.client.maintenance import Maintenance
 from vidcite.client.mentions import Mentions
@@ -24,6 +25,7 @@ class Client:
         self.sources = Sources(server)
         self.links = Links(server)
         self.content = Content(server)
+        self.excerpts = Excerpts(server)
         self.reels = Reels(server)
         self.corrections = Corrections(server)
         self.outline = Outline(server)

@@ -94,6 +94,10 @@ class Connection:
     def text(self, method: str, path: str, **request: Any) -> str:
         return self.read(self.open(method, path, **request))
 
+    def data(self, method: str, path: str, **request: Any) -> bytes:
+        with _reaching(self.root), closing(self.open(method, path, **request)) as response:
+            return response.read()
+
     def read(self, response: httpx2.Response) -> str:
         with _reaching(self.root), closing(response):
             return response.read().decode(errors="replace")

@@ -84,7 +84,7 @@ class DamagedCatalogError(StorageError):
     """The catalog is gone or can't be read. Its sources can be restored from the blobs."""
 
 
-def validated(model: type[M], **fields: object) -> M:
+def validated(model: type[M], /, **fields: object) -> M:
     """A model made of a user's values, or a FieldError."""
     try:
         return model.model_validate(fields)

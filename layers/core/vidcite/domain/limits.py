@@ -17,6 +17,7 @@ MAX_TAGS = 50
 MAX_CHOSEN_SOURCES = 1000
 MAX_RESULTS = 50
 MAX_MENTIONS_PAGE = 500
+MAX_EXCERPT_WORDS = 8000  # About 14,000 tokens with their times. Assistants cut a result off at 25,000.
 MAX_CLIP_SECONDS = 20 * 60  # Also of a reel.
 MAX_REEL_CITATIONS = 50  # Its link lists them all.
 MAX_LINK_CHARS = 2000

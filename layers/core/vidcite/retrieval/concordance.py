@@ -71,6 +71,11 @@ class SourceText:
     def piece(self, at: int) -> str:
         return self.folded[self.ends[at - 1] if at else 0 : self.ends[at] - 1]
 
+    def track(self, modality: ChunkModality) -> list[str]:
+        """The pieces of one kind as they are written, in the order of their track."""
+        own = sorted((self.positions[at], at) for at, each in enumerate(self.modalities) if each is modality)
+        return [self.piece(at).partition(BETWEEN)[0] for _, at in own]
+
 
 def _worded(piece: Piece) -> str:
     """A hyphen at the end of a line may break one word or join two, so such a passage is read both ways.

@@ -61,6 +61,7 @@ class Retriever:
     shortlist: Shortlist
     finder: Finder
     pipeline: Pipeline
+    passage_words: int = PASSAGE_WORDS
 
     def search(
         self, library: str, query: str, within: Within, limit: int, speakers: frozenset[str] | None = None
@@ -75,6 +76,10 @@ class Retriever:
                 candidates = self.pipeline.candidates(question, english, count=_SEARCH_CANDIDATES)
                 ranking = candidates and self.pipeline.rank(question, candidates)
         return self.finder.moments(question, sources, limit, ranking)
+
+    def passages(self, library: str, question: Question, within: Within, words: int) -> Retrieved:
+        """About this many words on the question, which is taken as it stands: never as a time or an overview."""
+        return replace(self, passage_words=words)._searched(library, question, within, None)
 
     def retrieve(self, library: str, plan: Plan, within: Within) -> Retrieved:
         if plan.small_talk:
@@ -187,7 +192,7 @@ class Retriever:
                 return without_models(error).quotes()
             return Quotes(finding.moments() if finding else ())
 
-        return Retrieved(list(passages(ranking, pipeline.weights, PASSAGE_WORDS)), on_the_subject, quotes)
+        return Retrieved(list(passages(ranking, pipeline.weights, self.passage_words)), on_the_subject, quotes)
 
     def _by_likeness(self, question: Question, sources: Sequence[Listed], notice: str | None = None) -> Retrieved:
         moments = self.finder.moments(question, sources, _MOMENTS)

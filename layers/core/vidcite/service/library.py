@@ -7,6 +7,7 @@ from vidcite.service.asking import Asking
 from vidcite.service.content import Content
 from vidcite.service.conversations import Conversations
 from vidcite.service.corrections import Corrections
+from vidcite.service.excerpts import Excerpts
 from vidcite.service.links import Links
 from vidcite.service.maintenance import Maintenance
 from vidcite.service.mentions import Mentions
@@ -25,6 +26,7 @@ class Service:
         self.uploads = Uploads(*context)
         self.links = Links(*context)
         self.content = Content(*context)
+        self.excerpts = Excerpts(*context)
         self.reels = Reels(*context)
         self.corrections = Corrections(*context)
         self.outline = Outline(*context)

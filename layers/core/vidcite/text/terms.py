@@ -31,6 +31,8 @@ _LONGEST_WORD = 60  # Longer runs are hashes and addresses, which their start id
 
 SPACED_LETTER = rf"(?:[^\W_{_UNSPACED}]|[{_INDIC}])"
 """A pattern for a letter or digit of a script that puts spaces between its words."""
+NO_LETTER = rf"(?:[^\w{_UNSPACED}{_INDIC}]|_)"
+"""A pattern for a character that is no letter or digit of any script."""
 
 
 def fold(text: str) -> str:

@@ -1,0 +1,114 @@
+"""For a reader who writes the answer: whole passages, a stretch of a source, a picture, and a check of each quote."""
+
+from dataclasses import replace
+from itertools import islice
+from uuid import UUID
+
+from vidcite.domain.citations import Citation, DocumentCitation, preview
+from vidcite.domain.controls import one_line
+from vidcite.domain.errors import InvalidInputError, LimitExceededError, NotFoundError, TransientError, checked
+from vidcite.domain.excerpts import READ_WORDS, SEARCH_WORDS, Budget, CheckedQuote, Excerpt, Passages, Stretch
+from vidcite.domain.limits import MAX_QUESTION_CHARS
+from vidcite.domain.moments import Moment
+from vidcite.domain.sources import Scope, SourceKind, SourceRecord
+from vidcite.service.base import UseCases
+from vidcite.service.content import Content
+
+_OTHER_PLACES = 4
+_NEAREST_CHARS = 500
+_OFF_THE_SUBJECT = "No passage seems to be on this subject. These are only the nearest."
+
+
+class Excerpts(UseCases):
+    def search(self, query: str, scope: Scope, max_words: int = SEARCH_WORDS) -> Passages:
+        """Whole passages, reranked, that together hold at most `max_words` of the sources' words."""
+        from vidcite.answers.asker import check_question
+        from vidcite.retrieval.excerpts import fit_passages
+        from vidcite.retrieval.plan import read_question
+
+        core, query, budget = self._core, check_question(query), checked(Budget, max_words=max_words)
+        within = core.sources.within(self._library, scope)
+        if not core.shortlist.ready(self._library, within):
+            cause = "The library has no source that is ready." if scope.is_everything else None
+            return Passages(passages=[], notice=cause or "No source that is ready passes these filters.")
+        chosen = core.selector.by_speaker(self._library, query, within, scope.speaker)
+        question = replace(read_question(query), speakers=chosen.speakers)
+        found = chosen.kept(core.retriever.passages(self._library, question, chosen.within, budget))
+        passages = list(fit_passages(found.passages, budget, core.analyses))
+        doubt = [_OFF_THE_SUBJECT, found.advice] if passages and not found.on_the_subject else []
+        return Passages(passages=passages, notice=" ".join(filter(None, [chosen.remark, *doubt])) or None)
+
+    def read(self, source_id: UUID, stretch: Stretch, max_words: int = READ_WORDS) -> Excerpt:
+        """From the start of the stretch, as far as `max_words` go."""
+        from vidcite.retrieval.excerpts import read_stretch
+
+        source, budget = self._ready(source_id), checked(Budget, max_words=max_words)
+        return read_stretch(source, self._core.analyses.load(source.ref).evidence, stretch, budget)
+
+    def picture(self, source_id: UUID, time: float | None, page: int | None) -> bytes:
+        """A JPEG of a video at `time`, or of a PDF's `page`."""
+        source = self._ready(source_id)
+        if source.kind is SourceKind.DOCUMENT:
+            if page is None:
+                raise InvalidInputError(f"{source.title!r} is a document. Give a page.")
+            if (link := self._content.page(source_id, page).picture_url) is None:
+                raise InvalidInputError(f"{source.title!r} is not a PDF, so its pages have no pictures. Read it.")
+        elif source.kind is not SourceKind.VIDEO:
+            raise InvalidInputError(f"The library holds no picture of {source.title!r}, only its words. Read it.")
+        elif time is None:
+            raise InvalidInputError(f"{source.title!r} is a video. Give a time.")
+        elif (link := self._content.clip(source_id, time, time, "frame").source_urls.get("frame")) is None:
+            raise TransientError("No link to this frame could be made. Try again.")
+        return self._core.read_span(link)
+
+    def cite(self, quote: str, source_id: UUID | None = None, near: float | None = None) -> CheckedQuote:
+        """Raises unless a source has these very words. Of several places it takes the first, or the one nearest to
+        `near`: a second of that source, or a page.
+        """
+        from vidcite.retrieval.quotations import QuotationFinder
+
+        if len(quote) > MAX_QUESTION_CHARS:
+            raise LimitExceededError(f"The quote has {len(quote):,} characters. Keep it to {MAX_QUESTION_CHARS:,}.")
+        if near is not None and source_id is None:
+            raise InvalidInputError("A place to look near needs its source. Give that too.")
+        finder = QuotationFinder(self._core.mention_finder.concordance, self._core.analyses)
+        sources = [self._ready(source_id)] if source_id else self._all()
+        places = map(_cited, finder.find(quote, sources))
+        ordered = places if near is None else sorted(places, key=lambda place: _distance(place, near))
+        if found := list(islice(ordered, _OTHER_PLACES + 1)):
+            first, *others = self._core.linker.attach(self._library, found, self._base_url)
+            return CheckedQuote(citation=first, link=self._content.link_to_open(first), others=others)
+
+        refusal = f"These words are not in {repr(sources[0].title) if source_id else 'any source'}"
+        if source_id and (elsewhere := next(finder.find(quote, self._all()), None)):
+            raise NotFoundError(f"{refusal}, but in {_named(_cited(elsewhere))}. Cite that source.")
+        if nearest := finder.nearest(quote, sources):
+            said = preview(one_line(_cited(nearest).quote), _NEAREST_CHARS)
+            raise NotFoundError(
+                f"{refusal}. Quote one unbroken run, word for word. The nearest is in {_named(_cited(nearest))}: {said}"
+            )
+        raise NotFoundError(f"{refusal}, nor is anything like them. Search, and quote what is found word for word.")
+
+    @property
+    def _content(self) -> Content:
+        return Content(self._core, self._caller, self._request_url)
+
+    def _all(self) -> list[SourceRecord]:
+        return self._core.sources.chosen(self._library, Scope())
+
+
+def _cited(moment: Moment) -> Citation:
+    from vidcite.answers.citing import cite
+
+    return cite(moment, moment.key)
+
+
+def _distance(place: Citation, near: float) -> float:
+    if isinstance(place, DocumentCitation):
+        return abs(place.page - near)
+    span = place.moment or place.timestamp_range
+    return max(span.start_time - near, near - span.end_time, 0)
+
+
+def _named(place: Citation) -> str:
+    return f"{place.title!r} at {one_line(place.place)}"
