@@ -80,6 +80,12 @@ def test_a_link_to_a_file_is_named_by_its_server_and_fetched_again_when_it_chang
     assert (second["id"], second["action"]) == (first["id"], "updated")
 
 
+def test_a_feed_that_its_server_sends_line_by_line_is_still_a_feed(site):
+    site.publish(2)
+    site.files["/lines"] = Response(iter(FEED.format(site.items[2]).splitlines(keepends=True)))
+    assert [each.title for each in Library().add(f"{site.url}/lines")] == ["Q&A 2"]
+
+
 def test_a_web_page_is_not_taken_for_a_document(site):
     site.files["/talk.mp4"] = "<!DOCTYPE html><html><body>Sign in to watch.</body></html>"
     with pytest.raises(InvalidInputError, match="web page"):
@@ -135,6 +141,12 @@ def test_atom_podlove_chapters_and_a_script_in_place_of_a_page():
     (episode,) = read_feed(feed, "https://shore.example/feed").episodes
     assert (episode.media_url, episode.page_url, episode.published_at.day) == ("https://shore.example/1.mp3", None, 2)
     assert [(each.title, each.start_time) for each in episode.chapters] == [("Waves", 65.5)]
+
+
+def test_an_episodes_recording_is_taken_before_its_other_enclosures():
+    item = '<item><enclosure url="/a.pdf" type="application/pdf"/><enclosure url="/a.mp3" type="audio/mpeg"/></item>'
+    (episode,) = read_feed(FEED.format(item).encode(), "https://shore.example/").episodes
+    assert episode.media_url == "https://shore.example/a.mp3"
 
 
 @given(st.text(st.sampled_from("<>/&\"'= :[a9#x;"), max_size=20), st.integers(0, 400))

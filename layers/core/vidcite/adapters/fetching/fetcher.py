@@ -144,9 +144,10 @@ class _Transfer:
         )
 
     def _blocks(self, response: urllib3.BaseHTTPResponse) -> Iterator[bytes]:
+        """Full blocks however the server cuts its chunks, since the first tells what the content is."""
         size = 0
         with self._errors():
-            for block in response.stream(_BLOCK_BYTES):
+            while block := response.read(_BLOCK_BYTES):
                 self._check_size(size := size + len(block))
                 yield block
 

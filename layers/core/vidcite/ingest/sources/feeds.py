@@ -65,10 +65,10 @@ def read_feed(data: bytes, url: str) -> Feed:
         parsed = feedparser.parse(io.BytesIO(data), sanitize_html=False, resolve_relative_uris=False)
     except Exception as error:  # It has handlers for hundreds of elements, and some fail on odd values.
         raise InvalidInputError("The feed is damaged and can't be read. Check it with a feed validator.") from error
-    language, home = parsed.feed.get("language", ""), _link(url, parsed.feed.get("link"))
+    language, site = parsed.feed.get("language", ""), _link(url, parsed.feed.get("link"))
     episodes: dict[str, Episode] = {}
     for entry in parsed.entries:
-        if episode := _episode(entry, url, language, home):
+        if episode := _episode(entry, url, language, site):
             episodes.setdefault(episode.guid, episode)
     undated = datetime.min.replace(tzinfo=UTC)
     latest_first = sorted(episodes.values(), key=lambda episode: episode.published_at or undated, reverse=True)
@@ -84,10 +84,11 @@ def read_chapters(data: bytes) -> tuple[Chapter, ...]:
         raise InvalidInputError("They are not in the JSON layout of Podcasting 2.0.") from None
 
 
-def _episode(entry: Any, base: str, language: str, home: str | None) -> Episode | None:
+def _episode(entry: Any, base: str, language: str, site: str | None) -> Episode | None:
     links = entry.get("links", [])
     files = [each for each in links if each.get("rel") == "enclosure"] + entry.get("media_content", [])
     files = [each for each in files if not each.get("type", "").startswith("image/") and each.get("medium") != "image"]
+    files.sort(key=lambda each: not each.get("type", "").startswith(("audio/", "video/")))
     media_url = _link(base, files[0].get("href") or files[0].get("url")) if files else None
     if media_url is None:
         return None
@@ -111,7 +112,7 @@ def _episode(entry: Any, base: str, language: str, home: str | None) -> Episode 
         guid=entry.get("id") or media_url.partition("?")[0],
         title=_title(entry),
         published_at=published_at,
-        page_url=_link(base, page) or _link(base, permalink) or home,
+        page_url=_link(base, page) or _link(base, permalink) or site,
         media_url=media_url,
         media_type=files[0].get("type", ""),
         size=files[0].get("length", ""),
