@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.captions import BEES, write_vtt
 from tests.support.media import SAMPLE
+from tests.support.office import saved, slides, word_file
 from tests.support.server import vidcite, vidcite_json
 from vidcite import Library
 
@@ -22,6 +23,18 @@ def test_real_speech_is_added_asked_and_clipped(tmp_path):
     with av.open(clip["path"]) as saved:
         assert saved.duration / av.time_base == pytest.approx(4, abs=0.2)
     assert vidcite_json("clip", "tides", "15", "19", "-o", tmp_path / "a.mp3")["modality"] == "audio"
+
+
+def test_word_and_powerpoint_files_are_added_and_cited_by_heading_and_slide(tmp_path):
+    (folder := tmp_path / "week 3").mkdir()
+    (folder / "handout.docx").write_bytes(word_file("# Tides", "The moon pulls.", "# Ports", "Dover dries out."))
+    (folder / "deck.pptx").write_bytes(saved(slides(("Tides", "Twice a day."), ("Ferries", "They leave from Dover."))))
+    (folder / "sync.docx").write_bytes(word_file("Ann Lee   0:03\nHello.", "Bob Ray   0:12\nI am in Dover."))
+    (folder / "~$andout.docx").write_bytes(b"Word's lock file")
+    kinds = {each["title"]: each["kind"] for each in vidcite_json("add", folder)["sources"]}
+    assert kinds == {"deck": "document", "handout": "document", "sync": "transcript"}
+    places = {each.title: each.place for each in Library().mentions("Dover")}
+    assert (places["deck"], places["handout"], places["sync"][:5]) == ("slide 2", "§ Ports", "00:12")
 
 
 def test_add_goes_on_past_a_bad_file_and_exits_non_zero(tmp_path):

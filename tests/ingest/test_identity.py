@@ -213,6 +213,10 @@ def test_an_upload_past_its_limit_is_refused_at_the_start(client, name, mebibyte
     assert client.post("sources", json={"name": name, "size": mebibytes << 20}).status_code == 413
 
 
+def test_a_word_file_may_be_as_large_as_any_document(client):
+    assert client.post("sources", json={"name": "a.docx", "size": 512 << 20}).is_success
+
+
 @pytest.mark.parametrize("names", [("a.md", "a.md/b.md"), ("a.md/b.md", "a.md")])
 def test_one_name_may_be_a_file_and_a_folder(client, home, names):
     sources = [drop(client, name, f"This is {name}.".encode()) for name in names]

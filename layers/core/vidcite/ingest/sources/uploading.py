@@ -18,11 +18,11 @@ from vidcite.records.uploads import UPLOAD_SECONDS, StartedUpload, UploadRecords
 _PART_BYTES = 32 * 2**20  # The largest file takes 640 parts, whose links fit one response.
 _MAX_SEGMENT_BYTES = 255
 _MAX_NAME_BYTES = 900  # S3 allows a key 1,024.
-# A later entry wins: `.txt` may be a note or a transcript, so it gets the higher limit until its content is known.
+# A later entry wins: `.txt` and `.docx` may be documents or transcripts, so each gets the higher of the two limits.
 _LIMITS = {
-    **dict.fromkeys((".pdf", ".docx", ".pptx"), MAX_DOCUMENT_BYTES),
     **dict.fromkeys(names.TEXTS, MAX_TEXT_BYTES),
     **dict.fromkeys(names.CAPTIONS | names.MAYBE_CAPTIONS, MAX_CAPTION_BYTES),
+    **dict.fromkeys((".pdf", ".docx", ".pptx"), MAX_DOCUMENT_BYTES),
 }
 
 
