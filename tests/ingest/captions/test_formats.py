@@ -246,3 +246,15 @@ def test_chapter_titles_in_a_pasted_panel_are_not_speech():
     lines = [f"0:{second:02}\nwords said at second {second}" for second in range(0, 40, 4)]
     lines.insert(5, "The second chapter")
     assert "chapter" not in " ".join(cue.text for cue in cues("\n".join(lines)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\u200f1\n\u200f00:00:01,000 --> 00:00:04,000\n\u200fAnn Lee: Hello.\n",
+        "WEBVTT\n\n00:01.000 --> 00:04.000\n\u202bAnn Lee: Hello.\u202c\n",
+        ' {"start": 1, "end": 4, "speaker": "Ann Lee", "text": "Hello."}\n  \n{"start": 5, "end": 6, "text": ""}\n',
+    ],
+)
+def test_what_an_editor_does_not_show_changes_nothing(text):
+    assert [(c.start_time, c.speaker, c.text) for c in read_captions(text.encode()).cues] == [(1, "Ann Lee", "Hello.")]

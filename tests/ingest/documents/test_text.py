@@ -37,6 +37,10 @@ Kinds
 """
 
 
+def test_front_matter_is_skipped_also_with_spaces_after_its_lines():
+    assert [each.text for each in read(b"--- \ntitle: Tides \n--- \nThe moon pulls. \n", "a.md")] == ["The moon pulls."]
+
+
 def test_markdown_gives_headings_sentences_items_and_rows():
     assert [(passage.text, passage.heading_level) for passage in read(NOTES.encode(), "notes.md")] == [
         ("Tides", 1),

@@ -10,7 +10,7 @@ from vidcite.domain.limits import MAX_CAPTION_BYTES
 from vidcite.ingest.captions.boilerplate import first_credit
 from vidcite.ingest.captions.json_formats import read_json
 from vidcite.ingest.captions.marked_text import is_full_of_times, read_marked_text
-from vidcite.ingest.captions.markup import decode_entities, strip_tags
+from vidcite.ingest.captions.markup import decode_entities, strip_tags, visible
 from vidcite.ingest.captions.subtitles import (
     SCENARIST,
     SUBSTATION,
@@ -45,7 +45,7 @@ def read_captions(data: bytes) -> Captions:
     """The cues in order of start, as clean text. Only a speech recogniser's result may have none."""
     if len(data) > MAX_CAPTION_BYTES:
         raise LimitExceededError(f"The captions are larger than {MAX_CAPTION_BYTES >> 20} MB. Split the file.")
-    text = office.word_text(io.BytesIO(data)) if data.startswith(office.ZIP) else decode(data)
+    text = visible(office.word_text(io.BytesIO(data)) if data.startswith(office.ZIP) else decode(data))
     if not text.strip():
         raise InvalidInputError("The file is empty. Check that it was saved or downloaded in full.")
     try:

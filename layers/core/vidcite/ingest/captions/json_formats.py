@@ -62,8 +62,9 @@ def _parse(text: str) -> Any:
     try:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
-        if error.msg == "Extra data" and all(line[:1] in "{" for line in text.split("\n")):  # JSON Lines
-            return _parse("[" + ",".join(filter(None, text.split("\n"))) + "]")
+        lines = [line.strip() for line in text.split("\n") if line.strip()]
+        if error.msg == "Extra data" and all(line.startswith("{") for line in lines):  # JSON Lines
+            return _parse(f"[{','.join(lines)}]")
         raise InvalidInputError(
             f"The JSON is broken or cut short at line {error.lineno}, column {error.colno}. Export it again."
         ) from None

@@ -8,7 +8,7 @@ from vidcite.domain.evidence import Captions, Cue
 from vidcite.ingest.captions import turns
 from vidcite.ingest.captions.boilerplate import without_credits
 from vidcite.ingest.captions.layouts import CLOCK, Entry, entries_of
-from vidcite.ingest.captions.markup import plain, visible, voice_of
+from vidcite.ingest.captions.markup import plain, voice_of
 from vidcite.ingest.captions.speakers import are_speakers, label_of
 from vidcite.ingest.captions.tidying import tidy
 from vidcite.ingest.captions.timelines import from_time_of_day
@@ -32,7 +32,7 @@ def read_marked_text(text: str) -> Captions | None:
     """None if the text is no transcript."""
     if _CHAT.match(text.lstrip()):
         return None
-    opening, *entries = entries_of(without_credits(visible(text)))
+    opening, *entries = entries_of(without_credits(text))
     if not entries:
         return None
     notices = []

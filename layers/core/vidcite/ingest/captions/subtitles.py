@@ -107,7 +107,7 @@ def _spoken(text: str) -> str:
 
 
 def _squeeze(line: str) -> str:
-    return " ".join(line.replace("\ufeff", "").split())
+    return " ".join(line.split())
 
 
 def _respell(time: str) -> str:

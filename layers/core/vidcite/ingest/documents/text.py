@@ -10,7 +10,7 @@ from markdown_it.token import Token
 from vidcite.domain.evidence import Passage
 from vidcite.ingest.documents.passages import block_passages, starts_afresh
 
-_FRONT_MATTER = re.compile(r"---\n(?=\w[\w -]{0,60}:)(?:.*\n){1,100}?(?:---|\.\.\.)\n")
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=\w[\w -]{0,60}:)(?:.*\n){1,100}?(?:---|\.\.\.)[ \t]*\n")
 _BULLET = re.compile(r"(?:•|\[[ xX]\])\s+")  # Plain text's and GitHub's, which CommonMark lacks.
 _NOT_PROSE = re.compile(r"[\W_]*|<!--.*-->|</?\w[^<>]*>")
 _WRAPPED = range(50, 125)  # The lengths of lines that an editor has wrapped. Others were ended by their writer.
