@@ -210,6 +210,35 @@ interface Numbered {
   open(): unknown;
 }
 
+interface RequestOptions {
+  /** POST where there is a body, else GET. */
+  method?: string;
+  body?: object;
+  query?: Record<string, string | number | null | undefined>;
+  signal?: AbortSignal;
+}
+/** Requests a path within the library. It throws an ApiError unless that succeeds. */
+type Requester = (path: string, options?: RequestOptions) => Promise<Response>;
+
+/** What a conversation's parts need of the app or the widget that shows them. */
+interface Surroundings {
+  request: Requester;
+  /** The citation in the player. */
+  spotlight: import("./base/signal.js").Signal<{ citation: Citation; number?: number } | null>;
+  /** `among` are its answer's citations, unless it is a nearest moment. `renew` gives it with fresh links. */
+  open(citation: Citation, context: { number?: number; among?: Numbered[]; renew: Renew }): unknown;
+  kindOf(citation: Citation): Source["kind"];
+  /** Under an unfolded card. `path` is the citation's own, if its answer is stored. */
+  cardActions(citation: Citation, path: string | null): Child;
+  /** Under an answer's cards. */
+  listActions?(citations: Numbered[], until: AbortSignal): Child;
+  /** Under a stored answer. */
+  footer?(path: string, outcome: Outcome, question: string, retry: () => unknown): Child;
+  /** Whether an answer's cards start out collapsed. */
+  collapsed?: boolean;
+}
+type Renew = () => Promise<Citation | undefined>;
+
 /** A place in a source. */
 interface Place {
   time?: number | null;

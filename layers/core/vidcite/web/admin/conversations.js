@@ -9,6 +9,7 @@ import { menuButton } from "../base/menu.js";
 import { AnswerView } from "../chat/answer.js";
 import { outcomeLine } from "../chat/footer.js";
 import { conversationFacts, conversationList } from "../chat/history.js";
+import { inApp } from "../chat/in-app.js";
 
 const FLAGS = {
   marked_wrong: "Marked as wrong",
@@ -117,7 +118,7 @@ function row(conversation, until) {
  */
 function answer(conversationId, message, until) {
   const { metadata } = message;
-  const shown = new AnswerView(until);
+  const shown = new AnswerView(inApp, until);
   shown.path = `conversations/${conversationId}/messages/${message.id}`;
   shown.show(message);
   return [

@@ -36,6 +36,18 @@ export function iconButton(label, picture, onclick, attributes = {}) {
 }
 
 /**
+ * A link to another site that looks like a button. Nothing, unless `href` is a web address.
+ * @param {string} label
+ * @param {string | undefined} href
+ */
+export function outsideLink(label, href) {
+  return (
+    href?.match(/^https?:\/\//i) &&
+    h("a", { class: "button", href, target: "_blank", rel: "noopener" }, icon("outside"), label)
+  );
+}
+
+/**
  * @param {HTMLElement} element made by `iconButton`
  * @param {string} label
  * @param {IconName} picture

@@ -90,6 +90,14 @@ export function spoken(text) {
 }
 
 /**
+ * What has the focus in the document or the shadow root that holds `node`.
+ * @param {Node} node
+ */
+export function focusedBeside(node) {
+  return /** @type {Document | ShadowRoot} */ (node.getRootNode()).activeElement;
+}
+
+/**
  * Moves the focus among `items` on the arrow keys, Home and End.
  * @param {KeyboardEvent} event
  * @param {HTMLElement[]} items

@@ -3,6 +3,11 @@
 const UTC_DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
+export const GONE = {
+  removed: "This source has been removed.",
+  replaced: "This source has been replaced by a new version.",
+};
+
 /**
  * `02:05`, and `1:01:01` from an hour on, as the server writes it.
  * @param {number} seconds

@@ -24,13 +24,3 @@ export function thumbnail(kind, url, renew) {
   });
   return frame;
 }
-
-/** @param {string} watchUrl as the server writes it */
-export function youtubeId(watchUrl) {
-  return encodeURIComponent(new URL(watchUrl).searchParams.get("v") ?? "");
-}
-
-/** @param {string | null | undefined} watchUrl */
-export function youtubeCover(watchUrl) {
-  return watchUrl && `https://i.ytimg.com/vi/${youtubeId(watchUrl)}/mqdefault.jpg`;
-}

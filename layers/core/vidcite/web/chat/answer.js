@@ -1,12 +1,8 @@
-// One answer with its citations, while it streams and once it is whole. The chat, Explain and the admin page share it.
+// One answer with its citations, while it streams and once it is whole: in the chat, Explain, Admin and the widget.
 
-import { json } from "../api/client.js";
 import { select } from "../base/controls.js";
-import { arrange, fill, h, spoken } from "../base/dom.js";
+import { arrange, fill, focusedBeside, h, spoken } from "../base/dom.js";
 import { count, placeOf } from "../base/format.js";
-import { reelActions } from "../reel/actions.js";
-import { openCitation } from "../viewer/opening.js";
-import { setCited, spotlight } from "../viewer/state.js";
 import { card } from "./card.js";
 import { withClaims, withClosingMarkers } from "./claims.js";
 
@@ -31,6 +27,7 @@ export class AnswerView {
   /** @type {Card[]} */ #cards = [];
   /** @type {Promise<Message> | null} */ #renewal = null;
   #order = "number";
+  /** @type {Surroundings} */ #surroundings;
   /** @type {boolean} */ #counted;
   /** @type {AbortSignal} */ #until;
   #text = h("div", { class: "answer-text", dir: "auto" });
@@ -49,26 +46,24 @@ export class AnswerView {
       this.#arrange();
     },
   );
-  #reel = h("div");
-  #citations = h(
-    "div",
-    { class: "citations", hidden: true },
-    h("details", { open: true }, this.#summary, this.#list),
-    this.#sorter,
-    this.#reel,
-  );
+  #actions = h("div");
+  #details = h("details", {}, this.#summary, this.#list);
+  #citations = h("div", { class: "citations", hidden: true }, this.#details, this.#sorter, this.#actions);
   #remarks = h("div", { class: "remarks" });
   #nearest = h("div", { class: "nearest" });
   element = h("div", { class: "answer" }, this.#text, this.#citations, this.#remarks, this.#nearest);
 
   /**
+   * @param {Surroundings} surroundings
    * @param {AbortSignal} until
    * @param {{ counted?: boolean }} [options] whether opening a citation counts in the admin's figures
    */
-  constructor(until, { counted = false } = {}) {
+  constructor(surroundings, until, { counted = false } = {}) {
+    this.#surroundings = surroundings;
+    this.#details.open = !surroundings.collapsed;
     this.#counted = counted;
     this.#until = until;
-    spotlight.watch(() => this.#light(), until);
+    surroundings.spotlight.watch(() => this.#light(), until);
   }
 
   /** @returns {Numbered[]} */
@@ -98,7 +93,7 @@ export class AnswerView {
       return same ? shown : this.#card(index + 1, citation);
     });
     const markers = () => [...this.#text.querySelectorAll("button")];
-    const focused = markers().findIndex((marker) => marker === document.activeElement);
+    const focused = markers().findIndex((marker) => marker === focusedBeside(marker));
     fill(
       this.#text,
       withClaims(answer, (number) => this.#marker(number)),
@@ -106,11 +101,7 @@ export class AnswerView {
     markers()[focused]?.focus({ preventScroll: true });
     this.#arrange();
     this.#light();
-    const shown = this.#cards.map(({ citation }) => citation);
-    fill(
-      this.#reel,
-      reelActions(shown, "Answer", this.#until, { numbered: true, onplay: () => setCited(this.#cards) }),
-    );
+    fill(this.#actions, this.#surroundings.listActions?.(this.#cards, this.#until));
     const uncited = answer.claims.some((claim) => !claim.citations.length);
     fill(
       this.#remarks,
@@ -125,12 +116,12 @@ export class AnswerView {
    * @param {Answer} answer
    */
   #nearestOf({ nearest = [] }) {
-    const cards = nearest.map((citation, index) =>
-      card(
-        { citation, open: () => openCitation(citation) },
-        { renew: async () => (await this.#renew())?.nearest?.[index], path: () => null },
-      ),
-    );
+    const surroundings = this.#surroundings;
+    const cards = nearest.map((citation, index) => {
+      const renew = async () => (await this.#renew())?.nearest?.[index];
+      const open = () => surroundings.open(citation, { renew });
+      return card({ citation, open }, { surroundings, renew, path: () => null });
+    });
     return (
       cards.length > 0 && [
         h("p", {}, h("strong", {}, "Nearest moments"), " These don't answer the question, but may be worth a look."),
@@ -162,7 +153,8 @@ export class AnswerView {
   #card(number, citation) {
     const numbered = { number, citation, open: () => this.#open(number) };
     const element = card(numbered, {
-      renew: async () => (await this.#renew())?.citations[number - 1],
+      surroundings: this.#surroundings,
+      renew: () => this.#renewed(number),
       path: () => this.path && `${this.path}/citations/${number}`,
     });
     element.dataset.numbers = String(number);
@@ -171,18 +163,27 @@ export class AnswerView {
 
   /** Thumbnails that have expired together share one request. */
   #renew() {
-    if (this.path) this.#renewal ??= json(this.path).finally(() => (this.#renewal = null));
-    return this.#renewal;
+    if (!this.path) return null;
+    return (this.#renewal ??= this.#surroundings
+      .request(this.path)
+      .then((response) => response.json())
+      .finally(() => (this.#renewal = null)));
+  }
+
+  /** @param {number} number */
+  async #renewed(number) {
+    return (await this.#renew())?.citations[number - 1];
   }
 
   /** @param {number} number */
   async #open(number) {
     const citation = this.#cards[number - 1]?.citation;
     if (!citation) return;
-    setCited(this.#cards);
-    await openCitation(citation, { number });
+    const { open, request } = this.#surroundings;
+    await open(citation, { number, among: this.#cards, renew: () => this.#renewed(number) });
+    if (!this.#counted || !this.path) return;
     // A count that is lost is not worth a message.
-    if (this.#counted && this.path) json(`${this.path}/citations/${number}/opened`, { method: "POST" }).catch(() => {});
+    request(`${this.path}/citations/${number}/opened`, { method: "POST" }).catch(() => {});
   }
 
   #arrange() {
@@ -197,7 +198,8 @@ export class AnswerView {
 
   /** Ties the citation in the player to its marker, its claim and its card. */
   #light() {
-    const number = this.#cards.find(({ citation }) => citation === spotlight.value?.citation)?.number;
+    const lit = this.#surroundings.spotlight.value?.citation;
+    const number = this.#cards.find(({ citation }) => citation === lit)?.number;
     for (const element of this.element.querySelectorAll(".lit")) element.classList.remove("lit");
     for (const element of this.element.querySelectorAll(`[data-numbers~="${number}"]`)) element.classList.add("lit");
   }

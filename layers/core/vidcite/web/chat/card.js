@@ -1,20 +1,16 @@
 // A citation's card: where it comes from, its quote, and what can be done with it.
 
-import { copyExport } from "../api/exports.js";
-import { button, iconButton } from "../base/controls.js";
-import { h } from "../base/dom.js";
-import { day, percent, placeOf } from "../base/format.js";
+import { iconButton } from "../base/controls.js";
+import { fill, h } from "../base/dom.js";
+import { day, GONE, percent, placeOf } from "../base/format.js";
 import { icon } from "../base/icons.js";
-import { thumbnail, youtubeCover } from "../base/thumbnail.js";
-import { findSource } from "../library/sources.js";
-import { downloadsOf } from "../viewer/downloads.js";
-import { GONE } from "../viewer/opening.js";
-
-const STYLES = { apa: "APA", mla: "MLA", bibtex: "BibTeX" };
+import { thumbnail } from "../base/thumbnail.js";
+import { youtubeCover } from "../base/youtube.js";
 
 /**
  * @typedef {object} CardContext
- * @property {() => Promise<Citation | undefined>} renew
+ * @property {Surroundings} surroundings
+ * @property {Renew} renew
  * @property {() => string | null} path The citation's own, if its answer is stored.
  */
 
@@ -24,9 +20,8 @@ const STYLES = { apa: "APA", mla: "MLA", bibtex: "BibTeX" };
  */
 export function card({ number, citation, open }, context) {
   const { title, source_state: state, source_urls: urls, relevance_score: relevance } = citation;
-  const kind = "page" in citation ? "document" : (findSource(citation.source_id)?.kind ?? "video");
   const picture = thumbnail(
-    kind,
+    "page" in citation ? "document" : context.surroundings.kindOf(citation),
     urls.thumbnail ?? youtubeCover(urls.youtube),
     async () => urls.thumbnail && (await context.renew())?.source_urls.thumbnail,
   );
@@ -61,7 +56,7 @@ export function card({ number, citation, open }, context) {
     () => {
       const expanded = element.classList.toggle("expanded");
       toggle.ariaExpanded = String(expanded);
-      actions.replaceChildren(...(expanded ? actionsOf(citation, context.path()) : []));
+      fill(actions, expanded && context.surroundings.cardActions(citation, context.path()));
     },
     { "aria-expanded": "false" },
   );
@@ -77,25 +72,4 @@ export function card({ number, citation, open }, context) {
     actions,
   );
   return element;
-}
-
-/**
- * @param {Citation} citation
- * @param {string | null} path
- */
-function actionsOf(citation, path) {
-  const { youtube, page } = citation.source_urls;
-  /** @type {(href: string | undefined, label: string) => HTMLElement[]} */
-  const link = (href, label) =>
-    href ? [h("a", { class: "button", href, target: "_blank", rel: "noopener" }, icon("outside"), label)] : [];
-  return [
-    ...downloadsOf(citation).map(([label, action]) => button(label, "download", action)),
-    ...link(youtube, "Watch on YouTube"),
-    ...link(page?.match(/^https?:\/\//i) ? page : undefined, "Open its page"),
-    ...Object.entries(path ? STYLES : {}).map(([style, name]) =>
-      button(name, "copy", () => copyExport(`${path}/export`, style, `${name} reference`), {
-        "aria-label": `Copy as ${name}`,
-      }),
-    ),
-  ];
 }

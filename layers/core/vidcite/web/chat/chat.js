@@ -1,13 +1,12 @@
 // The chat pane: the conversation on show, and asking within it.
 
-import { everything, hasStatus, json } from "../api/client.js";
+import { json } from "../api/client.js";
+import { hasStatus } from "../api/http.js";
 import { exportItems } from "../api/exports.js";
-import { button, failure, waiting } from "../base/controls.js";
+import { button, failure } from "../base/controls.js";
 import { byId, fill, h } from "../base/dom.js";
-import { count } from "../base/format.js";
 import { menuButton } from "../base/menu.js";
-import { Signal } from "../base/signal.js";
-import { isAbort, reasonOf, sleep, succession } from "../base/tasks.js";
+import { isAbort, reasonOf } from "../base/tasks.js";
 import { toast } from "../base/toast.js";
 import { choice } from "../library/scope.js";
 import { findSource, refreshSources, sources } from "../library/sources.js";
@@ -17,22 +16,18 @@ import { suggest } from "../viewer/opening.js";
 import { setCited } from "../viewer/state.js";
 import { composer } from "./composer.js";
 import { openHistory } from "./history.js";
-import { adoptScope, restoreChoice, saveChoice, scopeMeantBy } from "./scope.js";
-import { Turn } from "./turn.js";
+import { inApp } from "./in-app.js";
+import { adoptScope, restoreChoice, saveChoice, scopeLabel, scopeMeantBy } from "./scope.js";
+import { CAUTION, Thread } from "./thread.js";
 import { welcome } from "./welcome.js";
 
-const CAUTION = "Citations show where an answer came from. Check them before you rely on it.";
-// A page reloaded in the middle of an answer waits this long, in all, for the server to finish it.
-const UNFINISHED_SECONDS = [1, 2, 4, 8, 15, 30];
+/** @import { Turn } from "./turn.js" */
 
-const conversationId = new Signal(/** @type {string | null} */ (null));
-const answering = new Signal(/** @type {AbortController | null} */ (null));
-const thread = h("div", { class: "thread" });
-const announcer = h("p", { class: "spoken", role: "status" });
-const nextShowing = succession();
-let showing = nextShowing();
-/** @type {Turn[]} */
-let turns = [];
+const thread = new Thread(inApp, {
+  retry: (question, scope, retried) => ask(question, scope?.source_ids?.every(findSource) ? scope : undefined, retried),
+  reveal: (turn) => turn.scrollIntoView({ block: "start" }),
+});
+const conversationId = thread.id;
 
 export function startChat() {
   restoreChoice();
@@ -41,7 +36,7 @@ export function startChat() {
     exportItems(
       `conversations/${conversationId.value}/export`,
       ["markdown", "json"],
-      thread.querySelector("h3")?.textContent ?? "conversation",
+      thread.element.querySelector("h3")?.textContent ?? "conversation",
     ),
   );
   const past = button("History", "history", () =>
@@ -51,11 +46,12 @@ export function startChat() {
     reset(null);
     byId("question").focus();
   });
+  const form = composer(ask, thread.answering, "Ask a question of your sources…", scopeLabel);
   fill(
     byId("chat"),
     h("div", { class: "pane-head" }, h("h2", {}, "Chat"), exporter, past, fresh),
-    h("div", { class: "scroll" }, thread, welcome(ask)),
-    h("div", { class: "chat-foot" }, composer(ask, answering), h("p", { class: "caution" }, CAUTION), announcer),
+    h("div", { class: "scroll" }, thread.element, welcome(ask)),
+    h("div", { class: "chat-foot" }, form, h("p", { class: "caution" }, CAUTION), thread.announcer),
   );
   const keepAddress = () => toAddress({ chat: conversationId.value });
   addEventListener("popstate", keepAddress);
@@ -63,37 +59,24 @@ export function startChat() {
     exporter.hidden = !id;
     keepAddress();
   });
-  sources.watch(() => turns.forEach((turn) => turn.checkSources()));
+  sources.watch(() => thread.turns.filter(isStale).forEach((turn) => turn.refresh()));
 }
 
 /** @param {string | null} id */
 function reset(id) {
-  showing = nextShowing();
-  turns = [];
   setCited([]);
-  answering.value = null;
-  conversationId.value = id;
-  fill(thread);
-  return showing;
+  return thread.reset(id);
 }
 
 /**
- * @param {string} question
- * @param {Scope} [scope] for its retry
+ * Whether a source that it cites has been removed or replaced since.
+ * @param {Turn} turn
  */
-function addTurn(question, scope) {
-  const conversation = () => `conversations/${conversationId.value}/`;
-  const retry = () =>
-    ask(
-      question,
-      scope?.source_ids?.every(findSource) ? scope : undefined,
-      turn.stored?.startsWith(conversation()) ? turn.stored.split("/").at(-1) : undefined,
-    );
-  /** @type {Turn} */
-  const turn = new Turn(question, retry, showing);
-  turns.push(turn);
-  thread.append(turn.element);
-  return turn;
+function isStale(turn) {
+  return turn.answer.citations.some(
+    ({ citation }) =>
+      citation.source_state === "current" && findSource(citation.source_id)?.version !== citation.source_version,
+  );
 }
 
 /**
@@ -128,21 +111,13 @@ export async function ask(question, scope, retried) {
   const within = scope ?? scopeMeantBy(question);
   if (within.source_ids?.length === 0) return toast("Choose at least one source first.");
   show("chat");
-  answering.value?.abort();
-  const stop = (answering.value = new AbortController());
-  const turn = addTurn(question, scope);
-  turn.element.scrollIntoView({ block: "start" });
-  announcer.textContent = "";
-  await turn.stream(
-    { question, conversation_id: conversationId.value, retry_of: retried, ...within },
-    stop.signal,
-    (id) => saveChoice((conversationId.value = id), within),
-    (error) => explainFailure(error, within),
-  );
-  if (answering.value !== stop) return;
-  answering.value = null;
-  announcer.textContent = `Finished, with ${count(turn.answer.citations.length, "citation")}.`;
-  present(turn);
+  const turn = await thread.ask(question, within, {
+    retried,
+    retryScope: scope,
+    onstored: (id) => saveChoice(id, within),
+    explain: (error) => explainFailure(error, within),
+  });
+  if (turn) present(turn);
 }
 
 /**
@@ -151,36 +126,16 @@ export async function ask(question, scope, retried) {
  */
 export async function openConversation(id) {
   const signal = reset(id);
-  const path = `conversations/${id}/messages`;
-  const note = thread.appendChild(waiting("Loading the conversation…"));
-  /** @type {Map<string, Turn>} */
-  const shown = new Map();
   try {
-    adoptScope((await json(`conversations/${id}`, { signal })).scope ?? {});
-    for (const seconds of [0, ...UNFINISHED_SECONDS]) {
-      await sleep(seconds, signal);
-      /** @type {Message[]} */
-      const messages = await everything(path, "messages", { signal });
-      if (seconds && turns.length > shown.size) return; // The user has gone on to ask something else.
-      for (const [index, { id: questionId, role, content }] of messages.entries()) {
-        if (role !== "user") continue;
-        const turn = shown.get(questionId) ?? addTurn(content);
-        shown.set(questionId, turn);
-        turn.stored = `${path}/${questionId}`;
-        const answer = messages[index + 1];
-        if (answer?.role !== "assistant") turn.showUnanswered(!answer && seconds !== UNFINISHED_SECONDS.at(-1));
-        else if (!turn.answer.path) turn.show(`${path}/${answer.id}`, answer);
-      }
-      note.remove();
-      if (!seconds) turns.at(-1)?.element.scrollIntoView({ block: "start" });
-      present(turns.at(-1));
-      if (messages.at(-1)?.role !== "user") return;
-    }
+    await thread.readBack({
+      before: async () => adoptScope((await json(`conversations/${id}`, { signal })).scope ?? {}),
+      onread: present,
+    });
   } catch (error) {
     if (isAbort(error)) return;
     if (!hasStatus(error, 404))
       return fill(
-        thread,
+        thread.element,
         failure(reasonOf(error), () => openConversation(id)),
       );
     reset(null);

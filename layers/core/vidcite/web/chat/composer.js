@@ -1,32 +1,36 @@
-// The box that takes a question, with the count of sources that it will go to.
+// The box that takes a question.
 
 import { button } from "../base/controls.js";
 import { h } from "../base/dom.js";
-import { count, facts } from "../base/format.js";
+import { count } from "../base/format.js";
 import { icon } from "../base/icons.js";
-import { choice, chosenSources, watchScope } from "../library/scope.js";
-import { readySources } from "../library/sources.js";
-import { current } from "../viewer/state.js";
-import { sourceMeantBy } from "./scope.js";
 
 /** @import { Signal } from "../base/signal.js" */
 
 const LONGEST_QUESTION = 2000; // MAX_QUESTION_CHARS in domain/limits.py
 
 /**
+ * @typedef {object} ScopeLabel Says which sources a question will go to.
+ * @property {HTMLElement} element
+ * @property {(draft: string) => string} describe Redraws it, and gives the reason if the draft can't be asked.
+ * @property {(onchange: () => void) => void} watch
+ */
+
+/**
  * @param {(question: string) => unknown} ask
  * @param {Signal<AbortController | null>} answering
+ * @param {string} placeholder
+ * @param {ScopeLabel} [label]
  */
-export function composer(ask, answering) {
+export function composer(ask, answering, placeholder, label) {
   const box = h("textarea", {
     id: "question",
     rows: 1,
     dir: "auto",
     enterkeyhint: "send",
     "aria-label": "Question",
-    placeholder: "Ask a question of your sources…",
+    placeholder,
   });
-  const scope = h("span", { class: "scope" });
   const send = h("button", { class: "button primary" }, icon("send"), "Ask");
   const stop = button(
     "Stop",
@@ -38,26 +42,22 @@ export function composer(ask, answering) {
     },
     { class: "button outlined" },
   );
-  const form = h("form", { class: "composer" }, box, scope, send, stop);
+  const form = h("form", { class: "composer" }, box, label?.element, send, stop);
 
   function objection() {
+    const aboutScope = label?.describe(box.value) ?? "";
     const length = Array.from(box.value.trim()).length;
     if (length > LONGEST_QUESTION)
       return `A question is at most ${count(LONGEST_QUESTION, "character")}. This one has ${length.toLocaleString()}.`;
-    return readySources().length && !chosenSources().length ? "Choose at least one source first." : "";
+    return aboutScope;
   }
 
-  function tellScope() {
-    const [chosen, all, meant] = [chosenSources().length, readySources().length, sourceMeantBy(box.value)];
-    const counted = chosen === all ? count(all, "source") : `${chosen} of ${count(all, "source")}`;
-    const text = facts(meant ? `Only ${meant.title}` : counted, choice.value.speaker);
-    scope.replaceChildren(icon("sources"), h("span", { dir: "auto" }, text));
-    scope.classList.toggle("narrowed", Boolean(meant || choice.value.speaker) || chosen < all);
+  function check() {
     box.setCustomValidity(objection());
   }
 
   function fit() {
-    tellScope();
+    check();
     box.style.height = "";
     if (box.value) box.style.height = `${box.scrollHeight}px`;
   }
@@ -83,7 +83,6 @@ export function composer(ask, answering) {
     send.hidden = Boolean(busy);
     stop.hidden = !busy;
   });
-  watchScope(tellScope);
-  current.watch(tellScope);
+  label?.watch(check);
   return form;
 }

@@ -1,6 +1,7 @@
 // Lists of conversations, a page at a time, and the dialog with the user's own.
 
-import { hasStatus, json } from "../api/client.js";
+import { json } from "../api/client.js";
+import { hasStatus } from "../api/http.js";
 import { button, iconButton, load, nothingYet } from "../base/controls.js";
 import { openDialog, openForm } from "../base/dialog.js";
 import { h } from "../base/dom.js";

@@ -2,7 +2,11 @@
 
 import { json } from "../api/client.js";
 import { session } from "../api/session.js";
-import { choice, choiceOf, chosenSources, currentScope, scopeOf } from "../library/scope.js";
+import { h } from "../base/dom.js";
+import { count, facts } from "../base/format.js";
+import { icon } from "../base/icons.js";
+import { choice, choiceOf, chosenSources, currentScope, scopeOf, watchScope } from "../library/scope.js";
+import { readySources } from "../library/sources.js";
 import { current } from "../viewer/state.js";
 
 const POINTS_AT_ONE = /\bthis (video|recording|lecture|talk|meeting|podcast|document|paper|pdf)\b/i;
@@ -12,7 +16,7 @@ const POINTS_AT_A_TIME = /\b(at|around|from|after|before) \d+:\d\d\b/i;
  * "This video", or "at 0:45", is about the one that is open, if it is among the chosen.
  * @param {string} question
  */
-export function sourceMeantBy(question) {
+function sourceMeantBy(question) {
   const open = chosenSources().find(({ id }) => id === current.value?.id);
   return POINTS_AT_ONE.test(question) || (open?.duration && POINTS_AT_A_TIME.test(question)) ? open : undefined;
 }
@@ -25,6 +29,25 @@ export function scopeMeantBy(question) {
   const meant = sourceMeantBy(question);
   return meant ? { source_ids: [meant.id], speaker: choice.value.speaker || null } : currentScope();
 }
+
+/** @type {import("./composer.js").ScopeLabel} */
+export const scopeLabel = {
+  element: h("span", { class: "scope" }),
+
+  describe(draft) {
+    const [chosen, all, meant] = [chosenSources().length, readySources().length, sourceMeantBy(draft)];
+    const counted = chosen === all ? count(all, "source") : `${chosen} of ${count(all, "source")}`;
+    const text = facts(meant ? `Only ${meant.title}` : counted, choice.value.speaker);
+    this.element.replaceChildren(icon("sources"), h("span", { dir: "auto" }, text));
+    this.element.classList.toggle("narrowed", Boolean(meant || choice.value.speaker) || chosen < all);
+    return all && !chosen ? "Choose at least one source first." : "";
+  },
+
+  watch(onchange) {
+    watchScope(onchange);
+    current.watch(onchange);
+  },
+};
 
 /** Before there is a conversation, the tab keeps the choice. */
 const storedChoice = () => `vidcite.choice.${session.library}`;

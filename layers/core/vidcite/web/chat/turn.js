@@ -1,13 +1,11 @@
 // A question and its answer: streamed, read back, or fetched after the stream was lost.
 
-import { hasStatus, json, request } from "../api/client.js";
 import { events } from "../api/events.js";
+import { hasStatus } from "../api/http.js";
 import { button, failure, waiting } from "../base/controls.js";
 import { fill, h } from "../base/dom.js";
 import { isAbort, reasonOf, sleep } from "../base/tasks.js";
-import { findSource } from "../library/sources.js";
 import { AnswerView } from "./answer.js";
-import { answerFooter } from "./footer.js";
 
 // The server finishes and stores an answer whether or not anyone listens. Together these outlast Claude's time limit.
 const RECOVERY_SECONDS = [0.3, 1, 2, 3, 5, 5, 10, 10, 15, 20, 30];
@@ -17,20 +15,23 @@ export class Turn {
   /** The path of its question or its answer, once the server has either. @type {string | null} */
   stored = null;
   #foot = h("div", { class: "turn-foot" });
+  /** @type {Surroundings} */ #surroundings;
   /** @type {string} */ #question;
   /** @type {AbortSignal} */ #until;
   /** @type {() => unknown} */ #retry;
 
   /**
+   * @param {Surroundings} surroundings
    * @param {string} question
    * @param {() => unknown} retry
    * @param {AbortSignal} until the end of the conversation's showing
    */
-  constructor(question, retry, until) {
+  constructor(surroundings, question, retry, until) {
+    this.#surroundings = surroundings;
     this.#question = question;
     this.#until = until;
     this.#retry = retry;
-    this.answer = new AnswerView(until, { counted: true });
+    this.answer = new AnswerView(surroundings, until, { counted: true });
     this.element = h(
       "article",
       { class: "turn" },
@@ -52,7 +53,7 @@ export class Turn {
     fill(
       this.#foot,
       metadata?.error && failure(metadata.error, this.#retry),
-      metadata && !metadata.cut_off && answerFooter(path, metadata, this.#question, this.#retry),
+      metadata && !metadata.cut_off && this.#surroundings.footer?.(path, metadata, this.#question, this.#retry),
     );
   }
 
@@ -76,16 +77,16 @@ export class Turn {
   async stream(body, stop, onconversation, explain) {
     const signal = AbortSignal.any([stop, this.#until]);
     this.element.ariaBusy = "true";
-    fill(this.#foot, waiting("Searching your sources…"));
+    fill(this.#foot, waiting("Searching the sources…"));
     try {
-      const response = await request("chat", { body, signal });
+      const response = await this.#surroundings.request("chat", { body, signal });
       const conversation = response.headers.get("X-Conversation-Id") ?? "";
       const path = `conversations/${conversation}/messages/${response.headers.get("X-Message-Id")}`;
       this.answer.path = this.stored = path;
       onconversation(conversation);
       const whole = await this.#read(response).catch(() => signal.throwIfAborted());
       if (!whole) fill(this.#foot, waiting("The connection was lost. Fetching the rest of the answer…"));
-      this.show(path, whole || (await stored(path, signal)));
+      this.show(path, whole || (await stored(this.#surroundings.request, path, signal)));
     } catch (error) {
       if (isAbort(error)) this.#showStopped();
       else fill(this.#foot, failure(await explain(error), this.#retry));
@@ -93,14 +94,11 @@ export class Turn {
     this.element.ariaBusy = null;
   }
 
-  /** Reads the answer again if a source that it cites has been removed or replaced since. */
-  async checkSources() {
-    const { path, citations } = this.answer;
-    const stale = citations.some(
-      ({ citation }) =>
-        citation.source_state === "current" && findSource(citation.source_id)?.version !== citation.source_version,
-    );
-    if (path && stale && !this.element.ariaBusy) this.show(path, await json(path, { signal: this.#until }));
+  /** Reads the answer again, unless it is still being written. */
+  async refresh() {
+    const { path } = this.answer;
+    if (!path || this.element.ariaBusy) return;
+    this.show(path, await (await this.#surroundings.request(path, { signal: this.#until })).json());
   }
 
   /**
@@ -130,7 +128,7 @@ export class Turn {
     const finish = async () => {
       fill(this.#foot, waiting("Fetching the rest of the answer…"));
       try {
-        if (path) this.show(path, await stored(path, this.#until));
+        if (path) this.show(path, await stored(this.#surroundings.request, path, this.#until));
       } catch (error) {
         fill(this.#foot, failure(reasonOf(error), this.#retry));
       }
@@ -149,15 +147,16 @@ export class Turn {
 }
 
 /**
+ * @param {Requester} request
  * @param {string} path
  * @param {AbortSignal} signal
  * @returns {Promise<Message>}
  */
-async function stored(path, signal) {
+async function stored(request, path, signal) {
   for (const seconds of RECOVERY_SECONDS) {
     await sleep(seconds, signal);
     try {
-      return await json(path, { signal });
+      return await (await request(path, { signal })).json();
     } catch (error) {
       if (!hasStatus(error, 0, 404, 502, 503, 504)) throw error;
     }

@@ -1,6 +1,7 @@
 // Changing a source: its details, another try, and removal.
 
-import { hasStatus, json } from "../api/client.js";
+import { json } from "../api/client.js";
+import { hasStatus } from "../api/http.js";
 import { field } from "../base/controls.js";
 import { openForm } from "../base/dialog.js";
 import { h } from "../base/dom.js";

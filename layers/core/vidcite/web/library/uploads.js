@@ -1,6 +1,6 @@
 // The queue of uploads, each with its progress or the reason that it failed.
 
-import { hasStatus } from "../api/client.js";
+import { hasStatus } from "../api/http.js";
 import { finishUpload, startUpload } from "../api/upload.js";
 import { failure, iconButton } from "../base/controls.js";
 import { fill, h } from "../base/dom.js";

@@ -6,6 +6,7 @@ import { h } from "../base/dom.js";
 import { AnswerView } from "../chat/answer.js";
 import { ask } from "../chat/chat.js";
 import { outcomeLine } from "../chat/footer.js";
+import { inApp } from "../chat/in-app.js";
 import { overviewQuestion, questionAbout } from "../chat/welcome.js";
 import { openCitation } from "../viewer/opening.js";
 import { seek } from "../viewer/playback.js";
@@ -29,7 +30,7 @@ export function nodePanel(source, { node, parent }, onclose, until) {
       method: "POST",
       signal: until,
     });
-    const answer = new AnswerView(until);
+    const answer = new AnswerView(inApp, until);
     answer.show({ ...response, content: response.answer, metadata: response });
     requestAnimationFrame(() => explanation.scrollIntoView({ block: "start" }));
     return [answer.element, outcomeLine({ model: response.model, notice: null })];

@@ -1,6 +1,7 @@
 // "Play all" for a list of citations, and downloading them as one file.
 
-import { fetchLink, json } from "../api/client.js";
+import { json } from "../api/client.js";
+import { fetchLink } from "../api/http.js";
 import { button } from "../base/controls.js";
 import { fill, h } from "../base/dom.js";
 import { icon } from "../base/icons.js";

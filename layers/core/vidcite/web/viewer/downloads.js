@@ -1,6 +1,7 @@
 // Downloading a span's clip, sound or frame. Each asks for a new link, so none has expired.
 
-import { fetchLink, json } from "../api/client.js";
+import { json } from "../api/client.js";
+import { fetchLink } from "../api/http.js";
 import { clock, range } from "../base/format.js";
 import { save } from "../base/saving.js";
 import { toast } from "../base/toast.js";

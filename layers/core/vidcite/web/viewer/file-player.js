@@ -1,6 +1,6 @@
 // Plays an uploaded recording. It renews a link that has expired, and turns to clips if the browser can't play the file.
 
-import { fetchLink } from "../api/client.js";
+import { fetchLink } from "../api/http.js";
 import { failure, waiting } from "../base/controls.js";
 import { fill, h } from "../base/dom.js";
 import { isAbort, reasonOf, succession } from "../base/tasks.js";

@@ -1,15 +1,11 @@
 // The ways into the viewer: a source, a place in one, or a citation.
 
 import { byId } from "../base/dom.js";
+import { GONE } from "../base/format.js";
 import { findSource, refreshSources } from "../library/sources.js";
 import { phone } from "../shell/views.js";
 import { playSpan, seek } from "./playback.js";
 import { anchor, current, playing, position, spotlight } from "./state.js";
-
-export const GONE = {
-  removed: "This source has been removed.",
-  replaced: "This source has been replaced by a new version.",
-};
 
 /** Until the user has opened or closed something, the app may open what seems useful. */
 let chosen = false;

@@ -1,6 +1,6 @@
 // A PDF's page as it is drawn, with the cited passage marked on it and enlarged to fill the viewer's width.
 
-import { fetchLink } from "../api/client.js";
+import { fetchLink } from "../api/http.js";
 import { iconButton } from "../base/controls.js";
 import { fill, h } from "../base/dom.js";
 import { isAbort, reasonOf } from "../base/tasks.js";

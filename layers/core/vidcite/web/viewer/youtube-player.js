@@ -1,10 +1,9 @@
 // Plays through YouTube's embed, by the messages that its own script would send, so that no outside script runs here.
 
 import { fill, h } from "../base/dom.js";
-import { youtubeId } from "../base/thumbnail.js";
+import { EMBED, youtubeFrame } from "../base/youtube.js";
 import { follow } from "./playback.js";
 
-const EMBED = "https://www.youtube-nocookie.com";
 const [PLAYING, BUFFERING] = [1, 3];
 const GREETING_MILLISECONDS = 250;
 // After a seek, the embed still reports the old time for a moment.
@@ -65,24 +64,11 @@ export class YouTubePlayer {
    * @param {number} [until]
    */
   #embed(until) {
-    const query = new URLSearchParams({
-      start: String(Math.floor(this.time)),
-      enablejsapi: "1",
-      origin: location.origin,
-      playsinline: "1",
-      rel: "0",
-    });
-    if (until) query.set("end", String(Math.ceil(until)));
-    if (this.playing) query.set("autoplay", "1");
-    this.#frame = h("iframe", {
-      title: `YouTube: ${this.#source.title}`,
-      src: `${EMBED}/embed/${youtubeId(this.#source.youtube_url ?? "")}?${query}`,
-      allow: "autoplay; encrypted-media; fullscreen; picture-in-picture",
-      referrerpolicy: "strict-origin-when-cross-origin",
-      onload: () => {
-        clearInterval(this.#greeter);
-        this.#greeter = setInterval(() => this.#send({ event: "listening" }), GREETING_MILLISECONDS);
-      },
+    const { title, youtube_url: watchUrl } = this.#source;
+    this.#frame = youtubeFrame(watchUrl ?? "", title, { start: this.time, end: until, play: this.playing });
+    this.#frame.addEventListener("load", () => {
+      clearInterval(this.#greeter);
+      this.#greeter = setInterval(() => this.#send({ event: "listening" }), GREETING_MILLISECONDS);
     });
     clearInterval(this.#greeter);
     fill(this.element, this.#frame);
