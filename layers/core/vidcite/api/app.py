@@ -6,6 +6,7 @@ from fastapi import APIRouter, FastAPI
 from pydantic import BaseModel, Field
 
 from vidcite.api import web_app
+from vidcite.api.cors import WidgetCors
 from vidcite.api.dependencies import LIBRARY_PREFIX, KeyHolder
 from vidcite.api.guards import Guard
 from vidcite.api.problems import PROBLEM_JSON, Problem, handle_errors
@@ -78,6 +79,7 @@ def create_app(served: Installation | Core) -> FastAPI:
     app.state.installation = installation
     handle_errors(app)
     app.add_middleware(Guard, installation=installation)
+    app.add_middleware(WidgetCors, installation=installation)  # Around the guard, whose refusals a widget shows too.
     app.include_router(general)
     for routes in (sources, links, maps, reels, asking, mentions, conversations, corrections, admin, maintenance):
         app.include_router(routes.router, prefix=LIBRARY_PREFIX)

@@ -68,6 +68,10 @@ def problem_for(error: errors.VidciteError) -> Response:
     )
 
 
+async def unexpected(request: Request, error: Exception) -> Response:
+    return problem(500, UNEXPECTED)
+
+
 def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(errors.VidciteError)
     async def known(request: Request, error: errors.VidciteError) -> Response:
@@ -86,6 +90,4 @@ def handle_errors(app: FastAPI) -> None:
         logger.warning("A client left before its request had arrived whole.")
         return problem(400, "The request broke off. Send it again.")
 
-    @app.exception_handler(Exception)
-    async def unexpected(request: Request, error: Exception) -> Response:
-        return problem(500, UNEXPECTED)
+    app.add_exception_handler(Exception, unexpected)

@@ -398,7 +398,7 @@ class Core(ABC):
     def chat(self) -> Chat:
         from vidcite.conversations.chat import Chat
 
-        return Chat(self.asker, self.conversations, self.analytics)
+        return Chat(self.asker, self.conversations, self.analytics, self.keys)
 
     @part
     def exports(self) -> Exports:

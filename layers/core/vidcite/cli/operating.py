@@ -7,7 +7,9 @@ from typer import Argument, Exit, Option, Typer
 
 from vidcite.cli import options
 from vidcite.cli.terminal import err, note_outdated, out, plain, print_json, print_note, progress_bars
-from vidcite.domain.access import Role
+from vidcite.domain.access import DEFAULT_DAILY_CAP, Role, WidgetLimits
+from vidcite.domain.controls import one_line
+from vidcite.domain.errors import InvalidInputError, validated
 from vidcite.service import DEFAULT_PORT, Installation
 
 _STATUS_COLOURS = {"ok": "green", "warning": "yellow", "failed": "bold red"}
@@ -105,15 +107,35 @@ def check(
 @keys.command()
 def create(
     role: Annotated[
-        Role, Option(help="ask reads and asks; write adds and removes too; admin sees every conversation.")
+        Role,
+        Option(
+            help="ask reads and asks; write adds and removes too; admin sees every conversation. "
+            "widget is public, and only chats."
+        ),
     ],
     name: Annotated[str | None, Option(help="A note on whom it is for.")] = None,
+    origins: Annotated[
+        list[str] | None, Option("--origin", help="A widget's site, such as https://example.org. Repeatable.")
+    ] = None,
+    tags: Annotated[
+        list[str] | None, Option("--tag", help="A widget asks only sources with this tag. Repeatable.")
+    ] = None,
+    daily_cap: Annotated[
+        int | None, Option(min=1, help=f"The most questions a widget takes in a day. Default: {DEFAULT_DAILY_CAP}.")
+    ] = None,
     library: options.Library = "default",
     stack: options.Stack = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Make a key for one library. From the first key on, the server asks everyone for one."""
-    key, secret = Installation.configured(stack).create_key(library, role, name)
+    widget = None
+    if role is Role.WIDGET or origins or tags or daily_cap:
+        if role is not Role.WIDGET:
+            raise InvalidInputError("--origin, --tag and --daily-cap limit only a widget's key. Use --role widget.")
+        if not origins:
+            raise InvalidInputError("A widget's key works only on the sites that it lists. Name one with --origin.")
+        widget = validated(WidgetLimits, origins=origins, tags=tags or (), daily_cap=daily_cap or DEFAULT_DAILY_CAP)
+    key, secret = Installation.configured(stack).create_key(library, role, name, widget)
     if as_json:
         print_json({**dict(key), "key": secret})
     else:
@@ -130,7 +152,15 @@ def list_keys(
     table = Table("Id", "Role", "Made", "Name", box=None, pad_edge=False)
     for key in found:
         table.add_row(key.id, key.role, f"{key.created_at:%Y-%m-%d}", plain(key.name or ""))
-    print_json({"keys": found}) if as_json else out.print(table if found else "No keys.")
+    if as_json:
+        print_json({"keys": found})
+        return
+    out.print(table if found else "No keys.")
+    for key in found:
+        if limits := key.widget:
+            sources = f"sources tagged {' or '.join(limits.tags)}" if limits.tags else "every source"
+            asks = f"{limits.daily_cap:,} questions a day of {sources}"
+            out.print(plain(one_line(f"{key.id} takes {asks}, on {', '.join(limits.origins)}")))
 
 
 @keys.command()

@@ -33,6 +33,7 @@ from vidcite.domain.conversations import (
 from vidcite.domain.errors import InvalidInputError, VidciteError
 from vidcite.domain.questions import check_question
 from vidcite.domain.sources import Scope
+from vidcite.records.keys import Keys
 
 logger = logging.getLogger(__name__)
 
@@ -41,10 +42,11 @@ _NO_ANSWER = "…"  # Language models refuse an empty turn.
 
 
 class Chat:
-    def __init__(self, asker: Asker, conversations: Conversations, analytics: Analytics) -> None:
+    def __init__(self, asker: Asker, conversations: Conversations, analytics: Analytics, keys: Keys) -> None:
         self._asker = asker
         self._conversations = conversations
         self._analytics = analytics
+        self._keys = keys
 
     def send(
         self,
@@ -55,7 +57,7 @@ class Chat:
         base_url: str,
         retry_of: UUID | None = None,
     ) -> Reply:
-        """Starts or continues a conversation. Bad input raises before anything is stored."""
+        """Starts or continues a conversation. Bad input raises before anything is stored or counted."""
         library, question = caller.library, check_question(question)
         conversation = self._conversations.get(caller, conversation_id) if conversation_id else None
         earlier: list[Message] = []
@@ -66,6 +68,7 @@ class Chat:
         elif retry_of:
             raise InvalidInputError("A retry belongs to a conversation. Give `conversation_id` with `retry_of`.")
         answer = self._asker.stream(library, question, scope, base_url, _turns(earlier))
+        self._keys.count_question(caller)
 
         if conversation is None:
             conversation = self._conversations.start(caller, question, scope)

@@ -42,16 +42,23 @@ class Conversations:
     def start(self, caller: Caller, question: str, scope: Scope) -> Conversation:
         now, title = datetime.now(UTC), preview(question, _TITLE_CHARS)
         new = Conversation(
-            id=time_ordered_id(), title=title, key_id=caller.key_id, created_at=now, updated_at=now, scope=scope.alone()
+            id=time_ordered_id(),
+            title=title,
+            key_id=caller.key_id,
+            visitor=caller.visitor,
+            created_at=now,
+            updated_at=now,
+            scope=scope.alone(),
         )
         self._index(caller.library, new)
         self._catalog.put(_conversations(caller.library), {str(new.id): new.model_dump_json()})
         return new
 
     def get(self, caller: Caller, conversation_id: UUID) -> Conversation:
-        """Another key's conversation is reported as missing, so that its id tells nothing."""
+        """Another key's or visitor's conversation is reported as missing, so that its id tells nothing."""
         found = self._find(caller.library, conversation_id)
-        if found is None or not (found.key_id == caller.key_id or caller.role.includes(Role.ADMIN)):
+        own = found and (found.key_id, found.visitor) == (caller.key_id, caller.visitor)
+        if found is None or not (own or caller.role.includes(Role.ADMIN)):
             raise NotFoundError(f"There is no conversation {conversation_id} for this key. List them to see their ids.")
         return found
 

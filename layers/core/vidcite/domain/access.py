@@ -4,17 +4,23 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from vidcite.domain.errors import AccessDeniedError
+from vidcite.domain.limits import MAX_TAGS
+from vidcite.domain.origins import check_origin
+from vidcite.domain.sources import Name
 
 LOCAL_USER = "local"
 """Stands for a key's id where none is needed: the user of the computer that holds the library."""
+
+DEFAULT_DAILY_CAP = 200
 
 
 class Role(StrEnum):
     """Each role includes those before it."""
 
+    WIDGET = "widget"
     ASK = "ask"
     WRITE = "write"
     ADMIN = "admin"
@@ -24,11 +30,38 @@ class Role(StrEnum):
         return order.index(self) >= order.index(other)
 
 
+class WidgetLimits(BaseModel):
+    """What bounds a widget's key, which anyone can read in a page's source."""
+
+    model_config = ConfigDict(frozen=True)
+
+    origins: tuple[str, ...] = Field(min_length=1)
+    tags: tuple[Name, ...] = Field(default=(), max_length=MAX_TAGS, description="With none, the whole library.")
+    daily_cap: int = Field(default=DEFAULT_DAILY_CAP, ge=1, description="Questions in a UTC day, from all visitors.")
+
+    @field_validator("origins")
+    @classmethod
+    def _as_browsers_send_them(cls, origins: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(check_origin, origins)))
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    """What a request says of the page that it comes from."""
+
+    origin: str | None
+    token: str | None
+    """A secret that the visitor's browser made up. It tells the conversations of one key apart."""
+
+
 @dataclass(frozen=True, slots=True)
 class Caller:
     library: str
     role: Role
     key_id: str
+    widget: WidgetLimits | None = None
+    visitor: str | None = None
+    """With a widget's key: a hash of the visitor's token."""
 
     def require(self, library: str, role: Role) -> None:
         if self.library != library:
@@ -43,3 +76,4 @@ class Key(BaseModel):
     role: Role
     name: str | None = None
     created_at: datetime
+    widget: WidgetLimits | None = None

@@ -39,6 +39,7 @@ class Conversation(BaseModel):
     id: UUID
     title: str = Field(description="The start of its first question.")
     key_id: str = Field(description="The key that made it.")
+    visitor: str | None = Field(default=None, description="With a widget's key: a hash that stands for the visitor.")
     created_at: datetime
     updated_at: datetime
     message_count: int = 0

@@ -10,6 +10,7 @@ from vidcite.domain.errors import NotFoundError
 from vidcite.domain.formats import ExportFormat, ReferenceStyle
 from vidcite.domain.sources import Scope
 from vidcite.service.base import UseCases
+from vidcite.service.visitors import VisitorView
 
 
 class Conversations(UseCases):
@@ -17,7 +18,10 @@ class Conversations(UseCases):
         self, question: str, scope: Scope, conversation_id: UUID | None = None, retry_of: UUID | None = None
     ) -> Reply:
         """Starts or continues a conversation. With `retry_of`, it follows on from where that turn did."""
-        return self._core.chat.send(self._caller, question, scope, conversation_id, self._base_url, retry_of)
+        visitor = self._visitor()
+        scope = visitor.confined(scope) if visitor else scope
+        reply = self._core.chat.send(self._caller, question, scope, conversation_id, self._base_url, retry_of)
+        return visitor.reply(reply) if visitor else reply
 
     def all(self, order: ConversationOrder = "last_used", after: UUID | None = None) -> Iterator[Conversation]:
         stored = self._core.conversations
@@ -75,11 +79,15 @@ class Conversations(UseCases):
             raise NotFoundError(f"The message has no citation [{number}]. It has {len(citations)}.")
         return citations[number - 1]
 
+    def _visitor(self) -> VisitorView | None:
+        limits = self._caller.widget
+        return VisitorView(self._core, self._library, limits, self._base_url) if limits else None
+
     def _linked(self, stored: Iterable[Message]) -> list[Message]:
         messages = list(stored)
         citations = [citation for message in messages for citation in (*message.citations, *message.nearest)]
         linked = iter(self._core.linker.attach(self._library, citations, self._base_url))
-        return [
+        messages = [
             each.model_copy(
                 update={
                     "citations": list(islice(linked, len(each.citations))),
@@ -88,3 +96,4 @@ class Conversations(UseCases):
             )
             for each in messages
         ]
+        return list(map(visitor.message, messages)) if (visitor := self._visitor()) else messages

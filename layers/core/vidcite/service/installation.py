@@ -9,7 +9,7 @@ from typing import Self
 
 from vidcite.bootstrap import Core, LocalCore, open_core
 from vidcite.bootstrap.settings import read_settings
-from vidcite.domain.access import LOCAL_USER, Caller, Key, Role
+from vidcite.domain.access import LOCAL_USER, Caller, Key, Role, Visit, WidgetLimits
 from vidcite.domain.blob_keys import check_library
 from vidcite.domain.errors import ConflictError, DamagedCatalogError, VidciteError
 from vidcite.service.library import Service
@@ -46,9 +46,11 @@ class Installation:
         public_url = self._core.settings.public_url
         return Service(self._core, caller, f"{public_url.rstrip('/')}/" if public_url else request_url)
 
-    def create_key(self, library: str, role: Role, name: str | None = None) -> tuple[Key, str]:
+    def create_key(
+        self, library: str, role: Role, name: str | None = None, widget: WidgetLimits | None = None
+    ) -> tuple[Key, str]:
         """The key's record, and its secret, which can't be had again."""
-        return self._core.keys.create(library, role, name)
+        return self._core.keys.create(library, role, name, widget)
 
     def keys(self, library: str) -> list[Key]:
         return self._core.keys.of(library)
@@ -65,11 +67,11 @@ class Installation:
             raise ConflictError("A deployment always requires keys.")
         self._core.keys.stop_requiring()
 
-    def admit(self, key: str) -> Caller:
+    def admit(self, key: str, visit: Visit | None = None) -> Caller:
         secret, _, library = key.partition(".")
         if secrets.compare_digest(secret.encode(), self._local_secret.encode()):
             return Caller(library, Role.ASK, LOCAL_USER)
-        return self._core.keys.admit(key)
+        return self._core.keys.admit(key, visit)
 
     def link_origins(self) -> Sequence[str]:
         return self._core.link_origins()

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
-from vidcite.api.dependencies import MayAsk
+from vidcite.api.dependencies import MayAsk, MayChat
 from vidcite.api.sse import EventStream, stream_events, stream_reply
 from vidcite.domain.answers import QueryResponse
 from vidcite.domain.citations import Citation
@@ -61,7 +61,7 @@ async def query(body: QueryRequest, service: MayAsk) -> QueryResponse | EventStr
 
 
 @router.post("/chat", response_class=Response, responses={200: {"content": {EventStream.media_type: {}}}})
-async def chat(body: ChatRequest, service: MayAsk) -> EventStream:
+async def chat(body: ChatRequest, service: MayChat) -> EventStream:
     """The answer as server-sent events: text and `citation` events, then `[DONE]`, then one `meta` event."""
     send = service.conversations.send
     return stream_reply(await run_in_threadpool(send, body.question, body, body.conversation_id, body.retry_of))

@@ -7,7 +7,7 @@ from uuid import UUID
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from vidcite.api.dependencies import MayAsk
+from vidcite.api.dependencies import MayAsk, MayChat
 from vidcite.api.paging import Limit, page_of
 from vidcite.domain.conversations import Conversation, ConversationOrder, Feedback, Message
 from vidcite.domain.formats import ExportFormat, ReferenceStyle
@@ -83,7 +83,7 @@ def delete_conversation(conversation_id: UUID, service: MayAsk) -> DeletedConver
 @router.get("/{conversation_id}/messages")
 def list_messages(
     conversation_id: UUID,
-    service: MayAsk,
+    service: MayChat,
     cursor: UUID | None = None,
     limit: Limit = 100,
 ) -> MessagePage:
@@ -93,7 +93,7 @@ def list_messages(
 
 
 @router.get(_MESSAGE)
-def get_message(conversation_id: UUID, message_id: UUID, service: MayAsk) -> Message:
+def get_message(conversation_id: UUID, message_id: UUID, service: MayChat) -> Message:
     return service.conversations.message(conversation_id, message_id)
 
 
@@ -109,7 +109,7 @@ def give_feedback(
 
 
 @router.post(f"{_MESSAGE}/citations/{{number}}/opened")
-def record_opening(conversation_id: UUID, message_id: UUID, number: int, service: MayAsk) -> Openings:
+def record_opening(conversation_id: UUID, message_id: UUID, number: int, service: MayChat) -> Openings:
     return Openings(opens=service.conversations.record_opening(conversation_id, message_id, number))
 
 
