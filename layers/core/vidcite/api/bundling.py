@@ -4,6 +4,7 @@ Each module becomes a function that runs on its first import. This is no parser:
 uses, `import { a, b as c } from "./x.js"` and `export` before a declaration, and refuses any other.
 """
 
+import json
 import posixpath
 import re
 from collections.abc import Callable
@@ -46,3 +47,12 @@ def bundle(entry: str, read: Callable[[str], str]) -> str:
     add(entry)
     TopologicalSorter(imports).prepare()  # Raises for a cycle, in which each module would wait for the other.
     return f'{_LOADER}{"".join(modules.values())}await $import("{entry}");\n'
+
+
+def plain_script(entry: str, read: Callable[[str], str], styles: str) -> str:
+    """For another site's page: it needs no `type="module"` and leaves no global name.
+
+    It calls the entry's `start` with the script's tag, which can be had only before the first `await`, and `styles`.
+    """
+    start = f'(await $import("{entry}")).start($tag, {json.dumps(styles)});'
+    return f'(async ($tag) => {{\n"use strict";\n{bundle(entry, read)}{start}\n}})(document.currentScript);\n'

@@ -1,4 +1,4 @@
-"""Serves the web app: one page, which names one script, one style sheet and its pictures by their content.
+"""Serves the widget, and the web app: a page that names one script, one style sheet and its pictures by content.
 
 On Lambda each request is a call, and every file is dated 1980. So nothing is cached by date or revalidated: the page is
 always sent, and the rest is kept for good under an address that changes with it.
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from vidcite.api.bundling import bundle
+from vidcite.api.bundling import bundle, plain_script
 
 _FOLDER = Path(__file__).parent.parent / "web"
 _PAGE, _SCRIPT, _STYLES = "index.html", "app.js", "app.css"
@@ -22,6 +22,12 @@ _STYLE_LINKS = re.compile(r'(?:<link rel="stylesheet" href="/web/[^"]+" />\s*)+'
 _ENTRY = re.compile(r'(?<=<script type="module" src="/web/)[^"]+')
 _ADDRESS = re.compile(r'(?<=")/web/([^"]+)')
 _FOR_GOOD = "public, max-age=31536000, immutable"
+
+_WIDGET, _WIDGET_ENTRY = "widget.js", "widget/element.js"
+_WIDGET_STYLES = [f"styles/{name}.css" for name in ("base", "controls", "chat", "answer", "widget")]
+_REM = re.compile(r"([\d.]+)rem\b")
+# Other sites name it by an address that can't change, so a new release reaches their visitors within the hour.
+_WIDGET_HEADERS = {"Cache-Control": "public, max-age=3600", "Access-Control-Allow-Origin": "*"}
 
 router = APIRouter(include_in_schema=False)
 
@@ -42,6 +48,13 @@ class _File:
 @router.get("/")
 def web_app(request: Request) -> Response:
     return web_file(_PAGE, request)
+
+
+@router.api_route(f"/{_WIDGET}", methods=["GET", "HEAD"])
+def widget(request: Request) -> Response:
+    response = web_file(_WIDGET, request)
+    response.headers.update(_WIDGET_HEADERS)
+    return response
 
 
 @router.api_route("/web/{name:path}", methods=["GET", "HEAD"])
@@ -68,6 +81,10 @@ def _bundled(paths: frozenset[tuple[Path, int]]) -> dict[str, _File]:
 
     def read(name: str) -> str:
         return files[name].content.decode()
+
+    # Even in a shadow root, a rem is the page's own font size, which many sites set to 10px.
+    styles = _REM.sub(lambda found: f"{16 * float(found[1]):g}px", "".join(map(read, _WIDGET_STYLES)))
+    files[_WIDGET] = _File(plain_script(_WIDGET_ENTRY, read, styles).encode())
 
     page = read(_PAGE)
     (entry,), (links,) = _ENTRY.findall(page), _STYLE_LINKS.findall(page)

@@ -82,7 +82,7 @@ interface CitationBase {
   relevance_score: number;
   quote: string;
   description: string | null;
-  source_urls: Partial<Record<ClipKind | "thumbnail" | "youtube" | "document" | "page", string>>;
+  source_urls: Partial<Record<ClipKind | "picture" | "thumbnail" | "youtube" | "document" | "page", string>>;
 }
 interface SourceCitation extends CitationBase {
   timestamp_range: Span;
