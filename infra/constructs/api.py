@@ -44,6 +44,7 @@ class Api(Construct):
         ).url
         self.mindmap = self._mindmap()
         self.query = self._query(pipeline)
+        # No `cors`: the URL would then answer preflights itself, and only the app knows the origins of widgets' keys.
         self.url = self.query.function.add_function_url(
             auth_type=lambda_.FunctionUrlAuthType.AWS_IAM if config.iam_auth else lambda_.FunctionUrlAuthType.NONE,
             invoke_mode=lambda_.InvokeMode.RESPONSE_STREAM,

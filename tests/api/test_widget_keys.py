@@ -195,7 +195,7 @@ def test_no_kind_of_question_gets_past_the_tags(server, question, scope):
     headers = visitor(server, tags=["course"])
     first = post(server, headers, question, **scope).raise_for_status()
     more = post(server, headers, "Tell me more", conversation_id=first.headers["X-Conversation-Id"]).raise_for_status()
-    assert not re.search(rf"{server.bread.id}|bread|flour|dough|230|crust", first.text + more.text)
+    assert not re.search(rf"{server.bread.id}|bread|flour|dough|degrees|crust", first.text + more.text)
 
 
 def test_a_request_may_narrow_the_keys_sources_but_not_widen_them(server):

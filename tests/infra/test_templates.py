@@ -103,6 +103,7 @@ def test_browsers_may_upload_from_the_app_and_fetch_links_after_a_redirect(templ
     assert (put["AllowedMethods"], put["AllowedOrigins"]) == (["PUT"], ["https://*.lambda-url.us-east-1.on.aws", *own])
     assert (get["AllowedMethods"], get["AllowedOrigins"]) == (["GET", "HEAD"], ["*"])
     assert template.properties(template.url_of("clip"))["Cors"]["AllowOrigins"] == ["*"]
+    assert "Cors" not in template.properties(template.url_of("query")), "It would overrule the origins of widgets."
 
 
 def test_data_is_private_and_encrypted(template):
