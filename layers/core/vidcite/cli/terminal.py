@@ -1,17 +1,23 @@
 """Writing to the terminal. Users' text is never read as markup, and never moves the cursor."""
 
 import json
+import logging
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from pydantic_core import to_jsonable_python
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, ProgressColumn, Task, TaskID, TaskProgressColumn, TextColumn
 from rich.text import Text
 
 from vidcite import ports
+from vidcite.cli.time_left import TimeLeft
 from vidcite.domain.controls import without_controls
+from vidcite.domain.time import format_clock
+
+_SPEECH_LOGGER = "vidcite.adapters.models.whisper"  # It says whether the GPU or the CPU is used.
 
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
@@ -43,21 +49,47 @@ def print_note(message: str) -> None:
     err.print(plain("note: ", "yellow") + plain(message))
 
 
+class _TimeLeftColumn(ProgressColumn):
+    def render(self, task: Task) -> Text:
+        seconds = task.fields["left"].at(time.monotonic())
+        return Text("" if seconds is None else f"{format_clock(seconds)} left", "progress.remaining")
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print_note(record.getMessage())
+
+
+@contextmanager
+def _notes_from(name: str) -> Iterator[None]:
+    logger, handler = logging.getLogger(name), _Notes()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+
+
 @contextmanager
 def progress_bars() -> Iterator[Callable[[str], ports.Progress]]:
     """Gives the progress for a named piece of work: a bar for each of its stages, until the next piece begins."""
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=err, transient=True, redirect_stdout=False, disable=not err.is_terminal) as bars:
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), _TimeLeftColumn()
+    bars = Progress(*columns, console=err, transient=True, redirect_stdout=False, disable=not err.is_terminal)
+    with bars, _notes_from(_SPEECH_LOGGER):
 
         def watch(name: str) -> ports.Progress:
             for task in bars.task_ids:
                 bars.remove_task(task)
-            tasks: dict[str, TaskID] = {}
+            tasks: dict[str, tuple[TaskID, TimeLeft]] = {}
 
             def advance(stage: str, done: float) -> None:
                 if stage not in tasks:
-                    tasks[stage] = bars.add_task(f"{plain(name).plain[:40]}: {stage}", total=1)
-                bars.update(tasks[stage], completed=done)
+                    left = TimeLeft()
+                    tasks[stage] = bars.add_task(f"{plain(name).plain[:40]}: {stage}", total=1, left=left), left
+                task, left = tasks[stage]
+                left.note(time.monotonic(), done)
+                bars.update(task, completed=done)
 
             return advance
 

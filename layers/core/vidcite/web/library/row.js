@@ -47,6 +47,7 @@ export function sourceRow(source) {
   );
   const element = h("li", { class: "source" }, box, opener, menu, state);
   const drawn = { face: "", state: "" };
+  const timeLeft = estimator();
 
   /** @param {"watch" | "map"} where */
   async function open(where) {
@@ -72,7 +73,7 @@ export function sourceRow(source) {
       fill(opener, faceOf(source));
     }
     const news = JSON.stringify([source.stage, source.progress, source.error, source.notices]);
-    if (news !== drawn.state) fill(state, stateOf(source));
+    if (news !== drawn.state) fill(state, stateOf(source, timeLeft(source)));
     Object.assign(drawn, { face, state: news });
   }
   return { element, update };
@@ -104,11 +105,31 @@ function waysOn(source) {
   );
 }
 
-/** @param {Source} source */
-function stateOf(source) {
+/** Gives the seconds that a source's stage will still take, from its speed since it was first seen. */
+function estimator() {
+  /** @type {Map<string, { time: number, progress: number }>} Pictures and speech are read at once, and report in turn. */
+  const starts = new Map();
+  return (/** @type {Source} */ { stage, progress }) => {
+    if (!stage) starts.clear();
+    if (!stage || !progress) return null;
+    const time = Date.now() / 1000;
+    const start = starts.get(stage);
+    if (!start || progress < start.progress) starts.set(stage, { time, progress });
+    return start && progress > start.progress
+      ? ((time - start.time) * (1 - progress)) / (progress - start.progress)
+      : null;
+  };
+}
+
+/**
+ * @param {Source} source
+ * @param {number | null} secondsLeft
+ */
+function stateOf(source, secondsLeft) {
   if (source.stage) {
     const bar = h("progress", { "aria-label": `Processing of ${source.title}`, value: source.progress || null });
-    return [bar, h("span", {}, source.stage, source.progress ? ` ${percent(source.progress)}` : "…")];
+    const done = `${source.stage}${source.progress ? ` ${percent(source.progress)}` : "…"}`;
+    return [bar, h("span", {}, facts(done, secondsLeft ? `${clock(Math.ceil(secondsLeft))} left` : null))];
   }
   if (source.error) {
     const lead = source.status === "ready" ? "The new version failed" : "Failed";
