@@ -20,7 +20,8 @@ import numpy as np
 import psutil
 
 from tests.support import media
-from vidcite.adapters.models.whisper import CORES, DECODING
+from vidcite.adapters.models.whisper import CORES
+from vidcite.adapters.models.whisper_decoding import DECODING
 from vidcite.adapters.models.whisper_model import whisper_folder
 
 TIME_TARGET, MEMORY_TARGET = 1.2, 1.5

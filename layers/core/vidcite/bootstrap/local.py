@@ -66,7 +66,9 @@ class LocalCore(Core):
     def speech(self) -> Speech:
         from vidcite.adapters.models.whisper import WhisperSpeech
 
-        return WhisperSpeech(self.settings.whisper_model, self.settings.language)
+        return WhisperSpeech(
+            self.settings.whisper_model, self.settings.language, self.settings.whisper_device, self.blobs
+        )
 
     def voices(self) -> Voices | None:
         from vidcite.adapters.models.voices import SegmentationVoices

@@ -1,4 +1,4 @@
-"""This computer: its settings, its disk and its models. Nothing is downloaded or written."""
+"""This computer: its settings, its disk and its models. Nothing is downloaded or changed."""
 
 import difflib
 import os
@@ -10,7 +10,7 @@ from pydantic import SecretStr
 
 from vidcite.bootstrap.settings import Settings, read_settings
 from vidcite.doctor.findings import Finding
-from vidcite.domain.errors import InvalidInputError
+from vidcite.domain.errors import InvalidInputError, UnavailableError
 
 _LOCAL_MODELS = "embedding_model", "reranker_model", "reader_model", "whisper_model"
 _WEIGHTS = ".bin", ".onnx", ".safetensors"
@@ -29,6 +29,7 @@ def check_computer() -> Iterator[Finding]:
     yield _disk(settings.home)
     for setting in _LOCAL_MODELS:
         yield _model(setting, getattr(settings, setting))
+    yield _device(settings)
 
 
 def _changed(settings: Settings) -> str:
@@ -59,6 +60,16 @@ def _disk(home: Path) -> Finding:
     if free < _ENOUGH_GIGABYTES:
         return Finding("Disk", "warning", f"{detail} Make room, or set VIDCITE_HOME to another disk.")
     return Finding("Disk", "ok", detail)
+
+
+def _device(settings: Settings) -> Finding:
+    from vidcite.adapters.models.whisper_device import choose_device
+
+    try:
+        device = choose_device(settings.whisper_device)
+    except UnavailableError as error:
+        return Finding("Whisper device", "failed", str(error))
+    return Finding("Whisper device", "warning" if device.gpu_fault else "ok", str(device))
 
 
 def _model(setting: str, name: str) -> Finding:

@@ -62,6 +62,11 @@ def incoming_key(library: str, source_id: UUID, token: UUID) -> str:
     return f"{source_folder(library, source_id)}incoming/{token}"
 
 
+def checkpoints_folder(library: str, source_id: UUID) -> str:
+    """What a step has done so far, for as long as its job is pending."""
+    return f"{source_folder(library, source_id)}checkpoints/"
+
+
 def clips_folder(library: str, source_id: UUID) -> str:
     return f"{CLIPS}{library}/{source_id}/"
 

@@ -11,6 +11,7 @@ from vidcite.domain.blob_keys import (
     CLIPS,
     UNFINISHED,
     VersionRef,
+    checkpoints_folder,
     clips_folder,
     manifest_key,
     marked_reels,
@@ -221,7 +222,8 @@ class Versions:
         refs = [VersionRef(library, source_id, version) for version in versions]
         kept = tuple(key for ref in refs for key in (ref.original_folder, ref.folder, ref.clips_folder, manifest))
         writing = source.pending if source and source.pending != dropping else None
-        kept += tuple(filter(None, (writing.file_from, writing.captions_from))) if writing else ()
+        if writing:
+            kept += (checkpoints_folder(library, source_id), *filter(None, (writing.file_from, writing.captions_from)))
 
         def is_litter(key: str) -> bool:
             """What a killed writer left. Only a pending job, or a clip, may be writing now."""

@@ -1,88 +1,87 @@
 """Speech recognition on this computer, with faster-whisper."""
 
+import logging
 import os
 import re
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
-import numpy as np
-
-from vidcite.adapters.models.speech_notices import LanguageSpan, language_notices, main_language, missed_notices
-from vidcite.adapters.models.whisper_languages import LanguageRun, caching_whisper, split_by_language, window_language
-from vidcite.adapters.models.whisper_model import SETTING, whisper_folder
-from vidcite.adapters.models.whisper_vocabulary import prompt_for, respelled
+from vidcite.adapters.models.speech_notices import language_notices, main_language, missed_notices
+from vidcite.adapters.models.whisper_checkpoints import Checkpoints
+from vidcite.adapters.models.whisper_decoding import DECODING, HeardRun, HeardWindow, hear
+from vidcite.adapters.models.whisper_device import CPU, Choice, Device, choose_device, without_gpu
+from vidcite.adapters.models.whisper_languages import caching_whisper, window_language
+from vidcite.adapters.models.whisper_model import SETTING, weights_stamp, whisper_folder
+from vidcite.adapters.models.whisper_vocabulary import prompt_for
 from vidcite.adapters.models.whisper_windows import Window, windows
 from vidcite.domain.errors import InvalidInputError, UnavailableError
-from vidcite.domain.evidence import Captions, Cue, Word
+from vidcite.domain.evidence import Captions
 from vidcite.domain.sources import IngestJob
-from vidcite.ports import Progress, Sound
+from vidcite.ports import Blobs, Progress, Sound
 
-STAGE = "Transcribing"
+logger = logging.getLogger(__name__)
+
+STAGE, RESUMING = "Transcribing", "Resuming"
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # Windows side by side scale better than threads within one, which also stall whenever frames take a core from them.
 _WORKERS = min(CORES, 4)
 _THREADS_EACH = max(1, min(CORES // _WORKERS - 1, 4))
-DECODING = {
-    "beam_size": 2,  # Five beams take a fifth longer, for the same words in English and slightly better ones in French.
-    "temperature": (0.0, 0.4, 0.8),
-    "best_of": 2,
-    "no_speech_threshold": 0.4,  # "Thank you" over silence scores 0.4 to 0.6. Confident text is kept at any score.
-    "word_timestamps": True,
-    "without_timestamps": True,
-    "condition_on_previous_text": False,  # With it, a window's error spreads, and whole sentences are dropped.
-}
-# Voice without words is reported from this length on. A laugh or a cough is shorter.
-_MISSED_SECONDS = 3
-# Whisper's last word ends up to this long before the voice does. More voice than that is worth another pass.
-_TAIL_SECONDS = 0.7
-# Whisper's word times are off by up to this much beside a pause.
-_EDGE_SECONDS = 0.35
-_CUE_PAUSE_SECONDS = 0.5
-_UNSPACED_LANGUAGES = {"zh", "yue", "ja", "th", "lo", "my"}
-_CLAUSE_END = re.compile(r"[.,;:?!…。，？！、]\W*$")
-
-
-@dataclass(frozen=True)
-class _Heard:
-    cues: list[Cue]
-    span: LanguageSpan
-    missed: list[tuple[float, float]]
-    """Stretches of voice that gave no words."""
 
 
 class WhisperSpeech:
-    """`model` is a size, a hub name or a folder. With no `language`, it is detected throughout."""
+    """`model` is a size, a hub name or a folder. With no `language`, it is detected throughout.
 
-    def __init__(self, model: str, language: str | None) -> None:
+    Each window's result goes into `blobs`, so that a job that was stopped doesn't hear it again.
+    """
+
+    def __init__(self, model: str, language: str | None, device: Choice = "auto", blobs: Blobs | None = None) -> None:
         self._name = model
         self._language = re.split("[-_]", language.lower())[0] if language else None
-        self._model: Any = None
+        self._choice = device
+        self._blobs = blobs
+        self._loaded: tuple[Any, Device] | None = None
         self._lock = threading.Lock()
 
     def transcribe(self, sound: Sound, job: IngestJob, progress: Progress, vocabulary: Sequence[str] = ()) -> Captions:
         hotwords = prompt_for(vocabulary)
-        working: deque[tuple[float, Future[list[_Heard]]]] = deque()
-        heard: list[_Heard] = []
+        kept = Checkpoints(self._blobs, job, lambda: (weights_stamp(self._name), self._language, hotwords, DECODING))
+        working: deque[tuple[float, Future[HeardWindow]]] = deque()
+        heard: list[HeardRun] = []
 
         def collect(time: float, keep: int = _WORKERS) -> None:
             """Takes the finished windows, and waits for more until only `keep` are in hand."""
             while True:
-                progress(STAGE, (working[0][0] if working else time) / sound.duration)
+                if kept.caught_up < 1:  # A stage of its own, since its speed says nothing of the time left.
+                    progress(RESUMING, kept.caught_up)
+                else:
+                    progress(STAGE, (working[0][0] if working else time) / sound.duration)
                 if not working or (len(working) <= keep and not working[0][1].done()):
                     return
-                heard.extend(working.popleft()[1].result())
+                heard.extend(working.popleft()[1].result().runs)
+
+        def work(window: Window, before: Future[str | None], after: Future[str | None]) -> HeardWindow:
+            try:
+                return kept.put(window, self._hear(window, hotwords, before, after))
+            finally:
+                _settle(after, None)
 
         language: Future[str | None] = Future()
         language.set_result(self._language)
         with ThreadPoolExecutor(_WORKERS) as pool:
             for window in windows(sound.blocks(), collect):
-                before, language = language, Future()
-                task = pool.submit(self._transcribe_window, self._load(), window, hotwords, before, language)
+                before, language, resuming = language, Future(), kept.caught_up < 1
+                task: Future[HeardWindow] = Future()
+                if known := kept.get(window):
+                    language.set_result(known.language)
+                    task.set_result(known)
+                else:
+                    self._load()  # Here, where Ctrl-C can stop a download.
+                    task = pool.submit(work, window, before, language)
+                if resuming:
+                    progress(RESUMING, kept.caught_up)
                 working.append((window.real_time(0), task))
             collect(sound.duration, keep=0)
         spans = [each.span for each in heard if each.cues]
@@ -92,117 +91,53 @@ class WhisperSpeech:
             notices=(*language_notices(spans, self._language), *missed_notices([m for e in heard for m in e.missed])),
         )
 
-    def _transcribe_window(
-        self, model: Any, window: Window, hotwords: str | None, before: Future[str | None], after: Future[str | None]
-    ) -> list[_Heard]:
+    def _hear(
+        self, window: Window, hotwords: str | None, before: Future[str | None], after: Future[str | None]
+    ) -> HeardWindow:
         """Windows run side by side, and each waits only for the language of the one before it."""
-        whole = None
+        model, device = self._load()
         try:
             whole = window_language(model, window, before.result)
-        finally:
-            after.set_result(whole.language if whole else None)
-        cues, word_scores = _decode(model, window, self._language or whole.language, hotwords)
-        runs = split_by_language(model, whole, word_scores)
-        if [run.language for run in runs] == [whole.language]:
-            return [_heard(whole, cues)]
-        return [_heard(run, _decode(model, run.window, self._language or run.language, hotwords)[0]) for run in runs]
+            _settle(after, whole.language)
+            return hear(model, whole, self._language, hotwords)
+        except RuntimeError as error:  # Such as a GPU's memory running out.
+            if device.name == CPU.name:
+                raise
+            with self._lock:
+                if self._loaded and self._loaded[0] is model:
+                    self._loaded = self._open(without_gpu(self._choice, str(error)))
+        return self._hear(window, hotwords, before, after)
 
-    def _load(self) -> Any:
+    def _load(self) -> tuple[Any, Device]:
         with self._lock:
-            if self._model is None:
-                folder = whisper_folder(self._name)
-                try:
-                    self._model = caching_whisper(
-                        str(folder), "cpu", compute_type="int8", cpu_threads=_THREADS_EACH, num_workers=_WORKERS
-                    )
-                except (RuntimeError, ValueError) as error:
-                    raise UnavailableError(
-                        f"The speech model in {folder} can't be loaded. Delete that folder, or change {SETTING}."
-                    ) from error
-        if self._language and self._language not in self._model.supported_languages:
+            loaded = self._loaded = self._loaded or self._open(choose_device(self._choice))
+        if self._language and self._language not in loaded[0].supported_languages:
             raise InvalidInputError(
                 f"The speech model {self._name!r} doesn't know the language {self._language!r}. "
                 "Set VIDCITE_LANGUAGE to a code such as en or fr, or unset it."
             )
-        return self._model
+        return loaded
+
+    def _open(self, device: Device) -> tuple[Any, Device]:
+        folder = whisper_folder(self._name)
+        try:
+            model = caching_whisper(
+                str(folder),
+                device.name,
+                compute_type=device.compute_type,
+                cpu_threads=_THREADS_EACH,
+                num_workers=_WORKERS,
+            )
+        except (RuntimeError, ValueError) as error:
+            if device.name != CPU.name:
+                return self._open(without_gpu(self._choice, str(error)))
+            raise UnavailableError(
+                f"The speech model in {folder} can't be loaded. Delete that folder, or change {SETTING}."
+            ) from error
+        logger.log(logging.WARNING if device.gpu_fault else logging.INFO, "%s", device)
+        return model, device
 
 
-def _heard(run: LanguageRun, cues: list[Cue]) -> _Heard:
-    window = run.window
-    phrases = [(window.real_time(start), window.real_time(end)) for start, end in window.phrases]
-    middles = [(word.start_time + word.end_time) / 2 for cue in cues for word in cue.words]
-    missed = []
-    for has_words, group in groupby(phrases, lambda phrase: any(phrase[0] <= time <= phrase[1] for time in middles)):
-        voice = list(group)
-        if not has_words and sum(end - start for start, end in voice) >= _MISSED_SECONDS:
-            missed.append((voice[0][0], voice[-1][1]))
-    return _Heard(cues, LanguageSpan(run.language, phrases[0][0], phrases[-1][1], run.guessed), missed)
-
-
-def _decode(
-    model: Any, window: Window, language: str, hotwords: str | None
-) -> tuple[list[Cue], list[tuple[float, float]]]:
-    """The cues, and each word's time in the window with its probability."""
-    words, scores = _words(model, window, language, None)
-    if hotwords and words:
-        words = list(respelled(words, _words(model, window, language, hotwords)[0], hotwords))
-    timed = [
-        Word(word.text, round(window.real_time(word.start_time), 3), round(window.real_time(word.end_time), 3))
-        for word in _snapped(words, window.phrases)
-    ]
-    return [cue for cue in _cues(timed) if any(letter.isalnum() for letter in cue.text)], scores
-
-
-def _words(
-    model: Any, window: Window, language: str, hotwords: str | None
-) -> tuple[list[Word], list[tuple[float, float]]]:
-    words: list[Word] = []  # They keep their leading space until they are joined, since only some scripts have one.
-    scores = []
-    for segment in model.transcribe(window.samples, language=language, hotwords=hotwords, **DECODING)[0]:
-        for word in segment.words:
-            start, end = float(word.start), float(word.end)
-            scores.append(((start + end) / 2, float(word.probability)))
-            # "1,000" and "well-known" arrive in pieces.
-            if words and not word.word.startswith(" ") and language not in _UNSPACED_LANGUAGES:
-                words[-1] = Word(words[-1].text + word.word, words[-1].start_time, end)
-            elif word.word.strip():
-                words.append(Word(word.word, start, end))
-        # faster-whisper would go on to decode the silence after the last word, and may hallucinate "Thank you".
-        if words and words[-1].end_time > window.phrases[-1][1] - _TAIL_SECONDS:
-            break
-    return words, scores
-
-
-def _snapped(words: Sequence[Word], phrases: Sequence[tuple[float, float]]) -> Iterator[Word]:
-    """Snaps word times to the detected voice: each word lies in one phrase, and the outer ones reach its ends."""
-    for number, placed in groupby(_placed(words, phrases), key=lambda pair: pair[0]):
-        onset, offset = phrases[number]
-        run = [word for _, word in placed]
-        edges = np.clip([(word.start_time, word.end_time) for word in run], onset, offset).reshape(-1)
-        edges[0] = onset if edges[0] < onset + _EDGE_SECONDS else edges[0]
-        edges[-1] = offset if edges[-1] > offset - _EDGE_SECONDS else edges[-1]
-        for word, (start, end) in zip(run, np.maximum.accumulate(edges).reshape(-1, 2).tolist(), strict=True):
-            yield Word(word.text, start, end)
-
-
-def _placed(words: Sequence[Word], phrases: Sequence[tuple[float, float]]) -> Iterator[tuple[int, Word]]:
-    """Each word with the number of its phrase."""
-    current = 0
-    for word in words:
-        overlaps = {
-            number: min(word.end_time, end) - max(word.start_time, start)
-            for number, (start, end) in enumerate(phrases[current:], current)
-        }
-        current = max(overlaps, key=overlaps.__getitem__)
-        # Whisper stretches the word that follows a pause back over that pause.
-        if not _CLAUSE_END.search(word.text):
-            current = max((number for number, overlap in overlaps.items() if overlap > 0), default=current)
-        yield current, word
-
-
-def _cues(words: Sequence[Word]) -> Iterator[Cue]:
-    starts = [i for i in range(len(words)) if not i or words[i].start_time - words[i - 1].end_time > _CUE_PAUSE_SECONDS]
-    for first, stop in zip(starts, [*starts[1:], len(words)], strict=False):
-        run = words[first:stop]
-        stripped = tuple(Word(word.text.strip(), word.start_time, word.end_time) for word in run)
-        yield Cue("".join(word.text for word in run).strip(), run[0].start_time, run[-1].end_time, words=stripped)
+def _settle(language: Future[str | None], value: str | None) -> None:
+    if not language.done():
+        language.set_result(value)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from vidcite.adapters.models.hub import converted, model_folder
 from vidcite.domain.errors import UnavailableError
 
 SETTING = "VIDCITE_WHISPER_MODEL"
+MELS = 80
 _CONVERTED, _WEIGHTS = "model.bin", "model.safetensors"
 _COPIED = ("tokenizer.json", "preprocessor_config.json")
 _OTHER_FILES = (*_COPIED, "config.json", "generation_config.json", "vocabulary.*")
@@ -26,6 +28,36 @@ def whisper_folder(model: str) -> Path:
             f"tokenizer.json and either {_CONVERTED} or {_WEIGHTS}."
         )
     return folder if (folder / _CONVERTED).is_file() else _converted(folder, model)
+
+
+def weights_stamp(model: str) -> str:
+    """Changes when the model's weights do, also under the same name."""
+    weights = (whisper_folder(model) / _CONVERTED).resolve()
+    return f"{weights} {weights.stat().st_size} {weights.stat().st_mtime_ns}"
+
+
+def save_miniature(folder: str) -> None:
+    """A Whisper of one narrow layer and no skill, with which to try a device before any model is downloaded."""
+    import numpy as np
+
+    width, tokens = 64, ["<|endoftext|>", "<|startoftranscript|>"]
+    shapes = {
+        "conv1.weight": (width, MELS, 3),
+        "conv2.weight": (width, width, 3),
+        "embed_positions.weight": (1500, width),
+        "embed_tokens.weight": (len(tokens), width),
+        "layer_norm.weight": (width,),
+        "bias": (width,),
+        "weight": (width, width),
+    }
+    config = {f"{side}_{n}": 1 for side in ("encoder", "decoder") for n in ("layers", "attention_heads")}
+    spec = _specification(
+        config | {"d_model": width}, lambda name: np.ones(next(shapes[end] for end in shapes if name.endswith(end)))
+    )
+    spec.register_vocabulary(tokens)
+    spec.validate()
+    spec.optimize(quantization="int8")
+    spec.save(folder)
 
 
 def _locate(model: str) -> Path:
@@ -62,7 +94,7 @@ def _build(source: Path, model: str) -> Any:
         config, generation = (
             json.loads((source / name).read_bytes()) for name in ("config.json", "generation_config.json")
         )
-        spec = _specification(config, load_file(source / _WEIGHTS))
+        spec = _specification(config, load_file(source / _WEIGHTS).__getitem__)
         for name, key in {"suppress_ids": "suppress_tokens", "suppress_ids_begin": "begin_suppress_tokens"}.items():
             setattr(spec.config, name, generation.get(key) or [])
         spec.config.lang_ids = sorted(generation.get("lang_to_id", {}).values())
@@ -83,12 +115,12 @@ def _build(source: Path, model: str) -> Any:
     return spec
 
 
-def _specification(config: dict[str, Any], weights: dict[str, Any]) -> Any:
+def _specification(config: dict[str, Any], weights: Callable[[str], Any]) -> Any:
     import numpy as np
     from ctranslate2.specs import WhisperSpec
 
     def tensor(name: str) -> Any:
-        return weights[f"model.{name}"].astype(np.float32, copy=False)
+        return weights(f"model.{name}").astype(np.float32, copy=False)
 
     def norm(spec: Any, name: str) -> None:
         spec.gamma, spec.beta = tensor(f"{name}.weight"), tensor(f"{name}.bias")
