@@ -64,8 +64,8 @@ class MessageMetadata(BaseModel):
 
     model: str
     latency_ms: int
-    confidence: Band | None
-    retrieved_sources_count: int
+    confidence: Band | None = Field(description="Null for an answer without a citation.")
+    retrieved_sources_count: int = Field(description="How many moments were found.")
     retrieved_docs_top3: list[RetrievedDoc]
     resolved_by_ai: bool = Field(description="It answers with a citation, and needs no person.")
     used_fallback: bool
@@ -73,8 +73,8 @@ class MessageMetadata(BaseModel):
     marked_wrong: bool = False
     wrong_reason: str | None = None
     cut_off: bool = Field(default=False, description="Whatever was writing it stopped, so there is no answer.")
-    notice: str | None = None
-    error: str | None = None
+    notice: str | None = Field(default=None, description="What was lacking for a better answer, such as a model.")
+    error: str | None = Field(default=None, description="Why no answer could be made.")
 
 
 class Message(BaseModel):

@@ -33,6 +33,7 @@ def list_all_conversations(
 
 @router.post("/conversations/{conversation_id}/handled")
 def mark_handled(conversation_id: UUID, body: Handling, service: MayAdminister) -> Conversation:
+    """It stays handled until it needs a person again."""
     return service.admin.mark_handled(conversation_id, body.handled)
 
 
@@ -48,5 +49,5 @@ def list_any_messages(
 
 @router.get("/analytics")
 def analytics(service: MayAdminister, days: Annotated[int, Query(ge=1, le=KEPT_DAYS)] = 30) -> Report:
-    """Over the answers of the last `days`."""
+    """Over the answers of the last `days`, through every way in. Each list has its top 20."""
     return service.admin.analytics(days)

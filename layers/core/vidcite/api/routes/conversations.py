@@ -76,6 +76,7 @@ def choose_sources(conversation_id: UUID, body: ConversationChanges, service: Ma
 
 @router.delete("/{conversation_id}")
 def delete_conversation(conversation_id: UUID, service: MayAsk) -> DeletedConversation:
+    """With its messages. The analytics keep its counts, without its words."""
     service.conversations.delete(conversation_id)
     return DeletedConversation(id=conversation_id)
 
@@ -87,7 +88,10 @@ def list_messages(
     cursor: UUID | None = None,
     limit: Limit = 100,
 ) -> MessagePage:
-    """Oldest first, with fresh links."""
+    """Oldest first, with fresh links, and with each source's present title.
+
+    A citation whose source was removed or replaced keeps its quote, has no links, and says so in `source_state`.
+    """
     page, next_cursor = page_of(service.conversations.messages(conversation_id, cursor, limit + 1), limit)
     return MessagePage(messages=page, next_cursor=next_cursor)
 
@@ -104,12 +108,13 @@ def give_feedback(
     body: Feedback,
     service: MayAsk,
 ) -> Message:
-    """Marks an answer as wrong, which sets `needs_human`."""
+    """Marks an answer as wrong, which sets `needs_human` and empties the cache of answers."""
     return service.conversations.give_feedback(conversation_id, message_id, body)
 
 
 @router.post(f"{_MESSAGE}/citations/{{number}}/opened")
 def record_opening(conversation_id: UUID, message_id: UUID, number: int, service: MayChat) -> Openings:
+    """Counts an opening of the citation, for the analytics."""
     return Openings(opens=service.conversations.record_opening(conversation_id, message_id, number))
 
 

@@ -1,4 +1,12 @@
-"""WebVTT, by its specification's parser. pysubs2 drops the word times and the speakers."""
+"""WebVTT, by its specification's parser. pysubs2 drops the word times and the speakers.
+
+Ids, settings, regions and styles are not kept. Cues agree with web-platform-tests' `webvtt/parsing`, except that:
+
+- A comma before the milliseconds, unpadded times and a stray `<` are accepted, since people and Teams write them.
+- A cue can't end before it starts, nor a word lie outside its cue, since a citation's range can't be negative.
+- White space is collapsed, and direction marks and ruby text are removed, since they disturb quotes and search.
+- A new voice begins a new cue, and a file with no cue is an error.
+"""
 
 import html
 import re
