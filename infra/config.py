@@ -50,6 +50,7 @@ class Config:
     embedding_model: str = Settings.model_fields["embedding_model"].default
     reranker_model: str = Settings.model_fields["reranker_model"].default
     reader_model: str = Settings.model_fields["reader_model"].default
+    entailment_model: str = Settings.model_fields["entailment_model"].default
     model_location: str | None = None
     """s3://bucket/prefix/ of your own ONNX files of the embedding model, to use instead of those from the hub."""
     youtube_proxy_secret: str | None = None

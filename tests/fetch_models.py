@@ -9,7 +9,8 @@ from vidcite.bootstrap.settings import Settings
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 settings = Settings()
-for name in (settings.embedding_model, settings.reranker_model, settings.reader_model, MULTILINGUAL):
+cross_encoders = settings.reranker_model, settings.reader_model, settings.entailment_model
+for name in (settings.embedding_model, *cross_encoders, MULTILINGUAL):
     onnx_folder(name, "its setting")
 model_folder(settings.speaker_model, [MODEL_FILE], "its setting")
 for size in ("base", "tiny"):

@@ -67,6 +67,7 @@ class Api(Construct):
             AWS_LWA_PORT=8080,
             AWS_LWA_READINESS_CHECK_PATH="/healthz",
             VIDCITE_CACHE_SECONDS=config.cache_seconds,
+            VIDCITE_ENTAILMENT_MODEL=config.entailment_model,
             VIDCITE_MAP_FUNCTION=self.mindmap.function.function_arn,
             VIDCITE_PUBLIC_URL=config.public_url,
             VIDCITE_RATE_LIMIT=config.rate_limit,
@@ -84,7 +85,7 @@ class Api(Construct):
         grant_sweeping(query, storage, self._search)
         self._search.grant(query, write=True)  # A correction is indexed within its request.
         pipeline.grant_start(query)
-        grant_models(query, self._layers, config.reranker_model, config.reader_model)
+        grant_models(query, self._layers, config.reranker_model, config.reader_model, config.entailment_model)
         grant_claude(query, config)
         self._grant_signing(query)
         if config.youtube_proxy_secret:

@@ -241,7 +241,8 @@ def test_a_function_may_fetch_the_models_that_it_runs_and_has_room_for_them():
     dev, settings = Template("dev"), Settings()
     variables = {name: dev.function(name)["Environment"]["Variables"] for name in dev.functions}
     archives = {name: json.loads(each.get("VIDCITE_MODEL_ARCHIVES", "{}")) for name, each in variables.items()}
-    assert list(archives["query"]) == [settings.embedding_model, settings.reranker_model, settings.reader_model]
+    cross_encoders = settings.reranker_model, settings.reader_model, settings.entailment_model
+    assert list(archives["query"]) == [settings.embedding_model, *cross_encoders]
     for name in "assemble", "index", "mindmap", "query":
         keys = [url.removeprefix("s3://") for url in archives[name].values()]
         assert all(may(dev, name, "s3:GetObject", f"arn:aws:s3:::{key}") for key in keys)

@@ -268,6 +268,17 @@ def test_a_sources_own_brackets_and_addresses_stay_text_and_the_answering_words_
     expect(text.locator("mark")).to_have_text("zebras[1]")
 
 
+def test_a_claim_that_its_citation_does_not_support_is_flagged(visit, server):
+    claims = [
+        {"start_index": at, "end_index": at + 5, "citations": [1], "unsupported_numbers": [], "supported": supported}
+        for at, supported in ((0, True), (10, False), (20, None))
+    ]
+    change = {"content": "Moon. [1] Mars. [1] Mond. [1]", "claims": claims, "highlights": []}
+    text = reopened(visit, server, lambda _: change).turn.locator(".answer-text")
+    expect(text.locator(".unsupported")).to_have_text("Mars.")
+    expect(text.locator(".doubt")).to_have_text("The cited text may not say this")
+
+
 def test_a_refusal_offers_the_nearest_moments_apart_from_citations(visit, server):
     refusal = {"content": "The sources don't tell.", "citations": [], "claims": [], "highlights": []}
     app = reopened(visit, server, lambda answer: refusal | {"nearest": answer["citations"]})

@@ -177,6 +177,16 @@ class Reader(Protocol):
     def read(self, question: str, passages: Sequence[str]) -> Sequence[Reading]: ...
 
 
+class Entailment(Protocol):
+    """Natural language inference."""
+
+    @property
+    def name(self) -> str: ...
+
+    def infer(self, premise: str, hypothesis: str) -> tuple[float, float]:
+        """The log odds that the premise entails the hypothesis, and those that it contradicts it."""
+
+
 class Sound(Protocol):
     """A recording's sound."""
 

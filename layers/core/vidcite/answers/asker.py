@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from vidcite.answers.cache import AnswerCache
 from vidcite.answers.citing import cite_moment
+from vidcite.answers.claim_check import ClaimChecker
 from vidcite.answers.listing import list_mentions, with_remark
 from vidcite.answers.writing import Step, write_answer
 from vidcite.domain.answers import (
@@ -48,6 +49,7 @@ class Asker:
         writer: Answerer | None = None,
         metric: Metric = ignore,
         from_notes: FromNotes | None = None,
+        checker: ClaimChecker | None = None,
     ) -> None:
         self._retriever = retriever
         self._selector = selector
@@ -57,6 +59,7 @@ class Asker:
         self._writer = writer
         self._metric = metric
         self._from_notes = from_notes
+        self._checker = checker
         self.model = writer.model if writer else EXTRACTIVE
 
     def search(self, library: str, query: str, scope: Scope, limit: int, base_url: str) -> list[Citation]:
@@ -83,19 +86,24 @@ class Asker:
 
     def answer_from(self, library: str, question: str, moments: Sequence[Moment], base_url: str) -> QueryResponse:
         """An answer from all of these moments, with no search."""
-        steps = write_answer(make_plan(question), Retrieved.whole(moments), self._writer, live=False)
+        steps = write_answer(make_plan(question), Retrieved.whole(moments), self._writer, False, self._checker)
         return self._response(library, steps, base_url)
 
     def _steps(
         self, library: str, question: str, within: Within, speaker: str | None, history: Sequence[Turn], live: bool
     ) -> Iterator[Step]:
         today = f"{datetime.now(UTC):%F}"  # It decides what "yesterday" means.
-        key = None if history else self._cache.key(library, question, within, self.model, speaker, today)
+        checker = self._checker.name if self._writer and self._checker else None
+        key = None if history else self._cache.key(library, question, within, self.model, checker, speaker, today)
         if key and (kept := self._cache.get(library, key)):
             yield from (kept.answer, kept.citations, kept.model_copy(update={"cached": True}))
             return
         for step in self._answer(library, self._selector.select(library, question, within, speaker), history, live):
-            if key and isinstance(step, QueryResponse) and not (step.notice or step.citation_errors):
+            if (
+                key
+                and isinstance(step, QueryResponse)
+                and not (step.notice or step.citation_errors or step.check_failed)
+            ):
                 self._cache.put(library, key, step)
             yield step
 
@@ -110,7 +118,7 @@ class Asker:
         retrieved = chosen.kept(self._retriever.retrieve(library, plan, chosen.within))
         if chosen.wider and not retrieved.quotes().moments:
             return self._answer(library, chosen.wider, history, live)
-        return with_remark(write_answer(plan, retrieved, self._writer, live), chosen.remark)
+        return with_remark(write_answer(plan, retrieved, self._writer, live, self._checker), chosen.remark)
 
     def _events(self, library: str, steps: Iterator[Step], base_url: str) -> Iterator[StreamEvent]:
         """Links are made only after the text before them has gone out."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from vidcite.answers.citing import cite
+from vidcite.answers.claim_check import ClaimChecker
 from vidcite.answers.draft import Draft
 from vidcite.answers.extractive import quoted
 from vidcite.domain.answers import (
@@ -33,16 +34,19 @@ Step: TypeAlias = str | list[Citation] | QueryResponse
 _NEAREST = 3
 
 
-def write_answer(plan: Plan, retrieved: Retrieved, writer: Answerer | None, live: bool) -> Iterator[Step]:
+def write_answer(
+    plan: Plan, retrieved: Retrieved, writer: Answerer | None, live: bool, checker: ClaimChecker | None = None
+) -> Iterator[Step]:
     """`live` means that each step is shown at once, so what the model wrote before it failed has to stay."""
     draft, failure = Draft(), None
     if writer and retrieved.on_the_subject:
         try:
             draft.model = writer.model
             moments = _in_order_of_time(retrieved.passages)
-            yield from _written(draft, writer.answer(plan.question.text, moments, plan.history), moments)
+            yield from _written(draft, writer.answer(plan.question.text, moments, plan.history), moments, checker)
             if not draft.text.strip():
                 raise UnavailableError("The model's reply was empty.")
+            yield draft.settled(wait=True)
             yield _response(draft, retrieved, None)
             return
         except UnavailableError as error:
@@ -56,13 +60,13 @@ def write_answer(plan: Plan, retrieved: Retrieved, writer: Answerer | None, live
         yield draft.remark(f"{notice}\n\n" if quotes.moments else notice)
     if quotes.moments:
         # All its text is known at once, so none of it waits for a link.
-        known = len(draft.citations)
-        steps = _written(draft, quoted(quotes.moments, titled=retrieved.looked_up), quotes.moments)
-        yield from (step for step in steps if isinstance(step, str))
-        yield draft.citations[known:]
+        for part in quoted(quotes.moments, titled=retrieved.looked_up):
+            yield _added(draft, part, quotes.moments, None)
+        yield draft.finish()
     else:
         notice = " ".join(filter(None, (notice, retrieved.advice)))
         yield draft.decline(retrieved.advice)
+    yield draft.settled(wait=True)
     yield _response(draft, retrieved, notice or None).model_copy(update={"model_failed": bool(failure)})
 
 
@@ -78,17 +82,23 @@ def _in_order_of_time(moments: Sequence[Moment]) -> list[Moment]:
     return sorted(moments, key=place)
 
 
-def _written(draft: Draft, parts: Iterator[Writing], moments: Sequence[Moment]) -> Iterator[Step]:
+def _written(
+    draft: Draft, parts: Iterator[Writing], moments: Sequence[Moment], checker: ClaimChecker | None
+) -> Iterator[Step]:
     for part in parts:
-        if isinstance(part, Author):
-            draft.model = part.model
-        elif isinstance(part, Support):
-            known = len(draft.citations)
-            yield draft.support(part.pointers, moments)
-            yield draft.citations[known:]
-        else:
-            yield draft.quote(part) if isinstance(part, Verbatim) else draft.write(part)
+        yield _added(draft, part, moments, checker)
+        if citations := draft.settled(wait=False):
+            yield citations
     yield draft.finish()
+
+
+def _added(draft: Draft, part: Writing, moments: Sequence[Moment], checker: ClaimChecker | None) -> str:
+    if isinstance(part, Author):
+        draft.model = part.model
+        return ""
+    if isinstance(part, Support):
+        return draft.support(part.pointers, moments, checker)
+    return draft.quote(part) if isinstance(part, Verbatim) else draft.write(part)
 
 
 def _response(draft: Draft, retrieved: Retrieved, notice: str | None) -> QueryResponse:
@@ -104,6 +114,7 @@ def _response(draft: Draft, retrieved: Retrieved, notice: str | None) -> QueryRe
         used_fallback=draft.declines,
         model=draft.model,
         notice=notice,
+        check_failed=draft.check_failed,
         citation_errors=draft.dropped_pointers,
         retrieved_docs_count=len(retrieved.passages),
         retrieved_docs_top3=[

@@ -37,6 +37,7 @@ from vidcite.records.uploads import UploadRecords
 if TYPE_CHECKING:
     from vidcite.answers.asker import Asker
     from vidcite.answers.cache import AnswerCache
+    from vidcite.answers.claim_check import ClaimChecker
     from vidcite.bootstrap.language_model import LanguageModel
     from vidcite.conversations.analytics import Analytics
     from vidcite.conversations.chat import Chat
@@ -374,13 +375,22 @@ class Core(ABC):
         return AnswerCache(self.catalog, self.sources, self.settings.cache_seconds)
 
     @part
+    def claim_checker(self) -> ClaimChecker:
+        from vidcite.adapters.models.cross_encoders import OnnxEntailment
+        from vidcite.answers.claim_check import ClaimChecker
+
+        name = self.settings.entailment_model
+        entailment = OnnxEntailment(name, lambda: self.locate_model(name, "VIDCITE_ENTAILMENT_MODEL"))
+        return ClaimChecker(entailment, self.pipeline.reranker)
+
+    @part
     def asker(self) -> Asker:
         from vidcite.answers.asker import Asker
         from vidcite.outline.notes.answering import answer_from_notes
 
         answerer = self.language_model.answerer
         parts = self.retriever, self.selector, self.sources, self.cache, self.linker
-        return Asker(*parts, answerer, self.metric, partial(answer_from_notes, self.notebook))
+        return Asker(*parts, answerer, self.metric, partial(answer_from_notes, self.notebook), self.claim_checker)
 
     @part
     def analytics(self) -> Analytics:
@@ -422,9 +432,8 @@ class Core(ABC):
     def notebook(self) -> Notebook:
         from vidcite.outline.notes.notebook import Notebook
 
-        return Notebook(
-            self.analyses, self.outline_store, self.chapters, self.embedder, self.linker, self.language_model.json
-        )
+        parts = self.analyses, self.outline_store, self.chapters, self.embedder, self.linker
+        return Notebook(*parts, self.language_model.json, self.claim_checker)
 
     @part
     def maps(self) -> Maps:

@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 from vidcite.backends import ready_sources, scope_of
 from vidcite.cli import options
 from vidcite.cli.terminal import out, plain, print_json, print_note, print_text
+from vidcite.domain.answers import doubt_of
 from vidcite.domain.citations import DocumentCitation
 from vidcite.domain.notes import HEADINGS, NoteLine, Notes, NotesFormat
 from vidcite.domain.time import format_clock
@@ -75,8 +76,8 @@ def _print(notes: Notes) -> str | None:
                 first.place if isinstance(first, DocumentCitation) else format_clock(first.timestamp_range.start_time)
             )
             text = plain(f"{place:>8}  ", "cyan") + plain(f"{line.owner}: {line.text}" if line.owner else line.text)
-            if line.unsupported_numbers:
-                text += plain(f" (Not in the cited text: {', '.join(line.unsupported_numbers)})", "yellow")
+            if doubt := doubt_of(line.unsupported_numbers, line.supported):
+                text += plain(f" ({doubt})", "yellow")
             out.print(text)
 
     out.print(plain(notes.title, "bold underline"))

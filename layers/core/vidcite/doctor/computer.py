@@ -12,7 +12,7 @@ from vidcite.bootstrap.settings import Settings, read_settings
 from vidcite.doctor.findings import Finding
 from vidcite.domain.errors import InvalidInputError, UnavailableError
 
-_LOCAL_MODELS = "embedding_model", "reranker_model", "reader_model", "whisper_model"
+_LOCAL_MODELS = "embedding_model", "reranker_model", "reader_model", "entailment_model", "whisper_model"
 _WEIGHTS = ".bin", ".onnx", ".safetensors"
 _ENOUGH_GIGABYTES = 2  # The default models with their converted copies, and an hour of video.
 _TYPO_LIKENESS = 0.85

@@ -14,6 +14,11 @@ NOT_IN_SOURCES = "The sources don't tell."
 EXTRACTIVE = "extractive"
 """Stands for the model when code chose the answer's words."""
 
+SUPPORTED = (
+    "Whether a local model finds that the cited text says this. Null if it wasn't checked: it is uncited, the source's "
+    "own words or not in English, or the model couldn't be had."
+)
+
 Band = Literal["high", "medium", "low"]
 _MEDIUM = 0.7
 _HIGH = 0.9
@@ -33,6 +38,7 @@ class Claim(BaseModel):
     end_index: int
     citations: list[int] = Field(description="The `n` of each `[n]` that supports it. Empty for an uncited claim.")
     unsupported_numbers: list[str] = Field(default_factory=list, description="Its numbers that the cited text lacks.")
+    supported: bool | None = Field(default=None, description=SUPPORTED)
 
 
 class Highlight(BaseModel):
@@ -44,14 +50,20 @@ class Highlight(BaseModel):
     end_index: int
 
 
+def doubt_of(unsupported_numbers: Sequence[str], supported: bool | None) -> str | None:
+    """What the checks hold against a cited claim. `web/chat/claims.js` has the same words."""
+    lacking = f"Not in the cited text: {', '.join(unsupported_numbers)}" if unsupported_numbers else None
+    return ". ".join(filter(None, (supported is False and "The cited text may not say this", lacking))) or None
+
+
 def warnings_of(answer: str, claims: Sequence[Claim]) -> Iterator[str]:
-    """A line for each claim that has no citation, or has a number that the cited text lacks."""
+    """A line for each claim that has no citation, or that a check faulted."""
     for claim in claims:
         words = preview(answer[claim.start_index : claim.end_index], _CLAIM_CHARS)
         if not claim.citations:
             yield f"Uncited: “{words}”"
-        elif claim.unsupported_numbers:
-            yield f"Not in the cited text: {', '.join(claim.unsupported_numbers)}, in “{words}”"
+        elif doubt := doubt_of(claim.unsupported_numbers, claim.supported):
+            yield f"{doubt}, in “{words}”" if claim.unsupported_numbers else f"{doubt}: “{words}”"
 
 
 class RetrievedDoc(BaseModel):
@@ -84,6 +96,7 @@ class QueryResponse(BaseModel):
         default=None, description="What was lacking for a better answer. The answer says so too."
     )
     model_failed: bool = Field(default=False, description="The language model failed, so the answer is extractive.")
+    check_failed: bool = Field(default=False, description="A model to check the claims with couldn't be had.")
     citation_errors: int = Field(default=0, description="Pointers that were dropped, and citations left without links.")
     cached: bool = False
     retrieved_docs_count: int = 0

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from vidcite.domain.answers import EXTRACTIVE
+from vidcite.domain.answers import EXTRACTIVE, SUPPORTED
 from vidcite.domain.citations import Citation
 from vidcite.domain.evidence import Chapter
 
@@ -28,6 +28,7 @@ class NoteLine(BaseModel):
     citations: list[int] = Field(description="Numbers from 1 in the notes' `citations`. Never empty.")
     owner: str | None = Field(default=None, description="Who is to do an action item, if the source names them.")
     unsupported_numbers: list[str] = Field(default_factory=list, description="Its numbers that the cited text lacks.")
+    supported: bool | None = Field(default=None, description=SUPPORTED)
 
 
 class NoteChapter(Chapter):

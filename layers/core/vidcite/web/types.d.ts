@@ -117,6 +117,7 @@ interface TextRange {
 interface Claim extends TextRange {
   citations: number[];
   unsupported_numbers: string[];
+  supported?: boolean | null;
 }
 
 /** How an answer came about: a stored message's metadata, or a stream's last event. */

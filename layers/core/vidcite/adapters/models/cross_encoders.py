@@ -1,4 +1,4 @@
-"""The two models that take a question and a passage together: the reranker and the reader."""
+"""The models that take two texts together: the reranker, the reader and the entailment model."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from vidcite.adapters.models.encoder import Encoder
+from vidcite.domain.errors import UnavailableError
 from vidcite.ports import AnswerSpan, Reading
 
 _MAX_TOKENS = 384  # What the reader was trained on. An ordinary passage has 130.
@@ -67,3 +68,22 @@ class OnnxReader:
             for first, row in enumerate(odds)
         )
         return Reading(tuple(spans), float(logits[0].sum()))
+
+
+class OnnxEntailment:
+    """A model whose three labels are contradiction, entailment and neutral, in that order."""
+
+    def __init__(self, name: str, locate: Callable[[], Path]) -> None:
+        self.name = name
+        self._encoder = Encoder(locate, _MAX_TOKENS, threads=1)
+
+    def infer(self, premise: str, hypothesis: str) -> tuple[float, float]:
+        pair = self._encoder.tokenizer.encode(premise, hypothesis)
+        logits = _workers(os.getpid()).submit(self._encoder.run, [pair.ids], [pair.type_ids]).result()[0]
+        if logits.shape != (3,):
+            raise UnavailableError(f"{self.name} is no entailment model. Set VIDCITE_ENTAILMENT_MODEL to one.")
+        contradiction, entailment, neutral = logits
+        return (
+            float(entailment - np.logaddexp(contradiction, neutral)),
+            float(contradiction - np.logaddexp(entailment, neutral)),
+        )

@@ -52,6 +52,7 @@ def answer_from_notes(notebook: Notebook, sources: Sequence[SourceRecord], wante
         model=draft.model,
         notice=notice or None,
         model_failed=any(each.notice not in (None, NEEDS_A_MODEL) for _, each in found),
+        check_failed=any(each.check_failed for _, each in found),
         retrieved_docs_count=len(draft.citations),
     )
 
@@ -68,7 +69,7 @@ def _written(draft: Draft, notes: Taken, wanted: Sequence[Section]) -> None:
             gap = "\n- " if section != "summary" else " " if number else "\n"
             _outside_claims(draft, gap + (f"{line.owner}: " if line.owner else ""))
             draft.write(line.text)
-            _cite(draft, notes.moments(line.positions))
+            _cite(draft, notes.moments(line.positions), line.supported)
 
 
 def _chapters(draft: Draft, notes: Taken, titles: Sequence[str], sources: int) -> None:
@@ -92,5 +93,6 @@ def _outside_claims(draft: Draft, text: str) -> None:
     draft.support((), ())
 
 
-def _cite(draft: Draft, moments: Sequence[Moment]) -> None:
-    draft.support([Pointer(at, 0, len(moment.pieces)) for at, moment in enumerate(moments)], moments)
+def _cite(draft: Draft, moments: Sequence[Moment], supported: bool | None = None) -> None:
+    pointers = [Pointer(at, 0, len(moment.pieces)) for at, moment in enumerate(moments)]
+    draft.support(pointers, moments, supported=supported)

@@ -1,10 +1,11 @@
 """Notes as they are stored: positions in one track, from which citations are built on every read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from vidcite.answers.claim_check import ClaimChecker, moves_of, runs_of
 from vidcite.domain.citations import MERGE_GAP_SECONDS
-from vidcite.domain.evidence import ChunkModality
+from vidcite.domain.evidence import ChunkModality, Piece
 from vidcite.domain.moments import Moment
 from vidcite.domain.sources import SourceRecord
 from vidcite.index.analysis import Analysis
@@ -19,6 +20,14 @@ class Line:
     text: str
     positions: tuple[int, ...]
     owner: str | None = None
+    supported: bool | None = None
+
+
+def checked_line(line: Line, pieces: Sequence[Piece], checker: ClaimChecker) -> Line:
+    """With its verdict, and with its positions moved if they were a sentence off."""
+    cited = runs_of(pieces, line.positions)
+    supported, cited = checker.check(line.text, cited, moves_of(line.text, cited))
+    return replace(line, positions=tuple(at for run in cited for at in run.positions), supported=supported)
 
 
 def moments_at(source: SourceRecord, analysis: Analysis, track: Track, positions: Sequence[int]) -> list[Moment]:

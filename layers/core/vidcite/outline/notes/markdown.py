@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from vidcite.conversations.exports import markdown_line
+from vidcite.domain.answers import doubt_of
 from vidcite.domain.citations import DocumentCitation
 from vidcite.domain.controls import one_line
 from vidcite.domain.notes import HEADINGS, NoteLine, Notes
@@ -25,8 +26,8 @@ def notes_markdown(notes: Notes, source: SourceRecord, base_url: str) -> str:
             address = node_link(source.library, citation, base_url).replace("(", "%28").replace(")", "%29")
             links.append(f"[{_text(place)}]({address})")
         owner = f"**{_text(line.owner)}**: " if line.owner else ""
-        doubt = _text(", ".join(line.unsupported_numbers))
-        return f"{owner}{_text(line.text)} ({', '.join(links)})" + (f" *Not in the cited text: {doubt}*" * bool(doubt))
+        doubt = doubt_of(line.unsupported_numbers, line.supported)
+        return f"{owner}{_text(line.text)} ({', '.join(links)})" + (f" *{_text(doubt)}*" if doubt else "")
 
     blocks = ["\n".join(["---", *_properties(notes, source, base_url), "---"]), f"# {_text(notes.title)}"]
     if notes.notice:

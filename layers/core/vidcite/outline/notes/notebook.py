@@ -1,5 +1,6 @@
 """Notes on a source: made on first request, stored with its version, and given fresh citations on every read."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -9,16 +10,18 @@ from uuid import UUID
 from pydantic import TypeAdapter
 
 from vidcite.answers.citing import cite
+from vidcite.answers.claim_check import ClaimChecker
 from vidcite.domain.answers import EXTRACTIVE, wording
 from vidcite.domain.citations import Citation, preview
-from vidcite.domain.errors import UnavailableError
+from vidcite.domain.errors import UnavailableError, VidciteError
 from vidcite.domain.moments import Moment
 from vidcite.domain.notes import NoteChapter, NoteLine, Notes, Section
 from vidcite.domain.sources import SourceRecord
 from vidcite.index.analysis import Analyses, main_track
+from vidcite.index.tracks import Track
 from vidcite.outline.chapter_book import CHAPTERS_RECIPE, ChapterBook
 from vidcite.outline.notes.extractive import key_sentences
-from vidcite.outline.notes.lines import Line, moments_at
+from vidcite.outline.notes.lines import Line, checked_line, moments_at
 from vidcite.outline.notes.modelled import modelled_notes
 from vidcite.outline.store import OutlineStore, outline_key
 from vidcite.outline.topics import Topics
@@ -26,24 +29,28 @@ from vidcite.playback.links import Linker
 from vidcite.ports import Embedder, JsonModel
 from vidcite.text.numbers import unsupported_numbers
 
+logger = logging.getLogger(__name__)
+
 NEEDS_A_MODEL = (
     "These are the chapters with their key sentences. A language model would add a summary, key points and, "
     "for a meeting, its decisions and action items with their owners. Set one up with VIDCITE_ANSWERER."
 )
 _NO_TEXT = "This source has no speech or text to take notes on."
 LONGEST_QUOTE = 600  # Characters. A dense slide or a table is cut to this; its citation quotes it whole.
-_WRITTEN = TypeAdapter(dict[Section, list[Line]])
+_Written = dict[Section, list[Line]]
+_WRITTEN = TypeAdapter(_Written)
 _KEYS = TypeAdapter(list[list[int]])
 
 
 class Taken(NamedTuple):
     """A source's notes, before they are cited. `written` is None without a model, and `notice` then says why."""
 
-    written: dict[Section, list[Line]] | None
+    written: _Written | None
     notice: str | None
     keys: Callable[[], list[list[int]]]
     """For each chapter, the positions of its key sentences, best first."""
     moments: Callable[[Sequence[int]], list[Moment]]
+    check_failed: bool
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,7 @@ class Notebook:
     embedder: Embedder
     linker: Linker
     model: JsonModel | None
+    checker: ClaimChecker
 
     def take(self, source: SourceRecord) -> Taken | None:
         """None if the source has no words."""
@@ -77,7 +85,23 @@ class Notebook:
                 )
             except UnavailableError as error:
                 notice = f"{error} These are the chapters with their key sentences instead."
-        return Taken(written, notice, keys, partial(moments_at, source, analysis, track))
+        checked = written and self._checked(source, written, track)
+        moments = partial(moments_at, source, analysis, track)
+        return Taken(checked or written, notice, keys, moments, check_failed=bool(written and not checked))
+
+    def _checked(self, source: SourceRecord, written: _Written, track: Track) -> _Written | None:
+        """Stored apart from what the model wrote, so that notes taken while the check can't run get it later."""
+
+        def check() -> _Written:
+            pieces = track.pieces(0, len(track.starts))
+            return {name: [checked_line(each, pieces, self.checker) for each in written[name]] for name in written}
+
+        key = outline_key(source.ref, "notes-checked", f"{self.checker.name} {written}")
+        try:
+            return self.store.kept(source.ref, key, _WRITTEN, check)
+        except VidciteError as error:
+            logger.warning("The notes were not checked: %s", error)
+            return None
 
     def get(self, source: SourceRecord, base_url: str) -> Notes:
         notes = Notes(source_id=source.id, title=source.title, recorded_at=source.recorded_at)
@@ -85,7 +109,9 @@ class Notebook:
             return notes.model_copy(update={"notice": _NO_TEXT})
         cited: dict[UUID, tuple[int, Citation]] = {}
 
-        def line(positions: Sequence[int], text: str | None = None, owner: str | None = None) -> NoteLine:
+        def line(
+            positions: Sequence[int], text: str | None = None, owner: str | None = None, supported: bool | None = None
+        ) -> NoteLine:
             moments = taken.moments(positions)
             evidence = " ".join(wording(piece) for moment in moments for piece in moment.pieces)
             citations = (cite(moment, moment.key) for moment in moments)
@@ -94,10 +120,11 @@ class Notebook:
                 citations=[cited.setdefault(each.id, (len(cited) + 1, each))[0] for each in citations],
                 owner=owner,
                 unsupported_numbers=unsupported_numbers(text, evidence) if text else [],
+                supported=supported,
             )
 
         sections = {
-            str(section): [line(each.positions, each.text, each.owner) for each in lines]
+            str(section): [line(each.positions, each.text, each.owner, each.supported) for each in lines]
             for section, lines in (taken.written or {}).items()
         }
         found = self.chapters.get(source) if taken.written else self.chapters.extractive(source)

@@ -1,4 +1,4 @@
-// An answer's text: its markers as buttons, its answering words marked, and its uncited claims set apart.
+// An answer's text: its markers as buttons, its answering words marked, and its doubtful claims set apart.
 
 import { h, spoken } from "../base/dom.js";
 
@@ -67,11 +67,26 @@ export function withClaims({ content, claims, highlights = [], metadata }, marke
  * @param {Claim} claim
  * @param {Child} text
  */
-function claimed({ citations, unsupported_numbers: numbers }, text) {
-  if (!citations.length)
+function claimed(claim, text) {
+  if (!claim.citations.length)
     return [h("span", { class: "claim uncited", title: "No citation supports this" }, text), spoken(" (uncited)")];
+  const doubt = doubtOf(claim);
+  const kind = claim.supported === false ? "claim unsupported" : "claim";
   return [
-    h("span", { class: "claim", "data-numbers": citations.join(" ") }, text),
-    numbers.length > 0 && h("span", { class: "doubt" }, `Not in the cited text: ${numbers.join(", ")}`),
+    h("span", { class: kind, "data-numbers": claim.citations.join(" ") }, text),
+    doubt !== "" && h("span", { class: "doubt" }, doubt),
   ];
+}
+
+/**
+ * What the checks hold against a cited claim or a line of notes, in the words of `doubt_of` in domain/answers.py.
+ * @param {Pick<Claim, "unsupported_numbers" | "supported">} claim
+ */
+export function doubtOf({ unsupported_numbers: numbers, supported }) {
+  return [
+    supported === false && "The cited text may not say this",
+    numbers.length > 0 && `Not in the cited text: ${numbers.join(", ")}`,
+  ]
+    .filter(Boolean)
+    .join(". ");
 }

@@ -5,9 +5,10 @@ import { copyExport, exportItems } from "../api/exports.js";
 import { h } from "../base/dom.js";
 import { clock, placeOf } from "../base/format.js";
 import { menuButton } from "../base/menu.js";
+import { doubtOf } from "../chat/claims.js";
 import { openCitation } from "./opening.js";
 
-/** @typedef {{ text: string, citations: number[], owner: string | null, unsupported_numbers: string[] }} NoteLine */
+/** @typedef {{ text: string, owner: string | null } & Omit<Claim, keyof TextRange>} NoteLine */
 /** @typedef {"summary" | "key_points" | "decisions" | "action_items"} NoteSection */
 /**
  * @typedef {Record<NoteSection, NoteLine[]> & {
@@ -73,7 +74,9 @@ function notesView(notes) {
  * @param {NoteLine} line
  * @param {Citation[]} citations
  */
-function noteLine({ text, owner, citations: numbers, unsupported_numbers: doubted }, citations) {
+function noteLine(line, citations) {
+  const { text, owner, citations: numbers } = line;
+  const doubt = doubtOf(line);
   const places = numbers
     .flatMap((number) => citations[number - 1] ?? [])
     .map((citation) =>
@@ -89,6 +92,6 @@ function noteLine({ text, owner, citations: numbers, unsupported_numbers: doubte
     owner && h("strong", {}, `${owner}: `),
     `${text} `,
     places,
-    doubted.length > 0 && h("small", {}, ` Not in the cited text: ${doubted.join(", ")}`),
+    doubt !== "" && h("small", { class: "doubt" }, doubt),
   );
 }

@@ -1,0 +1,198 @@
+"""Checking a language model's claims against the sentences that they cite, with the real models."""
+
+import threading
+from dataclasses import replace
+
+import pytest
+from typer.testing import CliRunner
+
+from tests.support.claude import Block, Reply, pointer, search_results
+from tests.support.course import says
+from tests.support.lessons import BREAD, PENDULUM, add_lessons, moment
+from tests.support.server import serving
+from vidcite import Library
+from vidcite.answers.writing import write_answer
+from vidcite.bootstrap import open_core
+from vidcite.cli import app
+from vidcite.domain.answers import Pointer, Support
+from vidcite.domain.errors import UnavailableError
+from vidcite.domain.evidence import Keyframe, Passage, Sentence
+from vidcite.retrieval.plan import make_plan
+from vidcite.retrieval.retriever import Retrieved
+
+HEAVY = "The pendulum has a weight of 15 kg."
+LONG = "The length of the cable is five metres."
+INVENTED = "The pendulum was a gift from the mayor."
+DOUBT = "The cited text may not say this"
+
+
+@pytest.fixture(scope="module")
+def checker(tmp_path_factory):
+    return open_core(home=tmp_path_factory.mktemp("claims")).claim_checker
+
+
+class Scripted:
+    """Writes each claim, and cites the piece at its position. An exception is raised instead."""
+
+    model = "scripted"
+
+    def __init__(self, claims):
+        self._claims = claims
+
+    def answer(self, question, moments, history):
+        for claim in self._claims:
+            if isinstance(claim, Exception):
+                raise claim
+            text, *positions = claim
+            yield from (f"{text} ", Support(tuple(Pointer(0, at, at + 1) for at in positions)))
+
+
+def steps(checker, *claims, pieces=PENDULUM):
+    return write_answer(make_plan("?"), Retrieved.whole([moment(pieces)]), Scripted(claims), True, checker)
+
+
+def answer(checker, *claims, pieces=PENDULUM):
+    *streamed, response = steps(checker, *claims, pieces=pieces)
+    assert "".join(step for step in streamed if isinstance(step, str)) == response.answer
+    assert [each for step in streamed if isinstance(step, list) for each in step] == response.citations
+    return response
+
+
+def verdicts(response):
+    return [(each.supported, *(response.citations[n - 1].quote for n in each.citations)) for each in response.claims]
+
+
+@pytest.mark.parametrize(
+    ("claim", "at", "supported"),
+    [
+        (HEAVY, 2, True),
+        ("fifteen kilograms", 2, True),
+        ("Because energy is conserved, the ball can't rise above its starting point.", 7, True),
+        (HEAVY, 7, False),
+        (INVENTED, 1, False),
+        ("Energy is not conserved.", 7, False),
+        ("The ball comes back higher than it started.", 7, False),
+    ],
+)
+def test_a_paraphrase_passes_and_what_is_miscited_invented_or_negated_is_flagged(checker, claim, at, supported):
+    response = answer(checker, (claim, at))
+    assert verdicts(response) == [(supported, PENDULUM[at])]
+    assert response.confidence == 0.9 * supported
+
+
+def test_a_claim_may_name_the_speaker_and_draw_on_several_sentences(checker):
+    said = [Sentence("I will book the hall.", 0, 2, "Ana"), Sentence("And I'll ring the caterer.", 2, 4, "Bo")]
+    claims = ("Ana will book the hall, and Bo will call the caterer.", 0, 1), ("Bo will book the hall.", 0)
+    assert [each.supported for each in answer(checker, *claims, pieces=said).claims] == [True, False]
+
+
+@pytest.mark.parametrize("at", [1, 3])
+def test_a_pointer_that_is_a_sentence_off_is_moved_before_its_citation_is_streamed(checker, at):
+    response = answer(checker, (HEAVY, at), (LONG, 4))
+    assert verdicts(response) == [(True, PENDULUM[2]), (True, PENDULUM[4])]
+    assert (response.claims[0].unsupported_numbers, response.citations[0].timestamp_range.start_time) == ([], 12)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_moving_one_claims_pointer_leaves_another_that_cites_the_same_sentence(checker, order):
+    response = answer(checker, *[(LONG, 4), ("One swing lasts about 4.5 seconds.", 4)][::order])
+    assert verdicts(response) == [(True, PENDULUM[4]), (True, PENDULUM[5])][::order]
+
+
+def test_a_pointer_stays_if_the_next_sentence_only_shares_the_words(checker):
+    assert verdicts(answer(checker, ("The cable is not five metres long.", 3))) == [(False, PENDULUM[3])]
+
+
+@pytest.mark.parametrize("piece", [lambda text: Passage(text, 1, "1", 0, len(text)), lambda text: Keyframe(0, 9, text)])
+def test_support_is_found_at_the_end_of_more_text_than_the_model_reads(checker, piece):
+    pieces = [piece(" ".join([*BREAD * 8, PENDULUM[2]]))]
+    assert answer(checker, (HEAVY, 0), pieces=pieces).claims[0].supported
+
+
+@pytest.mark.parametrize(
+    ("claim", "said"),
+    [
+        ("Das Pendel wiegt fünfzehn Kilogramm.", PENDULUM[2]),
+        (HEAVY, "El péndulo pesa quince kilos."),
+        ("振り子は重い。", "Hi."),
+    ],
+)
+def test_other_languages_are_left_unchecked(checker, claim, said):
+    response = answer(checker, (claim, 0), pieces=[said])
+    assert (verdicts(response), response.check_failed) == ([(None, said)], False)
+
+
+def test_the_text_does_not_wait_for_the_check(checker):
+    written = threading.Event()
+
+    class Slow:
+        def infer(self, premise, hypothesis):
+            assert written.wait(20)
+            return checker.entailment.infer(premise, hypothesis)
+
+    text, stream = "", steps(replace(checker, entailment=Slow()), (HEAVY, 3), (INVENTED, 1), (LONG, 4))
+    while "[3]" not in text:
+        text += next(stream)
+    written.set()
+    assert [each.supported for each in list(stream)[-1].claims] == [True, False, True]
+
+
+def test_what_a_model_wrote_before_it_failed_is_checked_and_the_quotes_after_it_are_not(checker):
+    response = answer(checker, (HEAVY, 3), (INVENTED, 1), UnavailableError("It broke."))
+    assert verdicts(response) == [(True, PENDULUM[2]), (False, PENDULUM[1]), (None, PENDULUM[0])]
+
+
+def invents(request):
+    [(number, at)] = [
+        (number, at)
+        for number, result in enumerate(search_results(request))
+        for at, block in enumerate(result["content"])
+        if block["text"] == PENDULUM[2]
+    ]
+    return Reply([Block(f"{text} ", [pointer(number, at, at + 1)]) for text in (HEAVY, INVENTED)])
+
+
+def test_the_flag_is_streamed_cached_stored_exported_and_printed(home, claude):
+    add_lessons(home)
+    claude.script(invents)
+    question, warning = "How heavy is the pendulum?", f"{DOUBT}: “{INVENTED}”"
+    with serving(home) as server:
+        streamed = server.post("chat", json={"question": question})
+        assert '"supported":false' in streamed.text.replace(" ", "")
+        path = f"conversations/{streamed.headers['X-Conversation-Id']}"
+        stored, cached = server.get(f"{path}/messages").json(), Library(url=server.root).ask(question)
+        assert [each["supported"] for each in stored["messages"][1]["claims"]] == [True, False]
+        assert (cached.cached, [each.supported for each in cached.claims]) == (True, [True, False])
+        assert warning in server.get(f"{path}/export", params={"format": "markdown"}).text
+        assert server.get(f"{path}/export", params={"format": "json"}).json()["messages"][1]["warnings"] == [warning]
+    assert warning in " ".join(CliRunner().invoke(app, ["ask", question]).stdout.split())
+
+
+@pytest.mark.parametrize("model", ["nobody/not-downloaded", "cross-encoder/ms-marco-MiniLM-L6-v2"])
+def test_without_the_model_the_answer_comes_unchecked_and_is_not_cached(home, claude, monkeypatch, caplog, model):
+    add_lessons(home)
+    claude.script(invents)
+    monkeypatch.setenv("VIDCITE_ENTAILMENT_MODEL", model)
+    library = Library()
+    _, again = (library.ask("How heavy is the pendulum?") for _ in range(2))
+    assert ([each.supported for each in again.claims], again.check_failed, again.cached) == ([None, None], True, False)
+    assert (again.notice, "VIDCITE_ENTAILMENT_MODEL" in caplog.text) == (None, True)
+
+
+def test_notes_taken_without_the_model_are_checked_once_it_is_there(home, claude, monkeypatch):
+    pendulum, _ = add_lessons(home)
+    lines = [{"text": HEAVY, "sentences": [4]}, {"text": INVENTED, "sentences": [2]}]
+    claude.script(says({"summary": lines, "titles": [{"chapter": 1, "title": "Pendulum"}]}))
+    with monkeypatch.context() as offline:
+        offline.setenv("VIDCITE_ENTAILMENT_MODEL", "nobody/not-downloaded")
+        assert [each.supported for each in Library().notes(pendulum).summary] == [None, None]
+    library, calls = Library(), len(claude.requests)
+    notes = library.notes(pendulum)
+    assert [(each.supported, notes.citations[each.citations[0] - 1].quote) for each in notes.summary] == [
+        (True, PENDULUM[2]),
+        (False, PENDULUM[1]),
+    ]
+    assert library.notes(pendulum, "markdown").count(DOUBT) == 1
+    assert DOUBT in " ".join(CliRunner().invoke(app, ["notes", "pendulum"]).stdout.split())
+    assert [each.supported for each in library.ask("Summarise it", sources=pendulum).claims] == [True, False]
+    assert len(claude.requests) == calls
