@@ -161,7 +161,7 @@ def fit(pipeline: Pipeline, cases: Sequence[Case]) -> Pipeline:
 
     def refitted(stage: str, choices: Iterable[Choice]) -> Pipeline:
         names = list(getattr(pipeline.weights, stage))
-        return replace(pipeline, weights=pipeline.weights._replace(**{stage: _conditional_logit(names, choices)}))
+        return replace(pipeline, weights=pipeline.weights._replace(**{stage: conditional_logit(names, choices)}))
 
     answerable = [case for case in cases if case.labelled.evidence]
     wide = ((case, pipeline.candidates(case.question, case.sources, count=_NEGATIVES)) for case in answerable)
@@ -170,14 +170,14 @@ def fit(pipeline: Pipeline, cases: Sequence[Case]) -> Pipeline:
     pipeline = refitted("rerank", ((each.features, case.holders(each)) for case, each in _ranked(pipeline, answerable)))
     ranked = list(_ranked(pipeline, cases))
     best = ((relevance_features(ranking.best(1)), bool(case.labelled.evidence)) for case, ranking in ranked)
-    pipeline = refitted("relevance", (_yes_or_no(*each) for each in best))
+    pipeline = refitted("relevance", (yes_or_no(*each) for each in best))
 
     found = ((case, pipeline.find(case.question, ranking)) for case, ranking in ranked if case.labelled.evidence)
     pipeline = refitted("sentences", ((each.read.features, case.answering(each)) for case, each in found if each))
     # A question's best candidate alone stands for a library so small that the subject comes up once.
     ranked += [(case, ranking.best(1)) for case, ranking in ranked[::2]]
     found = ((case, pipeline.find(case.question, ranking)) for case, ranking in ranked)
-    return refitted("confidence", (_yes_or_no(each.features, case.is_right(each)) for case, each in found if each))
+    return refitted("confidence", (yes_or_no(each.features, case.is_right(each)) for case, each in found if each))
 
 
 def _ranked(pipeline: Pipeline, cases: Iterable[Case]) -> Iterator[tuple[Case, Ranking]]:
@@ -186,12 +186,12 @@ def _ranked(pipeline: Pipeline, cases: Iterable[Case]) -> Iterator[tuple[Case, R
             yield case, pipeline.rank(case.question, candidates)
 
 
-def _yes_or_no(features: Features, yes: bool) -> Choice:
+def yes_or_no(features: Features, yes: bool) -> Choice:
     """Logistic regression is a choice between the features and a row of zeros."""
     return {name: np.append(value, 0) for name, value in features.items()}, np.array([yes, not yes], float)
 
 
-def _conditional_logit(names: Sequence[str], choices: Iterable[Choice]) -> Mapping[str, float]:
+def conditional_logit(names: Sequence[str], choices: Iterable[Choice]) -> Mapping[str, float]:
     """Maximises the chance that a softmax gives to the right options together, by damped Newton steps."""
     tables = [
         (np.stack([np.asarray(f[n], float) for n in names], axis=1), right) for f, right in choices if right.any()
