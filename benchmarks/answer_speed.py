@@ -17,7 +17,9 @@ from typing import Any
 import psutil
 
 from benchmarks.answer_sets import add_libraries
+from vidcite.answers.claim_check import runs_of
 from vidcite.bootstrap import open_core
+from vidcite.domain.evidence import Sentence
 from vidcite.domain.sources import Scope
 
 _LIBRARY = "podcasts"
@@ -74,12 +76,15 @@ def main() -> None:
         search = _mean_cpu(lambda query: core.asker.search(_LIBRARY, query, Scope(), 5, "/"), questions)
         with ThreadPoolExecutor(_QUESTIONS) as pool:
             together = _mean_cpu(lambda each: list(pool.map(ask, each)), [questions]) / len(questions)
+        quoting = psutil.Process().memory_info().rss
+        core.claim_checker.check(passages[0], runs_of([Sentence(" ".join(passages[:3]), 0, 1)], [0]), ())
 
     print(f"an answer: {answer:.2f} CPU seconds, {answer / bare:.2f} times its model calls (target: 1.2)")
     print(f"its model calls: {bare / embedding:.2f} times embedding 80 passages (target: 1)")
     print(f"a search: {search / answer:.2f} of an answer (target: 0.5)")
     print(f"{_QUESTIONS} at once: {together / answer:.2f} times the CPU time of one after another")
-    print(f"memory: {psutil.Process().memory_info().rss / 2**20:.0f} MB (target: under 1,024)")
+    checking = psutil.Process().memory_info().rss
+    print(f"memory: {quoting / 2**20:.0f} MB, or {checking / 2**20:.0f} MB once it checks claims (target: under 1,024)")
 
 
 def _mean_cpu(work: Callable[[Any], object], inputs: Sequence[Any]) -> float:

@@ -36,10 +36,10 @@ class Verdict(NamedTuple):
 class SupportWeights(NamedTuple):
     """A claim is supported if the weighted sum of its `features` is positive. Fitted by `benchmarks.claims`."""
 
-    entailment: float = 0.51
-    contradiction: float = -0.37
-    relevance: float = 0.2
-    bias: float = 0.71
+    entailment: float = 0.42
+    contradiction: float = -0.32
+    relevance: float = 0.17
+    bias: float = 0.78
 
 
 @dataclass(frozen=True)
