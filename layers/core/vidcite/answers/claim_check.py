@@ -8,6 +8,7 @@ from vidcite.domain.answers import wording
 from vidcite.domain.evidence import Piece
 from vidcite.ports import Entailment, Reranker
 from vidcite.text.languages import reads_as_english
+from vidcite.text.numbers import unsupported_numbers
 from vidcite.text.terms import terms
 
 _WINDOW_WORDS = 160  # With a claim, this fits the models' 384 tokens.
@@ -79,14 +80,15 @@ class ClaimChecker:
 
 
 def moves_of(claim: str, cited: Cited) -> list[Cited]:
-    """The citation with one run shifted by a piece, wherever it then holds more of the claim's terms.
+    """The citation with one run shifted by a piece, wherever it then holds more of the claim's terms and numbers.
 
     It takes no model, so a stream can tell at once whether a citation may yet move.
     """
     wanted = set(terms(claim))
 
     def held(runs: Cited) -> int:
-        return len(wanted.intersection(terms(_evidence(runs))))
+        evidence = _evidence(runs)
+        return len(wanted.intersection(terms(evidence))) - len(unsupported_numbers(claim, evidence))
 
     shifted = (
         (*cited[:index], Run(pieces, range(at.start + step, at.stop + step)), *cited[index + 1 :])
