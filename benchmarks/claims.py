@@ -83,6 +83,7 @@ def make_cases(transcripts: dict[str, list[Sentence]]) -> Iterator[Case]:
     rows = [json.loads(line) for line in _CLAIMS.read_text(encoding="utf-8").splitlines()]
     held_out, choose = sorted({row["video_id"] for row in rows})[1::2], random.Random(0).choice
     said = {name: [set(terms(each.text)) for each in sentences] for name, sentences in transcripts.items()}
+    earlier: dict[str, tuple[str, range]] = {}
     for row in rows:
         sentences, claim = transcripts[row["video_id"]], row["claim"]
         shared = [min(each.end_time, row["end"]) - max(each.start_time, row["start"]) for each in sentences]
@@ -97,7 +98,7 @@ def make_cases(transcripts: dict[str, list[Sentence]]) -> Iterator[Case]:
         apart = {span: abs(span.start - true.start) - len(true) + 1 for span in held}
         others = [span for span in held if apart[span] >= _APART and len(held[span]) >= _FEWEST_TERMS]
         wanted = set(terms(claim))
-        variants = {
+        variants: dict[str, tuple[str | None, range | set[int]]] = {
             "true": (claim, true),
             "swapped": (claim, choose(others)),
             "swapped, nearby": (claim, choose([span for span in others if apart[span] <= _NEARBY] or others)),
@@ -105,6 +106,12 @@ def make_cases(transcripts: dict[str, list[Sentence]]) -> Iterator[Case]:
             "contradicted": (row["contradiction"], true),
             "a sentence off": (claim, choose([span for span in held if abs(span.start - true.start) == 1])),
         }
+        if row["video_id"] in earlier and claim.endswith("."):
+            before, there = earlier[row["video_id"]]
+            variants["two, both cited"] = f"{before} {claim}", {*there, *true}
+            variants["two, one cited"] = f"{before} {claim}", there
+        if claim.endswith("."):
+            earlier[row["video_id"]] = claim, true
         for kind, (text, span) in variants.items():
             if text:
                 truth = (Run(sentences, true),)

@@ -70,6 +70,8 @@ def verdicts(response):
         ("Because energy is conserved, the ball can't rise above its starting point.", 7, True),
         (HEAVY, 7, False),
         (INVENTED, 1, False),
+        (f"{HEAVY} {INVENTED}", 2, False),
+        ("No. It weighs 15 kg.", 2, True),
         ("Energy is not conserved.", 7, False),
         ("The ball comes back higher than it started.", 7, False),
     ],
@@ -97,6 +99,10 @@ def test_a_pointer_that_is_a_sentence_off_is_moved_before_its_citation_is_stream
 def test_moving_one_claims_pointer_leaves_another_that_cites_the_same_sentence(checker, order):
     response = answer(checker, *[(LONG, 4), ("One swing lasts about 4.5 seconds.", 4)][::order])
     assert verdicts(response) == [(True, PENDULUM[4]), (True, PENDULUM[5])][::order]
+
+
+def test_a_pointer_that_holds_stays_though_its_neighbour_has_the_very_word(checker):
+    assert verdicts(answer(checker, ("Heavy.", 2))) == [(True, PENDULUM[2])]
 
 
 def test_a_pointer_stays_if_the_next_sentence_only_shares_the_words(checker):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from vidcite.domain.answers import wording
@@ -9,11 +10,13 @@ from vidcite.domain.evidence import Piece
 from vidcite.ports import Entailment, Reranker
 from vidcite.text.languages import reads_as_english
 from vidcite.text.numbers import unsupported_numbers
+from vidcite.text.segmentation import sentence_ends
 from vidcite.text.terms import terms
 
 _WINDOW_WORDS = 160  # With a claim, this fits the models' 384 tokens.
 _WINDOWS_READ = 2  # Of longer evidence, those that the reranker puts first.
 _MOVES_TRIED = 3
+_FEWEST_TERMS = 2  # A sentence with fewer, such as "No.", says nothing apart from the others of its claim.
 _CONTEXT = 3  # Pieces on each side of the cited ones, which help to tell their language.
 
 
@@ -35,12 +38,15 @@ class Verdict(NamedTuple):
 
 
 class SupportWeights(NamedTuple):
-    """A claim is supported if the weighted sum of its `features` is positive. Fitted by `benchmarks.claims`."""
+    """A linear model over `ClaimChecker.features`, fitted by `benchmarks.claims`."""
 
     entailment: float = 0.42
     contradiction: float = -0.32
     relevance: float = 0.17
     bias: float = 0.78
+
+    def passes(self, features: Sequence[float]) -> bool:
+        return sum(weight * value for weight, value in zip(self, features, strict=True)) > 0
 
 
 @dataclass(frozen=True)
@@ -57,12 +63,16 @@ class ClaimChecker:
         return f"{self.entailment.name} {tuple(self.weights)}"
 
     def check(self, claim: str, cited: Cited, moves: Sequence[Cited]) -> Verdict:
-        """A move is taken if it supports the claim, and better. Raises UnavailableError if a model can't be had."""
+        """Pointers that hold are never moved. Raises UnavailableError if a model can't be had."""
         around = (pieces[max(at.start - _CONTEXT, 0) : at.stop + _CONTEXT] for pieces, at in cited)
         if not (reads_as_english(claim) and all(reads_as_english(" ".join(p.text for p in each)) for each in around)):
             return Verdict(None, cited)
-        score, best = max(((self._score(claim, each), each) for each in (cited, *moves)), key=lambda pair: pair[0])
-        return Verdict(True, best) if score > 0 else Verdict(False, cited)
+        supported = self._supports(cited, claim)
+        if not supported or unsupported_numbers(claim, _evidence(cited)):
+            for move in moves:
+                if self._supports(move, claim):
+                    return Verdict(True, move)
+        return Verdict(supported, cited)
 
     def features(self, claim: str, cited: Cited) -> Iterator[tuple[float, ...]]:
         """For each window of the evidence that is read, the log odds that `SupportWeights` weighs, and 1."""
@@ -72,11 +82,9 @@ class ClaimChecker:
         for relevance, window in ranked[:_WINDOWS_READ]:
             yield *self.entailment.infer(window, claim), relevance, 1
 
-    def _score(self, claim: str, cited: Cited) -> float:
-        return max(
-            sum(weight * value for weight, value in zip(self.weights, each, strict=True))
-            for each in self.features(claim, cited)
-        )
+    def _supports(self, cited: Cited, claim: str) -> bool:
+        """Sentence by sentence, since a true one would carry an invented one."""
+        return all(any(map(self.weights.passes, self.features(each, cited))) for each in _sentences(claim))
 
 
 def moves_of(claim: str, cited: Cited) -> list[Cited]:
@@ -105,6 +113,12 @@ def runs_of(pieces: Sequence[Piece], positions: Sequence[int] | set[int]) -> Cit
     starts = sorted(at for at in positions if at - 1 not in positions)
     stops = sorted(at + 1 for at in positions if at + 1 not in positions)
     return tuple(Run(pieces, range(start, stop)) for start, stop in zip(starts, stops, strict=True))
+
+
+def _sentences(claim: str) -> list[str]:
+    words = claim.split()
+    sentences = (" ".join(words[start:stop]) for start, stop in pairwise([0, *sentence_ends(words), len(words)]))
+    return [each for each in sentences if len(terms(each)) >= _FEWEST_TERMS] or [claim]
 
 
 def _evidence(cited: Cited) -> str:
