@@ -1,4 +1,4 @@
-"""Has Claude draw a mind map, which takes longer than a request should."""
+"""Has the language model draw a mind map, which takes longer than a request should."""
 
 from uuid import UUID
 

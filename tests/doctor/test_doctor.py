@@ -67,6 +67,24 @@ def test_a_mistaken_setting_is_named(monkeypatch, variable, value, status, told)
     assert (found[0], told in " ".join(found[1].values())) == (status, True)
 
 
+@pytest.mark.parametrize(
+    ("variable", "value", "told"),
+    [
+        ("VIDCITE_OPENAI_MODEL", "small:3b", "ok: {url} has small:3b."),
+        ("VIDCITE_OPENAI_MODEL", "large", "warning: {url} has small:3b, but lists no large."),
+        ("VIDCITE_OPENAI_MODEL", "", "failed: {url} has small:3b. Set VIDCITE_OPENAI_MODEL."),
+        ("OPENAI_BASE_URL", "", "failed: Set OPENAI_BASE_URL"),
+        ("VIDCITE_ANSWERER", "", "warning: small:3b isn't used."),
+    ],
+)
+def test_a_model_server_is_asked_for_its_model(model_server, monkeypatch, variable, value, told):
+    monkeypatch.setenv("OPENAI_BASE_URL", model_server.url.replace("//", "//me:private@"))
+    monkeypatch.setenv(variable, value)
+    findings = doctor()[1]
+    assert findings["Language model"].startswith(told.format(url=model_server.url))
+    assert "private" not in findings["Settings"]
+
+
 def test_a_new_account_is_told_each_thing_that_it_lacks_with_the_remedy(aws):  # noqa: F811
     aws.intercept = account(is_new=True)
     status, findings = doctor("--aws")

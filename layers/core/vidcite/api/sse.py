@@ -20,7 +20,7 @@ KEEP_ALIVE_SECONDS = 10.0  # Well within the 30 s after which CloudFront and mos
 _DONE = "[DONE]"
 _COMMENT = ": waiting\n\n"
 
-# A chat mostly waits for Claude. With threads of their own, chats leave the server's 40 to the other routes, and go
+# A chat mostly waits on a model. With threads of their own, chats leave the server's 40 to the other routes, and go
 # on when their client leaves. Past this many they queue.
 _writers = ThreadPoolExecutor(max_workers=128, thread_name_prefix="chat")
 

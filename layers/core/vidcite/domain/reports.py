@@ -49,7 +49,7 @@ class Report(BaseModel):
     fallbacks: int
     needs_human: int
     errors: int = Field(description="Chats that ended without an answer.")
-    claude_failures: int = Field(description="Answers that are extractive because Claude failed.")
+    claude_failures: int = Field(description="Answers that are extractive because the language model failed.")
     citation_errors: int
     latency_ms: Latency | None
     citations: int

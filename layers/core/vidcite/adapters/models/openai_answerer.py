@@ -11,7 +11,7 @@ from vidcite.adapters.models.openai_server import OpenAiServer, chat
 from vidcite.adapters.models.prompts import earlier_answer
 from vidcite.adapters.models.thinking import without_thinking
 from vidcite.domain.answers import NOT_IN_SOURCES, Support, Turn, Writing
-from vidcite.domain.errors import PromptTooLongError, TransientError, UnavailableError
+from vidcite.domain.errors import PromptTooLongError, UnavailableError
 from vidcite.domain.moments import Moment
 
 logger = logging.getLogger(__name__)
@@ -105,7 +105,7 @@ class OpenAiAnswerer:
             except _WasThinkingError:
                 self._thinks_untagged = may_stream = True
                 if streaming:
-                    raise TransientError("The model's thinking was taken for its answer.") from None
+                    raise UnavailableError("The model's thinking was taken for its answer.") from None
             else:
                 yield from _usable(held, evidence)
                 return

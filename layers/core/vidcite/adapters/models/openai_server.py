@@ -1,10 +1,10 @@
 """The connection to a server that speaks OpenAI's chat protocol. Every failure leaves here as UnavailableError."""
 
+import re
 import threading
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
 from vidcite.domain.errors import PromptTooLongError, UnavailableError, VidciteError
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 BYTES_PER_TOKEN = 3  # English takes about 4, less among numbers and names. An ideograph is 3 bytes and about a token.
 _TEMPERATURE = 0.2  # Servers default to about 0.8, at which a small model strays. At 0, it repeats itself.
+_LISTING_SECONDS = 10
 _REFUSED = "The model refused to reply."
 _UNFINISHED = {
     **dict.fromkeys((None, "abort", "error"), "The model's reply was cut off."),
@@ -37,12 +38,18 @@ class OpenAiServer:
     @property
     def address(self) -> str:
         """Without a user, a password or a query."""
-        parts = urlsplit(self._url)
-        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        return re.sub(r"[^/]*@|\?.*", "", self._url)
 
-    def models(self) -> list[str]:
+    def models(self) -> dict[str, int | None]:
+        """Each with its context in tokens, where the server tells it as vLLM or llama.cpp does."""
         with self._calling() as client:
-            return [each.id for each in client.models.list().data or ()]
+            listed: list[dict[str, Any]] = client.models.with_raw_response.list(
+                timeout=_LISTING_SECONDS
+            ).http_response.json()["data"]
+            return {
+                str(each["id"]): each.get("max_model_len") or (each.get("meta") or {}).get("n_ctx")
+                for each in listed or ()
+            }
 
     def write(
         self, messages: "Sequence[ChatCompletionMessageParam]", patience: float = 1, **options: Any

@@ -59,7 +59,7 @@ def get_notes(service: MayAsk, source_id: UUID, format: NotesFormat = "json") ->
 @router.get(
     "/mindmap",
     response_model=MindmapNode,
-    responses={200: _also(_MAP_TYPES), 202: {"model": Drawing, "description": "Claude is drawing it. Ask again."}},
+    responses={200: _also(_MAP_TYPES), 202: {"model": Drawing, "description": "A model is drawing it. Ask again."}},
 )
 def get_mindmap(
     service: MayAsk,
@@ -80,5 +80,5 @@ def get_mindmap(
 
 @router.post("/mindmap/{node_id}/explain")
 def explain_node(service: MayAsk, source_id: UUID, node_id: str) -> QueryResponse:
-    """What the node's topic means, why it matters and how it ties to the whole. Without Claude, its key sentences."""
+    """What the node's topic means, why it matters and how it ties to the whole. Without a model, its key sentences."""
     return service.outline.explain(source_id, node_id)
