@@ -89,8 +89,14 @@ def interpreter(version: str) -> str | None:
 @cache
 def _dependencies() -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for package in tomllib.loads((ROOT / "uv.lock").read_text())["package"]:
-        found.setdefault(package["name"], []).extend(each["name"] for each in package.get("dependencies", ()))
+    packages = tomllib.loads((ROOT / "uv.lock").read_text())["package"]
+    extras = {package["name"]: package.get("optional-dependencies", {}) for package in packages}
+    for package in packages:
+        needed = package.get("dependencies", [])
+        through_extras = [
+            more for each in needed for extra in each.get("extra", ()) for more in extras[each["name"]][extra]
+        ]
+        found.setdefault(package["name"], []).extend(each["name"] for each in [*needed, *through_extras])
     return found
 
 

@@ -1,5 +1,6 @@
 """What a team does with a deployment: the synthesised stack, the built bundles, and HTTP."""
 
+import base64
 import io
 import json
 import time
@@ -10,6 +11,7 @@ import pytest
 
 from tests.functions.deployment import OPERATOR
 from tests.infra.templates import CLAUDE_SECRET, MODEL_LOCATION, PROXY_SECRET
+from tests.support.assistant import connected, over_http
 from tests.support.claude import Block, Reply, pointer_at
 from tests.support.documents import make_pdf
 from tests.support.media import SAMPLE, SAMPLE_SCRIPT
@@ -81,6 +83,11 @@ def test_a_video_in_the_bucket_is_asked_mapped_and_deleted(deployment, client, l
     assert "frame" in {each["modality"] for each in mentions["citations"]}
     assert (slide["modality"], round(slide["timestamp_range"]["start_time"])) == ("frame", 34)
     assert all(fetch(url).is_success for url in slide["source_urls"].values())
+    with connected(over_http(client.base_url.join("/mcp"), client.headers["X-Api-Key"]), mode="legacy") as assistant:
+        assert CAUSE in assistant.text("search", query="What causes the tides?")
+        assert f"&source={source['id']}&t=8" in assistant.text("cite", quote="gravity of the moon")
+        _, frame = assistant.call("get_frame", source=source["id"], time="0:36").content
+        assert base64.b64decode(frame.data).startswith(b"\xff\xd8")
     reel = client.post("reels", json={"citations": [citation, *second.citations]}).raise_for_status().json()
     with av.open(io.BytesIO(fetch(reel["url"]).raise_for_status().content)) as joined:
         assert (len(joined.chapters()), len(joined.streams.subtitles)) == (2, 1)
@@ -117,6 +124,8 @@ def test_a_pdf_is_uploaded_through_the_app_cited_by_page_and_removed(deployment,
     assert fetch(citation["source_urls"]["thumbnail"]).headers["Content-Type"] == "image/jpeg"
     page = client.get(f"sources/{source['id']}/pages/2").json()
     assert fetch(page["picture_url"]).headers["Content-Type"].startswith("image/")
+    small = client.get(f"sources/{source['id']}/picture", params={"page": 2}).raise_for_status()
+    assert len(small.content) < len(fetch(page["picture_url"]).content)
     assert fetch(page["boxes_url"]).raise_for_status().json()
 
     client.delete(f"sources/{source['id']}").raise_for_status()

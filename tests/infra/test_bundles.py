@@ -27,6 +27,8 @@ def folders(template, name):
         ("onnxruntime", {"assemble", "index", "query", "mindmap"}),
         ("anthropic", {"assemble", "query", "mindmap"}),
         ("fastapi", {"query"}),
+        ("mcp", {"query"}),
+        ("cryptography", {"query"}),  # mcp needs it, but names it only as an extra of pyjwt.
         ("huggingface_hub", set()),
         ("faster_whisper", set()),
     ],
