@@ -17,7 +17,7 @@ def server(tmp_path_factory):
     library = add_meetings(Library(home=folder / "home"), folder)
     library.add(write_vtt(folder / "course.vtt", *SENTENCES, seconds=SECONDS_EACH), tags=["school"])
     write_recording(
-        folder / "kites.mp4", slideshow((2, slide("Box kites")), (2, slide("Sled kites", background="red")))
+        folder / "kites.mp4", slideshow((2.4, slide("Box kites")), (2, slide("Sled kites", background="red")))
     )
     write_vtt(folder / "kites.vtt", "This one flies high.", "That one folds away.")
     (folder / "harbour.pdf").write_bytes(make_pdf(["The harbour is very old.", "The keeper trims the lamp at dusk."]))

@@ -80,13 +80,14 @@ def test_a_frame_and_a_page_come_as_pictures(assistant):
     def picture(**place):
         label, image = assistant.call("get_frame", **place).content
         assert image.mime_type == "image/jpeg"
-        return label.text, [
-            round(value / 255) for value in Image.open(io.BytesIO(base64.b64decode(image.data))).getpixel((5, 5))
-        ]
+        shown = Image.open(io.BytesIO(base64.b64decode(image.data)))
+        return label.text, shown.height, [round(value / 255) for value in shown.getpixel((5, 5))]
 
-    assert picture(source="kites", time=1) == ("kites, 00:01", [1, 1, 1])
-    assert picture(source="kites", time="0:03") == ("kites, 00:03", [1, 0, 0])
-    assert picture(source="harbour", page=2) == ("harbour, page 2", [1, 1, 1])
+    assert picture(source="kites", time=1) == ("kites, 00:01", 360, [1, 1, 1])
+    assert picture(source="kites", time="0:03") == ("kites, 00:03", 360, [1, 0, 0])
+    assert "[00:02] On screen: Sled kites" in assistant.text("read", source="kites")  # From 2.4 s on.
+    assert picture(source="kites", time="00:02") == ("kites, 00:02", 360, [1, 0, 0])
+    assert picture(source="harbour", page=2) == ("harbour, page 2", 1568, [1, 1, 1])
 
 
 def test_a_mistake_is_a_tool_error_of_one_line(assistant):

@@ -30,6 +30,14 @@ def test_passages_are_runs_of_whole_sentences_within_the_budget(library, budget)
     assert found.notice is None
 
 
+def test_one_speakers_turns_make_one_passage_and_are_not_run_together(library):
+    (passage,) = library.passages("the tents and posters", sources=["Spring planning"], speaker="Tom").passages
+    assert list(passage.paragraphs()) == [
+        "[00:06] Tom Reyes: The tents cost four hundred pounds.",
+        "[00:24] Tom Reyes: I think the posters should be yellow.",
+    ]
+
+
 def test_a_search_says_why_it_has_little(library):
     assert "on this subject" in library.passages("Who won the Monaco Grand Prix?").notice
     assert "these filters" in library.passages("tents", tags=["sport"]).notice
@@ -52,6 +60,7 @@ def test_a_passage_of_a_long_page_is_read_on_from_its_cursor(library):
 
 def test_a_stretch_has_what_is_under_way_at_its_start_and_nothing_from_its_end(library):
     assert texts(library.read("course", "0:08", 18)) == SENTENCES[1:3]
+    assert texts(library.read("course", 8, 18, cursor=0)) == SENTENCES[1:3]
     assert texts(library.read("harbour", page=2)) == ["The keeper trims the lamp at dusk."]
     for source, stretch, cause in (
         ("course", {"page": 1}, "Give times"),

@@ -36,6 +36,7 @@ class Line(BaseModel):
     description: str | None = Field(default=None, description="A model's account of a picture. Not a quote.")
     page: int | None = None
     page_label: str | None = None
+    after_gap: bool = Field(default=False, description="Other speakers' words before it are left out.")
 
     @property
     def words(self) -> int:
@@ -79,7 +80,7 @@ class Stretch(BaseModel):
     end: Seconds | None = None
     page: PageNumber | None = None
     last_page: PageNumber | None = None
-    cursor: int | None = Field(default=None, ge=0, description="An excerpt's, in place of `start` or `page`.")
+    cursor: int | None = Field(default=None, ge=0, description="An excerpt's. What lies before it is skipped.")
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -97,7 +98,7 @@ class CheckedQuote(BaseModel):
 def _goes_on(first: Line, line: Line) -> bool:
     same = (first.speaker, first.page, first.page_label) == (line.speaker, line.page, line.page_label)
     soon = (line.start_time or 0) - (first.start_time or 0) < _PARAGRAPH_SECONDS
-    return same and soon and not (first.on_screen or line.on_screen)
+    return same and soon and not (first.on_screen or line.on_screen or line.after_gap)
 
 
 def paragraph(run: Sequence[Line]) -> str:

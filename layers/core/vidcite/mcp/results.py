@@ -25,7 +25,7 @@ def passages(found: Passages, max_words: int) -> str:
 def stretch(excerpt: Excerpt) -> str:
     closing = "That is the end of the stretch." if excerpt.lines else "Nothing is said, shown or written there."
     if excerpt.next_cursor is not None:
-        closing = f"There is more: call `read` again with cursor={excerpt.next_cursor}."
+        closing = f"There is more: repeat the call with cursor={excerpt.next_cursor}."
     return f"{_excerpt(excerpt)}\n\n{closing}"
 
 
@@ -40,14 +40,14 @@ def mentions(page: MentionPage, scope: Scope) -> str:
             heading = f"## {one_line(source.title)} (id {source.source_id}): {source.count:,}"
             parts.append("\n".join([heading, *map(_mention, listed.get(source.source_id, ()))]))
     if page.next_cursor:
-        parts.append(f"There are more: call `mentions` again with cursor={page.next_cursor}.")
+        parts.append(f"There are more: repeat the call with cursor={page.next_cursor}.")
     return "\n\n".join(parts)
 
 
 def sources(found: Sequence[Source], first: int, stop: int, filtered: bool) -> str:
     if not found:
         return "No source passes these filters." if filtered else "The library is empty. `vidcite add` adds to it."
-    more = [f"There are more: call `list_sources` again with cursor={stop}."] if stop < len(found) else []
+    more = [f"There are more: repeat the call with cursor={stop}."] if stop < len(found) else []
     return "\n".join([f"{count_of(len(found), 'source')}, newest first.", *map(_source, found[first:stop]), *more])
 
 

@@ -57,7 +57,7 @@ class Read(Tool, title="Read a source"):
     end: Time | None = Field(default=None, description="Where to stop. By default the end.")
     page: PageNumber | None = Field(default=None, description="In a document: the first page, counted from 1.")
     last_page: PageNumber | None = Field(default=None, description="By default the last.")
-    cursor: int | None = Field(default=None, ge=0, description="From an earlier result, in place of start or page.")
+    cursor: int | None = Field(default=None, ge=0, description="From an earlier result, to read on from there.")
     max_words: Budget = Field(default=READ_WORDS, description="The most words to give. Speech has 150 a minute.")
 
     def run(self, backend: Backend) -> Result:

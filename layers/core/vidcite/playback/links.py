@@ -87,12 +87,11 @@ class Linker:
     def page_links(self, source: SourceRecord, page: int, base_url: str) -> dict[str, str]:
         """To the picture of a PDF's page and to its characters' boxes. Other documents have neither."""
         files = {"picture_url": "jpg", "boxes_url": "json"} if source.media_type == _PDF else {}
-        return {
-            name: absolute(
-                self.spans_url or base_url, self.signer.sign(PageFile(source.ref, page, kind).path, self.seconds)
-            )
-            for name, kind in files.items()
-        }
+        return {name: self.page_link(source, page, kind, base_url) for name, kind in files.items()}
+
+    def page_link(self, source: SourceRecord, page: int, extension: str, base_url: str) -> str:
+        link = self.signer.sign(PageFile(source.ref, page, extension).path, self.seconds)
+        return absolute(self.spans_url or base_url, link)
 
     def _links(self, source: SourceRecord, citation: Citation) -> Iterator[tuple[str, str]]:
         if source.page_url:

@@ -1,4 +1,4 @@
-"""The two files that show a PDF's page: its picture, and where its characters lie on that picture."""
+"""The files that show a PDF's page: its picture, and where its characters lie on that picture."""
 
 import io
 import json
@@ -9,7 +9,9 @@ from typing import BinaryIO
 from vidcite.domain.blob_keys import CLIPS, SPANS_PATH, VersionRef
 from vidcite.ports import PictureReader
 
+FOR_A_MODEL = "small.jpg"
 _SIDE = 2400  # Pixels: about 200 to an inch, so that one column stays sharp when it fills the viewer.
+_MODEL_SIDE = 1568  # Models scale a larger picture down, and at 2400 a dense page takes 1 MB of a tool's result.
 _QUALITY = 80
 
 
@@ -31,7 +33,7 @@ class PageFile:
 
     @property
     def media_type(self) -> str:
-        return "image/jpeg" if self.extension == "jpg" else "application/json"
+        return "application/json" if self.extension == "json" else "image/jpeg"
 
 
 def render_page(original: BinaryIO, file: PageFile, reader: Callable[[], PictureReader]) -> bytes:
@@ -42,10 +44,12 @@ def render_page(original: BinaryIO, file: PageFile, reader: Callable[[], Picture
 
         def picture() -> bytes:
             buffer = io.BytesIO()
-            pdf.picture(file.page, _SIDE).save(buffer, "JPEG", quality=_QUALITY)
+            pdf.picture(file.page, _MODEL_SIDE if file.extension == FOR_A_MODEL else _SIDE).save(
+                buffer, "JPEG", quality=_QUALITY
+            )
             return buffer.getvalue()
 
-        if file.extension == "jpg":
+        if file.extension != "json":
             return picture()
         boxes = pdf.character_boxes(file.page)
         if boxes is None:

@@ -27,7 +27,7 @@ from vidcite.records.transcripts import load_transcript
 EXTENSIONS = {"video": "mp4", "audio": "mp3", "frame": "jpg", "transcript": "json"}
 _MEDIA_TYPES = {"mp4": "video/mp4", "mp3": "audio/mpeg", "jpg": "image/jpeg", "json": "application/json"}
 _CUTS: dict[str, ClipKind] = {"mp4": "video", "mp3": "audio", "jpg": "frame"}
-_PATH = re.compile(rf"{SPANS_PATH}([^/]+)/([^/]+)/([^/]+)/(\d+|page)-(\d+)\.(\w+)")
+_PATH = re.compile(rf"{SPANS_PATH}([^/]+)/([^/]+)/([^/]+)/(\d+|page)-(\d+)\.([\w.]+)")
 _ENCODERS = 2  # Each takes about 50 MB, and all the cores that it can get.
 _QUEUED = 32
 

@@ -1,7 +1,6 @@
 """Excerpts within a budget of words: the passages that a search found, or a stretch of one source."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 
 from vidcite.domain.citations import preview
 from vidcite.domain.errors import InvalidInputError
@@ -11,17 +10,27 @@ from vidcite.domain.moments import Moment
 from vidcite.domain.sources import SourceKind, SourceRecord
 from vidcite.domain.time import format_clock
 from vidcite.index.analysis import Analyses
+from vidcite.retrieval.speakers import turns_in
 
 _WORTH_SHOWING = 60  # Words. A passage that would be cut shorter than this is left out.
 
 
-def fit_passages(moments: Iterable[Moment], budget: int, analyses: Analyses) -> Iterator[Excerpt]:
+def by_passage(moments: Iterable[Moment], speakers: frozenset[str] | None) -> Iterator[list[Moment]]:
+    """Each moment whole, or as the turns that these speakers have in it."""
+    for moment in moments:
+        if turns := [moment] if speakers is None else list(turns_in(moment, speakers, keyed=False)):
+            yield turns
+
+
+def fit_passages(passages: Iterable[Sequence[Moment]], budget: int, analyses: Analyses) -> Iterator[Excerpt]:
     """Best first. One that doesn't fit is cut down around its key pieces, and is the last."""
-    # A filter by speaker cuts a passage into that speaker's turns, which belong together.
-    for _, group in groupby(moments, lambda moment: (moment.source.id, moment.modality, moment.relevance)):
-        turns = list(group)
+    for turns in passages:
         best, pieces = turns[0], [piece for turn in turns for piece in turn.pieces]
-        lines = [_line(piece) for piece in pieces]
+        lines = [
+            _line(piece).model_copy(update={"after_gap": at == 0 and turn is not best})
+            for turn in turns
+            for at, piece in enumerate(turn.pieces)
+        ]
         size = sum(line.words for line in lines)
         if size > budget < _WORTH_SHOWING:
             return
@@ -68,7 +77,7 @@ def _is_within(position: int, piece: Piece, stretch: Stretch) -> bool:
         start = stretch.start or 0
         begun = piece.end_time > start or piece.start_time >= start
         over = stretch.end is not None and piece.start_time >= stretch.end
-    return not over and (begun if stretch.cursor is None else position >= stretch.cursor)
+    return begun and not over and position >= (stretch.cursor or 0)
 
 
 def _around(lines: Sequence[Line], key: int, budget: int) -> tuple[int, int]:

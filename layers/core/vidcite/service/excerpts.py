@@ -23,7 +23,7 @@ class Excerpts(UseCases):
     def search(self, query: str, scope: Scope, max_words: int = SEARCH_WORDS) -> Passages:
         """Whole passages, reranked, that together hold at most `max_words` of the sources' words."""
         from vidcite.answers.asker import check_question
-        from vidcite.retrieval.excerpts import fit_passages
+        from vidcite.retrieval.excerpts import by_passage, fit_passages
         from vidcite.retrieval.plan import read_question
 
         core, query, budget = self._core, check_question(query), checked(Budget, max_words=max_words)
@@ -33,8 +33,8 @@ class Excerpts(UseCases):
             return Passages(passages=[], notice=cause or "No source that is ready passes these filters.")
         chosen = core.selector.by_speaker(self._library, query, within, scope.speaker)
         question = replace(read_question(query), speakers=chosen.speakers)
-        found = chosen.kept(core.retriever.passages(self._library, question, chosen.within, budget))
-        passages = list(fit_passages(found.passages, budget, core.analyses))
+        found = core.retriever.passages(self._library, question, chosen.within, budget)
+        passages = list(fit_passages(by_passage(found.passages, chosen.speakers), budget, core.analyses))
         doubt = [_OFF_THE_SUBJECT, found.advice] if passages and not found.on_the_subject else []
         return Passages(passages=passages, notice=" ".join(filter(None, [chosen.remark, *doubt])) or None)
 
@@ -47,17 +47,24 @@ class Excerpts(UseCases):
 
     def picture(self, source_id: UUID, time: float | None, page: int | None) -> bytes:
         """A JPEG of a video at `time`, or of a PDF's `page`."""
+        from vidcite.playback.pages import FOR_A_MODEL
+
         source = self._ready(source_id)
         if source.kind is SourceKind.DOCUMENT:
             if page is None:
                 raise InvalidInputError(f"{source.title!r} is a document. Give a page.")
-            if (link := self._content.page(source_id, page).picture_url) is None:
+            if self._content.page(source_id, page).picture_url is None:
                 raise InvalidInputError(f"{source.title!r} is not a PDF, so its pages have no pictures. Read it.")
-        elif source.kind is not SourceKind.VIDEO:
+            return self._core.read_span(self._core.linker.page_link(source, page, FOR_A_MODEL, self._base_url))
+        if source.kind is not SourceKind.VIDEO:
             raise InvalidInputError(f"The library holds no picture of {source.title!r}, only its words. Read it.")
-        elif time is None:
+        if time is None:
             raise InvalidInputError(f"{source.title!r} is a video. Give a time.")
-        elif (link := self._content.clip(source_id, time, time, "frame").source_urls.get("frame")) is None:
+        # Times are shown in whole seconds, and at 12 the slide that "[00:12]" names may not be up yet.
+        if appearing := [each for each in source.keyframe_times if int(each) == time]:
+            with self._core.blobs.open(source.ref.frame_key(appearing[-1])) as keyframe:
+                return keyframe.read()
+        if (link := self._content.clip(source_id, time, time, "frame").source_urls.get("frame")) is None:
             raise TransientError("No link to this frame could be made. Try again.")
         return self._core.read_span(link)
 
