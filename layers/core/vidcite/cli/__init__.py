@@ -12,6 +12,7 @@ from typer import Exit, Option, Typer
 from vidcite.cli import (
     admin,
     asking,
+    content,
     conversations,
     corrections,
     excerpts,
@@ -28,7 +29,7 @@ from vidcite.domain.errors import VidciteError
 _GC_THRESHOLD = 50_000  # Allocations. At Python's 700, collecting during imports is a tenth of a command's start.
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for group in (asking, mentions, excerpts, conversations, corrections, sources, maps, notes, reels, operating):
+for group in (asking, mentions, excerpts, conversations, corrections, sources, content, maps, notes, reels, operating):
     app.add_typer(group.commands)
 app.add_typer(conversations.stored, name="conversations")
 app.add_typer(admin.commands, name="admin")

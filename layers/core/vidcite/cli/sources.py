@@ -1,7 +1,5 @@
-"""Commands that add, list and remove sources, and take a transcript or a clip from one."""
+"""Commands that add, list, change and remove sources."""
 
-import re
-from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -9,26 +7,22 @@ from typing import Annotated
 
 from rich.console import Console
 from rich.table import Table
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Option, Typer
 
-from vidcite.backends import save_clip, scope_of
+from vidcite.backends import scope_of
 from vidcite.cli import options
+from vidcite.cli.outcomes import length_of, print_outcome, report
 from vidcite.cli.terminal import (
-    err,
     note_outdated,
     out,
     plain,
-    print_error,
     print_json,
     print_note,
-    print_text,
     progress_bars,
 )
-from vidcite.domain.errors import NotFoundError, validated
-from vidcite.domain.formats import CLIP_EXTENSIONS, TranscriptFormat, implied_clip_kind
-from vidcite.domain.sources import ClipKind, Details, FileRole, Source, SourceEdit
-from vidcite.domain.time import format_clock, parse_clock
-from vidcite.service import AddRequest, Outcome, Watch
+from vidcite.domain.errors import validated
+from vidcite.domain.sources import Details, FileRole, SourceEdit
+from vidcite.service import AddRequest, Outcome
 
 commands = Typer()
 
@@ -53,7 +47,7 @@ def add(
     """Add recordings, transcripts, documents, podcast feeds, and YouTube videos and playlists."""
     details = validated(Details, title=title, tags=tags, recorded_at=recorded_at, youtube_url=youtube_url)
     backend = options.backend(library, url, key)
-    _report(lambda watch: backend.sources.add(AddRequest(inputs, details, captions, link, episodes), watch), as_json)
+    report(lambda watch: backend.sources.add(AddRequest(inputs, details, captions, link, episodes), watch), as_json)
 
 
 @commands.command()
@@ -66,7 +60,7 @@ def retry(
 ) -> None:
     """Process again the sources that failed or were interrupted."""
     backend = options.backend(library, url, key)
-    _report(lambda watch: backend.sources.retry(names or (), watch), as_json)
+    report(lambda watch: backend.sources.retry(names or (), watch), as_json)
 
 
 @commands.command()
@@ -83,11 +77,11 @@ def sync(
     """Bring the folders, feeds and playlists that were added up to date."""
     links = options.backend(library, url, key).links
     if not forever:
-        return _report(lambda watch: links.sync(watch, prune=prune), as_json, removes=True)
+        return report(lambda watch: links.sync(watch, prune=prune), as_json, removes=True)
     print_note("Watching for changes. Press Ctrl-C to stop.")
     with suppress(KeyboardInterrupt), progress_bars() as watch:
         for outcome in links.sync(watch, prune=prune, forever=True):
-            print_json(outcome.change(), indent=None) if as_json else _tell(outcome, quietly=False)
+            print_json(outcome.change(), indent=None) if as_json else print_outcome(outcome)
     return None
 
 
@@ -135,7 +129,7 @@ def list_sources(
             str(source.id)[:8],
             source.title,
             source.kind,
-            _length(source),
+            length_of(source),
             day,
             ", ".join(source.tags),
             source.status,
@@ -185,7 +179,7 @@ def attach(
     backend = options.backend(library, url, key)
     with progress_bars() as watch:
         source = backend.sources.attach(backend.sources.named(name).id, role, path.expanduser(), watch(name))
-    print_json(source) if as_json else _tell(Outcome(name, "updated", source), quietly=False)
+    print_json(source) if as_json else print_outcome(Outcome(name, "updated", source))
 
 
 @commands.command()
@@ -201,7 +195,7 @@ def detach(
     backend = options.backend(library, url, key)
     with progress_bars() as watch:
         source = backend.sources.detach(backend.sources.named(name).id, role, watch(name))
-    print_json(source) if as_json else _tell(Outcome(name, "updated", source), quietly=False)
+    print_json(source) if as_json else print_outcome(Outcome(name, "updated", source))
 
 
 @commands.command()
@@ -235,98 +229,3 @@ def remove(
             out.print(plain(f"Removed {source.title}"))
     if as_json:
         print_json({"removed": list(sources)})
-
-
-@commands.command()
-def transcript(
-    name: options.SourceName,
-    format: Annotated[TranscriptFormat, Option(help="Each can be added again.")] = "txt",
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
-) -> None:
-    """Print a source's transcript."""
-    backend = options.backend(library, url, key)
-    source = backend.sources.named(name)
-    print_text(text := backend.content.transcript(source.id, "json" if as_json else format))
-    if not text.strip():
-        print_note(f"{source.title} has no speech, so its transcript is empty.")
-
-
-@commands.command()
-def clip(
-    name: options.SourceName,
-    start: Annotated[str, Argument(help="Seconds, MM:SS or H:MM:SS.")],
-    end: Annotated[str | None, Argument(help="Not needed for a frame.")] = None,
-    kind: Annotated[ClipKind | None, Option(help="Default: by --output's extension, else video or audio.")] = None,
-    output: Annotated[Path | None, Option("--output", "-o", help="Default: named after the source and span.")] = None,
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
-) -> None:
-    """Save a span of a recording as MP4 or MP3, or one frame as JPEG."""
-    backend = options.backend(library, url, key)
-    source = backend.sources.named(name)
-    kind = kind or implied_clip_kind(output, has_end=bool(end))
-    citation = backend.content.clip(source.id, parse_clock(start), parse_clock(end or start), kind)
-    span, extension = citation.timestamp_range, CLIP_EXTENSIONS[citation.modality]
-    stem = re.sub(r"\W+", "-", source.title).strip("-")[:60] or "clip"
-    output = output or Path(f"{stem}-{span.start_time:g}-{span.end_time:g}.{extension}")
-    save_clip(backend, citation, output)
-    if as_json:
-        print_json({**dict(citation), "path": output.absolute()})
-    else:
-        place = f"the frame at {format_clock(span.start_time)}" if kind == "frame" else citation.place
-        out.print(plain(f"Saved {place} of {source.title} as {output}"))
-
-
-def _length(source: Source) -> str:
-    if source.page_count:
-        return f"{source.page_count} page{'s' * (source.page_count > 1)}"
-    return format_clock(source.duration) if source.duration else ""
-
-
-def _report(work: Callable[[Watch], Iterator[Outcome]], as_json: bool, *, removes: bool = False) -> None:
-    outcomes = []
-    try:
-        with progress_bars() as watch:
-            for outcome in work(watch):
-                outcomes.append(outcome)
-                _tell(outcome, quietly=as_json)
-    except KeyboardInterrupt:
-        print_note("Stopped. Run the same command again to finish.")
-        raise
-    failed = [{"name": each.name, "error": str(each.error)} for each in outcomes if each.action == "failed"]
-    if as_json:
-        sources = [{**dict(each.source), "action": each.action} for each in outcomes if each.source]
-        removed = {"removed": [each.name for each in outcomes if each.action == "removed"]} if removes else {}
-        print_json({"sources": sources, "failed": failed, **removed})
-    elif not outcomes:
-        out.print("Nothing to do.")
-    if failed:
-        raise Exit(1)
-
-
-def _tell(outcome: Outcome, *, quietly: bool) -> None:
-    source = outcome.source
-    if outcome.action == "failed":
-        print_error(f"{outcome.name}: {outcome.error}")
-    elif outcome.action == "removed":
-        if not quietly:
-            out.print(plain(f"Removed {outcome.name}"))
-    elif isinstance(outcome.error, NotFoundError):
-        print_note(f"{outcome.name}: {outcome.error}")
-    elif source is None:
-        err.print(plain(f"Skipped {outcome.name}: it is not a transcript.", "dim"))
-    else:
-        if not quietly:
-            verb = {"added": "Added", "updated": "Updated"}.get(outcome.action, "Already in the library:")
-            facts = ", ".join(filter(None, (source.kind, _length(source), f"id {str(source.id)[:8]}")))
-            # While bars are drawn, only their own console can print above them.
-            (err if out.is_terminal and err.is_terminal else out).print(
-                plain(f"{verb} ", "green") + plain(source.title, "bold") + plain(f" ({facts})", "dim")
-            )
-        for notice in source.notices if outcome.action != "unchanged" else ():
-            print_note(f"{source.title}: {notice}")
