@@ -1,15 +1,10 @@
 """Cutting a span out of a recording, as an MP4, an MP3 or a JPEG that any browser shows."""
 
-import errno
-import heapq
-from collections.abc import Iterable, Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from collections.abc import Iterator
 from fractions import Fraction
-from itertools import chain, repeat
 from pathlib import Path
 from threading import Event
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import av
 import numpy as np
@@ -17,25 +12,19 @@ from av.container import OutputContainer
 from av.video.frame import PictureType
 from av.video.reformatter import VideoReformatter
 
-from vidcite.domain.errors import InvalidInputError, LimitExceededError, StorageError
+from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.limits import MAX_CLIP_SECONDS
 from vidcite.domain.sources import ClipKind
 from vidcite.media.audio_tracks import mixed_tracks
+from vidcite.media.encoding import RATE, X264, TimedPacket, encoded_sound, interleave, needing_room, open_output, padded
 from vidcite.media.pictures import display_size, frames_from, jpeg, quarter_turns, upright
 from vidcite.media.recording import Recording, TimedFrame, open_recording
 from vidcite.media.sound import read_mix
-from vidcite.ports import Samples
 
-RATE = 48_000
-_SOUND_BITS_PER_SECOND = 128_000
-# Someone is waiting for the clip, so it is 720p at the most, from one of x264's quickest presets.
-_LONGEST_SIDE = 1280
-X264 = {"preset": "superfast", "tune": "zerolatency", "crf": "25"}
+_LONGEST_SIDE = 1280  # Someone is waiting for the clip, so it is 720p at the most.
 # A steady frame rate: a screen recording may show one frame for minutes, and players end a clip on its last frame.
 _SLOWEST_RATE, _FASTEST_RATE = 10, 30
 _UNSPECIFIED = 2  # H.273's code for an unknown colour space.
-
-TimedPacket = tuple[float, "av.Packet[Any]"]
 
 
 def cut(file: BinaryIO, kind: ClipKind, start: float, end: float, target: Path, abandoned: Event | None = None) -> None:
@@ -52,43 +41,15 @@ def cut(file: BinaryIO, kind: ClipKind, start: float, end: float, target: Path, 
             raise InvalidInputError("The recording has no sound. Ask for a video clip or a frame.")
         if kind == "frame" and not recording.video:
             raise InvalidInputError("The recording has no picture. Ask for an audio clip.")
-        with needing_room():
-            if kind == "frame":
+        if kind == "frame":
+            with needing_room():
                 target.write_bytes(jpeg(upright(recording, _first(frames_from(recording, start))[1])))
-            else:
-                _encode(file, recording, kind, start, end, target, abandoned)
-
-
-@contextmanager
-def needing_room() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
-        raise StorageError("There is no room on the disk for the clip. Free some and try again.") from error
-
-
-def _encode(
-    file: BinaryIO,
-    recording: Recording,
-    kind: ClipKind,
-    start: float,
-    end: float,
-    target: Path,
-    abandoned: Event | None,
-) -> None:
-    container, options = ("mp4", {"movflags": "+faststart"}) if kind == "video" else ("mp3", {})
-    with av.open(str(target.absolute()), "w", container, container_options=options) as output:
-        tracks = []
-        if kind == "video" and recording.video:
-            tracks.append(_picture_track(recording, output, start, end))
-        if recording.audio:
-            tracks.append(_sound_track(file, recording, output, kind, start, end))
-        for _, packet in heapq.merge(*tracks, key=lambda timed: timed[0]):
-            if abandoned and abandoned.is_set():
-                raise CancelledError
-            output.mux(packet)
+            return
+        with open_output(target, kind) as output:
+            tracks = [_picture_track(recording, output, start, end)] if kind == "video" and recording.video else []
+            if recording.audio:
+                tracks.append(_sound_track(file, recording, output, kind, start, end))
+            interleave(output, tracks, abandoned)
 
 
 def _first(frames: Iterator[TimedFrame]) -> TimedFrame:
@@ -159,27 +120,3 @@ def _sound_track(
     channels = 1 if recording.audio.channels == 1 else 2
     mix = read_mix(file, mixed_tracks(recording), start, end, RATE, channels)
     return encoded_sound(output, kind, channels, padded(mix, channels, max(1, round((end - start) * RATE))))
-
-
-def padded(blocks: Iterable[Samples], channels: int, length: int) -> Iterator[Samples]:
-    """Exactly `length` samples, ending in silence if need be: the sound may stop before the picture does."""
-    sound = chain(blocks, repeat(np.zeros((channels, RATE), np.float32)))
-    while length > 0:
-        block = next(sound)[:, :length]
-        length -= block.shape[1]
-        yield block
-
-
-def encoded_sound(
-    output: OutputContainer, kind: ClipKind, channels: int, blocks: Iterable[Samples]
-) -> Iterator[TimedPacket]:
-    layout = "mono" if channels == 1 else "stereo"
-    stream = output.add_stream("aac" if kind == "video" else "libmp3lame", RATE, layout=layout)
-    stream.bit_rate = _SOUND_BITS_PER_SECOND
-    position = 0
-    for block in blocks:
-        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block), "fltp", layout)
-        frame.sample_rate, frame.pts, frame.time_base = RATE, position, Fraction(1, RATE)
-        yield from ((position / RATE, packet) for packet in stream.encode(frame))
-        position += frame.samples
-    yield from ((position / RATE, packet) for packet in stream.encode(None))

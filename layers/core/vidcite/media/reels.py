@@ -1,8 +1,6 @@
 """Joining spans of any recordings into one MP4 or MP3, with a chapter for each span and with captions."""
 
-import heapq
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, chain
@@ -20,7 +18,8 @@ from vidcite.domain.evidence import Cue
 from vidcite.domain.reels import FRAME_RATE, ReelKind
 from vidcite.domain.time import to_milliseconds
 from vidcite.media.audio_tracks import mixed_tracks
-from vidcite.media.clips import RATE, X264, TimedPacket, encoded_sound, needing_room, padded, steady_frames
+from vidcite.media.clips import steady_frames
+from vidcite.media.encoding import RATE, X264, TimedPacket, encoded_sound, interleave, open_output, padded
 from vidcite.media.lettering import card, name_strip
 from vidcite.media.pictures import FRAME_SIDE, display_size, quarter_turns
 from vidcite.media.recording import Recording, open_recording
@@ -58,8 +57,7 @@ class Segment:
 def join(segments: Sequence[Segment], kind: ReelKind, target: Path, abandoned: Event | None = None) -> None:
     """Streams, with one segment open at a time. Raises CancelledError once `abandoned` is set."""
     starts = list(accumulate((segment.seconds for segment in segments), initial=0.0))
-    container, options = ("mp4", {"movflags": "+faststart"}) if kind == "video" else ("mp3", {})
-    with needing_room(), av.open(str(target.absolute()), "w", container, container_options=options) as output:
+    with open_output(target, kind) as output:
         output.set_chapters(
             [
                 {
@@ -78,10 +76,7 @@ def join(segments: Sequence[Segment], kind: ReelKind, target: Path, abandoned: E
             tracks.append(_caption_track(output, segments, starts))
         else:
             output.metadata["lyrics"] = "\n".join(cue.text for segment in segments for cue in segment.cues)
-        for _, packet in heapq.merge(*tracks, key=lambda timed: timed[0]):
-            if abandoned and abandoned.is_set():
-                raise CancelledError
-            output.mux(packet)
+        interleave(output, tracks, abandoned)
 
 
 def _sound(segment: Segment) -> Iterator[Samples]:
