@@ -11,7 +11,8 @@ from av.stream import Disposition
 from tests.support.media import SAMPLE, silence, slide, slideshow, tone, write_recording
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.limits import MAX_FILE_BYTES
-from vidcite.media.probe import embedded_captions, probe
+from vidcite.media.caption_streams import embedded_captions
+from vidcite.media.probe import probe
 
 SLIDES = slideshow((2, slide("One", size=(160, 90))), (2, slide("Two", size=(160, 90))))
 WEBM = {"video_codec": "libvpx", "audio_codec": "libopus"}
@@ -226,7 +227,7 @@ def test_a_recording_past_the_limit_of_length_is_refused(tmp_path, muxer):
 def test_a_file_past_the_limit_of_size_is_refused_unread(tmp_path):
     with (tmp_path / "sparse.mp4").open("wb") as file:
         file.truncate(MAX_FILE_BYTES + 1)
-    with pytest.raises(LimitExceededError, match="20 GB"):
+    with pytest.raises(LimitExceededError, match="20 GiB"):
         probed(tmp_path / "sparse.mp4")
 
 

@@ -77,7 +77,7 @@ def test_text_that_is_no_transcript_may_be_a_document(name):
 
 
 def test_captions_past_the_limit_are_refused_unread():
-    with pytest.raises(LimitExceededError, match="64 MB"):
+    with pytest.raises(LimitExceededError, match="64 MiB"):
         read_captions(bytes(MAX_CAPTION_BYTES + 1))
 
 

@@ -25,7 +25,7 @@ from vidcite.ports import Embedder, Index, PictureReader, Runner, Speech, Voices
 
 if TYPE_CHECKING:
     from vidcite.ingest.sources.adding import Adding
-    from vidcite.ingest.sources.choosing import Choosing
+    from vidcite.ingest.sources.local_attaching import LocalAttaching
     from vidcite.ingest.sources.syncing import Syncing
 
 DEFAULT_PORT = 8000
@@ -94,10 +94,10 @@ class LocalCore(Core):
         )
 
     @part
-    def choosing(self) -> Choosing:
-        from vidcite.ingest.sources.choosing import Choosing
+    def local_attaching(self) -> LocalAttaching:
+        from vidcite.ingest.sources.local_attaching import LocalAttaching
 
-        return Choosing(self.attaching, self.steps, self.lock)
+        return LocalAttaching(self.attaching, self.steps, self.lock)
 
     @part
     def syncing(self) -> Syncing:

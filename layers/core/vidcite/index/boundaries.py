@@ -1,4 +1,7 @@
-"""A recording's or document's own structure: how strongly a new topic starts at each piece."""
+"""Topic segmentation: how strongly a new topic starts at each piece.
+
+As in TextTiling, it compares the text on both sides of each gap. Pauses, slides, speakers and headings add to that.
+"""
 
 import zlib
 from collections import Counter
@@ -46,7 +49,7 @@ def boundary_strengths(
     strengths = _topic_shifts(texts, vectors, edges) + _SIGNPOST * np.array([signpost_strength(each) for each in texts])
     if sentences := [piece for piece in pieces if isinstance(piece, Sentence)]:
         strengths += _PAUSE * _pauses(sentences)
-        strengths += _SLIDE * _slide_changes(sentences, keyframes) + _SPEAKER * _floor_changes(sentences, edges)
+        strengths += _SLIDE * _slide_changes(sentences, keyframes) + _SPEAKER * _speaker_changes(sentences, edges)
     else:
         strengths += _layout([piece for piece in pieces if isinstance(piece, Passage)])
     return np.asarray(strengths, np.float32)
@@ -115,7 +118,7 @@ def _slide_changes(sentences: Sequence[Sentence], keyframes: Sequence[Keyframe])
     return changes
 
 
-def _floor_changes(sentences: Sequence[Sentence], edges: NDArray[np.int64]) -> Floats:
+def _speaker_changes(sentences: Sequence[Sentence], edges: NDArray[np.int64]) -> Floats:
     """How far other people do the talking from here on. A single turn in a dialogue counts for little."""
     speakers = [name for name, _ in Counter(sentence.speaker for sentence in sentences).most_common(_SPEAKERS)]
     rows = np.array([[each.speaker == name for name in speakers] for each in sentences]) * np.diff(edges)[:, None]

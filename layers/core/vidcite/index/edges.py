@@ -1,4 +1,4 @@
-"""What a source's own structure says about its moments, before any question: how long they run and where they cut."""
+"""Priors for a source's moments, from its structure alone: their usual length, and where they may start and end."""
 
 import re
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from vidcite.index.boundaries import Floats
 from vidcite.ports import Vectors
 from vidcite.text.signposts import signpost_strength
 
-# Tuned with benchmarks/moments.py, like the weights in spans.py.
+# Tuned with benchmarks/moments.py, like the weights in retrieval/moments.py.
 _SHARE = 0.12  # Of a short recording, the share that one of its points usually takes.
 _LONGEST_USUAL = 220.0  # Seconds. What that length tends to as recordings grow.
 _NEAR_SCALE = 0.2  # Of the usual length: the text on each side of a cut that shows a change of step.

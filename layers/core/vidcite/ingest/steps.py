@@ -213,7 +213,7 @@ class Steps:
     def _listen(self, job: IngestJob, identity: Identity, progress: Progress) -> Captions | None:
         """The cues are kept, so that sentences can be made again without this."""
         from vidcite.ingest.captions import read_captions
-        from vidcite.media.probe import embedded_captions
+        from vidcite.media.caption_streams import embedded_captions
 
         assert identity.media is not None
         captions = None

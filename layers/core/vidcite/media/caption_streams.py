@@ -61,7 +61,7 @@ def _read(recording: Recording, track: SubtitleStream) -> pysubs2.SSAFile:
     for packet in recording.demux(track):
         size += packet.size
         if size > MAX_CAPTION_BYTES:
-            raise LimitExceededError(f"The caption track is larger than {MAX_CAPTION_BYTES // 2**20} MB. Remove it.")
+            raise LimitExceededError(f"The caption track is larger than {MAX_CAPTION_BYTES // 2**20} MiB. Remove it.")
         start = max(0, to_milliseconds(recording.time(packet) or 0))
         end = start + to_milliseconds(float((packet.duration or 0) * packet.time_base) or _LINE_SECONDS)
         with suppress(av.InvalidDataError):  # One line that isn't UTF-8 doesn't cost the others.

@@ -12,11 +12,9 @@ from vidcite.domain.evidence import Chapter, MediaInfo
 from vidcite.domain.limits import MAX_FILE_BYTES, MAX_NAME_CHARS, MAX_PICTURE_PIXELS, MAX_RECORDING_SECONDS
 from vidcite.media.audio_tracks import mixed_tracks
 from vidcite.media.browsers import media_type, plays_in_browsers
-from vidcite.media.caption_streams import caption_tracks, embedded_captions
+from vidcite.media.caption_streams import caption_tracks
 from vidcite.media.recording import Recording, decode, open_recording
 from vidcite.media.truncation import lacks_bytes, lacks_seconds
-
-__all__ = ["embedded_captions", "probe"]
 
 # These state no length. FFmpeg guesses one from the first frames' bit rate, and can be out many times over.
 _GUESSED_LENGTH = ("mp3", "aac", "ac3", "eac3", "dts", "amr")
@@ -28,7 +26,7 @@ _CUT_SHORT = "The recording is cut short: the file ends before its header says. 
 
 def probe(file: BinaryIO) -> MediaInfo:
     if file.seek(0, io.SEEK_END) > MAX_FILE_BYTES:
-        raise LimitExceededError(f"The file is larger than {MAX_FILE_BYTES // 2**30} GB. Split or compress it.")
+        raise LimitExceededError(f"The file is larger than {MAX_FILE_BYTES // 2**30} GiB. Split or compress it.")
     with open_recording(file) as recording:
         _check_header(recording)
         if lacks_bytes(file, recording):
@@ -53,9 +51,7 @@ def probe(file: BinaryIO) -> MediaInfo:
             media_type=media_type(recording),
             chapters=_chapters(recording, duration),
             recorded_at=_recorded_at(recording),
-            title=next(
-                (value for name, value in recording.container.metadata.items() if name.lower() == "title"), None
-            ),
+            title=_tags(recording.container.metadata).get("title"),
         )
 
 
@@ -65,10 +61,7 @@ def _check_header(recording: Recording) -> None:
         raise InvalidInputError("The file is a still image. Add an audio or video file.")
     if recording.format not in _GUESSED_LENGTH:
         _check_length((recording.container.duration or 0) / 1e6 - recording.origin)
-    if (
-        recording.video
-        and recording.video.codec_context.width * recording.video.codec_context.height > MAX_PICTURE_PIXELS
-    ):
+    if (video := recording.video) and video.codec_context.width * video.codec_context.height > MAX_PICTURE_PIXELS:
         raise LimitExceededError("The video's picture is larger than 8K. Export it at a smaller size.")
 
 
@@ -108,8 +101,7 @@ def _chapters(recording: Recording, duration: float) -> tuple[Chapter, ...]:
     titles: dict[float, str] = {}
     for chapter in recording.container.chapters():
         start = max(0.0, round(float(chapter["start"] * (chapter["time_base"] or 0)) - recording.origin, 3))
-        tags = {name.lower(): value for name, value in chapter["metadata"].items()}
-        if start < duration and (title := " ".join(tags.get("title", "").split())):
+        if start < duration and (title := " ".join(_tags(chapter["metadata"]).get("title", "").split())):
             titles[start] = title[:MAX_NAME_CHARS]
     starts = sorted(titles)
     return tuple(
@@ -118,8 +110,12 @@ def _chapters(recording: Recording, duration: float) -> tuple[Chapter, ...]:
     )
 
 
+def _tags(metadata: dict[str, str]) -> dict[str, str]:
+    return {name.lower(): value for name, value in metadata.items()}
+
+
 def _recorded_at(recording: Recording) -> str | None:
-    tags = {name.lower(): value for name, value in recording.container.metadata.items()}
+    tags = _tags(recording.container.metadata)
     try:
         made = datetime.fromisoformat(tags.get("com.apple.quicktime.creationdate") or tags.get("creation_time", ""))
     except ValueError:

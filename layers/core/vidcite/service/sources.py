@@ -56,11 +56,13 @@ class Sources(UseCases):
     def attach(self, source_id: UUID, role: FileRole, path: Path, progress: Progress) -> Source:
         """Gives the source another file or other captions, and waits until it is ready."""
         return self._view(
-            self._local.choosing.attach(self._core.sources.get(self._library, source_id), role, path, progress)
+            self._local.local_attaching.attach(self._core.sources.get(self._library, source_id), role, path, progress)
         )
 
     def detach(self, source_id: UUID, role: FileRole, progress: Progress) -> Source:
-        return self._view(self._local.choosing.detach(self._core.sources.get(self._library, source_id), role, progress))
+        return self._view(
+            self._local.local_attaching.detach(self._core.sources.get(self._library, source_id), role, progress)
+        )
 
     def dismiss(self, source_id: UUID) -> Source:
         """Drops a new version that failed."""

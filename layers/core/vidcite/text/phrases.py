@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from vidcite.domain.errors import InvalidInputError
-from vidcite.text.terms import SPACED_LETTER, fold
+from vidcite.text.terms import NUMBERED, SPACED_LETTER, fold
 
 BETWEEN = "\0"
 """No phrase matches it, so none runs from one text into the next."""
@@ -13,7 +13,6 @@ BETWEEN = "\0"
 _GAP = r"[\s\-‐‑]"
 _WRAPPING = " \t\r\n\"'“”‘’«»„,;:?!¿¡。、？！「」"
 _IS_LETTER = re.compile(SPACED_LETTER)
-_NUMBERED = re.compile(r"(?<=[a-z]{2})(?=\d\d)")
 
 
 class Phrase:
@@ -25,14 +24,14 @@ class Phrase:
     def __init__(self, typed: str) -> None:
         self.text = " ".join(typed.replace(BETWEEN, " ").split()).lstrip(_WRAPPING).rstrip(f"{_WRAPPING}.")
         stem = fold(self.text).rstrip("*")
-        parts = [part for part in re.split(_GAP, _NUMBERED.sub(" ", stem)) if part]
+        parts = [part for part in re.split(_GAP, NUMBERED.sub(" ", stem)) if part]
         if not parts:
             raise InvalidInputError("There is nothing to look for. Give a word or a phrase.")
         self._opening, pattern = parts[0], re.escape(parts[0])
         # The check of what precedes comes after the first word, so that the search can skip ahead to that word.
         pattern += f"(?<!{SPACED_LETTER}{pattern})" if _IS_LETTER.match(parts[0]) else ""
         for before, part in pairwise(parts):
-            joinable = _NUMBERED.match(before + part, len(before))
+            joinable = NUMBERED.match(before + part, len(before))
             pattern += f"{_GAP}{'*' if joinable else '+'}{re.escape(part)}"
         if _IS_LETTER.match(parts[-1][-1]):
             pattern += f"{SPACED_LETTER}*" if self.text.endswith("*") else f"(?!{SPACED_LETTER})"

@@ -15,7 +15,7 @@ _HANGUL = "\uac00-\ud7af"
 _UNSPACED = f"{_IDEOGRAPHS}{_HANGUL}\u3005\u3041-\u30fa\u30fc\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3"
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # `\w` leaves out their vowel signs.
 _WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_INDIC}])+(?:(?<=[a-z])(?:\+\+|#)(?!\w))?)")
-_NUMBERED = re.compile(r"(?<=[a-z]{2})(?=\d\d)")  # EIP8282 is also written EIP-8282 and EIP 8282.
+NUMBERED = re.compile(r"(?<=[a-z]{2})(?=\d\d)")  # EIP8282 is also written EIP-8282 and EIP 8282.
 _INITIALS = re.compile(r"\b[A-Z]{2,}\b")
 _SYLLABLE = re.compile(f"[{_IDEOGRAPHS}{_HANGUL}]")
 # Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel marks, the Arabic filler, and invisible joiners.
@@ -69,7 +69,7 @@ def runs(items: Sequence[str], length: int) -> list[str]:
 
 
 def _tokens(text: str) -> list[tuple[str, str]]:
-    return _WORD.findall(_NUMBERED.sub(" ", _THOUSANDS.sub("", _CONTRACTION.sub("", fold(text)))))
+    return _WORD.findall(NUMBERED.sub(" ", _THOUSANDS.sub("", _CONTRACTION.sub("", fold(text)))))
 
 
 def _character_grams(run: str) -> list[str]:

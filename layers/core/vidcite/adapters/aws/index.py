@@ -36,7 +36,7 @@ class _Model(BaseModel):
 
 
 @dataclass(frozen=True)
-class _Shelf:
+class _Placement:
     """A library's place in the cluster."""
 
     library: str
@@ -69,56 +69,56 @@ class OpenSearchIndex:
 
     def ensure(self, library: str, model: str, dimensions: int) -> str:
         while (current := self.model(library)) is None:
-            self._prepare(_Shelf(library, dimensions))
+            self._prepare(_Placement(library, dimensions))
             self._catalog.swap(_MODELS, library, _Model(name=model, dimensions=dimensions).model_dump_json(), None)
         return current
 
     def reset(self, library: str, model: str, dimensions: int) -> None:
         former = self._model(library)
         for size in {dimensions, former.dimensions if former else dimensions}:
-            shelf = _Shelf(library, size)
-            self._prepare(shelf)
-            self._delete(shelf, {"filter": shelf.only()})
+            place = _Placement(library, size)
+            self._prepare(place)
+            self._delete(place, {"filter": place.only()})
         self._catalog.put(_MODELS, {library: _Model(name=model, dimensions=dimensions).model_dump_json()})
 
     def add(self, ref: VersionRef, chunk_ids: Sequence[UUID], terms: Sequence[Sequence[str]], vectors: Vectors) -> None:
         if not chunk_ids:
             return
-        shelf = _Shelf(ref.library, vectors.shape[1])
-        version = {"filter": shelf.only(source=[ref.source_id], version=[ref.version])}
+        place = _Placement(ref.library, vectors.shape[1])
+        version = {"filter": place.only(source=[ref.source_id], version=[ref.version])}
         # Reading first also fails on an index that is gone, which a write would make anew without its mapping.
-        stored = set(self._ids(shelf, version))
+        stored = set(self._ids(place, version))
         shared = {"library": ref.library, "source": str(ref.source_id), "version": ref.version}
         documents = {
             (name := f"{ref.library}/{ref.source_id}/{ref.version}/{chunk_id}"): shared
-            | {"name": name, shelf.field: [term[:_MAX_TERM_CHARS] for term in words], "vector": vector.tolist()}
+            | {"name": name, place.field: [term[:_MAX_TERM_CHARS] for term in words], "vector": vector.tolist()}
             for chunk_id, words, vector in zip(chunk_ids, terms, vectors, strict=True)
         }
         # Writing a chunk again would count its words twice until Lucene next merges.
         new = [name for name in documents if name not in stored]
-        self._cluster.bulk(shelf.index, [({"index": {"_id": name}}, documents[name]) for name in new])
-        self._await(lambda: documents.keys() <= set(self._ids(shelf, version)))
+        self._cluster.bulk(place.index, [({"index": {"_id": name}}, documents[name]) for name in new])
+        self._await(lambda: documents.keys() <= set(self._ids(place, version)))
 
     def remove(self, library: str, source_id: UUID, keep: Collection[str] = ()) -> None:
         if model := self._model(library):
-            shelf = _Shelf(library, model.dimensions)
+            place = _Placement(library, model.dimensions)
             kept = {"terms": {"version": sorted(keep)}}
             with suppress(LostIndexError):  # Then there is nothing to drop.
-                self._delete(shelf, {"filter": shelf.only(source=[source_id]), "must_not": [kept]})
+                self._delete(place, {"filter": place.only(source=[source_id]), "must_not": [kept]})
 
     def search(
         self, library: str, terms: Sequence[str], vector: Vectors, source_ids: Collection[UUID] | None, limit: int
     ) -> tuple[Sequence[Hit], Sequence[Hit]]:
         if (source_ids is not None and not source_ids) or self._model(library) is None:
             return [], []
-        shelf = _Shelf(library, len(vector))
-        filters = shelf.only(source=source_ids)
+        place = _Placement(library, len(vector))
+        filters = place.only(source=source_ids)
 
         def best(query: Json) -> list[tuple[str, float]]:
             request = {"query": query, "size": limit, "_source": False, "track_total_hits": False}
-            return [(hit["_id"], hit["_score"]) for hit in self._cluster.search(shelf.index, request, library)["hits"]]
+            return [(hit["_id"], hit["_score"]) for hit in self._cluster.search(place.index, request, library)["hits"]]
 
-        words = [{"term": {shelf.field: term[:_MAX_TERM_CHARS]}} for term in dict.fromkeys(terms)][:_MAX_QUERY_TERMS]
+        words = [{"term": {place.field: term[:_MAX_TERM_CHARS]}} for term in dict.fromkeys(terms)][:_MAX_QUERY_TERMS]
         by_keyword = best({"bool": {"filter": filters, "should": words, "minimum_should_match": 1}}) if words else []
         # Outside the k-NN clause, a filter would prune the k results afterwards and could leave none.
         nearest = {"vector": vector.tolist(), "k": limit, "filter": {"bool": {"filter": filters}}}
@@ -132,10 +132,10 @@ class OpenSearchIndex:
         """Pages through the chunks' names, each time skipping the rest of the last version."""
         if (model := self._model(library)) is None:
             return set()
-        shelf, found = _Shelf(library, model.dimensions), set()
-        request: Json = {"query": {"bool": {"filter": shelf.only()}}, "size": _PAGE, "_source": False}
+        place, found = _Placement(library, model.dimensions), set()
+        request: Json = {"query": {"bool": {"filter": place.only()}}, "size": _PAGE, "_source": False}
         request["sort"] = [{"name": "asc"}]
-        while hits := self._cluster.search(shelf.index, request, library)["hits"]:
+        while hits := self._cluster.search(place.index, request, library)["hits"]:
             found |= {(hit.source_id, hit.version) for hit in (_hit(each["_id"], 0) for each in hits)}
             request["search_after"] = [f"{hits[-1]['_id'].rpartition('/')[0]}/~"]
         return found
@@ -144,9 +144,9 @@ class OpenSearchIndex:
         record = self._catalog.get(_MODELS, library)
         return _Model.model_validate_json(record.body) if record else None
 
-    def _prepare(self, shelf: _Shelf) -> None:
+    def _prepare(self, place: _Placement) -> None:
         # No engine is named: Serverless refuses one, and a domain's default, Faiss, filters while it searches.
-        vector = {"type": "knn_vector", "dimension": shelf.dimensions, "space_type": "cosinesimil"}
+        vector = {"type": "knn_vector", "dimension": place.dimensions, "space_type": "cosinesimil"}
         settings: Json = {"knn": True}
         if self._cluster.serverless:
             vector["compression_level"] = "1x"
@@ -154,22 +154,22 @@ class OpenSearchIndex:
             settings |= {"number_of_shards": 1, "auto_expand_replicas": "0-2"}
         fields = {name: {"type": "keyword"} for name in ("name", "library", "source", "version")}
         mappings = {"dynamic": "strict", "properties": fields | {"vector": vector}}
-        self._cluster.create(shelf.index, {"settings": {"index": settings}, "mappings": mappings})
-        self._cluster.add_fields(shelf.index, {shelf.field: _TERMS_FIELD})
+        self._cluster.create(place.index, {"settings": {"index": settings}, "mappings": mappings})
+        self._cluster.add_fields(place.index, {place.field: _TERMS_FIELD})
 
-    def _ids(self, shelf: _Shelf, clauses: Json) -> Iterator[str]:
+    def _ids(self, place: _Placement, clauses: Json) -> Iterator[str]:
         request = {"query": {"bool": clauses}, "size": _PAGE, "_source": False, "sort": [{"name": "asc"}]}
         while True:
-            hits = self._cluster.search(shelf.index, request, shelf.library)["hits"]
+            hits = self._cluster.search(place.index, request, place.library)["hits"]
             yield from (hit["_id"] for hit in hits)
             if len(hits) < _PAGE:
                 return
             request["search_after"] = hits[-1]["sort"]
 
-    def _delete(self, shelf: _Shelf, clauses: Json) -> None:
-        if doomed := set(self._ids(shelf, clauses)):
-            self._cluster.bulk(shelf.index, [({"delete": {"_id": name}},) for name in doomed])
-            self._await(lambda: doomed.isdisjoint(self._ids(shelf, clauses)))
+    def _delete(self, place: _Placement, clauses: Json) -> None:
+        if doomed := set(self._ids(place, clauses)):
+            self._cluster.bulk(place.index, [({"delete": {"_id": name}},) for name in doomed])
+            self._await(lambda: doomed.isdisjoint(self._ids(place, clauses)))
 
     @staticmethod
     def _await(is_visible: Callable[[], bool]) -> None:

@@ -91,9 +91,8 @@ class FolderBlobs:
             with storage_errors(self._root):
                 (path := self.path(key)).unlink(missing_ok=True)
             with suppress(OSError):  # Stops at the first folder that isn't empty.
-                for folder in path.relative_to(self._root).parents[
-                    :-3
-                ]:  # The top two levels are shared with other writers.
+                # The top two levels are shared with other writers.
+                for folder in path.relative_to(self._root).parents[:-3]:
                     (self._root / folder).rmdir()
 
     def link(self, key: str, media_type: str, seconds: int, file_name: str | None = None) -> str:

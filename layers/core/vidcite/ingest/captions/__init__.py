@@ -44,7 +44,7 @@ class NotCaptionsError(InvalidInputError):
 def read_captions(data: bytes) -> Captions:
     """The cues in order of start, as clean text. Only a speech recogniser's result may have none."""
     if len(data) > MAX_CAPTION_BYTES:
-        raise LimitExceededError(f"The captions are larger than {MAX_CAPTION_BYTES >> 20} MB. Split the file.")
+        raise LimitExceededError(f"The captions are larger than {MAX_CAPTION_BYTES >> 20} MiB. Split the file.")
     text = visible(office.word_text(io.BytesIO(data)) if data.startswith(office.ZIP) else decode(data))
     if not text.strip():
         raise InvalidInputError("The file is empty. Check that it was saved or downloaded in full.")

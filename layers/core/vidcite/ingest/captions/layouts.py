@@ -53,12 +53,10 @@ _STYLES = (
     [Layout(r"<<lead>><<time>>(?:\*\*)?(?: \{#[\d:]+\})?$")],  # YouTube's panel, Google Meet, Premiere
     [
         Layout(r"\[(?P<name>[^\]:]{1,80})\] <<time>>$", time_of_day=True),  # Zoom's saved captions
-        Layout(
-            r"(?:\*\*)?<<name>>(?:\*\*)?(?P<colon>:)?(?:\*\*)? [\[(]<<time>>[\])](?(colon) ?|(?::(?:\*\*)? ?|$))"
-        ),  # Rev
-        Layout(
-            r"(?:!\[\]\(.{0,200}?\) ?)?(?:\*\*)?<<name>>:?(?:\*\*)? (?:[-–|•·] )?<<time>>(?:\*\*)?$"
-        ),  # Teams, Otter
+        # Rev
+        Layout(r"(?:\*\*)?<<name>>(?:\*\*)?(?P<colon>:)?(?:\*\*)? [\[(]<<time>>[\])](?(colon) ?|(?::(?:\*\*)? ?|$))"),
+        # Teams, Otter
+        Layout(r"(?:!\[\]\(.{0,200}?\) ?)?(?:\*\*)?<<name>>:?(?:\*\*)? (?:[-–|•·] )?<<time>>(?:\*\*)?$"),
     ],
 )
 # These also fit ordinary sentences, so most of the lines must have them.

@@ -53,12 +53,9 @@ def _from_teams(lines: list[str]) -> list[str]:
         label = _NAME_THEN_WORDS.fullmatch(line)
         said = _AMOUNT.findall(label["words"]) if label else []
         if label and label["name"] in names and all(word[:_STEM] in units for _, word in said):
-            initials = re.compile(
-                f"[{re.escape(''.join(word[0] for word in label['name'].upper().split()))}]{{1,2}}"
-            )  # In place of a picture.
-            while kept and (
-                kept[-1] == label["name"] or re.fullmatch(_CLOCK, kept[-1]) or initials.fullmatch(kept[-1])
-            ):
+            # Above the label stand the name, the time, and the initials that take the place of a picture.
+            initials = re.escape("".join(word[0] for word in label["name"].upper().split()))
+            while kept and (kept[-1] == label["name"] or re.fullmatch(f"{_CLOCK}|[{initials}]{{1,2}}", kept[-1])):
                 kept.pop()
             line = f"{label['name']} {format_clock(sum(int(amount) * units[word[:_STEM]] for amount, word in said))}"
         kept.append(line)

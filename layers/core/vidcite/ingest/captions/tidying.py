@@ -10,7 +10,7 @@ from vidcite.ingest.captions.markup import visible
 from vidcite.ingest.captions.speakers import split_labels, split_name_lines
 from vidcite.ingest.captions.timestamps import checked
 from vidcite.ingest.sentences import WholeSentence
-from vidcite.ingest.sentences.voices import is_latin
+from vidcite.ingest.sentences.parallel_cues import is_latin
 from vidcite.text.segmentation import has_stop, join_lines
 
 _BLINK = 0.05  # Seconds. YouTube holds a finished line for 10 ms before it rolls up.

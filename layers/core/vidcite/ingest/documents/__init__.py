@@ -89,5 +89,5 @@ def _read_text(file: BinaryIO) -> str:
 
 def _check_size(file: BinaryIO, limit: int) -> None:
     if file.seek(0, os.SEEK_END) > limit:
-        raise LimitExceededError(f"The document is larger than {limit >> 20} MB. Split it and add the parts.")
+        raise LimitExceededError(f"The document is larger than {limit >> 20} MiB. Split it and add the parts.")
     file.seek(0)

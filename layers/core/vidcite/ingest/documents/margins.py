@@ -44,7 +44,7 @@ def without_margins(pages: Sequence[Page]) -> list[Page]:
 
     cleared = []
     for at, (page, number) in enumerate(zip(pages, printed, strict=True)):
-        furniture = {
+        running_heads = {
             line
             for line in margins[at]
             if sum(_head(line, number) in heads[near] for near in _near(at, len(pages))) >= min(2, len(pages) - 1) > 0
@@ -52,11 +52,11 @@ def without_margins(pages: Sequence[Page]) -> list[Page]:
             and not (has_stop(line.text) and line.size >= size)
         }
         if number and number.alone:  # What shares a row with the number is a running head, however short its run.
-            furniture |= {line for line in margins[at] if abs(line.middle - number.line.middle) < line.size / 2}
+            running_heads |= {line for line in margins[at] if abs(line.middle - number.line.middle) < line.size / 2}
         # Many programs label the pages 1, 2, 3 whatever is printed on them.
         label = page.label if page.label != str(page.number) else None
         label = label or (number.text if number else _between(printed, at))
-        cleared.append(replace(page, label=label, lines=[line for line in page.lines if line not in furniture]))
+        cleared.append(replace(page, label=label, lines=[line for line in page.lines if line not in running_heads]))
     return cleared
 
 

@@ -48,11 +48,13 @@ def kind_of(file: BinaryIO) -> str | None:
         parts = archive.infolist()  # zipfile reads no more of a part than its stated size.
         if len(parts) > MAX_OFFICE_PARTS or sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
             raise LimitExceededError(
-                f"The file unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB or {MAX_OFFICE_PARTS:,} parts. "
+                f"The file unpacks to more than {MAX_UNPACKED_BYTES >> 20} MiB or {MAX_OFFICE_PARTS:,} parts. "
                 "Split it, or export it as PDF."
             )
         if sum(part.file_size for part in parts if part.filename.endswith((".xml", ".rels"))) > MAX_OFFICE_XML_BYTES:
-            raise LimitExceededError(f"The file's text unpacks to more than {MAX_OFFICE_XML_BYTES >> 20} MB. Split it.")
+            raise LimitExceededError(
+                f"The file's text unpacks to more than {MAX_OFFICE_XML_BYTES >> 20} MiB. Split it."
+            )
     folders = {part.filename.partition("/")[0] for part in parts}
     if not folders & {"word", "ppt"}:
         raise InvalidInputError("The archive is not a Word or PowerPoint file. Unpack it, or export it as PDF.")

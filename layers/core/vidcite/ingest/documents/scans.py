@@ -49,7 +49,7 @@ def _edges(picture: Image.Image) -> Image.Image:
 
 
 def _skew(edges: Image.Image) -> float:
-    """The turn after which rows of print and of paper alternate most sharply."""
+    """Deskewing by projection profile: the turn after which rows of print and of paper alternate most sharply."""
 
     def sharpness(angle: float) -> float:
         turned = edges.rotate(angle, Image.Resampling.BILINEAR, expand=True)

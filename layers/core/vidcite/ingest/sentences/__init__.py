@@ -6,8 +6,8 @@ from statistics import fmean, median, pstdev
 
 from vidcite.domain.evidence import Cue, Sentence, Word
 from vidcite.ingest.sentences.breaks import MAX_SECONDS, MAX_WORDS, best_cuts, find_hidden_pauses
+from vidcite.ingest.sentences.parallel_cues import Turn, separate_voices
 from vidcite.ingest.sentences.timing import Spoken, speaking_time, time_words
-from vidcite.ingest.sentences.voices import Turn, separate_voices
 from vidcite.ingest.sentences.wording import wording_odds
 from vidcite.text.segmentation import UNSPACED, WORD, has_stop, sentence_ends
 

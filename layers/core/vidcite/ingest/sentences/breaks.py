@@ -41,7 +41,10 @@ def find_hidden_pauses(cues: Sequence[list[Spoken]]) -> None:
 
 
 def best_cuts(words: Sequence[Spoken], cue_odds: float, eagerness: float) -> list[int]:
-    """The position after each sentence. `cue_odds` favours the ends of cues; `eagerness` favours any cut."""
+    """The position after each sentence, by dynamic programming over the log odds of cuts and of lengths.
+
+    `cue_odds` favours the ends of cues; `eagerness` favours any cut.
+    """
     odds = [0.0, *(_gap_odds(word, cue_odds) + eagerness for word in words[1:]), 0.0]
     # Most gaps are hopeless. The best of every few is enough to keep the sentences within their limits.
     fallback = {max(range(at, min(at + 6, len(odds))), key=odds.__getitem__) for at in range(0, len(odds), 6)}

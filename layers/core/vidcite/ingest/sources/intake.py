@@ -47,7 +47,7 @@ class Intake:
             return None  # A console's folder marker, or a desktop's hidden file.
         self.versions.finish_removals(library)  # Or what one of them left would come back as a source.
         seen, source = None, None
-        while (etags := self.namesakes(library, name)) != seen:  # Again if they changed under our hands.
+        while (etags := self.namesakes(library, name)) != seen:  # Again if they changed meanwhile.
             seen, source = etags, None
             if name not in etags:
                 self._drop(library, name, etags)
@@ -154,11 +154,8 @@ class Intake:
             return []
 
         def is_free(name: str) -> bool:
-            if (
-                (other := self.records.owner(library, name))
-                and other.version
-                and not (source and source.id == other.id)
-            ):
+            other = self.records.owner(library, name)
+            if other and other.version and not (source and source.id == other.id):
                 return not (source and source.version)
             if names.extension(name) in names.CAPTIONS or not is_ready:
                 return True

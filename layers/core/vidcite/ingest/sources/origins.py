@@ -66,9 +66,8 @@ class Origins:
         if known := self.at(path):
             return known
         for source in map(self._by_id.__getitem__, self._by_content.get(original_of(version), ())):
-            if (source.file_name, source.seen or source.version) == (printable(path.name), version) or not path_of(
-                source
-            ).exists():
+            is_same = (source.file_name, source.seen or source.version) == (printable(path.name), version)
+            if is_same or not path_of(source).exists():
                 return source.id
         usual = source_id_for(self._library, origin_of(path))
         taken = usual in self._ids  # By a source whose file has since moved, or been changed for another.

@@ -44,9 +44,8 @@ def _tracks(cues: Sequence[Cue]) -> list[int]:
     """Cues that show together are read apart: by script if that is what they differ in, else by their order."""
     scripts = [int(is_latin(cue.text)) for cue in cues]
     pairs = zip(pairwise(cues), pairwise(scripts), strict=True)
-    if 4 * sum(one != other and b.start_time - a.start_time <= _TRANSLATED for (a, b), (one, other) in pairs) > len(
-        cues
-    ):
+    translated = sum(one != other and b.start_time - a.start_time <= _TRANSLATED for (a, b), (one, other) in pairs)
+    if 4 * translated > len(cues):
         return scripts
     together = [
         after.speaker == before.speaker and after.start_time - before.start_time <= _SAME_MOMENT < _length(before)

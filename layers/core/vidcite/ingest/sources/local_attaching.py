@@ -17,7 +17,7 @@ from vidcite.ports import Progress
 
 
 @dataclass(frozen=True)
-class Choosing:
+class LocalAttaching:
     attaching: Attaching
     steps: Steps
     lock: Callable[[UUID], AbstractContextManager[object]]
