@@ -62,13 +62,12 @@ class LocalServer:
         That would stop the daemon threads where they are, and ONNX Runtime aborts if one is inside a model. Their work
         is crash-safe, and the next server resumes it.
         """
-        try:
+        with suppress(KeyboardInterrupt):  # It only returns where the parent process had SIGINT ignored.
             self.run()
-        except KeyboardInterrupt:
-            with suppress(KeyboardInterrupt):
-                finish_answers()
-            sys.stdout.flush()
-            os._exit(128 + signal.SIGINT)
+        with suppress(KeyboardInterrupt):
+            finish_answers()
+        sys.stdout.flush()
+        os._exit(128 + signal.SIGINT)
 
     def stop(self) -> None:
         self._server.should_exit = True
