@@ -9,7 +9,7 @@ from uuid import UUID
 from vidcite.answers.asker import Asker
 from vidcite.conversations.analytics import Analytics
 from vidcite.conversations.conversations import Conversations
-from vidcite.conversations.escalation import asks_for_a_person, only_asks_for_a_person
+from vidcite.conversations.escalation import asks_for_a_person, without_the_request
 from vidcite.conversations.messages import answer_id
 from vidcite.domain.access import Caller
 from vidcite.domain.answers import (
@@ -67,7 +67,8 @@ class Chat:
             earlier = list(islice(messages.history(before=retry_of), _HISTORY_MESSAGES))[::-1]
         elif retry_of:
             raise InvalidInputError("A retry belongs to a conversation. Give `conversation_id` with `retry_of`.")
-        answer = self._asker.stream(library, question, scope, base_url, _turns(earlier))
+        asked = without_the_request(question) or question
+        answer = self._asker.stream(library, asked, scope, base_url, _turns(earlier))
         self._keys.count_question(caller)
 
         if conversation is None:
@@ -163,7 +164,7 @@ def _turns(messages: Sequence[Message]) -> list[Turn]:
         if reply and reply.metadata and reply.content
         else Turn(question.content, _NO_ANSWER)
         for question, reply in pairwise([*messages, None])
-        if question and question.role == "user" and not only_asks_for_a_person(question.content)
+        if question and question.role == "user" and without_the_request(question.content)
     ]
 
 

@@ -31,5 +31,6 @@ def asks_for_a_person(question: str) -> bool:
     return _ASKS_FOR_A_PERSON.search(question) is not None
 
 
-def only_asks_for_a_person(question: str) -> bool:
-    return not _ASKS_FOR_A_PERSON.sub("", question).strip()
+def without_the_request(question: str) -> str:
+    """What is left to put to the sources."""
+    return _ASKS_FOR_A_PERSON.sub("", question).strip()
