@@ -125,15 +125,15 @@ class Retriever:
             question = replace(read_question(f"Why is it that {discussed.text}"), speakers=question.speakers)
         in_context = read_question(f"{subject} {question.text}")
         found = self._among(question, [discussed.listed], discussed, in_context)
-        if plan.wants_more and more.passages:
+        if not plan.wants_more:
+            return found
 
-            def reason() -> Quotes:
-                """The question was made of the source's own words, which flatters every score."""
-                moments, notice = _either(found, more)()
-                return Quotes([replace(each, relevance=min(each.relevance, OVERVIEW)) for each in moments], notice)
+        def reason() -> Quotes:
+            """The question was made of the source's own words, which flatters every score."""
+            moments, notice = _either(found, more)()
+            return Quotes([replace(each, relevance=min(each.relevance, OVERVIEW)) for each in moments], notice)
 
-            return replace(found, on_the_subject=True, quotes=reason)
-        return found
+        return replace(found, on_the_subject=found.on_the_subject or more.on_the_subject, quotes=reason)
 
     def _searched(self, library: str, question: Question, within: Within, discussed: Place | None) -> Retrieved:
         sources = self.shortlist.nominate(library, question, within, SOURCES)
