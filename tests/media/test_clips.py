@@ -98,19 +98,22 @@ PLAY = """async data => {
     video.addEventListener(event, done);
     video.onerror = () => fail(video.error.message);
   });
-  const grey = () => {
+  const pixel = () => {
     const canvas = new OffscreenCanvas(1, 1).getContext("2d");
     canvas.drawImage(video, 0, 0, 1, 1);
-    return canvas.getImageData(0, 0, 1, 1).data[1];
+    return canvas.getImageData(0, 0, 1, 1).data;
   };
   await until("canplaythrough");
   video.currentTime = 0.001;
   await until("seeked");
-  const first = grey();
+  // Chromium can report the seek before it has the frame to draw, which leaves the canvas transparent.
+  for (let tries = 0; video.videoWidth && !pixel()[3] && tries < 500; tries++)
+    await new Promise(done => setTimeout(done, 20));
+  const first = pixel()[1];
   video.currentTime = video.duration - 0.2;
   await Promise.all([until("ended"), video.play()]);
   const heard = video.mozHasAudio ?? video.webkitAudioDecodedByteCount > 0;
-  return {duration: video.duration, first, last: grey(), heard};
+  return {duration: video.duration, first, last: pixel()[1], heard};
 }"""
 
 
