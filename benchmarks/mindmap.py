@@ -1,4 +1,4 @@
-"""The time of a first keyless map against that of adding the recording's captions, up to three hours.
+"""The time of a first extractive map against adding the recording's captions, up to three hours.
 
 The speech is generated: every four minutes has its own nouns, so no sentence and few phrases are embedded twice.
 """

@@ -15,8 +15,8 @@ _MOST_SHORT_WAITS = 400  # Another 3,600 of its 25,000 events.
 
 @step
 def handler(given: StepInput) -> Json:
-    turns = ConcurrencyLimit(core.catalog, core.sources, int(os.environ["SOURCES_AT_ONCE"]))
-    rounds = turns.take(given.job, given.started or datetime.now(UTC), _LONGEST_WAIT_SECONDS // _SECONDS_A_ROUND)
+    limit = ConcurrencyLimit(core.catalog, core.sources, int(os.environ["SOURCES_AT_ONCE"]))
+    rounds = limit.take(given.job, given.started or datetime.now(UTC), _LONGEST_WAIT_SECONDS // _SECONDS_A_ROUND)
     if rounds * _SECONDS_A_ROUND >= _LONGEST_WAIT_SECONDS or given.poll.count >= _MOST_SHORT_WAITS:
         return Poll(done=not rounds, count=given.poll.count, wait_seconds=_LONGEST_WAIT_SECONDS).model_dump()
     return given.poll.next(not rounds, rounds * _SECONDS_A_ROUND)

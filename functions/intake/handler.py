@@ -21,18 +21,18 @@ def handler(event: Json, context: LambdaContext) -> PartialItemFailureResponse:
 
 def _take(record: SQSRecord) -> None:
     try:
-        _notice(record.json_body["detail"]["object"]["key"])
+        _reconcile(record.json_body["detail"]["object"]["key"])
     except Exception:
         logger.exception("The event could not be handled", message_id=record.message_id)
         raise
 
 
-def _notice(key: str) -> None:
+def _reconcile(key: str) -> None:
     if key.endswith("/"):  # A console's folder marker.
         return
     library, _, name = key.removeprefix(UPLOADS).partition("/")
     if not name:
         raise InvalidInputError(f"{key} is in no library. Move it to {UPLOADS}<library>/.")
-    # AWS does not say whether these keys are URL-encoded. Noticing goes by what is stored, so trying both is safe.
+    # AWS does not say whether these keys are URL-encoded. Reconciling goes by what is stored, so trying both is safe.
     for spelling in dict.fromkeys([name, unquote_plus(name)]):
         core.intake.reconcile(check_library(library), spelling)

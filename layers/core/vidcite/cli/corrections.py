@@ -9,6 +9,7 @@ from vidcite.cli import options
 from vidcite.cli.terminal import out, plain, print_json, print_note, progress_bars
 from vidcite.domain.edits import Attribution, Corrected, Edit, FindAndReplace, Renaming, Replacement
 from vidcite.domain.errors import validated
+from vidcite.domain.mentions import count_of
 from vidcite.domain.time import format_clock, parse_clock
 
 commands = Typer()
@@ -108,28 +109,24 @@ def _print_result(result: Corrected, request: FindAndReplace) -> None:
         out.print(plain(f"{each.title} {format_clock(each.start_time)}  ", "dim") + plain(each.after))
     if result.count:
         verb = "Changed" if result.id else "Would change"
-        out.print(f"{verb} {_counted(result.count, 'place')} in {_counted(result.sources, 'source')}.")
+        out.print(f"{verb} {count_of(result.count, 'place')} in {count_of(result.sources, 'source')}.")
     else:
         later = " It will apply to sources that are added later." if result.id and not request.source_ids else ""
         out.print(plain(f"No transcript has {request.find!r} to change.{later}"))
     if result.similar:
         out.print(plain(f"Near spellings: {', '.join(f'{each.text} ({each.count})' for each in result.similar)}"))
     if result.pending:
-        print_note(f"{_counted(result.pending, 'source')} will follow in the background.")
+        print_note(f"{count_of(result.pending, 'source')} will follow in the background.")
     if result.id:
         out.print(plain(f"`vidcite undo {str(result.id)[:8]}` takes it back.", "dim"))
 
 
 def _describe(edit: Edit) -> str:
     if isinstance(edit, Replacement):
-        where = f" in {_counted(len(edit.source_ids), 'source')}" if edit.source_ids else ""
+        where = f" in {count_of(len(edit.source_ids), 'source')}" if edit.source_ids else ""
         return f"{edit.find!r} -> {edit.replace!r}{where}"
     if isinstance(edit, Attribution):
         return f"{len({turn.speaker for turn in edit.turns})} voices told apart"
     if isinstance(edit, Renaming):
         return ", ".join(f"speaker {old!r} -> {new!r}" for old, new in edit.speakers.items())
     return f"sentence at {format_clock(edit.start_time)} -> {edit.text!r}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
+from urllib.parse import quote
 
 from vidcite.conversations.references import Reference
 from vidcite.domain.answers import warnings_of
@@ -18,6 +19,7 @@ from vidcite.records.sources import SourceRecords
 _INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#?\w+;)|:(?=//)|(?<=www)\.|(?<=\w)@")
 _BLOCK_MARKUP = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+=]))")
 _MARKER = re.compile(r"\\\[(\d+)\\\]")
+_KEPT_IN_URLS = ":/?#[]@!$&'*+,;=%"
 _STATES = {"current": "", "replaced": " (since replaced)", "removed": " (since removed)"}
 
 
@@ -84,8 +86,8 @@ def _blocks(library: str, message: Message, base_url: str) -> Iterator[str]:
         yield f"*{markdown_line(message.metadata.error)}*"
     entries = []
     for number, citation in enumerate(message.citations, 1):
-        label = markdown_line(f"{citation.title}, {citation.place}")
-        entry = f"{number}. [{label}]({lasting_link(library, citation, base_url)}){_STATES[citation.source_state]}"
+        link = markdown_link(f"{citation.title}, {citation.place}", lasting_link(library, citation, base_url))
+        entry = f"{number}. {link}{_STATES[citation.source_state]}"
         indent = " " * len(f"{number}. ")
         if citation.quote:
             entry += f"\n{indent}> {markdown_line(citation.quote)}"
@@ -94,6 +96,11 @@ def _blocks(library: str, message: Message, base_url: str) -> Iterator[str]:
         entries.append(entry)
     if entries:
         yield from ("**Sources**", "\n".join(entries))
+
+
+def markdown_link(text: str, url: str) -> str:
+    """A feed gives an episode's page as it likes, and a space or a bracket in that would end the link."""
+    return f"[{markdown_line(text)}]({quote(url, safe=_KEPT_IN_URLS)})"
 
 
 def markdown_line(text: str) -> str:

@@ -149,6 +149,10 @@ class SourceRecord(Source):
         assert self.version is not None
         return VersionRef(self.library, self.id, self.version, self.updated_at.isoformat())
 
+    def holds(self, cited_version: str | None) -> bool:
+        """Whether a citation of this version still points at the right words."""
+        return cited_version in (None, self.version, *self.same_words_as)
+
     def runs(self, job: IngestJob) -> bool:
         """False once the job has been superseded."""
         return self.version == job.version if job.rebuild else self.pending == job

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from vidcite.domain.evidence import Sentence
 from vidcite.domain.formats import TranscriptFormat
-from vidcite.domain.time import format_clock, to_milliseconds
+from vidcite.domain.time import format_clock, format_cue_timing
 from vidcite.ingest.captions.speakers import join_labels
 from vidcite.ingest.captions.webvtt import SENTENCES_NOTE
 
@@ -34,13 +34,17 @@ def _webvtt(sentences: Sequence[Sentence]) -> str:
     blocks = ["WEBVTT\n", f"{SENTENCES_NOTE}\n"]
     for sentence in sentences:
         voice = f"<v {html.escape(sentence.speaker, quote=False)}>" if sentence.speaker else ""
-        blocks.append(f"{_timing(sentence, '.')}\n{voice}{html.escape(sentence.text, quote=False)}\n")
+        timing = format_cue_timing(sentence.start_time, sentence.end_time)
+        blocks.append(f"{timing}\n{voice}{html.escape(sentence.text, quote=False)}\n")
     return "\n".join(blocks)
 
 
 def _subrip(sentences: Sequence[Sentence]) -> str:
     numbered = enumerate(zip(sentences, _labelled(sentences), strict=True), 1)
-    return "\n".join(f"{number}\n{_timing(sentence, ',')}\n{text}\n" for number, (sentence, text) in numbered)
+    return "\n".join(
+        f"{number}\n{format_cue_timing(each.start_time, each.end_time, ',')}\n{text}\n"
+        for number, (each, text) in numbered
+    )
 
 
 def _marked_text(sentences: Sequence[Sentence]) -> str:
@@ -53,11 +57,3 @@ def _marked_text(sentences: Sequence[Sentence]) -> str:
 
 def _labelled(sentences: Sequence[Sentence]) -> list[str]:
     return join_labels([(sentence.speaker, sentence.text) for sentence in sentences])
-
-
-def _timing(sentence: Sentence, point: str) -> str:
-    def clock(seconds: float) -> str:
-        minutes, milliseconds = divmod(to_milliseconds(seconds), 60_000)
-        return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds // 1000:02}{point}{milliseconds % 1000:03}"
-
-    return f"{clock(sentence.start_time)} --> {clock(sentence.end_time)}"

@@ -7,7 +7,7 @@ from vidcite.domain.controls import one_line
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.evidence import Chapter
 from vidcite.domain.formats import ChapterTextFormat
-from vidcite.domain.time import format_clock, to_milliseconds
+from vidcite.domain.time import format_clock, format_cue_timing
 
 _YOUTUBE_SHORTEST = 10  # Seconds. One shorter chapter makes YouTube ignore the whole list.
 _BANNED_BY_YOUTUBE = str.maketrans("<>", "‹›")
@@ -22,7 +22,7 @@ def export_chapters(chapters: Sequence[Chapter], format: ChapterTextFormat) -> s
 
 def _to_webvtt(chapters: Sequence[Chapter]) -> str:
     cues = (
-        f"\n{number}\n{_stamp(each.start_time)} --> {_stamp(each.end_time)}\n{html.escape(each.title, quote=False)}\n"
+        f"\n{number}\n{format_cue_timing(each.start_time, each.end_time)}\n{html.escape(each.title, quote=False)}\n"
         for number, each in enumerate(chapters, 1)
     )
     return "WEBVTT\n" + "".join(cues)
@@ -39,8 +39,3 @@ def _to_youtube(chapters: Sequence[Chapter]) -> str:
         f"{format_clock(each.start_time if number else 0)} {each.title.translate(_BANNED_BY_YOUTUBE)}\n"
         for number, each in enumerate(kept[::-1] or chapters[:1])
     )
-
-
-def _stamp(seconds: float) -> str:
-    whole, milliseconds = divmod(to_milliseconds(seconds), 1000)
-    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}.{milliseconds:03}"

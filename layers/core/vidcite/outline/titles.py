@@ -115,13 +115,13 @@ class Titles:
     def quote(self, first: int, stop: int, title: str, most: int) -> str | None:
         """A weak title with the words said around it, up to `most` in all, which tell what it doesn't."""
         wanted = set(terms(title))
-        texts = (self._texts[at] for at in self.key_pieces(first, stop, title) if wanted <= self._terms[at])
+        texts = (self._texts[at] for at in self.key_sentences(first, stop, title) if wanted <= self._terms[at])
         runs = (run for text in texts for clause in _CLAUSE_END.split(text) for run in _runs(clause.split(), most))
         if not (found := list(islice((run for run in runs if wanted < set(terms(run))), _QUOTES))):
             return None
         return f"“{found[int((self._embedder.embed(found) @ self._gist(first, stop)).argmax())]}”"
 
-    def key_pieces(self, first: int, stop: int, title: str) -> list[int]:
+    def key_sentences(self, first: int, stop: int, title: str) -> list[int]:
         """Centroid-based extractive summary: the stretch's pieces, the most representative first."""
         wanted = set(terms(title))
         fits = self._units[first:stop] @ _unit(self._gist(first, stop) + _unit(self._vectors[first:stop].sum(axis=0)))

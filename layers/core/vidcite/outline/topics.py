@@ -102,7 +102,7 @@ class Topics:
 
     def digest(self, first: int, stop: int, most_bytes: int) -> list[int]:
         """The stretch's pieces in order; or if they are too long, the most typical ones that fit."""
-        ranked = np.array(self.titles.key_pieces(first, stop, ""))
+        ranked = np.array(self.titles.key_sentences(first, stop, ""))
         sizes = np.cumsum([len(self.texts[at].encode()) + 1 for at in ranked])
         return sorted(ranked[: max(1, int(sizes.searchsorted(most_bytes, "right")))].tolist())
 
@@ -188,7 +188,7 @@ class Topics:
     def _options(self, first: int, stop: int, given: str, taken: Sequence[str]) -> Iterator[str]:
         yield given
         yield from self.titles.ranked(first, stop, taken)
-        opening = as_title(self.texts[self.titles.key_pieces(first, stop, "")[0]])
+        opening = as_title(self.texts[self.titles.key_sentences(first, stop, "")[0]])
         yield opening
         stem = as_title(opening[:40], MAX_LABEL_WORDS - 1) or "Part"
         yield from (f"{stem} ({number})" for number in count(2))

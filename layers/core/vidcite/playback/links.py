@@ -56,7 +56,7 @@ class Linker:
                 made["title"] = source.title if source else citation.title
                 if source is None or source.version is None:
                     made["source_state"] = "removed"
-                elif (citation.source_version or source.version) not in (source.version, *source.same_words_as):
+                elif not source.holds(citation.source_version):
                     made["source_state"] = "replaced"
                 else:
                     made["source_version"] = source.version  # It may have gained or lost its sound since.

@@ -18,7 +18,7 @@ from vidcite.domain.errors import NotFoundError
 from vidcite.domain.evidence import Cue, Sentence, Word
 from vidcite.domain.reels import FRAME_RATE
 from vidcite.domain.sources import SourceRecord
-from vidcite.domain.time import format_clock, to_milliseconds
+from vidcite.domain.time import format_clock, format_cue_timing, to_milliseconds
 from vidcite.ports import Blobs
 from vidcite.records.sources import SourceRecords
 from vidcite.records.transcripts import load_transcript
@@ -162,12 +162,8 @@ def _lines(sentence: Sentence, start: float, end: float) -> Iterator[Cue]:
 
 
 def _webvtt(reel: ReelFile, cues: Sequence[Sequence[Cue]]) -> str:
-    def clock(seconds: float) -> str:
-        minutes, milliseconds = divmod(to_milliseconds(seconds), 60_000)
-        return f"{minutes:02}:{milliseconds / 1000:06.3f}"
-
     blocks = (
-        f"{clock(at + cue.start_time)} --> {clock(at + cue.end_time)}\n{html.escape(cue.text, quote=False)}\n"
+        f"{format_cue_timing(at + cue.start_time, at + cue.end_time)}\n{html.escape(cue.text, quote=False)}\n"
         for at, its in zip(reel.starts, cues, strict=False)
         for cue in its
     )

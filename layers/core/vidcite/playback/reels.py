@@ -61,9 +61,9 @@ def plan_reel(linker: Linker, library: str, cited: Sequence[CitedSpan], kind: Re
 
 
 def _playable(cited: CitedSpan, source: SourceRecord | None, kind: ReelKind | None) -> Part | None:
-    if source is None or source.version is None or (span := cited.timestamp_range) is None:
+    if source is None or source.version is None or not source.holds(cited.source_version):
         return None
-    if (cited.source_version or source.version) not in (source.version, *source.same_words_as):
+    if (span := cited.timestamp_range) is None:
         return None
     if not (source.has_audio or (source.kind is SourceKind.VIDEO and kind != "audio")):
         return None

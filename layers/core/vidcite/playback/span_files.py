@@ -99,8 +99,10 @@ class Spans:
                 write_reel(self._blobs, span, abandoned)
             elif isinstance(span, PageFile):
                 self._render(source, span)
+            elif span.extension in _CUTS:
+                self._cut(source, span, abandoned)
             else:
-                self._cut(source, span, abandoned) if span.extension in _CUTS else self._excerpt(span)
+                self._excerpt(span)
             try:
                 self._current(span)
             except NotFoundError:  # Removed meanwhile, and nothing of it may stay.

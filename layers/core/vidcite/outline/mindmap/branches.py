@@ -38,7 +38,7 @@ def shortened_quote(text: str) -> str:
     return text[: cut if cut > 0 else MAX_QUOTE_CHARS].rstrip()
 
 
-def one_line(text: str) -> str:
+def as_content(text: str) -> str:
     return preview(text, _CONTENT_CHARS)
 
 

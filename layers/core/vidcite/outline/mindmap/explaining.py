@@ -10,7 +10,7 @@ from vidcite.index.analysis import Analysis
 from vidcite.outline.mindmap.branches import Branch
 from vidcite.outline.topics import Topics
 
-_KEY_PIECES = 4
+_KEY_SENTENCES = 4
 _AROUND = 20  # Pieces on each side of a key one: a whole sub-topic, and a few thousand tokens in all.
 
 
@@ -27,12 +27,12 @@ def explaining_question(root: Branch, branch: Branch, title: str) -> str:
 
 
 def explaining_moments(source: SourceRecord, analysis: Analysis, topics: Topics, branch: Branch) -> Sequence[Moment]:
-    """The topic's key pieces with their surroundings, in source order."""
+    """The topic's key sentences with their surroundings, in source order."""
     modality = topics.track.modality
     around = 0 if modality is ChunkModality.FRAME else _AROUND
-    ranked = topics.titles.key_pieces(branch.first, branch.stop, branch.label)
+    ranked = topics.titles.key_sentences(branch.first, branch.stop, branch.label)
     groups: list[list[int]] = []
-    for key in sorted(ranked[: min(_KEY_PIECES, len(ranked) // 2 + 1)]):
+    for key in sorted(ranked[: min(_KEY_SENTENCES, len(ranked) // 2 + 1)]):
         if groups and key - groups[-1][-1] <= 2 * around:
             groups[-1].append(key)
         else:

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable
 
-from vidcite.conversations.exports import lasting_link
+from vidcite.conversations.exports import lasting_link, markdown_line, markdown_link
 from vidcite.domain.citations import Citation, DocumentCitation
 from vidcite.domain.controls import one_line
 from vidcite.domain.formats import MapTextFormat
 from vidcite.domain.mindmap import MindmapNode, levels, place_of
 from vidcite.outline.mindmap.svg import to_svg
 
-_MARKDOWN_SYNTAX = re.compile(r"([\\`*_\[\]<>#|~&$])")
 _MERMAID_SYNTAX = re.compile(r"[^\w ,.?!'/=+-]|_|^[+-]")
 
 
@@ -32,11 +31,11 @@ def export_map(root: MindmapNode, format: MapTextFormat, library: str, base_url:
 
 
 def _to_markdown(root: MindmapNode, address: Callable[[MindmapNode], str]) -> str:
-    lines = [f"# {_markdown(root.label)}", "", f"*{_markdown(root.content)}*", ""]
+    lines = [f"# {markdown_line(root.label)}", "", f"*{markdown_line(root.content)}*", ""]
     for level, node in levels(root):
         if level:
-            link = f"[{_markdown(place_of(node))}]({address(node)})"
-            lines.append(f"{'  ' * (level - 1)}- {link} **{_markdown(node.label)}**: {_markdown(node.content)}")
+            link = markdown_link(place_of(node), address(node))
+            lines.append(f"{'  ' * (level - 1)}- {link} **{markdown_line(node.label)}**: {markdown_line(node.content)}")
     return "\n".join(lines).rstrip() + "\n"
 
 
@@ -48,10 +47,6 @@ def _to_mermaid(root: MindmapNode, address: Callable[[MindmapNode], str]) -> str
             indent, place = "  " * (level + 1), ":".join(map(_mermaid, place_of(node).split(":")))
             lines += [f'{indent}n{number}["{_mermaid(node.label)} · {place}"]', f"{indent}%% {address(node)}"]
     return "\n".join(lines) + "\n"
-
-
-def _markdown(text: str) -> str:
-    return _MARKDOWN_SYNTAX.sub(r"\\\1", one_line(text))
 
 
 def _mermaid(text: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from vidcite.domain.evidence import Piece, Sentence
 from vidcite.domain.mindmap import MAX_LABEL_WORDS
-from vidcite.outline.mindmap.branches import Branch, one_line, shortened_quote
+from vidcite.outline.mindmap.branches import Branch, as_content, shortened_quote
 from vidcite.outline.titles import as_title
 from vidcite.outline.topics import Topic, Topics
 
@@ -13,14 +13,14 @@ _OPENING_PIECES = 4
 _WORTH_QUOTING = 25  # Bytes. "Okay." and "So, yeah." open many a topic and say nothing of it.
 
 
-def keyless_root(topics: Topics) -> Branch:
+def extractive_root(topics: Topics) -> Branch:
     """The root alone. It has no label: the source's title may change."""
     return _branch(topics, Topic(0, len(topics.pieces), ""))
 
 
 def extractive_map(topics: Topics, title: str, shape: Sequence[int]) -> Branch:
     """`shape` gives the most branches at each level."""
-    root = keyless_root(topics)
+    root = extractive_root(topics)
     # A source that doesn't divide still has a subject, which its title need not name.
     parts = topics.divide(0, root.stop, shape[0], []) or [topics.whole([as_title(title)])]
     taken = [as_title(title), *(part.title for part in parts)]
@@ -40,10 +40,10 @@ def _branch(topics: Topics, topic: Topic) -> Branch:
     worded = [at for at in range(topic.first, topic.stop) if topics.pieces[at].text.strip()] or [topic.first]
     opening = worded[:_OPENING_PIECES]
     quoted = next((at for at in opening if _worth_quoting(topics.pieces[at])), opening[0])
-    key = topics.titles.key_pieces(topic.first, topic.stop, topic.title)[0]
+    key = topics.titles.key_sentences(topic.first, topic.stop, topic.title)[0]
     return Branch(
         label=as_title(topic.title and topics.shown_title(topic, MAX_LABEL_WORDS)),
-        content=one_line(topics.texts[key].replace("\n", " · ")),
+        content=as_content(topics.texts[key].replace("\n", " · ")),
         quote=shortened_quote(topics.pieces[quoted].text),
         first=topic.first,
         stop=topic.stop,

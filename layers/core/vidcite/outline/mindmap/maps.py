@@ -16,7 +16,7 @@ from vidcite.index.analysis import Analyses, main_track
 from vidcite.outline.chapter_book import FAILURE_SECONDS
 from vidcite.outline.mindmap.branches import Branch
 from vidcite.outline.mindmap.explaining import explaining_moments, explaining_question
-from vidcite.outline.mindmap.extractive import extractive_map, keyless_root
+from vidcite.outline.mindmap.extractive import extractive_map, extractive_root
 from vidcite.outline.mindmap.nodes import (
     EMPTY_ROOT_ID,
     MapRef,
@@ -118,7 +118,7 @@ class Maps:
         def renew_lease() -> None:
             self.catalog.put(_partition(ref), {_record(ref, "drawing"): "1"}, self._lease_end())
 
-        return modelled_map(topics, keyless_root(topics), Outliner(self.model), source.title, ref.shape, renew_lease)
+        return modelled_map(topics, extractive_root(topics), Outliner(self.model), source.title, ref.shape, renew_lease)
 
     def _start_drawing(self, ref: MapRef) -> None:
         """Only the first of many requests starts it. Later ones only read, so that polling never extends the lease."""

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from vidcite.domain.errors import UnavailableError
 from vidcite.domain.mindmap import Proposal
-from vidcite.outline.mindmap.branches import Branch, even_groups, one_line
+from vidcite.outline.mindmap.branches import Branch, as_content, even_groups
 from vidcite.outline.mindmap.intervals import Part, interval_parts, read_mark
 from vidcite.outline.mindmap.outliner import Outliner
 from vidcite.outline.mindmap.quotes import Quote, QuoteFinder
@@ -16,7 +16,7 @@ from vidcite.outline.prompting import MOST_PARTS, shrinking
 from vidcite.outline.titles import as_title
 from vidcite.outline.topics import Topics
 
-_log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 def modelled_map(
@@ -83,21 +83,21 @@ def _quotes(root: Proposal, finder: QuoteFinder, outliner: Outliner, title: str,
         try:
             retried = outliner.requote(title, part.text, missing)
         except UnavailableError as error:
-            _log.warning("Asking again for %d quotes failed: %s", len(missing), error)
+            logger.warning("Asking again for %d quotes failed: %s", len(missing), error)
             retried = {}
         for position, node in enumerate(missing):
             quote, mark = retried.get(position, ("", ""))
             quotes[node] = finder.find(quote, read_mark(mark))
     found = {node: quote for node, quote in quotes.items() if quote}
     if len(found) < len(quotes):
-        _log.warning(
+        logger.warning(
             "Dropped %d of %d nodes, whose quotes are not in the source.", len(quotes) - len(found), len(quotes)
         )
     return found
 
 
 def _branch(node: Proposal, quote: Quote, children: Sequence[Branch] = ()) -> Branch:
-    label, content = as_title(node.label) or as_title(quote.text), one_line(node.content) or one_line(quote.text)
+    label, content = as_title(node.label) or as_title(quote.text), as_content(node.content) or as_content(quote.text)
     return Branch(label, content, quote.text, quote.first, quote.stop, quote.first, quote.stop, tuple(children))
 
 

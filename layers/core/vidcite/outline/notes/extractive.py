@@ -21,7 +21,7 @@ def key_sentences(found: Sequence[Chapter], topics: Topics) -> list[list[int]]:
         chosen.append(keys)
         if first >= min(stop, body) or topics.is_list(first):
             continue
-        for at in topics.titles.key_pieces(first, min(stop, body), chapter.title):
+        for at in topics.titles.key_sentences(first, min(stop, body), chapter.title):
             piece, vectors = topics.pieces[at], topics.track.vectors
             is_heading = isinstance(piece, Passage) and piece.heading_level
             if topics.texts[at].strip() and not is_heading and not (vectors[keys] @ vectors[at] > _REPEAT).any():

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from vidcite.conversations.exports import markdown_line
+from vidcite.conversations.exports import markdown_line, markdown_link
 from vidcite.domain.answers import doubt_of
 from vidcite.domain.citations import DocumentCitation
 from vidcite.domain.controls import one_line
@@ -23,8 +23,7 @@ def notes_markdown(notes: Notes, source: SourceRecord, base_url: str) -> str:
         for citation in (notes.citations[number - 1] for number in line.citations):
             timed = None if isinstance(citation, DocumentCitation) else citation.timestamp_range
             place = format_clock(timed.start_time) if timed else citation.place
-            address = node_link(source.library, citation, base_url).replace("(", "%28").replace(")", "%29")
-            links.append(f"[{_text(place)}]({address})")
+            links.append(markdown_link(place, node_link(source.library, citation, base_url)))
         owner = f"**{_text(line.owner)}**: " if line.owner else ""
         doubt = doubt_of(line.unsupported_numbers, line.supported)
         return f"{owner}{_text(line.text)} ({', '.join(links)})" + (f" *{_text(doubt)}*" if doubt else "")

@@ -28,7 +28,7 @@ export function figures(data) {
     [
       "Citation errors",
       data.citation_errors.toLocaleString(),
-      `and ${count(data.claude_failures, "failure")} of Claude`,
+      `and ${count(data.claude_failures, "failure")} of the language model`,
     ],
     ["Need a person", data.needs_human.toLocaleString(), "asked for, wrong, or twice unanswered"],
   ];

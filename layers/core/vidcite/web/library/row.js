@@ -57,15 +57,15 @@ export function sourceRow(source) {
 
   /**
    * @param {Source} latest
-   * @param {{ ticked: boolean, open: boolean }} standing
+   * @param {{ ticked: boolean, open: boolean }} marks
    */
-  function update(latest, standing) {
+  function update(latest, { ticked, open: isOpen }) {
     source = latest;
     const ready = source.status === "ready";
     box.disabled = opener.disabled = !ready;
-    box.checked = ready && standing.ticked;
+    box.checked = ready && ticked;
     menu.hidden = !ready && !mayWrite();
-    opener.ariaCurrent = standing.open ? "true" : null;
+    opener.ariaCurrent = isOpen ? "true" : null;
     const face = JSON.stringify([source.title, source.version, source.kind, source.recorded_at, source.youtube_url]);
     if (face !== drawn.face) {
       box.ariaLabel = `Include ${source.title}`;

@@ -21,7 +21,7 @@ export const uploadList = h("ul", { class: "uploads", "aria-label": "Uploads" })
 let queue = Promise.resolve();
 let unfinished = 0;
 /** What the user chose for all the files in the queue. @type {Resolution | null} */
-let standing = null;
+let choiceForAll = null;
 
 addEventListener("beforeunload", (event) => unfinished && event.preventDefault());
 
@@ -66,8 +66,8 @@ async function startAsNew(name, start) {
     return await start({ on_conflict: "refuse" });
   } catch (error) {
     if (!hasStatus(error, 409)) throw error;
-    const resolution = standing ?? (await askAboutConflict(name, unfinished > 1));
-    if (resolution.forAll) standing = resolution;
+    const resolution = choiceForAll ?? (await askAboutConflict(name, unfinished > 1));
+    if (resolution.forAll) choiceForAll = resolution;
     return resolution.choice && start({ on_conflict: resolution.choice });
   }
 }
@@ -118,7 +118,7 @@ function uploadRow(named, destination) {
       toast(`“${name}” failed: ${reasonOf(error)}`);
     } finally {
       unfinished -= 1;
-      if (!unfinished) standing = null;
+      if (!unfinished) choiceForAll = null;
     }
   }
   return { start, send };

@@ -5,9 +5,9 @@ import { failure, waiting } from "../base/controls.js";
 import { fill, h } from "../base/dom.js";
 import { isAbort, reasonOf, succession } from "../base/tasks.js";
 import { follow } from "./playback.js";
-import { clipReel, frameUrl, renewedReel, wholeReel } from "./media_sources.js";
+import { clipAt, frameUrl, renewedFile, wholeFile } from "./media_sources.js";
 
-/** @import { Reel } from "./media_sources.js" */
+/** @import { Segment } from "./media_sources.js" */
 
 const UNPLAYABLE = "This browser can't play the recording. The transcript below still shows what was said.";
 const SAME_TIME_SECONDS = 0.001;
@@ -17,8 +17,8 @@ export class FilePlayer {
   /** @type {Source} */ #source;
   /** @type {HTMLMediaElement} */ #media;
   /** @type {boolean} */ #inClips;
-  /** @type {Reel | null} */ #reel = null;
-  /** What to do once the reel has loaded. @type {{ time: number, play: boolean } | null} */
+  /** @type {Segment | null} */ #segment = null;
+  /** What to do once the segment has loaded. @type {{ time: number, play: boolean } | null} */
   #pending = null;
   /** Whether the link was renewed, with nothing loaded since: a failure is then not its expiry. */
   #renewed = false;
@@ -39,7 +39,7 @@ export class FilePlayer {
     this.element = h("div", { class: `stage stage-${source.kind}` }, this.#media, this.#note);
     this.#listen(this.#media);
     this.#pending = { time, play: false };
-    if (!this.#inClips) this.#mount(wholeReel(source));
+    if (!this.#inClips) this.#mount(wholeFile(source));
     else if (source.kind === "video") this.#showFrame(time);
   }
 
@@ -50,7 +50,7 @@ export class FilePlayer {
   }
 
   get time() {
-    return this.#pending?.time ?? (this.#reel?.start ?? 0) + this.#media.currentTime;
+    return this.#pending?.time ?? (this.#segment?.start ?? 0) + this.#media.currentTime;
   }
 
   get playing() {
@@ -59,8 +59,8 @@ export class FilePlayer {
 
   /** @type {Player["seek"]} */
   seek(time, play, until) {
-    const reel = this.#reel;
-    const held = reel && reel.start <= time && time < reel.end - SAME_TIME_SECONDS;
+    const segment = this.#segment;
+    const held = segment && segment.start <= time && time < segment.end - SAME_TIME_SECONDS;
     this.#until = until;
     this.#pending = { time, play };
     if (!held) this.#load();
@@ -81,7 +81,7 @@ export class FilePlayer {
 
   dispose() {
     this.#nextLoad();
-    this.#reel = this.#pending = null;
+    this.#segment = this.#pending = null;
     this.#media.removeAttribute("src");
     this.#media.load();
   }
@@ -91,12 +91,12 @@ export class FilePlayer {
     media.addEventListener("loadedmetadata", () => {
       // Given a picture that it can't decode, a browser may play the sound alone.
       if (media instanceof HTMLVideoElement && !media.videoWidth && !this.#inClips) this.#recover(true);
-      else if (this.#reel) this.#settle();
+      else if (this.#segment) this.#settle();
     });
     // An expired link fails just as a file of an unknown format does, so a new link is always tried first.
     media.addEventListener(
       "error",
-      () => this.#reel && this.#recover(this.#renewed || media.error?.code === MediaError.MEDIA_ERR_DECODE),
+      () => this.#segment && this.#recover(this.#renewed || media.error?.code === MediaError.MEDIA_ERR_DECODE),
     );
     media.addEventListener("ended", () => this.#goOn());
     for (const name of ["play", "pause", "timeupdate"]) {
@@ -108,22 +108,22 @@ export class FilePlayer {
     media.addEventListener("canplay", () => (this.#renewed = false));
   }
 
-  /** @param {Reel} reel */
-  #mount(reel) {
-    this.#reel = reel;
+  /** @param {Segment} segment */
+  #mount(segment) {
+    this.#segment = segment;
     this.#media.removeAttribute("poster");
-    this.#media.src = reel.url;
+    this.#media.src = segment.url;
   }
 
   async #load() {
     const signal = this.#nextLoad();
     const time = this.time;
-    this.#reel = null;
+    this.#segment = null;
     this.#media.pause();
     fill(this.#note, this.#inClips && waiting("Making a clip that your browser can play…"));
     try {
       this.#mount(
-        await (this.#inClips ? clipReel(this.#source, time, this.#until, signal) : renewedReel(this.#source, signal)),
+        await (this.#inClips ? clipAt(this.#source, time, this.#until, signal) : renewedFile(this.#source, signal)),
       );
     } catch (error) {
       if (!isAbort(error)) this.#giveUp(reasonOf(error));
@@ -131,15 +131,15 @@ export class FilePlayer {
   }
 
   #settle() {
-    if (!this.#pending || !this.#reel) return;
+    if (!this.#pending || !this.#segment) return;
     const { time, play } = this.#pending;
-    const target = time - this.#reel.start;
+    const target = time - this.#segment.start;
     if (Math.abs(this.#media.currentTime - target) > SAME_TIME_SECONDS) this.#media.currentTime = target;
     this.#pending = null;
     fill(this.#note);
     if (play) {
       this.#play();
-      this.#warmNext(this.#reel);
+      this.#warmNext(this.#segment);
     } else {
       this.pause();
     }
@@ -154,11 +154,11 @@ export class FilePlayer {
 
   /**
    * Has the server cut the next clip while this one plays.
-   * @param {Reel} reel
+   * @param {Segment} segment
    */
   async #warmNext({ end }) {
     if (!this.#continuesPast(end)) return;
-    const next = await clipReel(this.#source, end, this.#until, this.#nextLoad()).catch(() => null);
+    const next = await clipAt(this.#source, end, this.#until, this.#nextLoad()).catch(() => null);
     if (next) h("audio", { preload: "metadata", src: next.url }).load();
   }
 
@@ -168,7 +168,7 @@ export class FilePlayer {
   }
 
   #goOn() {
-    const end = this.#reel?.end ?? Infinity;
+    const end = this.#segment?.end ?? Infinity;
     if (this.#playing && this.#continuesPast(end)) this.seek(end, true, this.#until);
     else this.pause();
     // What is played after a clip's end comes from the next clip, not from its own last instant.
@@ -187,7 +187,7 @@ export class FilePlayer {
 
   /** A media element fails alike on a format that it lacks and on a server's error, so the link is asked which. */
   async #diagnose() {
-    this.#reel = null;
+    this.#segment = null;
     try {
       await fetchLink(this.#media.src, { headers: { Range: "bytes=0-0" }, signal: this.#nextLoad() });
       this.#giveUp(UNPLAYABLE);
@@ -198,7 +198,7 @@ export class FilePlayer {
 
   /** @param {string} reason */
   #giveUp(reason) {
-    this.#reel = null;
+    this.#segment = null;
     this.#renewed = false;
     this.pause();
     fill(

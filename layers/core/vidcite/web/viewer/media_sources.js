@@ -3,7 +3,7 @@
 import { json } from "../api/client.js";
 import { renewed } from "../library/sources.js";
 
-/** @typedef {{ url: string, start: number, end: number }} Reel A link, and the stretch of the recording that it holds. */
+/** @typedef {{ url: string, start: number, end: number }} Segment A link, and the stretch of the recording that it holds. */
 
 // A clip may be encoded on its first request, so the wait grows with its length.
 const STRETCH_SECONDS = 20;
@@ -12,9 +12,9 @@ const SHORTEST_TAIL_SECONDS = 2;
 
 /**
  * @param {Source} source
- * @returns {Reel}
+ * @returns {Segment}
  */
-export function wholeReel(source) {
+export function wholeFile(source) {
   return { url: source.media_url ?? "", start: 0, end: Infinity };
 }
 
@@ -22,8 +22,8 @@ export function wholeReel(source) {
  * @param {Source} source
  * @param {AbortSignal} signal
  */
-export async function renewedReel(source, signal) {
-  return wholeReel(await renewed(source, signal));
+export async function renewedFile(source, signal) {
+  return wholeFile(await renewed(source, signal));
 }
 
 /**
@@ -43,9 +43,9 @@ export async function frameUrl(source, time) {
  * @param {number} time
  * @param {number | undefined} until
  * @param {AbortSignal} signal
- * @returns {Promise<Reel>}
+ * @returns {Promise<Segment>}
  */
-export async function clipReel(source, time, until, signal) {
+export async function clipAt(source, time, until, signal) {
   const duration = source.duration ?? 0;
   let [start, end] = [time, until ?? time];
   if (end <= start || end - start > LONGEST_SPAN_SECONDS) {
