@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from vidcite.api import web_app
 from vidcite.api.cors import WidgetCors
-from vidcite.api.dependencies import LIBRARY_PREFIX, KeyHolder
+from vidcite.api.dependencies import LIBRARY_PREFIX, KeyHolder, TheInstallation
 from vidcite.api.guards import Guard
 from vidcite.api.problems import PROBLEM_JSON, Problem, handle_errors
 from vidcite.api.routes import (
@@ -40,6 +40,7 @@ class Identity(BaseModel):
     library: str | None = Field(description="The key's library. Null on a laptop without keys, which opens any.")
     role: Role
     key_id: str | None
+    tells_voices_apart: bool = Field(description="Whether this server has a speaker model, for `POST voices`.")
 
 
 class FileTypes(BaseModel):
@@ -52,10 +53,9 @@ async def health() -> dict[str, str]:
 
 
 @general.get("/v1/me")
-async def who_is_calling(holder: KeyHolder) -> Identity:
-    if holder is None:
-        return Identity(library=None, role=Role.ADMIN, key_id=None)
-    return Identity(library=holder.library, role=holder.role, key_id=holder.key_id)
+async def who_is_calling(holder: KeyHolder, installation: TheInstallation) -> Identity:
+    library, role, key_id = (holder.library, holder.role, holder.key_id) if holder else (None, Role.ADMIN, None)
+    return Identity(library=library, role=role, key_id=key_id, tells_voices_apart=installation.tells_voices_apart)
 
 
 @general.get("/v1/file-types")

@@ -36,6 +36,10 @@ class Installation:
     def is_local(self) -> bool:
         return isinstance(self._core, LocalCore)
 
+    @property
+    def tells_voices_apart(self) -> bool:
+        return self._core.voices() is not None
+
     def library(self, name: str) -> Service:
         """For whoever has the folder or the AWS credentials, and so needs no key."""
         with suppress(DamagedCatalogError):  # Every use reports that, but a check has to get this far.

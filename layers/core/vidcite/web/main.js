@@ -35,6 +35,7 @@ async function start() {
   /** @type {Identity} */
   const identity = await json("/v1/me");
   session.role = identity.role;
+  session.tellsVoicesApart = identity.tells_voices_apart;
   session.library = identity.library ?? (wanted.library || session.library);
   if (wanted.library && wanted.library !== session.library) {
     toast(`This link is to the library “${wanted.library}”, and your key opens “${session.library}”.`);

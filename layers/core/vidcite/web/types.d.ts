@@ -3,6 +3,7 @@
 interface Identity {
   library: string | null;
   role: "ask" | "write" | "admin";
+  tells_voices_apart: boolean;
 }
 
 interface Source {

@@ -9,6 +9,7 @@ export const session = {
   library: "default",
   /** @type {Identity["role"]} */
   role: "ask",
+  tellsVoicesApart: false,
 };
 
 /** True once the server has asked for a key, or refused the one sent. */

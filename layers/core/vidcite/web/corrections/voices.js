@@ -1,7 +1,7 @@
 // Giving speakers to a recording that has none.
 
 import { json } from "../api/client.js";
-import { mayWrite } from "../api/session.js";
+import { mayWrite, session } from "../api/session.js";
 import { iconButton } from "../base/controls.js";
 import { openForm } from "../base/dialog.js";
 import { h } from "../base/dom.js";
@@ -14,7 +14,7 @@ import { corrected } from "./state.js";
  */
 export function voicesButton(source, sentences) {
   const isRecorded = source.kind === "video" || source.kind === "audio";
-  if (!mayWrite() || !isRecorded || sentences.some(({ speaker }) => speaker)) return null;
+  if (!mayWrite() || !session.tellsVoicesApart || !isRecorded || sentences.some(({ speaker }) => speaker)) return null;
   const element = iconButton("Tell voices apart", "people", () => {
     const text = h("p", {}, "This labels who speaks when, and keeps the words. An hour takes a minute or two.");
     openForm("Tell voices apart", text, "Start", async () => {

@@ -1,7 +1,7 @@
 // Who speaks when: a strip under the timeline that opens into a lane for each speaker, who can be renamed there.
 
 import { json } from "../api/client.js";
-import { session } from "../api/session.js";
+import { mayWrite } from "../api/session.js";
 import { field, iconButton } from "../base/controls.js";
 import { openForm } from "../base/dialog.js";
 import { fill, h } from "../base/dom.js";
@@ -50,7 +50,7 @@ export function speakerLanes(source, until) {
           h("small", {}, percent(speaker.seconds / spokenInAll)),
           h("span", { class: "turns", "aria-hidden": "true" }, turns(speaker)),
         ),
-        session.role !== "ask" && iconButton(`Rename ${speaker.name}`, "edit", () => rename(source, speaker, speakers)),
+        mayWrite() && iconButton(`Rename ${speaker.name}`, "edit", () => rename(source, speaker, speakers)),
       ),
     );
     const strip = h("span", { class: "turns", "aria-hidden": "true" }, speakers.map(turns));
