@@ -11,7 +11,6 @@ from vidcite.outline.headings import opening_of
 from vidcite.outline.topics import Span, Topics
 from vidcite.ports import Embedder
 
-_QUOTED_WORDS = 9
 _SLACK_SECONDS = 1  # A file's first chapter that starts this near 0 starts at 0.
 
 
@@ -46,7 +45,7 @@ def chapters(analysis: Analysis, embedder: Embedder, title: str) -> list[Chapter
 
 def _topics(analysis: Analysis, track: Track, embedder: Embedder) -> list[tuple[int, str]]:
     topics = Topics(analysis, track, embedder)
-    return [(topic.first, topics.shown_title(topic, _QUOTED_WORDS)) for topic in topics.chapters]
+    return [(topic.first, topics.chapter_title(topic)) for topic in topics.chapters]
 
 
 def piece_spans(found: Sequence[Chapter], track: Track, pieces: Sequence[Piece]) -> list[Span]:

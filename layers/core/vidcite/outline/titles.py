@@ -97,6 +97,19 @@ class Titles:
                 break
         yield from (_capitalised(as_title(names[key])) for key in (best, *others))
 
+    def extended(self, first: int, stop: int, title: str, most: int) -> str:
+        """The title with the stretch's next best phrases, up to `most` subjects in all, no two sharing a word."""
+        subjects = title.split(" and ")
+        for key in (tuple(terms(each)) for each in self.ranked(first, stop, [title]) if " and " not in each):
+            if len(subjects) >= most:
+                break
+            phrase = self._phrases.spelling(key)
+            longer = f"{', '.join(subjects)} and {phrase}" if self._phrases.english else f"{title}, {phrase}"
+            if set(key).isdisjoint(terms(title)) and len(longer) <= _LONGEST_TITLE:
+                if not self.is_passing(first, stop, phrase):
+                    title, subjects = longer, [*subjects, phrase]
+        return title
+
     def is_passing(self, first: int, stop: int, title: str) -> bool:
         """Whether the title is only mentioned in passing: too far from the stretch's centroid for how rare it is.
 

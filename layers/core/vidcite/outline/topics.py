@@ -30,6 +30,8 @@ _MOST_SUBTOPICS = 400  # In all. It keeps the deepest map of the longest source 
 # usual sub-topics. A longer one is a topic all the same, and shows a quote.
 _SLIGHT_CHAPTER, _SLIGHT_SUBTOPIC = 0.25, 5
 _SUBTOPICS = 5  # More than this to a node are better given another level.
+_QUOTED_WORDS = 9  # In a chapter's title.
+_SUBJECT_SECONDS, _MOST_SUBJECTS = 240, 3  # A title gains a subject for each usual length of a lecture's chapter.
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +80,14 @@ class Topics:
         """Its title; or if that is only said in passing, a quote of up to `most` words around it."""
         quote = self._is_unnamed(topic) and self.titles.quote(topic.first, topic.stop, topic.title, most)
         return quote or topic.title
+
+    def chapter_title(self, topic: Topic) -> str:
+        """One phrase can't name a quarter of an hour of a meeting, so a long chapter lists its main subjects."""
+        title = self.shown_title(topic, _QUOTED_WORDS)
+        subjects = min(1 + int(self._seconds(topic.first, topic.stop) / _SUBJECT_SECONDS), _MOST_SUBJECTS)
+        if subjects == 1 or title != topic.title or title == self.own_title(topic.first, topic.stop):
+            return title
+        return self.titles.extended(topic.first, topic.stop, title, subjects)
 
     def divide(self, first: int, stop: int, most: int, taken: Sequence[str]) -> list[Topic]:
         """Up to `most` parts of a stretch, with titles unlike those in `taken`. Empty if it has only one topic."""
