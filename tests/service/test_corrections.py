@@ -92,7 +92,7 @@ def test_a_reworded_sentence_outlasts_a_reindex_and_the_undoing_of_an_earlier_co
     library.undo(earlier.id)
     library.reindex()
     assert "ships in June" in library.search("upgrade")[0].quote
-    with pytest.raises(NotFoundError, match="Nothing is said at 90 s"):
+    with pytest.raises(NotFoundError, match="Nothing is said at 01:30"):
         library.reword("monday", 90, "Late.")
     with pytest.raises(InvalidInputError, match="blank"):
         library.reword("monday", 0, " ")
@@ -121,6 +121,6 @@ def test_the_commands_correct_list_and_undo(home, tmp_path):
     )
     made = json.loads(run("correct", "bako", "[b]Beiko", "--source", "monday", "--json"))
     assert "Now: It ships." in run("reword", "monday", "0:02", "It ships.")
-    assert "'bako' -> '[b]Beiko' in 1 source" in run("corrections")
+    assert "'bako' -> '[b]Beiko' in monday" in run("corrections")
     assert "Undone: 'bako'" in run("undo", made["id"][:8])
     assert texts(Library(), "monday") == (MONDAY[0], "It ships.", MONDAY[2])

@@ -1,15 +1,18 @@
 """Commands that correct transcripts."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from vidcite.backends import reword_at, scope_of, undo_correction
+from vidcite.backends import Backend, reword_at, scope_of, undo_correction
 from vidcite.cli import options
 from vidcite.cli.terminal import out, plain, print_json, print_note, progress_bars
+from vidcite.domain.controls import one_line
 from vidcite.domain.edits import Attribution, Corrected, Edit, FindAndReplace, Renaming, Replacement
 from vidcite.domain.errors import validated
 from vidcite.domain.mentions import count_of
+from vidcite.domain.sources import Scope
 from vidcite.domain.time import format_clock, parse_clock
 
 commands = Typer()
@@ -81,12 +84,13 @@ def corrections(
     as_json: options.AsJson = False,
 ) -> None:
     """List the library's corrections, oldest first."""
-    edits = options.backend(library, url, key).corrections.all()
+    backend = options.backend(library, url, key)
+    edits = backend.corrections.all()
     if as_json:
         print_json({"corrections": edits})
         return
-    for edit in edits:
-        out.print(plain(f"{str(edit.id)[:8]}  {edit.made_at.astimezone():%F}  ", "dim") + plain(_describe(edit)))
+    for line, edit in zip(_described(backend, edits), edits, strict=True):
+        out.print(plain(f"{str(edit.id)[:8]}  {edit.made_at.astimezone():%F}  ", "dim") + plain(line))
     if not edits:
         out.print("There are no corrections. `vidcite correct FIND REPLACE` makes one.")
 
@@ -100,13 +104,15 @@ def undo(
     as_json: options.AsJson = False,
 ) -> None:
     """Take back a correction: the latest, unless one is named."""
-    edit = undo_correction(options.backend(library, url, key), correction)
-    print_json({"undone": edit}) if as_json else out.print(plain(f"Undone: {_describe(edit)}"))
+    backend = options.backend(library, url, key)
+    edit = undo_correction(backend, correction)
+    print_json({"undone": edit}) if as_json else out.print(plain(f"Undone: {_described(backend, [edit])[0]}"))
 
 
 def _print_result(result: Corrected, request: FindAndReplace) -> None:
     for each in result.sentences[: _SHOWN_SENTENCES if result.id else None]:
-        out.print(plain(f"{each.title} {format_clock(each.start_time)}  ", "dim") + plain(each.after))
+        (after := plain(each.after)).highlight_words([request.replace], "bold underline", case_sensitive=False)
+        out.print(plain(f"{each.title} {format_clock(each.start_time)}  ", "dim") + after)
     if result.count:
         verb = "Changed" if result.id else "Would change"
         out.print(f"{verb} {count_of(result.count, 'place')} in {count_of(result.sources, 'source')}.")
@@ -121,10 +127,15 @@ def _print_result(result: Corrected, request: FindAndReplace) -> None:
         out.print(plain(f"`vidcite undo {str(result.id)[:8]}` takes it back.", "dim"))
 
 
-def _describe(edit: Edit) -> str:
+def _described(backend: Backend, edits: Sequence[Edit]) -> list[str]:
+    titles = {source.id: one_line(source.title) for source in backend.sources.all(Scope())}
+    places = (", ".join(titles.get(each, "a removed source") for each in edit.source_ids) for edit in edits)
+    return [f"{_change(edit)} in {place or 'all sources'}" for edit, place in zip(edits, places, strict=True)]
+
+
+def _change(edit: Edit) -> str:
     if isinstance(edit, Replacement):
-        where = f" in {count_of(len(edit.source_ids), 'source')}" if edit.source_ids else ""
-        return f"{edit.find!r} -> {edit.replace!r}{where}"
+        return f"{edit.find!r} -> {edit.replace!r}"
     if isinstance(edit, Attribution):
         return f"{len({turn.speaker for turn in edit.turns})} voices told apart"
     if isinstance(edit, Renaming):

@@ -14,6 +14,7 @@ from vidcite.domain.blob_keys import original_of
 from vidcite.domain.errors import NotFoundError
 from vidcite.domain.evidence import Sentence
 from vidcite.domain.limits import MAX_CHOSEN_SOURCES, MAX_NAME_CHARS, MAX_QUESTION_CHARS
+from vidcite.domain.time import format_clock
 
 
 def _one_line(text: str) -> str:
@@ -122,7 +123,7 @@ def sentence_at(sentences: Sequence[Sentence], time: float, text: str) -> int:
     """The position of the sentence to reword. A transcript shows whole seconds, so the new text settles a tie."""
     near = [at for at, each in enumerate(sentences) if each.start_time // 1 <= time <= each.end_time]
     if not near:
-        raise NotFoundError(f"Nothing is said at {time:g} s. The transcript shows when each sentence starts.")
+        raise NotFoundError(f"Nothing is said at {format_clock(time)}. The transcript shows when each sentence starts.")
     return max(near, key=lambda at: SequenceMatcher(None, sentences[at].text, text[:MAX_QUESTION_CHARS]).ratio())
 
 
