@@ -143,5 +143,6 @@ def test_a_language_model_reads_only_the_chosen_speaker(stock, claude):
 def test_an_unknown_speaker_is_told_with_those_there_are(library):
     response = library.ask(COLOUR, speaker="Zed")
     assert response.used_fallback
+    assert "No source is ready" not in response.answer
     assert response.answer.endswith("The speakers are Ines Varga, Mara Quill, Tom Reyes, treyes.")
     assert library.search("posters", speaker="Zed") == []

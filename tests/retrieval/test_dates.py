@@ -84,6 +84,13 @@ def test_an_overview_keeps_something_to_sum_up():
     assert asked_date("What was discussed in March?").rest(several=True) == "What was discussed in these sources?"
 
 
+def test_a_tag_tells_the_podcasts_from_the_meetings():
+    podcast = source("show", None).model_copy(update={"tags": ("Podcasts",)})
+    meeting, untagged = SOURCES[1].model_copy(update={"tags": ("meetings",)}), SOURCES[0]
+    assert asked_date("Summarise the last podcast").choose([meeting, podcast], TODAY) == [podcast]
+    assert asked_date("Summarise the last meeting").choose([meeting, podcast, untagged], TODAY) == [untagged]
+
+
 def test_where_no_source_has_a_date_the_last_is_the_one_added_last():
     undated = [source("b", None, added="2025-02-01"), source("a", None, added="2025-01-01")]
     assert asked_date("Sum up the last lecture").choose(undated, TODAY) == undated[:1]

@@ -93,6 +93,9 @@ class AskedDate:
             called = list(sources)
         if noun:
             called = [each for each in called if (each.kind is SourceKind.DOCUMENT) == (noun in _DOCUMENTS)] or called
+        tagged = {each.id for each in called if set(terms(noun)) & set(terms(" ".join(each.tags)))}
+        if tagged and not self.period:  # Where some are tagged "podcasts", one with other tags is no podcast.
+            called = [each for each in called if each.id in tagged or not each.tags]
         dated = sorted((each for each in called if each.recorded_at), key=in_order_of_time)
         if self.period:
             days = {each.id: each.recorded_at.astimezone(UTC).date() for each in dated if each.recorded_at}

@@ -56,6 +56,8 @@ class Selection:
         passages = theirs(found.passages, keyed=False)
         quotes = cache(lambda: (all_of := found.quotes())._replace(moments=theirs(all_of.moments, keyed=True)))
         advice = found.advice or (_NEVER_SAID if self.phrase else None)
+        if self.speakers == frozenset():  # The remark says why no source is left.
+            advice = None
         on_the_subject = found.on_the_subject and bool(passages)
         return replace(found, passages=passages, on_the_subject=on_the_subject, quotes=quotes, advice=advice)
 
