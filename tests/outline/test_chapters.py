@@ -142,6 +142,18 @@ def test_a_chapter_with_no_good_name_shows_a_short_quote():
     assert titles[0] == "“helping out with the stream”"
 
 
+def test_a_long_chapter_lists_its_main_subjects():
+    def title(seconds):
+        analysis = analysed(sentences=spoken(SENTENCES[:24], seconds))
+        topics = Topics(analysis, main_track(analysis), EMBEDDER)
+        return topics.chapter_title(topics.whole([]))
+
+    brief, long = title(seconds=5), title(seconds=50)
+    assert re.fullmatch(r"[\w ]+, [\w ]+ and [\w ]+", long)
+    assert long.startswith(brief.partition(" and ")[0])
+    assert "," not in brief
+
+
 def test_words_said_in_passing_name_no_subtopic():
     asides = ["Mind your elbow.", "I hope that it holds.", "Please be patient.", "I did not sleep.", "Here we go."]
     own = (Chapter(title="Demo", start_time=0), Chapter(title="Rest", start_time=77))

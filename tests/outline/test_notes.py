@@ -245,11 +245,11 @@ def test_without_a_model_the_answer_is_the_chapters_and_guesses_nothing(course):
     library = Library()
     for question in ("Summarise it", "What are the action items?"):
         answer = library.ask(question)
-        assert re.findall(r"^- (.*?):", answer.answer, re.MULTILINE) == [
+        assert re.findall(r"^- (.*?) —", answer.answer, re.MULTILINE) == [
             each.title for each in library.chapters(course)
         ]
         assert all(each.quote in answer.answer for each in answer.citations)
-        assert answer.answer.endswith(answer.notice)
+        assert answer.answer.startswith(f"{answer.notice}\n- ")
         assert "language model would add" in answer.notice
 
 

@@ -28,8 +28,8 @@ LINK = f"http://127.0.0.1:8000/?library=default&source={CITATION.video_id}&t=366
 LABELS = st.text("ab 潮\"'`*_[](){}<>#;&|\\%:!~$-\n", min_size=1).filter(str.strip)
 
 
-def exported(label, format):
-    fields = {"label": label, "content": label, "source_quote": "", "source_location": "3661", "citation": CITATION}
+def exported(label, format, citation=CITATION):
+    fields = {"label": label, "content": label, "source_quote": "", "source_location": "3661", "citation": citation}
     root = MindmapNode(id="0", **fields, children=[MindmapNode(id="1", **fields)])
     return export_map(root, format, "default", "http://127.0.0.1:8000/")
 
@@ -41,6 +41,12 @@ def test_markdown_shows_the_label_beside_a_time_link(label):
     text = html.escape(" ".join(label.split())).replace("&#x27;", "'")
     assert f'<li><a href="{html.escape(LINK)}">1:01:01</a> <strong>{text}</strong>: {text}</li>' in page
     assert page.startswith(f"<h1>{text}</h1>")
+
+
+def test_an_episodes_page_with_a_bracket_or_a_space_stays_one_link():
+    citation = CITATION.model_copy(update={"source_urls": {"page": "https://example.org/1) tides?a=%41"}})
+    page = MarkdownIt().render(exported("Tides", "markdown", citation))
+    assert '<a href="https://example.org/1%29%20tides?a=%41">1:01:01</a>' in page
 
 
 @given(LABELS)

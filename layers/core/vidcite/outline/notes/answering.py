@@ -24,7 +24,12 @@ def answer_from_notes(notebook: Notebook, sources: Sequence[SourceRecord], wante
         found = [
             (source, notes) for source, notes in zip(latest, pool.map(notebook.take, latest), strict=True) if notes
         ]
+    notices = list(dict.fromkeys(notes.notice for _, notes in found if notes.notice))
+    if len(sources) > len(latest):
+        notices.append(f"These are the latest {len(latest)} of {len(sources)} sources. Choose others to see theirs.")
     draft = Draft()
+    if notice := " ".join(notices):  # First, or chapters would pass for the action items that were asked for.
+        draft.remark(notice)
     for source, notes in found:
         if len(sources) > 1:
             _heading(draft, preview(source.title))
@@ -33,14 +38,11 @@ def answer_from_notes(notebook: Notebook, sources: Sequence[SourceRecord], wante
             _written(draft, notes, wanted)
         else:
             _chapters(draft, notes, [each.title for each in notebook.chapters.extractive(source)], len(found))
-    notices = list(dict.fromkeys(notes.notice for _, notes in found if notes.notice))
-    if len(sources) > len(latest):
-        notices.append(f"These are the latest {len(latest)} of {len(sources)} sources. Choose others to see theirs.")
     if not draft.citations:
         draft = Draft()
         draft.decline(f"The notes have no {' or '.join(HEADINGS[each].lower() for each in wanted)}.")
-    if notice := " ".join(notices):
-        draft.remark(notice)
+        if notice:
+            draft.remark(notice)
     yield from (draft.text, draft.citations)
     yield QueryResponse(
         answer=draft.text,
@@ -77,7 +79,7 @@ def _chapters(draft: Draft, notes: Taken, titles: Sequence[str], sources: int) -
     chapters = [(title, keys) for title, keys in zip(titles, notes.keys(), strict=True) if keys]
     count = min(len(chapters), _MOST_CHAPTERS // sources)
     for title, keys in (chapters[len(chapters) * at // count] for at in range(count)):
-        _outside_claims(draft, f"\n- {title}:")
+        _outside_claims(draft, f"\n- {title} —")
         for at in sorted(keys[: max(1, _FEWEST_SENTENCES // count)]):
             moments = notes.moments([at])
             draft.quote(Verbatim(f" {preview(wording(moments[0].pieces[0]), LONGEST_QUOTE)}"))
