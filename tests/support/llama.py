@@ -15,6 +15,7 @@ import pytest
 
 PREFIX = Path(__file__).parents[2] / ".tools" / "llama"
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+_REVISIONS = {MODEL: "12fd25f77366fa6b3b4b768ec3050bf629380bac"}
 _START_SECONDS = 120
 
 
@@ -46,12 +47,12 @@ def convert(name):
     import gguf
     import numpy as np
     import safetensors
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import hf_hub_download
 
-    folder = Path(snapshot_download(name, allow_patterns=["model.safetensors", "config.json", "tokenizer*.json"]))
-    config, tokenizer, chat = (
-        json.loads((folder / f"{each}.json").read_bytes()) for each in ("config", "tokenizer", "tokenizer_config")
-    )
+    def read(file):
+        return Path(hf_hub_download(name, file, revision=_REVISIONS.get(name))).read_bytes()
+
+    config, tokenizer, chat = (json.loads(read(f"{each}.json")) for each in ("config", "tokenizer", "tokenizer_config"))
     unfinished = model_file(name).with_suffix(".part")
     writer = gguf.GGUFWriter(unfinished, "llama")
     heads = {"attn_q": config["num_attention_heads"], "attn_k": config["num_key_value_heads"]}
@@ -77,7 +78,7 @@ def convert(name):
     writer.add_chat_template(chat["chat_template"])
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for key, tensor in safetensors.deserialize((folder / "model.safetensors").read_bytes()):
+    for key, tensor in safetensors.deserialize(read("model.safetensors")):
         renamed = names.get_name(key, try_suffixes=[".weight"])
         bits = np.frombuffer(tensor["data"], np.uint16).astype(np.uint32) << 16  # bfloat16 is half a float32.
         weights = bits.view(np.float32).reshape(tensor["shape"])
