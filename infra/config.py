@@ -69,6 +69,7 @@ class Config:
     worker_megabytes: int = 3008
     """Memory brings processor time, which the models and decoding need. New accounts allow no more."""
     sources_at_once: int = 2
+    """Each may have one job at Transcribe, which by default runs 250 at a time and queues the rest."""
     parts_at_once: int = 2
     """Of each source. Times `sources_at_once`, it is the most calls that Textract gets at a time."""
     upgrades_an_hour: int = 50

@@ -1,6 +1,8 @@
 """The state machine that makes one version of a source.
 
-Only the job passes between states: each step leaves its result in the bucket.
+Only the job passes between states: each step leaves its result in the bucket. So a payload stays under 15 KB of the
+256 KiB allowed. A part adds 7 events to an execution's history and a poll 9: at worst 75 parts, 500 polls of Transcribe
+and a week's 1,410 polls for a turn, which come to about 17,700 of the 25,000 allowed.
 """
 
 from aws_cdk import ArnFormat, Duration, Stack

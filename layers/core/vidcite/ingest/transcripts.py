@@ -1,4 +1,7 @@
-"""Writing sentences as JSON, WebVTT, SRT or marked text, each of which can be added again."""
+"""Writing sentences as JSON, WebVTT, SRT or marked text, each of which can be added again.
+
+In SRT and marked text, words that look like markup are written with entities, and an ambiguous speaker as `<v Name>`.
+"""
 
 import html
 import json

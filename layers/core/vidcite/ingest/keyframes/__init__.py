@@ -41,6 +41,7 @@ def extract_part(
     """The pictures that appear in one part. `progress` runs from 0 to 1 over that part.
 
     A slide that is built up has a keyframe for each step, and each holds only the lines that its step adds.
+    Each part gets an equal share of `max_keyframes`.
     """
     from vidcite.ingest.keyframes.screen_text import ScreenReader, added_lines
     from vidcite.media.pictures import THUMBNAIL_SIDE, jpeg
