@@ -12,7 +12,7 @@ from vidcite.bootstrap.settings import Settings, read_settings
 from vidcite.doctor.findings import Finding
 from vidcite.domain.errors import InvalidInputError, UnavailableError
 
-_LOCAL_MODELS = "embedding_model", "reranker_model", "reader_model", "entailment_model", "whisper_model"
+_LOCAL_MODELS = "embedding_model", "reranker_model", "reader_model", "whisper_model", "speaker_model"
 _WEIGHTS = ".bin", ".onnx", ".safetensors"
 _ENOUGH_GIGABYTES = 2  # The default models with their converted copies, and an hour of video.
 _TYPO_LIKENESS = 0.85
@@ -27,8 +27,10 @@ def check_computer() -> Iterator[Finding]:
     yield Finding("Settings", "ok", _changed(settings))
     yield from _typos()
     yield _disk(settings.home)
-    for setting in _LOCAL_MODELS:
-        yield _model(setting, getattr(settings, setting))
+    checks_claims = settings.answerer != "extractive" and (settings.answerer != "auto" or settings.anthropic_api_key)
+    for setting in (*_LOCAL_MODELS, "entailment_model") if checks_claims else _LOCAL_MODELS:
+        if (name := getattr(settings, setting)) != "none":
+            yield _model(setting, name)
     yield _device(settings)
 
 
