@@ -23,7 +23,7 @@ def run(folder: str, inputs: list[list[str]]) -> None:
     tokenizer.no_padding()
 
     def call(texts: list[str]) -> None:
-        tokens = tokenizer.encode(*texts)
+        tokens = tokenizer.encode(texts[0], texts[1] if texts[1:] else None)
         rows = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
         session.run(None, {each.name: np.array([rows[each.name]]) for each in session.get_inputs()})
 

@@ -125,7 +125,7 @@ def test_support_is_found_at_the_end_of_more_text_than_the_model_reads(checker, 
 )
 def test_other_languages_are_left_unchecked(checker, claim, said):
     response = answer(checker, (claim, 0), pieces=[said])
-    assert (verdicts(response), response.check_failed) == ([(None, said)], False)
+    assert (verdicts(response), response.notice) == ([(None, said)], None)
 
 
 def test_the_text_does_not_wait_for_the_check(checker):
@@ -175,14 +175,23 @@ def test_the_flag_is_streamed_cached_stored_exported_and_printed(home, claude):
 
 
 @pytest.mark.parametrize("model", ["nobody/not-downloaded", "cross-encoder/ms-marco-MiniLM-L6-v2"])
-def test_without_the_model_the_answer_comes_unchecked_and_is_not_cached(home, claude, monkeypatch, caplog, model):
+def test_without_the_model_the_answer_comes_with_a_notice_and_is_not_cached(home, claude, monkeypatch, model):
     add_lessons(home)
     claude.script(invents)
     monkeypatch.setenv("VIDCITE_ENTAILMENT_MODEL", model)
     library = Library()
     _, again = (library.ask("How heavy is the pendulum?") for _ in range(2))
-    assert ([each.supported for each in again.claims], again.check_failed, again.cached) == ([None, None], True, False)
-    assert (again.notice, "VIDCITE_ENTAILMENT_MODEL" in caplog.text) == (None, True)
+    assert ([each.supported for each in again.claims], again.model_failed, again.cached) == ([None, None], False, False)
+    assert again.answer.endswith(again.notice)
+    assert again.notice.startswith("The claims were not checked")
+    assert "VIDCITE_ENTAILMENT_MODEL" in again.notice
+
+
+def test_a_chat_tells_as_ask_does_that_its_answer_was_cached(home, claude):
+    add_lessons(home)
+    claude.script(invents)
+    library = Library()
+    assert [library.chat("How heavy is the pendulum?").cached for _ in range(2)] == [False, True]
 
 
 def test_notes_taken_without_the_model_are_checked_once_it_is_there(home, claude, monkeypatch):
@@ -191,7 +200,9 @@ def test_notes_taken_without_the_model_are_checked_once_it_is_there(home, claude
     claude.script(says({"summary": lines, "titles": [{"chapter": 1, "title": "Pendulum"}]}))
     with monkeypatch.context() as offline:
         offline.setenv("VIDCITE_ENTAILMENT_MODEL", "nobody/not-downloaded")
-        assert [each.supported for each in Library().notes(pendulum).summary] == [None, None]
+        unchecked = Library().notes(pendulum)
+        assert [each.supported for each in unchecked.summary] == [None, None]
+        assert unchecked.notice.startswith("The notes were not checked")
     library, calls = Library(), len(claude.requests)
     notes = library.notes(pendulum)
     assert [(each.supported, notes.citations[each.citations[0] - 1].quote) for each in notes.summary] == [

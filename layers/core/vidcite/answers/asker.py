@@ -99,11 +99,7 @@ class Asker:
             yield from (kept.answer, kept.citations, kept.model_copy(update={"cached": True}))
             return
         for step in self._answer(library, self._selector.select(library, question, within, speaker), history, live):
-            if (
-                key
-                and isinstance(step, QueryResponse)
-                and not (step.notice or step.citation_errors or step.check_failed)
-            ):
+            if key and isinstance(step, QueryResponse) and not (step.notice or step.citation_errors):
                 self._cache.put(library, key, step)
             yield step
 

@@ -46,7 +46,7 @@ class Draft:
         self.claims: list[Claim] = []
         self.dropped_pointers = 0
         self.highlights: list[Highlight] = []
-        self.check_failed = False
+        self.unchecked: str | None = None
         self._declined = False
         self._baseless_claims = 0
         self._checking = ThreadPoolExecutor(1, "claims")
@@ -146,9 +146,7 @@ class Draft:
         try:
             supported, cited = check.verdict.result()
         except VidciteError as error:
-            if not self.check_failed:
-                logger.warning("The answer's claims were not checked: %s", error)
-            self.check_failed = True
+            self.unchecked = f"The claims were not checked against their citations. {error}"
             return
         claim = self.claims[check.claim]
         lacking = _lacking(check.text, check.owners, cited)

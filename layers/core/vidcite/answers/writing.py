@@ -47,7 +47,9 @@ def write_answer(
             if not draft.text.strip():
                 raise UnavailableError("The model's reply was empty.")
             yield draft.settled(wait=True)
-            yield _response(draft, retrieved, None)
+            if draft.unchecked:
+                yield draft.remark(draft.unchecked)
+            yield _response(draft, retrieved, draft.unchecked)
             return
         except UnavailableError as error:
             logger.info("Gave the extractive answer: %s", error)
@@ -114,7 +116,6 @@ def _response(draft: Draft, retrieved: Retrieved, notice: str | None) -> QueryRe
         used_fallback=draft.declines,
         model=draft.model,
         notice=notice,
-        check_failed=draft.check_failed,
         citation_errors=draft.dropped_pointers,
         retrieved_docs_count=len(retrieved.passages),
         retrieved_docs_top3=[

@@ -40,7 +40,9 @@ class Identity(BaseModel):
     library: str | None = Field(description="The key's library. Null on a laptop without keys, which opens any.")
     role: Role
     key_id: str | None
-    tells_voices_apart: bool = Field(description="Whether this server has a speaker model, for `POST voices`.")
+    tells_voices_apart: bool = Field(
+        default=False, description="Whether this server has a speaker model, for `POST voices`."
+    )
 
 
 class FileTypes(BaseModel):

@@ -67,8 +67,8 @@ class Chat:
             earlier = list(islice(messages.history(before=retry_of), _HISTORY_MESSAGES))[::-1]
         elif retry_of:
             raise InvalidInputError("A retry belongs to a conversation. Give `conversation_id` with `retry_of`.")
-        asked = without_the_request(question) or question
-        answer = self._asker.stream(library, asked, scope, base_url, _turns(earlier))
+        query = without_the_request(question) or question
+        answer = self._asker.stream(library, query, scope, base_url, _turns(earlier))
         self._keys.count_question(caller)
 
         if conversation is None:
@@ -127,6 +127,9 @@ class Chat:
             highlights=response.highlights,
             nearest=response.nearest,
             confidence_score=response.confidence,
+            model_failed=response.model_failed,
+            citation_errors=response.citation_errors,
+            cached=response.cached,
             **{**dict(message.metadata), "error": error},
         )
 

@@ -53,7 +53,8 @@ class Highlight(BaseModel):
 def doubt_of(unsupported_numbers: Sequence[str], supported: bool | None) -> str | None:
     """What the checks hold against a cited claim. `web/chat/claims.js` has the same words."""
     lacking = f"Not in the cited text: {', '.join(unsupported_numbers)}" if unsupported_numbers else None
-    return ". ".join(filter(None, (supported is False and "The cited text may not say this", lacking))) or None
+    unsupported = "The cited text may not say this" if supported is False else None
+    return ". ".join(filter(None, (unsupported, lacking))) or None
 
 
 def warnings_of(answer: str, claims: Sequence[Claim]) -> Iterator[str]:
@@ -96,7 +97,6 @@ class QueryResponse(BaseModel):
         default=None, description="What was lacking for a better answer. The answer says so too."
     )
     model_failed: bool = Field(default=False, description="The language model failed, so the answer is extractive.")
-    check_failed: bool = Field(default=False, description="A model to check the claims with couldn't be had.")
     citation_errors: int = Field(default=0, description="Pointers that were dropped, and citations left without links.")
     cached: bool = False
     retrieved_docs_count: int = 0

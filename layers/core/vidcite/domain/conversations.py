@@ -115,6 +115,9 @@ class MetaEvent(BaseModel):
     confidence_score: float
     notice: str | None
     error: str | None
+    model_failed: bool = False
+    citation_errors: int = 0
+    cached: bool = False
 
 
 class ChatResponse(QueryResponse):

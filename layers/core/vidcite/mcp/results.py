@@ -69,9 +69,9 @@ def citation(checked: CheckedQuote) -> str:
 def _excerpt(excerpt: Excerpt) -> str:
     facts = [
         f"id {excerpt.source_id}",
-        excerpt.recorded_at and f"recorded {excerpt.recorded_at:%Y-%m-%d}",
-        excerpt.relevance is not None and f"relevance {excerpt.relevance:.2f}",
-        excerpt.cursor is not None and f"cursor {excerpt.cursor}",
+        f"recorded {excerpt.recorded_at:%Y-%m-%d}" if excerpt.recorded_at else None,
+        None if excerpt.relevance is None else f"relevance {excerpt.relevance:.2f}",
+        None if excerpt.cursor is None else f"cursor {excerpt.cursor}",
     ]
     return "\n".join([f"## {one_line(excerpt.title)} ({', '.join(filter(None, facts))})", *excerpt.paragraphs()])
 

@@ -29,9 +29,9 @@ def serve_stdio(backend: Backend) -> None:
 
     async def serve() -> None:
         server = _server(backend)
-        async with stdio_server() as streams:
+        async with stdio_server() as (incoming, outgoing):
             with redirect_stdout(sys.stderr):  # Else what Python buffers would be written once it is restored.
-                await server.run(*streams, server.create_initialization_options())
+                await server.run(incoming, outgoing, server.create_initialization_options())
 
     anyio.run(serve)
 

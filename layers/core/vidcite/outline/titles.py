@@ -105,9 +105,9 @@ class Titles:
                 break
             phrase = self._phrases.spelling(key)
             longer = f"{', '.join(subjects)} and {phrase}" if self._phrases.english else f"{title}, {phrase}"
-            if set(key).isdisjoint(terms(title)) and len(longer) <= _LONGEST_TITLE:
-                if not self.is_passing(first, stop, phrase):
-                    title, subjects = longer, [*subjects, phrase]
+            fits = set(key).isdisjoint(terms(title)) and len(longer) <= _LONGEST_TITLE
+            if fits and not self.is_passing(first, stop, phrase):
+                title, subjects = longer, [*subjects, phrase]
         return title
 
     def is_passing(self, first: int, stop: int, title: str) -> bool:

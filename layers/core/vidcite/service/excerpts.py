@@ -10,6 +10,7 @@ from vidcite.domain.errors import InvalidInputError, LimitExceededError, NotFoun
 from vidcite.domain.excerpts import READ_WORDS, SEARCH_WORDS, Budget, CheckedQuote, Excerpt, Passages, Stretch
 from vidcite.domain.limits import MAX_QUESTION_CHARS
 from vidcite.domain.moments import Moment
+from vidcite.domain.questions import check_question
 from vidcite.domain.sources import Scope, SourceKind, SourceRecord
 from vidcite.service.base import UseCases
 from vidcite.service.content import Content
@@ -22,7 +23,6 @@ _OFF_THE_SUBJECT = "No passage seems to be on this subject. These are only the n
 class Excerpts(UseCases):
     def search(self, query: str, scope: Scope, max_words: int = SEARCH_WORDS) -> Passages:
         """Whole passages, reranked, that together hold at most `max_words` of the sources' words."""
-        from vidcite.answers.asker import check_question
         from vidcite.retrieval.excerpts import by_passage, fit_passages
         from vidcite.retrieval.plan import read_question
 

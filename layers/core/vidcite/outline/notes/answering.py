@@ -53,8 +53,7 @@ def answer_from_notes(notebook: Notebook, sources: Sequence[SourceRecord], wante
         used_fallback=draft.declines,
         model=draft.model,
         notice=notice or None,
-        model_failed=any(each.notice not in (None, NEEDS_A_MODEL) for _, each in found),
-        check_failed=any(each.check_failed for _, each in found),
+        model_failed=any(each.written is None and each.notice != NEEDS_A_MODEL for _, each in found),
         retrieved_docs_count=len(draft.citations),
     )
 

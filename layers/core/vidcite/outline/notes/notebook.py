@@ -1,6 +1,5 @@
 """Notes on a source: made on first request, stored with its version, and given fresh citations on every read."""
 
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -29,8 +28,6 @@ from vidcite.playback.links import Linker
 from vidcite.ports import Embedder, JsonModel
 from vidcite.text.numbers import unsupported_numbers
 
-logger = logging.getLogger(__name__)
-
 NEEDS_A_MODEL = (
     "These are the chapters with their key sentences. A language model would add a summary, key points and, "
     "for a meeting, its decisions and action items with their owners. Set one up with VIDCITE_ANSWERER."
@@ -50,7 +47,6 @@ class Taken(NamedTuple):
     keys: Callable[[], list[list[int]]]
     """For each chapter, the positions of its key sentences, best first."""
     moments: Callable[[Sequence[int]], list[Moment]]
-    check_failed: bool
 
 
 @dataclass(frozen=True)
@@ -85,11 +81,13 @@ class Notebook:
                 )
             except UnavailableError as error:
                 notice = f"{error} These are the chapters with their key sentences instead."
-        checked = written and self._checked(source, written, track)
-        moments = partial(moments_at, source, analysis, track)
-        return Taken(checked or written, notice, keys, moments, check_failed=bool(written and not checked))
+        try:
+            written = written and self._checked(source, written, track)
+        except VidciteError as error:
+            notice = f"The notes were not checked against their citations. {error}"
+        return Taken(written, notice, keys, partial(moments_at, source, analysis, track))
 
-    def _checked(self, source: SourceRecord, written: _Written, track: Track) -> _Written | None:
+    def _checked(self, source: SourceRecord, written: _Written, track: Track) -> _Written:
         """Stored apart from what the model wrote, so that notes taken while the check can't run get it later."""
 
         def check() -> _Written:
@@ -97,11 +95,7 @@ class Notebook:
             return {name: [checked_line(each, pieces, self.checker) for each in written[name]] for name in written}
 
         key = outline_key(source.ref, "notes-checked", f"{self.checker.name} {written}")
-        try:
-            return self.store.kept(source.ref, key, _WRITTEN, check)
-        except VidciteError as error:
-            logger.warning("The notes were not checked: %s", error)
-            return None
+        return self.store.kept(source.ref, key, _WRITTEN, check)
 
     def get(self, source: SourceRecord, base_url: str) -> Notes:
         notes = Notes(source_id=source.id, title=source.title, recorded_at=source.recorded_at)
