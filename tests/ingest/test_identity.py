@@ -1,5 +1,7 @@
 """A file's name is not its identity: no upload loses a source, or has one quoted for another's words."""
 
+import time
+
 import pytest
 
 from tests.support.captions import BEES, BREAD, vtt, write_vtt
@@ -19,12 +21,20 @@ class Speech:
         return Captions((Cue(HEARD, 0, 3),))
 
 
+def lasting_problems(client):
+    """An old version is swept just after the new one is ready, and is a leftover until then."""
+    deadline = time.monotonic() + 30
+    while (problems := client.get("check").json()["problems"]) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return problems
+
+
 @pytest.fixture
 def client(home):
     with serving(home) as client:
         client.core.speech = Speech()
         yield client
-        assert client.get("check").json()["problems"] == []
+        assert lasting_problems(client) == []
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +90,7 @@ def test_a_dismissed_replacement_leaves_the_library_whole(client):
     source = drop(client, "standup.vtt", vtt(*BEES))
     assert drop(client, "standup.vtt", b"WEBVTT\n")["error"]
     assert client.post(f"sources/{source['id']}/dismiss").json() == source
-    assert client.get("check").json()["problems"] == []
+    assert lasting_problems(client) == []
 
 
 def test_a_transcript_gains_its_sound_and_keeps_its_edits_and_citations(client, sound):
