@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 MODEL_FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _SAFETENSORS_FILES = ("model.safetensors", "tokenizer.json", "config.json")
+_MODELS_KEPT = 6  # A library uses four, and another may have its own embedder.
 _RETRY_SECONDS = 60  # After a failed download, so that being offline doesn't make every question wait.
 
 
@@ -80,25 +83,29 @@ class Encoder:
                 except UnavailableError as error:
                     self._failure = time.monotonic() + _RETRY_SECONDS, error
                     raise
-                with _parsing(folder):
-                    self._loaded = self._read(folder)
+                changed = ((folder / file).stat().st_mtime_ns for file in MODEL_FILES)
+                with _parsing(folder):  # A session's threads don't outlive a fork.
+                    self._loaded = _read(folder, self._max_tokens, self._threads, os.getpid(), *changed)
             return self._loaded
 
-    def _read(self, folder: Path) -> tuple[Tokenizer, Any]:
-        from onnxruntime import InferenceSession, SessionOptions
-        from tokenizers import Tokenizer
 
-        options = SessionOptions()
-        options.intra_op_num_threads = self._threads
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        # On a CPU the fused operator is slower than the two that it replaces.
-        unfused = ["SkipLayerNormFusion"]
-        model, vocabulary = (folder / file for file in MODEL_FILES)
-        session = InferenceSession(model, options, ["CPUExecutionProvider"], disabled_optimizers=unfused)
-        tokenizer = Tokenizer.from_file(str(vocabulary))
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(self._max_tokens)
-        return tokenizer, session
+@lru_cache(_MODELS_KEPT)
+def _read(folder: Path, max_tokens: int, threads: int, *_identity: int) -> tuple[Tokenizer, Any]:
+    """Shared, so that a program with many libraries open holds each model once."""
+    from onnxruntime import InferenceSession, SessionOptions
+    from tokenizers import Tokenizer
+
+    options = SessionOptions()
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # On a CPU the fused operator is slower than the two that it replaces.
+    unfused = ["SkipLayerNormFusion"]
+    model, vocabulary = (folder / file for file in MODEL_FILES)
+    session = InferenceSession(model, options, ["CPUExecutionProvider"], disabled_optimizers=unfused)
+    tokenizer = Tokenizer.from_file(str(vocabulary))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(max_tokens)
+    return tokenizer, session
 
 
 @contextmanager
