@@ -23,7 +23,7 @@ from vidcite.cli import (
     reels,
     sources,
 )
-from vidcite.cli.terminal import out, print_error
+from vidcite.cli.terminal import DOWNLOAD_LOGGER, notes_from, out, print_error
 from vidcite.domain.errors import VidciteError
 
 _GC_THRESHOLD = 50_000  # Allocations. At Python's 700, collecting during imports is a tenth of a command's start.
@@ -57,7 +57,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        app(prog_name="vidcite")
+        with notes_from(DOWNLOAD_LOGGER):
+            app(prog_name="vidcite")
     except VidciteError as error:
         print_error(str(error))
         sys.exit(1)

@@ -18,6 +18,7 @@ from vidcite.domain.controls import without_controls
 from vidcite.domain.time import format_clock
 
 _SPEECH_LOGGER = "vidcite.adapters.models.whisper"  # It says whether the GPU or the CPU is used.
+DOWNLOAD_LOGGER = "vidcite.adapters.models.hub"
 
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
@@ -61,7 +62,7 @@ class _Notes(logging.Handler):
 
 
 @contextmanager
-def _notes_from(name: str) -> Iterator[None]:
+def notes_from(name: str) -> Iterator[None]:
     logger, handler = logging.getLogger(name), _Notes()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
@@ -76,7 +77,7 @@ def progress_bars() -> Iterator[Callable[[str], ports.Progress]]:
     """Gives the progress for a named piece of work: a bar for each of its stages, until the next piece begins."""
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), _TimeLeftColumn()
     bars = Progress(*columns, console=err, transient=True, redirect_stdout=False, disable=not err.is_terminal)
-    with bars, _notes_from(_SPEECH_LOGGER):
+    with bars, notes_from(_SPEECH_LOGGER):
 
         def watch(name: str) -> ports.Progress:
             for task in bars.task_ids:

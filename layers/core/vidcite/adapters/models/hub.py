@@ -1,13 +1,22 @@
 """Finding a model's files: in a folder, in the hub's cache, or by one download. Also keeping a converted copy."""
 
 import hashlib
+import logging
+import time
 from collections.abc import Callable, Sequence
+from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 from filelock import FileLock
 
 from vidcite.domain.errors import StorageError, UnavailableError
+
+logger = logging.getLogger(__name__)
+
+_REPORT_SECONDS = 10
 
 REVISIONS = {
     "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
@@ -39,15 +48,41 @@ def model_folder(name: str, files: Sequence[str], setting: str, otherwise: Seque
             for first, *_ in choices:
                 if isinstance(cached := hub.try_to_load_from_cache(name, first, revision=revision), str):
                     return Path(cached).parents[first.count("/")]
-        lacks_first = otherwise and files[0] not in hub.list_repo_files(name, revision=pinned)
-        first, *others = otherwise if lacks_first else files
-        hub.snapshot_download(name, revision=pinned, allow_patterns=others)
-        return Path(hub.hf_hub_download(name, first, revision=pinned)).parents[first.count("/")]
+        offered = hub.list_repo_files(name, revision=pinned)
+        first, *others = otherwise if otherwise and files[0] not in offered else files
+        if first not in offered:
+            raise FileNotFoundError(first)
+        logger.warning("Downloading the model %s. This happens only once.", name)
+        fetch = partial(hub.hf_hub_download, name, revision=pinned, tqdm_class=_logging_bar(name))
+        for file in offered:
+            if any(fnmatch(file, pattern) for pattern in others):
+                fetch(file)
+        return Path(fetch(first)).parents[first.count("/")]
     except Exception as error:  # The hub's client raises its own, its HTTP library's and the system's errors.
         raise UnavailableError(
             f"The model {name!r} can't be downloaded from huggingface.co ({type(error).__name__}). "
             f"Check the name and the connection, or set {setting} to a folder that holds it."
         ) from error
+
+
+def _logging_bar(name: str) -> Any:
+    """The hub's own bars name a hash for the model, garble other bars, and leave a server's log silent."""
+    from huggingface_hub.utils.tqdm import tqdm
+
+    due = time.monotonic() + _REPORT_SECONDS
+
+    class Bar(tqdm):
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options | {"disable": True})  # type: ignore[no-untyped-call]
+
+        def update(self, n: float | None = 1) -> None:
+            nonlocal due
+            self.n += n or 0
+            if self.total and time.monotonic() >= due:
+                due = time.monotonic() + _REPORT_SECONDS
+                logger.warning("%s: %.0f of %.0f MB", name, self.n / 1e6, self.total / 1e6)
+
+    return Bar
 
 
 def converted(weights: Path, kind: str, convert: Callable[[Path], None]) -> Path:
