@@ -43,8 +43,8 @@ def test_markdown_shows_the_label_beside_a_time_link(label):
     assert page.startswith(f"<h1>{text}</h1>")
 
 
-def test_an_episodes_page_with_a_bracket_or_a_space_stays_one_link():
-    citation = CITATION.model_copy(update={"source_urls": {"page": "https://example.org/1) tides?a=%41"}})
+def test_an_address_with_a_bracket_or_a_space_stays_one_link():
+    citation = CITATION.model_copy(update={"source_urls": {"youtube": "https://example.org/1) tides?a=%41"}})
     page = MarkdownIt().render(exported("Tides", "markdown", citation))
     assert '<a href="https://example.org/1%29%20tides?a=%41">1:01:01</a>' in page
 
