@@ -32,10 +32,17 @@ def test_mentions_play_in_a_row_across_sources_and_download_as_one(visit, home, 
     with serving(home) as server:
         app = visit(server, {"view": "search", "q": "otter"})
         app.button("Play all").click()
-        expect(app.button("Stop after 4 of 4")).to_be_visible()
+        expect(app.button("Stop (4 of 4)")).to_be_visible()
         expect(app.button("Play all")).to_be_visible()
         assert app.media_state("currentTime") > 3.5
-        _, content = app.download("Download as one", "Sound (MP3)")
+        held, waiting = [], app.page.get_by_text("Cutting…")
+        app.page.route("**/reels", lambda route: held.append(route), times=1)
+        with app.page.expect_download() as started:
+            app.pick("Download as one", "Sound (MP3)")
+            expect(waiting).to_be_visible()
+            app.until(lambda: held)[0].continue_()
+        expect(waiting).to_be_hidden()
+        content = started.value.path().read_bytes()
         app.page.close()
     with av.open(io.BytesIO(content)) as file:
         titles = sorted(chapter["metadata"]["title"] for chapter in file.chapters())

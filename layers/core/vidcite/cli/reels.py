@@ -9,7 +9,7 @@ from typer import Argument, FileBinaryRead, Option, Typer
 
 from vidcite.backends import save_blocks
 from vidcite.cli import options
-from vidcite.cli.terminal import out, plain, print_json, print_note
+from vidcite.cli.terminal import err, out, plain, print_json, print_note
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.reels import CitedSpan, reel_kind_of
 from vidcite.domain.time import format_clock
@@ -45,7 +45,8 @@ def reel(
         raise InvalidInputError(f"The input holds no list of citations. {_USAGE}") from None
     backend = options.backend(library, url, key)
     made = backend.reels.plan(cited.citations, kind)
-    save_blocks(backend.reels.read(made.url), output)
+    with err.status(f"Cutting {format_clock(made.duration)} of {kind}"):
+        save_blocks(backend.reels.read(made.url), output)
     if captions:
         save_blocks(backend.reels.read(made.captions_url), captions)
     if made.notice:

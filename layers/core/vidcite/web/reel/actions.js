@@ -32,22 +32,29 @@ export function reelActions(citations, stem, until, { numbered = false, onplay, 
   });
   run.watch((now) => {
     const mine = now?.owner === play && now;
-    fill(play, icon(mine ? "stop" : "play"), h("span", {}, mine ? `Stop after ${mine.at} of ${mine.of}` : "Play all"));
+    fill(play, icon(mine ? "stop" : "play"), h("span", {}, mine ? `Stop (${mine.at} of ${mine.of})` : "Play all"));
   }, until);
   until.addEventListener("abort", () => run.value?.owner === play && stopPlayingAll());
 
   const stored = citations.filter(({ source_urls: urls }) => urls.video ?? urls.audio);
   const audible = stored.filter(({ source_urls: urls }) => urls.audio);
+  const waiting = h("small", { role: "status" });
+  /** @type {(chosen: Citation[], what: "video" | "audio" | "captions") => () => Promise<void>} */
+  const saving = (chosen, what) => () => {
+    waiting.textContent = "Cutting…";
+    return download(chosen, what, stem).finally(() => (waiting.textContent = ""));
+  };
   return h(
     "div",
     { class: "reel-actions" },
     play,
     stored.length > 0 &&
       menuButton("Download as one", "download", () => [
-        ["Video (MP4)", () => download(stored, "video", stem)],
-        audible.length > 0 && ["Sound (MP3)", () => download(audible, "audio", stem)],
-        ["Its captions (WebVTT)", () => download(stored, "captions", stem)],
+        ["Video (MP4)", saving(stored, "video")],
+        audible.length > 0 && ["Sound (MP3)", saving(audible, "audio")],
+        ["Its captions (WebVTT)", saving(stored, "captions")],
       ]),
+    waiting,
   );
 }
 
@@ -72,7 +79,6 @@ async function download(citations, what, stem) {
   const reel = await json("reels", { body });
   if (citations.length > MOST_CITATIONS) toast(`One file holds the first ${MOST_CITATIONS}.`);
   if (reel.notice) toast(reel.notice);
-  if (what !== "captions") toast("It will download as soon as it is cut.");
   const file = await (await fetchLink(what === "captions" ? reel.captions_url : reel.url)).blob();
   save(file, stem, { video: "mp4", audio: "mp3", captions: "vtt" }[what]);
 }
