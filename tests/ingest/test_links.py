@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from werkzeug import Response
 
 from tests.support.podcast import FEED, hosted
-from tests.support.server import serving, settled, vidcite_json
+from tests.support.server import serving, settled, vidcite, vidcite_json
 from tests.support.youtube import Track, Video, YouTubeServer
 from vidcite import InvalidInputError, Library
 from vidcite.ingest.sources.feeds import read_feed
@@ -36,6 +37,21 @@ def test_an_episode_has_its_title_date_chapters_transcript_and_page(site):
     assert "dries out" in citation.quote
     assert citation.source_urls["page"] == "https://shore.example/2"
     assert ("Q&A 2", "Downloading", 1) in told
+
+
+def test_an_episodes_notes_link_to_their_seconds_and_name_its_page_once(site, home, tmp_path):
+    site.publish(2, "The harbour dries out at low water.")
+    (source,) = Library().add(site.feed)
+    (saved,) = vidcite_json("notes", "--output", tmp_path / "vault")["files"]
+    notes = Path(saved["path"]).read_text()
+    assert (notes.count("https://shore.example/2"), f"&source={source.id}&t=" in notes) == (1, True)
+
+
+def test_an_episode_that_names_no_speakers_points_to_the_command_that_finds_them(site):
+    site.publish(2)
+    site.files["/2.vtt"] = site.files["/2.vtt"].replace("<v Ana>", "")
+    (source,) = Library().add(site.feed)
+    assert "`vidcite voices`" in vidcite("speakers", source.id).stdout
 
 
 def test_the_latest_episodes_are_taken_and_sync_adds_only_newer_ones(site):

@@ -73,4 +73,6 @@ def test_speakers_show_under_the_timeline_and_can_be_merged(visit, archive):
     app.page.get_by_role("dialog").get_by_label("Name").fill("Tom Reyes")
     app.button("Save").click()
     expect(app.viewer.get_by_role("button", name="Tom Reyes 40%")).to_be_visible()
+    shares = [int(each[:-1]) for each in app.viewer.locator(".speakers li small").all_inner_texts()]
+    assert shares == [40, 40, 20]
     expect(app.viewer.get_by_role("group", name="Transcript")).not_to_contain_text("treyes")

@@ -16,7 +16,7 @@ from vidcite.domain.controls import one_line
 from vidcite.domain.errors import validated
 from vidcite.domain.evidence import ChunkModality
 from vidcite.domain.mentions import count_of
-from vidcite.domain.sources import SourceEdit
+from vidcite.domain.sources import SourceEdit, SourceKind
 from vidcite.domain.time import format_clock
 
 commands = Typer()
@@ -79,14 +79,15 @@ def speakers(
 ) -> None:
     """List who speaks in a recording, or rename one of them."""
     backend = options.backend(library, url, key)
-    source_id = backend.sources.named(source).id
+    source_id = (named := backend.sources.named(source)).id
     if rename:
         backend.sources.update(source_id, validated(SourceEdit, speakers=dict([rename])))
     found = backend.mentions.speakers(source_id)
     if as_json:
         print_json({"speakers": found})
     elif not found:
-        out.print("It names no speakers.")
+        heard = named.kind in (SourceKind.AUDIO, SourceKind.VIDEO)
+        out.print("It names no speakers." + " `vidcite voices` listens for them." * heard)
     else:
         table = Table("Speaker", "Speaks for", "Turns", "First at", box=None, pad_edge=False)
         for each in found:

@@ -39,7 +39,8 @@ export function speakerLanes(source, until) {
         h("span", { title, "--hue": hue, "--from": start_time / duration, "--to": end_time / duration }),
       );
     };
-    const lanes = speakers.map((speaker) =>
+    const mostHeardFirst = [...speakers].sort((one, other) => other.seconds - one.seconds);
+    const lanes = mostHeardFirst.map((speaker) =>
       h(
         "li",
         {},
