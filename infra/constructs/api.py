@@ -11,9 +11,9 @@ from infra.constructs.models import grant_claude, grant_models, grant_secret
 from infra.constructs.pipeline import Pipeline
 from infra.constructs.search import Search
 from infra.constructs.steps import grant_sweeping
-from infra.constructs.storage import SOURCES, WHY_ANY_KEY, Storage
+from infra.constructs.storage import WHY_ANY_KEY, Storage
 from infra.constructs.waivers import waive
-from vidcite.domain.blob_keys import CLIPS, UPLOADS
+from vidcite.domain.blob_keys import CLIPS, SOURCES, UPLOADS
 
 _QUERY_TIMEOUT = Duration.minutes(5)
 _CLIP_DISK = Size.gibibytes(10)  # The longest clip, of 20 minutes, at up to 70 Mbit/s.

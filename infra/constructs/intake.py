@@ -13,8 +13,8 @@ from infra.constructs.functions import Function, Layers
 from infra.constructs.pipeline import Pipeline
 from infra.constructs.search import Search
 from infra.constructs.steps import grant_sweeping
-from infra.constructs.storage import SOURCES, Storage
-from vidcite.domain.blob_keys import UPLOADS
+from infra.constructs.storage import Storage
+from vidcite.domain.blob_keys import SOURCES, UPLOADS
 
 _TIMEOUT_MINUTES = 2
 _DELIVERIES = 5

@@ -10,9 +10,9 @@ from infra.constructs.functions import allow
 from infra.constructs.models import grant_model_files
 from infra.constructs.pipeline import Pipeline
 from infra.constructs.search import Search
-from infra.constructs.storage import READ_BLOBS, READ_RECORDS, SOURCES, WHY_ANY_KEY, WRITE_BLOBS, WRITE_RECORDS, Storage
+from infra.constructs.storage import READ_BLOBS, READ_RECORDS, WHY_ANY_KEY, WRITE_BLOBS, WRITE_RECORDS, Storage
 from vidcite.doctor.deployment import SCRATCH_LIBRARY
-from vidcite.domain.blob_keys import CLIPS, UPLOADS
+from vidcite.domain.blob_keys import CLIPS, SOURCES, UPLOADS
 
 
 class Operators(Construct):

@@ -8,9 +8,9 @@ from infra.config import Config
 from infra.constructs.functions import LONGEST_TIMEOUT, Function, Layers, allow
 from infra.constructs.models import grant_claude, grant_models
 from infra.constructs.search import Search
-from infra.constructs.storage import READ_BLOBS, SOURCES, WHY_ANY_KEY, Storage
+from infra.constructs.storage import READ_BLOBS, WHY_ANY_KEY, Storage
 from vidcite.adapters.aws.speech import RESULTS
-from vidcite.domain.blob_keys import CLIPS, UPLOADS
+from vidcite.domain.blob_keys import CLIPS, SOURCES, UPLOADS
 from vidcite.domain.limits import MAX_DOWNLOAD_BYTES
 
 _TRANSCRIBE = "transcribe.amazonaws.com"

@@ -12,17 +12,16 @@ from constructs import Construct
 from infra.config import Config
 from infra.constructs.functions import Function
 from infra.constructs.waivers import waive
+from vidcite.adapters.aws.catalog import EXPIRY_INDEX
 from vidcite.adapters.aws.speech import RESULTS
 from vidcite.domain.blob_keys import CLIPS
 
-SOURCES = "sources/"
 READ_RECORDS = ["dynamodb:GetItem", "dynamodb:Query"]
 WRITE_RECORDS = ["dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:BatchWriteItem"]
 READ_BLOBS = ["s3:GetObject"]
 WRITE_BLOBS = ["s3:PutObject", "s3:AbortMultipartUpload"]
 WHY_ANY_KEY = "Objects are named at run time, so access is by prefix."
 
-_EXPIRING = "expiring"
 _COUNT = "dynamodb:UpdateItem"
 _CORS_SECONDS = 3600
 
@@ -60,7 +59,7 @@ class Storage(Construct):
         )
 
     def grant_finding_expired(self, function: Function) -> None:
-        function.allow(["dynamodb:Scan"], f"{self.table.table_arn}/index/{_EXPIRING}")
+        function.allow(["dynamodb:Scan"], f"{self.table.table_arn}/index/{EXPIRY_INDEX}")
 
     def objects(self, prefix: str) -> str:
         return self.bucket.arn_for_objects(f"{prefix}*")
@@ -117,7 +116,7 @@ class Storage(Construct):
             removal_policy=RemovalPolicy.RETAIN if config.keep_data else RemovalPolicy.DESTROY,
         )
         table.add_global_secondary_index(
-            index_name=_EXPIRING,
+            index_name=EXPIRY_INDEX,
             partition_key=partition,
             sort_key=dynamodb.Attribute(name="live_until", type=dynamodb.AttributeType.NUMBER),
             projection_type=dynamodb.ProjectionType.KEYS_ONLY,

@@ -11,9 +11,9 @@ from infra.constructs.functions import LONGEST_TIMEOUT, Function, Layers
 from infra.constructs.pipeline import Pipeline
 from infra.constructs.search import Search
 from infra.constructs.steps import grant_sweeping
-from infra.constructs.storage import SOURCES, Storage
+from infra.constructs.storage import Storage
 from infra.constructs.waivers import waive_wildcard
-from vidcite.domain.blob_keys import UPLOADS
+from vidcite.domain.blob_keys import SOURCES, UPLOADS
 
 
 class Upkeep(Construct):

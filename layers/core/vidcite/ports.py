@@ -109,7 +109,7 @@ class Catalog(Protocol):
 
 
 class Index(Protocol):
-    """Keyword and vector search over chunks. Terms come ready-made, so both homes match the same words."""
+    """Keyword and vector search over chunks. Terms come ready-made, so every adapter matches the same words."""
 
     def model(self, library: str) -> str | None:
         """The embedding model that the library's index was made for."""

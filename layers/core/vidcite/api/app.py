@@ -33,6 +33,8 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
     for statuses, meaning in {"4XX": "The request was refused.", "5XX": "The server could not do it."}.items()
 }
 
+_IN_A_LIBRARY = sources, links, maps, reels, asking, mentions, conversations, corrections, admin, maintenance, excerpts
+
 general = APIRouter(tags=["service"])
 
 
@@ -83,9 +85,8 @@ def create_app(served: Installation | Core) -> FastAPI:
     app.add_middleware(Guard, installation=installation)
     app.add_middleware(WidgetCors, installation=installation)  # Around the guard, whose refusals a widget shows too.
     app.include_router(general)
-    for routes in (sources, links, maps, reels, asking, mentions, conversations, corrections, admin, maintenance):
+    for routes in _IN_A_LIBRARY:
         app.include_router(routes.router, prefix=LIBRARY_PREFIX)
-    app.include_router(excerpts.router, prefix=LIBRARY_PREFIX)
     app.include_router(assistants.router)
     if files := installation.signed_files():
         app.include_router(files_router(files))

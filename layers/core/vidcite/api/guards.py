@@ -63,9 +63,8 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        limit = (
-            float("inf") if scope["path"].startswith(PARTS_PATH) else MAX_REQUEST_BYTES
-        )  # A part's link has its own.
+        # An upload's part is limited by the size in its signed link.
+        limit = float("inf") if scope["path"].startswith(PARTS_PATH) else MAX_REQUEST_BYTES
         received = 0
 
         async def counted() -> Message:
@@ -85,8 +84,8 @@ class Guard:
             await send(message)
 
         app = self._app
-        stranger = self._installation.is_local and not is_from_this_computer(scope)
-        if stranger and not await run_in_threadpool(self._installation.requires_keys):
+        is_remote = self._installation.is_local and not is_from_this_computer(scope)
+        if is_remote and not await run_in_threadpool(self._installation.requires_keys):
             app = problem(403, _FOREIGN)
         elif int(Headers(scope=scope).get("content-length", 0)) > limit:
             app = problem(413, _TOO_LARGE)

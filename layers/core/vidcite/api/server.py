@@ -1,4 +1,4 @@
-"""Serving the laptop home, with the background work that goes with it."""
+"""Serving the app on the laptop, with the background work that goes with it."""
 
 import os
 import signal

@@ -21,7 +21,7 @@ _PAGE, _SCRIPT, _STYLES = "index.html", "app.js", "app.css"
 _STYLE_LINKS = re.compile(r'(?:<link rel="stylesheet" href="/web/[^"]+" />\s*)+')
 _ENTRY = re.compile(r'(?<=<script type="module" src="/web/)[^"]+')
 _ADDRESS = re.compile(r'(?<=")/web/([^"]+)')
-_FOR_GOOD = "public, max-age=31536000, immutable"
+_IMMUTABLE = "public, max-age=31536000, immutable"
 
 _WIDGET, _WIDGET_ENTRY = "widget.js", "widget/element.js"
 _WIDGET_STYLES = [f"styles/{name}.css" for name in ("base", "controls", "chat", "answer", "widget")]
@@ -62,7 +62,7 @@ def web_file(name: str, request: Request) -> Response:
     if (file := _files().get(name)) is None:
         raise HTTPException(404)
     current = request.query_params.get("v") == file.digest
-    headers = {"Cache-Control": _FOR_GOOD if current else "no-cache", "Vary": "Accept-Encoding"}
+    headers = {"Cache-Control": _IMMUTABLE if current else "no-cache", "Vary": "Accept-Encoding"}
     # Windows may map .js otherwise, and browsers then refuse modules.
     media_type = "text/javascript" if name.endswith(".js") else mimetypes.guess_type(name)[0]
     if "gzip" in request.headers.get("Accept-Encoding", ""):

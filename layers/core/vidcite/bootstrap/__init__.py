@@ -12,7 +12,7 @@ __all__ = ["Core", "LocalCore", "open_core"]
 
 
 def open_core(**overrides: Any) -> Core:
-    """The product in the home that the settings name. `overrides` are settings too, and None is no override."""
+    """The core on the laptop or on AWS, as the settings say. `overrides` are settings too, and None is no override."""
     settings = read_settings(**{name: value for name, value in overrides.items() if value is not None})
     if settings.backend == "local" and settings.stack is None:
         return LocalCore(settings)

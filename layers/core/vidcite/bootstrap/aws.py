@@ -1,4 +1,4 @@
-"""The AWS home. Its resources are named by a function's variables, or by the outputs of a deployed stack."""
+"""The core on AWS. Its resources are named by a function's variables, or by the outputs of a deployed stack."""
 
 from __future__ import annotations
 

@@ -76,7 +76,7 @@ if TYPE_CHECKING:
 
 
 class Core(ABC):
-    """A home subclasses this, and gives the ports."""
+    """LocalCore and AwsCore give it its adapters."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -122,12 +122,13 @@ class Core(ABC):
         """Where spans are served, if not by the app."""
         return None
 
-    def read_span(self, link: str) -> bytes:
-        """The file behind a signed link to a span or a page, cut now if it never was."""
+    def span_key(self, link: str) -> str:
+        """The blob behind a signed link to a span, a reel or a page, cut now if it never was."""
         address = urlsplit(link)
-        made = self.spans.follow(address.path[address.path.index(SPANS_PATH) :], dict(parse_qsl(address.query)))
-        with self.blobs.open(made.key) as file:
-            return file.read()
+        return self.spans.follow(address.path[address.path.index(SPANS_PATH) :], dict(parse_qsl(address.query))).key
+
+    def read_span(self, link: str) -> bytes:
+        return self.blobs.get(self.span_key(link))
 
     def link_origins(self) -> Sequence[str]:
         """The origins of links other than the app's own, for the web app's content security policy."""
@@ -140,18 +141,18 @@ class Core(ABC):
     def claude_key(self) -> str | None:
         return revealed(self.settings.anthropic_api_key)
 
-    def metric(self, name: str, value: float) -> None:  # noqa: B027 - a home need not keep metrics
+    def metric(self, name: str, value: float) -> None:  # noqa: B027 - the laptop keeps no metrics
         """Records one value of a measure."""
 
     def lock(self, source_id: UUID) -> AbstractContextManager[object]:
-        """Keeps other processes from doing the same work on a source, where the home can."""
+        """Keeps other processes from doing the same work on a source. Only the laptop can."""
         return nullcontext()
 
     def make_room(self) -> None:  # noqa: B027 - only a disk fills up
         """Frees enough space for the catalog to record a removal."""
 
     def is_recording(self, key: str) -> bool:
-        """Whether the blob can be decoded. A home that takes uploads without a decoder at hand assumes so."""
+        """Whether the blob can be decoded. On AWS, uploads are taken without a decoder, so it is assumed."""
         return True
 
     def start_rebuild(self) -> Callable[[IngestJob], None] | None:

@@ -1,4 +1,4 @@
-"""The laptop home: everything under one folder."""
+"""The core on the laptop: everything under one folder."""
 
 from __future__ import annotations
 
@@ -156,13 +156,13 @@ class LocalCore(Core):
     def announced(self, url: str, secret: str) -> AbstractContextManager[None]:
         return announced(self.home, Presence(url=url, secret=secret, fingerprint=self.settings.fingerprint()))
 
-    def like_server(self) -> Presence | None:
-        """The server that is running over this home, if it has this release and these settings."""
+    def matching_server(self) -> Presence | None:
+        """The server that is running over this folder, if it has this release and these settings."""
         server = running_server(self.home)
         return server if server and server.fingerprint == self.settings.fingerprint() else None
 
     def served_at(self) -> str | None:
-        """The address of the server that is running over this home."""
+        """The address of the server that is running over this folder."""
         server = running_server(self.home)
         return self.settings.public_url or (server.url if server else None)
 

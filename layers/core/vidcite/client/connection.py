@@ -23,14 +23,14 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-UNHURRIED = httpx2.Timeout(None, connect=10)  # For work whose length grows with the library.
+NO_READ_TIMEOUT = httpx2.Timeout(None, connect=10)  # For work whose length grows with the library.
 _PAGE = 200  # Each source has two signed links, and a function's response is throttled past 6 MB.
 _TIMEOUT = httpx2.Timeout(120, connect=10)  # A cold function and a sleeping index may both have to wake.
-_PROMPT_SECONDS = 1
+_HEALTH_CHECK_SECONDS = 1
 _PAUSES = (0.5, 1, 2, 4)  # In seconds, where the server names none.
 _LONGEST_PAUSE = 120  # A key's limit is by the minute, so a longer wait is not ours to sit out.
 _FUNCTION_URL = re.compile(r"https://\w+\.lambda-url\.(?P<region>[a-z0-9-]+)\.on\.aws/")
-_PASSING = frozenset({500, 502, 503, 504})
+_TRANSIENT_STATUSES = frozenset({500, 502, 503, 504})
 _ERRORS: dict[int, type[errors.VidciteError]] = {
     400: errors.InvalidInputError,
     401: errors.UnauthenticatedError,
@@ -70,7 +70,7 @@ class Connection:
     def responds(self) -> bool:
         """At once, as a server that is suspended or shutting down does not."""
         with suppress(httpx2.RequestError):
-            return self._client.get(f"{self.root}healthz", timeout=_PROMPT_SECONDS).is_success
+            return self._client.get(f"{self.root}healthz", timeout=_HEALTH_CHECK_SECONDS).is_success
         return False
 
     def call(self, method: str, path: str, reply: type[T], **request: Any) -> T:
@@ -95,11 +95,11 @@ class Connection:
         return self.read(self.open(method, path, **request))
 
     def data(self, method: str, path: str, **request: Any) -> bytes:
-        with _reaching(self.root), closing(self.open(method, path, **request)) as response:
+        with _connection_errors(self.root), closing(self.open(method, path, **request)) as response:
             return response.read()
 
     def read(self, response: httpx2.Response) -> str:
-        with _reaching(self.root), closing(response):
+        with _connection_errors(self.root), closing(response):
             return response.read().decode(errors="replace")
 
     def open(
@@ -115,15 +115,15 @@ class Connection:
                 built.headers.update(self._account.sign_for_function_url(method, str(built.url), built.content))
             return built
 
-        with _reaching(self.root):
+        with _connection_errors(self.root):
             response = self._send(build, repeatable=method == "GET")
-            if _is_turned_away(response) and not self._account and (function := _FUNCTION_URL.match(self.root)):
+            if _is_gateway_denial(response) and not self._account and (function := _FUNCTION_URL.match(self.root)):
                 response.close()
                 self._account = _aws_account(function["region"])
                 response = self._send(build, repeatable=method == "GET")
             if not response.is_success:
                 with closing(response):
-                    raise self._refusal(response)
+                    raise self._error_of(response)
             return response
 
     def answer_events(
@@ -131,7 +131,7 @@ class Connection:
     ) -> Iterator[TextEvent | CitationEvent | T]:
         """An answer's text and citations as they arrive, and then the event named `last`, which ends it."""
         cited = 0
-        with _reaching(self.root), closing(response):
+        with _connection_errors(self.root), closing(response):
             for event in httpx2.EventSource(response):
                 if event.event == "message" and event.data != "[DONE]":
                     yield TextEvent(event.data)
@@ -149,11 +149,11 @@ class Connection:
     def download(self, link: str) -> Iterator[bytes]:
         """A signed link goes without the key, so it may lead on to S3."""
         with (
-            _reaching(httpx2.URL(link).host),
-            self._client.stream("GET", link, follow_redirects=True, timeout=UNHURRIED) as response,
+            _connection_errors(httpx2.URL(link).host),
+            self._client.stream("GET", link, follow_redirects=True, timeout=NO_READ_TIMEOUT) as response,
         ):
             if not response.is_success:
-                raise self._refusal(response)
+                raise self._error_of(response)
             yield from response.iter_bytes()
 
     def put_part(self, link: str, size: int, content: Callable[[], Iterator[bytes]]) -> None:
@@ -162,7 +162,7 @@ class Connection:
         def build() -> httpx2.Request:
             return self._client.build_request("PUT", link, content=content(), headers={"Content-Length": str(size)})
 
-        with _reaching(httpx2.URL(link).host), closing(self._send(build, repeatable=True)) as response:
+        with _connection_errors(httpx2.URL(link).host), closing(self._send(build, repeatable=True)) as response:
             response.read()
             if not response.is_success:
                 raise errors.UnavailableError(f"The upload was refused ({response.status_code}). Add the file again.")
@@ -171,7 +171,7 @@ class Connection:
         try:
             return TypeAdapter(reply).validate_json(text)
         except ValidationError:
-            raise self._stranger("its answer is not vidcite's") from None
+            raise self._not_vidcite("its answer is not vidcite's") from None
 
     def _send(self, build: Callable[[], httpx2.Request], *, repeatable: bool) -> httpx2.Response:
         """A request that was turned away as one too many did nothing, so any may be sent again."""
@@ -184,7 +184,7 @@ class Connection:
                 time.sleep(usual)
                 continue
             pause = _retry_after(response) or usual
-            again = response.status_code == 429 or (repeatable and response.status_code in _PASSING)
+            again = response.status_code == 429 or (repeatable and response.status_code in _TRANSIENT_STATUSES)
             if not again or pause > _LONGEST_PAUSE:
                 return response
             response.close()
@@ -193,7 +193,7 @@ class Connection:
             time.sleep(pause)
         return self._client.send(build(), stream=True)
 
-    def _refusal(self, response: httpx2.Response) -> errors.VidciteError:
+    def _error_of(self, response: httpx2.Response) -> errors.VidciteError:
         status, detail = response.status_code, None
         if _is_problem(response):
             with suppress(ValidationError):
@@ -204,16 +204,16 @@ class Connection:
             return errors.UnauthenticatedError("This server needs a key. Give one with --key or VIDCITE_KEY.")
         if detail:
             return _ERRORS.get(status, errors.UnavailableError)(detail)
-        if status in _PASSING:
+        if status in _TRANSIENT_STATUSES:
             return errors.TransientError(f"The server is not working now ({status}). Try again shortly.")
-        if self._account and _is_turned_away(response):
+        if self._account and _is_gateway_denial(response):
             return errors.AccessDeniedError(
                 "AWS turned the request away. Your AWS user or role needs lambda:InvokeFunctionUrl and "
                 "lambda:InvokeFunction on the query function."
             )
-        return self._stranger(f"it answers {status} {response.reason_phrase}")
+        return self._not_vidcite(f"it answers {status} {response.reason_phrase}")
 
-    def _stranger(self, sign: str) -> errors.VidciteError:
+    def _not_vidcite(self, sign: str) -> errors.VidciteError:
         return errors.UnavailableError(f"No vidcite server was found at {self.root}: {sign}. Check --url.")
 
 
@@ -252,7 +252,7 @@ def _is_problem(response: httpx2.Response) -> bool:
     return bool(response.headers.get("Content-Type", "").startswith("application/problem+json"))
 
 
-def _is_turned_away(response: httpx2.Response) -> bool:
+def _is_gateway_denial(response: httpx2.Response) -> bool:
     """Refused before it reached vidcite, as a function URL with IAM auth refuses an unsigned request."""
     return response.status_code == 403 and not _is_problem(response)
 
@@ -271,7 +271,7 @@ def _retry_after(response: httpx2.Response) -> int:
 
 
 @contextmanager
-def _reaching(server: str) -> Iterator[None]:
+def _connection_errors(server: str) -> Iterator[None]:
     try:
         yield
     except httpx2.RequestError as error:

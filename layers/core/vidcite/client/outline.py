@@ -4,7 +4,7 @@ import time
 from urllib.parse import quote
 from uuid import UUID
 
-from vidcite.client.connection import UNHURRIED, Requests
+from vidcite.client.connection import NO_READ_TIMEOUT, Requests
 from vidcite.domain.answers import QueryResponse
 from vidcite.domain.evidence import Chapter
 from vidcite.domain.formats import ChapterTextFormat, MapFormat, MapTextFormat
@@ -20,10 +20,12 @@ class Outline(Requests):
         return self._server.text("GET", f"sources/{source_id}/chapters", params={"format": format})
 
     def notes(self, source_id: UUID) -> Notes:
-        return self._server.call("GET", f"sources/{source_id}/notes", Notes, timeout=UNHURRIED)
+        return self._server.call("GET", f"sources/{source_id}/notes", Notes, timeout=NO_READ_TIMEOUT)
 
     def export_notes(self, source_id: UUID) -> str:
-        return self._server.text("GET", f"sources/{source_id}/notes", params={"format": "markdown"}, timeout=UNHURRIED)
+        return self._server.text(
+            "GET", f"sources/{source_id}/notes", params={"format": "markdown"}, timeout=NO_READ_TIMEOUT
+        )
 
     def mindmap(self, source_id: UUID, depth: int, max_branches: int, *, wait: bool = True) -> MindmapNode:
         return self._server.parse(MindmapNode, self._drawn(source_id, depth, max_branches, "json", wait))

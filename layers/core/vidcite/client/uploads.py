@@ -33,9 +33,9 @@ class Uploader:
         if captions:  # The way in where YouTube blocks the server, so it must not be asked.
             read_captions_at(captions)
             upload = self._send(f"{parse_video_id(url)}.vtt", captions, ignore)
-            details = {"title": printable(captions.stem), **_said(self.details), "youtube_url": url}
+            details = {"title": printable(captions.stem), **_given(self.details), "youtube_url": url}
             return self.connection.call("POST", "sources/complete", Source, json=upload | details)
-        return self.connection.call("POST", "sources", Source, json={"url": url, **_said(self.details)})
+        return self.connection.call("POST", "sources", Source, json={"url": url, **_given(self.details)})
 
     def send_file(self, file: Candidate, captions: Path | None, progress: Progress) -> Source:
         with reading(file.path) as opened:
@@ -57,7 +57,7 @@ class Uploader:
         ]
         for upload in before:
             self.connection.call("POST", "sources/complete", Source, json=upload)
-        return self.connection.call("POST", "sources/complete", Source, json=last | _said(self.details))
+        return self.connection.call("POST", "sources/complete", Source, json=last | _given(self.details))
 
     def send_to(self, source_id: UUID, role: FileRole, path: Path, progress: Progress) -> Source:
         check_usable(path, role)
@@ -94,7 +94,7 @@ class Uploader:
         return {"name": name, "size": size, "upload_id": upload.upload_id}
 
 
-def _said(details: Details) -> dict[str, object]:
+def _given(details: Details) -> dict[str, object]:
     return details.model_dump(mode="json", exclude_none=True)
 
 

@@ -138,9 +138,9 @@ def _joined(run: Sequence[SourceCitation]) -> SourceCitation:
             "timestamp_range": _covering([each.timestamp_range for each in run]),
             "moment": _covering(moments) if any(each.moment for each in run) else None,
             "relevance_score": max(each.relevance_score for each in run),
-            "content_preview": preview(_strung(each.content_preview for each in run)),
-            "quote": _strung(each.quote for each in run),
-            "description": _strung(each.description or "" for each in run) or None,
+            "content_preview": preview(_joined_texts(each.content_preview for each in run)),
+            "quote": _joined_texts(each.quote for each in run),
+            "description": _joined_texts(each.description or "" for each in run) or None,
             "speaker": run[0].speaker if len({each.speaker for each in run}) == 1 else None,
             "source_urls": {},
         }
@@ -151,7 +151,7 @@ def _covering(spans: Sequence[TimestampRange]) -> TimestampRange:
     return TimestampRange(start_time=min(s.start_time for s in spans), end_time=max(s.end_time for s in spans))
 
 
-def _strung(texts: Iterable[str]) -> str:
+def _joined_texts(texts: Iterable[str]) -> str:
     """The texts in order. Of two neighbours, one that the other holds whole is left out."""
     kept: list[str] = []
     for text in filter(None, texts):

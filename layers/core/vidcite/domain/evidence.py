@@ -59,7 +59,7 @@ class Sentence:
 
 @dataclass(frozen=True, slots=True)
 class Keyframe:
-    """One showing of a picture. `text` was read from it; `description` is a model's and is never quoted."""
+    """A picture in a video. `text` was read from it; `description` is a model's and is never quoted."""
 
     start_time: float
     end_time: float

@@ -11,7 +11,7 @@ from vidcite.ports import Vectors
 from vidcite.text.signposts import signpost_strength
 
 # Tuned with benchmarks/moments.py, like the weights in retrieval/moments.py.
-_SHARE = 0.12  # Of a short recording, the share that one of its points usually takes.
+_SHARE = 0.12  # Of a short recording, the share that one moment usually takes.
 _LONGEST_USUAL = 220.0  # Seconds. What that length tends to as recordings grow.
 _NEAR_SCALE = 0.2  # Of the usual length: the text on each side of a cut that shows a change of step.
 _NEAR_SHIFT = 0.7
@@ -28,7 +28,7 @@ _ASIDE = re.compile(
 
 
 def usual_seconds(modality: ChunkModality, starts: Floats, ends: Floats) -> float:
-    """The scale of a source's points: half a minute in a five-minute tutorial, two minutes in a long meeting."""
+    """A moment's usual length: half a minute in a five-minute tutorial, two minutes in a long meeting."""
     if modality is ChunkModality.DOCUMENT:
         return _PARAGRAPH_SECONDS
     share = _SHARE * float(ends[-1] - starts[0])

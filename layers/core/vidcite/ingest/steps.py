@@ -1,4 +1,4 @@
-"""The ingest steps, which both homes run. Each is idempotent and leaves its result in a blob.
+"""The ingest steps, for the laptop and AWS alike. Each is idempotent and leaves its result in a blob.
 
 probe -> transcribe, beside read_part for each part -> assemble -> index -> publish
 """

@@ -1,4 +1,4 @@
-"""The periodic tidying that both homes do."""
+"""The periodic tidying on the laptop and on AWS."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

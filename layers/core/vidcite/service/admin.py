@@ -34,10 +34,8 @@ class Admin(UseCases):
         """Sources go by their present titles."""
         if not 1 <= days <= KEPT_DAYS:
             raise InvalidInputError(f"A report can't cover {days} days. Ask for 1 to {KEPT_DAYS}.")
-        report, find = (
-            self._core.analytics.report(self._library, days),
-            cache(partial(self._core.sources.find, self._library)),
-        )
+        report = self._core.analytics.report(self._library, days)
+        find = cache(partial(self._core.sources.find, self._library))
         for cited in (*report.most_cited_sources, *report.most_cited_passages):
             if source := find(cited.source_id):
                 cited.title = source.title

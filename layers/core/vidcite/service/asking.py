@@ -32,7 +32,7 @@ class Asking(UseCases):
 
     def warm_server(self) -> tuple[str, str, str] | None:
         """The address of a server over this folder that would answer alike, a key to it, and the library."""
-        server = self._local.like_server()
+        server = self._local.matching_server()
         return (server.url, f"{server.secret}.{self._library}", self._library) if server else None
 
     def _counted(self, question: str, events: Iterator[StreamEvent]) -> Iterator[StreamEvent]:

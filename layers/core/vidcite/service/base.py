@@ -1,12 +1,16 @@
 """What every use case starts from: the parts of the product, who is calling, and where links point."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from vidcite.bootstrap import Core, LocalCore
 from vidcite.domain.access import Caller
 from vidcite.domain.errors import ConflictError
 from vidcite.domain.sources import Source, SourceRecord
+from vidcite.ingest.sources.requests import Outcome
+
+_BLOCK_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -35,3 +39,12 @@ class UseCases:
 
     def _view(self, source: SourceRecord) -> Source:
         return self._core.linker.view(source, self._base_url)
+
+    def _with_links(self, outcome: Outcome) -> Outcome:
+        source = outcome.source
+        return replace(outcome, source=self._view(source)) if isinstance(source, SourceRecord) else outcome
+
+    def _blocks(self, key: str) -> Iterator[bytes]:
+        with self._core.blobs.open(key) as file:
+            while block := file.read(_BLOCK_BYTES):
+                yield block

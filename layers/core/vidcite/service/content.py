@@ -11,8 +11,6 @@ from vidcite.domain.formats import CLIP_EXTENSIONS, TranscriptFormat
 from vidcite.domain.sources import ClipKind
 from vidcite.service.base import UseCases
 
-_BLOCK_BYTES = 2**20
-
 
 class Content(UseCases):
     def transcript(self, source_id: UUID, format: TranscriptFormat) -> str:
@@ -41,9 +39,7 @@ class Content(UseCases):
 
         ref, span = VersionRef(self._library, clip.source_id, clip.source_version or ""), clip.timestamp_range
         made = self._core.spans.make(SpanFile(ref, span.start_time, span.end_time, CLIP_EXTENSIONS[clip.modality]))
-        with self._core.blobs.open(made.key) as file:
-            while block := file.read(_BLOCK_BYTES):
-                yield block
+        yield from self._blocks(made.key)
 
     def link_to_open(self, citation: Citation) -> str | None:
         """YouTube; else the web app if it is being served; else the stored file, which a browser opens there too."""

@@ -1,13 +1,12 @@
 """Links that a server fetches in the background, and keeping folders, feeds and playlists up to date."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vidcite.domain.errors import NotFoundError
 from vidcite.domain.links import Followed
-from vidcite.domain.sources import Details, Source, SourceRecord
+from vidcite.domain.sources import Details, Source
 from vidcite.domain.youtube import is_video_link
 from vidcite.ingest.sources.requests import Outcome, Watch
 from vidcite.service.base import UseCases
@@ -22,7 +21,9 @@ class Links(UseCases):
         if is_video_link(url):
             source = self._view(self._core.intake.add_link(self._library, url, details))
             return [Outcome(url, "unchanged" if not source.stage else "updated" if source.version else "added", source)]
-        outcomes = list(self._viewed(self._core.links.add(self._library, url, details, episodes, self._queued())))
+        outcomes = list(
+            map(self._with_links, self._core.links.add(self._library, url, details, episodes, self._queued()))
+        )
         if outcomes[0].error and not any(each.source for each in outcomes):
             raise outcomes[0].error
         return outcomes
@@ -33,12 +34,13 @@ class Links(UseCases):
 
     def start_sync(self, *, prune: bool) -> list[Outcome]:
         """Feeds and playlists only: a server's folders are not its callers' to read."""
-        return list(self._viewed(self._core.links.sync(self._library, self._queued(), prune=prune)))
+        return list(map(self._with_links, self._core.links.sync(self._library, self._queued(), prune=prune)))
 
     def sync(self, watch: Watch, *, prune: bool = False, forever: bool = False) -> Iterator[Outcome]:
         """Waits for each source. Only `prune` removes any."""
         syncing = self._local.syncing
-        return self._viewed((syncing.keep_syncing if forever else syncing.sync)(self._library, watch, prune=prune))
+        outcomes = (syncing.keep_syncing if forever else syncing.sync)(self._library, watch, prune=prune)
+        return map(self._with_links, outcomes)
 
     def followed(self) -> list[Followed]:
         return [Followed(kind=each.kind, title=each.title) for each in self._core.subscriptions.all(self._library)]
@@ -57,7 +59,3 @@ class Links(UseCases):
         from vidcite.ingest.sources.link_adding import Queued
 
         return Queued(self._core.runner, public_only=not self._core.settings.fetch_private_addresses)
-
-    def _viewed(self, outcomes: Iterator[Outcome]) -> Iterator[Outcome]:
-        for each in outcomes:
-            yield replace(each, source=self._view(each.source)) if isinstance(each.source, SourceRecord) else each

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from uuid import UUID
 
 from vidcite.domain.errors import FieldError, NotFoundError, StorageError
-from vidcite.domain.sources import FileRole, Scope, Source, SourceEdit, SourceKind, SourceRecord
+from vidcite.domain.sources import FileRole, Scope, Source, SourceEdit, SourceKind
 from vidcite.ingest.sources.requests import AddRequest, Outcome, Watch
 from vidcite.ports import Progress
 from vidcite.service.base import UseCases
@@ -74,7 +73,3 @@ class Sources(UseCases):
         with suppress(StorageError):  # On a full disk, removing comes first.
             self._core.versions.finish_removals(self._library)
         self._core.intake.remove(records.find(self._library, source_id) or records.get(self._library, source_id))
-
-    def _with_links(self, outcome: Outcome) -> Outcome:
-        source = outcome.source
-        return replace(outcome, source=self._view(source)) if isinstance(source, SourceRecord) else outcome

@@ -15,9 +15,8 @@ from vidcite.domain.sources import Scope, SourceRecord
 # These open the cited span and no more, but for YouTube's, without which a video there can't play. Left out are
 # `document`, which is the whole file, and `page`, which may be the private address that a file was fetched from.
 _LINKS = {"video", "audio", "frame", "thumbnail", "transcript", "youtube"}
-_FAILED = (
-    "The answer could not be completed. Try again later."  # The stored cause, for admins, may name paths and hosts.
-)
+# The stored cause, for admins, may name paths and hosts.
+_FAILED = "The answer could not be completed. Try again later."
 
 
 @dataclass(frozen=True)

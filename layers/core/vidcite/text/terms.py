@@ -1,4 +1,4 @@
-"""Text as keyword search sees it. Chunks and questions pass through here in both homes."""
+"""Text as keyword search sees it. Chunks and questions both pass through here."""
 
 import re
 import unicodedata

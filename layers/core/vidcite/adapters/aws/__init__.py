@@ -1,1 +1,1 @@
-"""The AWS home."""
+"""The ports' adapters on AWS."""

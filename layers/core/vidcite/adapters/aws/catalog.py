@@ -100,7 +100,7 @@ class DynamoCatalog:
             gone = self._table.write(
                 "delete_item", Key=key, ConditionExpression=_EXPIRED, ExpressionAttributeValues=_now()
             )
-            return gone is not None and not key["pk"]["S"].endswith(_beside(""))
+            return gone is not None and not key["pk"]["S"].endswith(_pieces_partition(""))
 
         listed = self._table.scan(IndexName=EXPIRY_INDEX, FilterExpression=_EXPIRED, ExpressionAttributeValues=_now())
         count = 0
@@ -146,7 +146,7 @@ class DynamoCatalog:
         partition, key, revision = item["pk"]["S"], item["sk"]["S"], item["revision"]["S"]
         if "pieces" not in item:
             return Record(key, item["body"]["S"] if "body" in item else item["tally"]["N"], revision)
-        pieces = [each["piece"]["B"] for each in self._table.query(_beside(partition), revision)]
+        pieces = [each["piece"]["B"] for each in self._table.query(_pieces_partition(partition), revision)]
         if len(pieces) == int(item["pieces"]["N"]):
             return Record(key, zlib.decompress(b"".join(pieces)).decode(), revision)
         newer = self._table.get(partition, key)
@@ -155,7 +155,7 @@ class DynamoCatalog:
         return None if newer == item else self._record(newer)
 
     def _has_pieces(self, partition: str) -> bool:
-        return any(self._table.query(_beside(partition), ProjectionExpression="sk"))
+        return any(self._table.query(_pieces_partition(partition), ProjectionExpression="sk"))
 
     def _drop_pieces(self, item: Item | None, unless: Item | None = None) -> None:
         """`unless` is the item just written, which replaces itself if its write was sent twice."""
@@ -163,12 +163,12 @@ class DynamoCatalog:
             self._table.delete_all(_piece_keys(item))
 
 
-def _beside(partition: str) -> str:
+def _pieces_partition(partition: str) -> str:
     return f"{partition}#pieces"
 
 
 def _piece_keys(item: Item) -> list[Item]:
-    partition, revision = _beside(item["pk"]["S"]), item["revision"]["S"]
+    partition, revision = _pieces_partition(item["pk"]["S"]), item["revision"]["S"]
     return [key_of(partition, f"{revision}/{number:05}") for number in range(int(item["pieces"]["N"]))]
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from botocore.client import BaseClient
 
 # Each service has its own words for "slow down", and most send them with a 400.
-_PASSING = frozenset(
+_TRANSIENT_CODES = frozenset(
     "ExecutionLimitExceeded InternalError InternalFailureException InternalServerError KmsThrottlingException "
     "LimitExceededException OperationAborted ProvisionedThroughputExceededException RequestLimitExceeded "
     "RequestTimeout RequestTimeoutException SlowDown ThrottledException Throttling ThrottlingException".split()
@@ -81,7 +81,7 @@ def busy(service: str, cause: str) -> TransientError:
 
 def failure(service: str, action: str, status: int, code: str, message: str) -> VidciteError:
     """The error for a reply that is not a success."""
-    if status == 429 or status >= 500 or code in _PASSING:
+    if status == 429 or status >= 500 or code in _TRANSIENT_CODES:
         return busy(service, code or str(status))
     if code in _BAD_CREDENTIALS:
         return UnavailableError(f"{service} doesn't accept these AWS credentials ({code}). {_CREDENTIALS}")

@@ -10,16 +10,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from uuid import UUID
 
-from pydantic import BaseModel
 from tenacity import Retrying, retry_if_result, stop_after_delay, wait_exponential
 
 from vidcite.adapters.aws.cluster import Cluster, Json
 from vidcite.adapters.aws.errors import LostIndexError, busy
+from vidcite.adapters.aws.index_models import IndexModel, IndexModels
 from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.moments import Hit
 from vidcite.ports import Catalog, Vectors
 
-_MODELS = "index-models"
 _INDEXES = 8  # For each size of vector, made as needed. An index may have 1,000 fields, so about 7,000 libraries fit.
 _MAX_QUERY_TERMS = 1000  # A query may have 1,024 clauses.
 _MAX_TERM_CHARS = 1000  # Lucene refuses a term of over 32,766 bytes.
@@ -28,11 +27,6 @@ _VISIBLE_SECONDS = 90  # A domain refreshes each second, Serverless every 10 s o
 _BM25_SCALE = 2.2  # Lucene leaves out the textbook's constant factor, k1 + 1.
 # Terms come as a list, and each is indexed just as it is.
 _TERMS_FIELD = {"type": "text", "analyzer": "keyword", "index_options": "freqs"}
-
-
-class _Model(BaseModel):
-    name: str
-    dimensions: int
 
 
 @dataclass(frozen=True)
@@ -57,29 +51,27 @@ class _Placement:
 
 
 class OpenSearchIndex:
-    """A library's model is kept in the catalog, which has the atomic write that Serverless lacks."""
-
     def __init__(self, cluster: Cluster, catalog: Catalog) -> None:
         self._cluster = cluster
-        self._catalog = catalog
+        self._models = IndexModels(catalog)
 
     def model(self, library: str) -> str | None:
-        model = self._model(library)
+        model = self._models.get(library)
         return model.name if model else None
 
     def ensure(self, library: str, model: str, dimensions: int) -> str:
         while (current := self.model(library)) is None:
             self._prepare(_Placement(library, dimensions))
-            self._catalog.swap(_MODELS, library, _Model(name=model, dimensions=dimensions).model_dump_json(), None)
+            self._models.put_if_absent(library, IndexModel(name=model, dimensions=dimensions))
         return current
 
     def reset(self, library: str, model: str, dimensions: int) -> None:
-        former = self._model(library)
+        former = self._models.get(library)
         for size in {dimensions, former.dimensions if former else dimensions}:
             place = _Placement(library, size)
             self._prepare(place)
             self._delete(place, {"filter": place.only()})
-        self._catalog.put(_MODELS, {library: _Model(name=model, dimensions=dimensions).model_dump_json()})
+        self._models.put(library, IndexModel(name=model, dimensions=dimensions))
 
     def add(self, ref: VersionRef, chunk_ids: Sequence[UUID], terms: Sequence[Sequence[str]], vectors: Vectors) -> None:
         if not chunk_ids:
@@ -100,7 +92,7 @@ class OpenSearchIndex:
         self._await(lambda: documents.keys() <= set(self._ids(place, version)))
 
     def remove(self, library: str, source_id: UUID, keep: Collection[str] = ()) -> None:
-        if model := self._model(library):
+        if model := self._models.get(library):
             place = _Placement(library, model.dimensions)
             kept = {"terms": {"version": sorted(keep)}}
             with suppress(LostIndexError):  # Then there is nothing to drop.
@@ -109,7 +101,7 @@ class OpenSearchIndex:
     def search(
         self, library: str, terms: Sequence[str], vector: Vectors, source_ids: Collection[UUID] | None, limit: int
     ) -> tuple[Sequence[Hit], Sequence[Hit]]:
-        if (source_ids is not None and not source_ids) or self._model(library) is None:
+        if (source_ids is not None and not source_ids) or self._models.get(library) is None:
             return [], []
         place = _Placement(library, len(vector))
         filters = place.only(source=source_ids)
@@ -130,7 +122,7 @@ class OpenSearchIndex:
 
     def versions(self, library: str) -> Collection[tuple[UUID, str]]:
         """Pages through the chunks' names, each time skipping the rest of the last version."""
-        if (model := self._model(library)) is None:
+        if (model := self._models.get(library)) is None:
             return set()
         place, found = _Placement(library, model.dimensions), set()
         request: Json = {"query": {"bool": {"filter": place.only()}}, "size": _PAGE, "_source": False}
@@ -139,10 +131,6 @@ class OpenSearchIndex:
             found |= {(hit.source_id, hit.version) for hit in (_hit(each["_id"], 0) for each in hits)}
             request["search_after"] = [f"{hits[-1]['_id'].rpartition('/')[0]}/~"]
         return found
-
-    def _model(self, library: str) -> _Model | None:
-        record = self._catalog.get(_MODELS, library)
-        return _Model.model_validate_json(record.body) if record else None
 
     def _prepare(self, place: _Placement) -> None:
         # No engine is named: Serverless refuses one, and a domain's default, Faiss, filters while it searches.

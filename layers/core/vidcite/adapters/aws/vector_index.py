@@ -8,16 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from uuid import UUID, uuid4
 
-from pydantic import BaseModel
-
 from vidcite.adapters.aws.errors import LostIndexError
+from vidcite.adapters.aws.index_models import IndexModel, IndexModels
 from vidcite.adapters.aws.vector_bucket import DELETES_AT_ONCE, Json, VectorBucket
 from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.moments import Hit
 from vidcite.ports import Catalog, Vectors
 
-# OpenSearchIndex keeps the same records, so after a move from one to the other a search asks for a reindex.
-_MODELS = "index-models"
 _TERMS = "terms"
 _TOKEN_CHARS = 7  # 35 bits: among 100,000 terms, one query term in 300,000 has a twin.
 _TERMS_A_QUERY = 1024 // (_TOKEN_CHARS + 1)  # A query's text may have 1,024 characters.
@@ -26,15 +23,9 @@ _SOURCES_A_QUERY = 100  # A filter may have 100 constraints.
 _QUERIES_AT_ONCE = 8
 
 
-class _Model(BaseModel):
-    name: str
-    dimensions: int
-    build: str = "0"
-    """New with each reset, so that no index takes the name of one that is still being deleted."""
-
-    def index(self, library: str) -> str:
-        """An index's name is shorter than a library's may be, and has fewer characters to choose from."""
-        return f"{hashlib.sha256(library.encode()).hexdigest()[:32]}-{self.dimensions}-{self.build}"
+def _index_name(library: str, model: IndexModel) -> str:
+    """Hashed, since an index's name is shorter than a library's may be, and has fewer characters to choose from."""
+    return f"{hashlib.sha256(library.encode()).hexdigest()[:32]}-{model.dimensions}-{model.build}"
 
 
 class S3VectorsIndex:
@@ -42,34 +33,35 @@ class S3VectorsIndex:
 
     def __init__(self, bucket: VectorBucket, catalog: Catalog) -> None:
         self._bucket = bucket
-        self._catalog = catalog
+        self._models = IndexModels(catalog)
 
     def model(self, library: str) -> str | None:
-        model = self._model(library)
+        model = self._models.get(library)
         return model.name if model else None
 
     def ensure(self, library: str, model: str, dimensions: int) -> str:
         while (current := self.model(library)) is None:
-            first = _Model(name=model, dimensions=dimensions)
-            self._bucket.create(first.index(library), dimensions, _TERMS)
-            self._catalog.swap(_MODELS, library, first.model_dump_json(), None)
+            first = IndexModel(name=model, dimensions=dimensions)
+            self._bucket.create(_index_name(library, first), dimensions, _TERMS)
+            self._models.put_if_absent(library, first)
         return current
 
     def reset(self, library: str, model: str, dimensions: int) -> None:
-        former, new = self._model(library), _Model(name=model, dimensions=dimensions, build=uuid4().hex[:8])
-        self._bucket.create(new.index(library), dimensions, _TERMS)
-        self._catalog.put(_MODELS, {library: new.model_dump_json()})
+        former = self._models.get(library)
+        new = IndexModel(name=model, dimensions=dimensions, build=uuid4().hex[:8])
+        self._bucket.create(_index_name(library, new), dimensions, _TERMS)
+        self._models.put(library, new)
         if former:
-            self._bucket.drop(former.index(library))
+            self._bucket.drop(_index_name(library, former))
 
     def drop(self, library: str) -> None:
         """Deletes the library's index itself."""
-        if model := self._model(library):
-            self._bucket.drop(model.index(library))
-            self._catalog.delete(_MODELS, [library])
+        if model := self._models.get(library):
+            self._bucket.drop(_index_name(library, model))
+            self._models.delete(library)
 
     def add(self, ref: VersionRef, chunk_ids: Sequence[UUID], terms: Sequence[Sequence[str]], vectors: Vectors) -> None:
-        if (model := self._model(ref.library)) is None:
+        if (model := self._models.get(ref.library)) is None:
             raise LostIndexError
         shared = {"source": str(ref.source_id), "version": ref.version}
         entries = [
@@ -80,13 +72,13 @@ class S3VectorsIndex:
             }
             for chunk_id, words, vector in zip(chunk_ids, terms, vectors, strict=True)
         ]
-        self._bucket.put(model.index(ref.library), entries)
+        self._bucket.put(_index_name(ref.library, model), entries)
 
     def remove(self, library: str, source_id: UUID, keep: Collection[str] = ()) -> None:
         """There is no delete by filter, so a filtered query near any vector finds the keys."""
-        if (model := self._model(library)) is None:
+        if (model := self._models.get(library)) is None:
             return
-        index, doomed = model.index(library), {"source": {"$eq": str(source_id)}}
+        index, doomed = _index_name(library, model), {"source": {"$eq": str(source_id)}}
         request = {
             "queryVector": {"float32": [1.0] * model.dimensions},
             "filter": {"$and": [doomed, {"version": {"$nin": sorted(keep)}}]} if keep else doomed,
@@ -96,15 +88,15 @@ class S3VectorsIndex:
                 self._bucket.delete(index, [each["key"] for each in found])
 
     def versions(self, library: str) -> Collection[tuple[UUID, str]]:
-        model = self._model(library)
-        hits = (_hit(key, 0) for key in (self._bucket.keys(model.index(library)) if model else ()))
+        model = self._models.get(library)
+        hits = (_hit(key, 0) for key in (self._bucket.keys(_index_name(library, model)) if model else ()))
         return {(hit.source_id, hit.version) for hit in hits}
 
     def search(
         self, library: str, terms: Sequence[str], vector: Vectors, source_ids: Collection[UUID] | None, limit: int
     ) -> tuple[Sequence[Hit], Sequence[Hit]]:
         """Too many terms or sources for one query go in several, whose scores add up as BM25's do."""
-        if (model := self._model(library)) is None:
+        if (model := self._models.get(library)) is None:
             return [], []
         filters: list[Json] = [{}]
         if source_ids is not None:
@@ -117,7 +109,7 @@ class S3VectorsIndex:
         ]
 
         def ask(request: Json) -> list[Json]:
-            return self._bucket.query(model.index(library), topK=limit, **request)
+            return self._bucket.query(_index_name(library, model), topK=limit, **request)
 
         keywords, cosines = Counter[str](), Counter[str]()
         with ThreadPoolExecutor(_QUERIES_AT_ONCE) as pool:
@@ -127,10 +119,6 @@ class S3VectorsIndex:
             for found in by_vector:
                 cosines.update({each["key"]: 1 - each["distance"] for each in found})
         return _best(keywords, limit), _best(cosines, limit)
-
-    def _model(self, library: str) -> _Model | None:
-        record = self._catalog.get(_MODELS, library)
-        return _Model.model_validate_json(record.body) if record else None
 
 
 def _text(terms: Sequence[str]) -> str:

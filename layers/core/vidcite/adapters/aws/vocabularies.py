@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")  # A digit or a space in a phrase fails the whole vocabulary.
 _MOST_WORDS = 300
-_PATIENCE = timedelta(minutes=15)
+_LONGEST_WAIT = timedelta(minutes=15)
 _IN_USE = timedelta(days=1)  # A queued job may still need an older one. An account holds 100.
 
 
@@ -52,7 +52,7 @@ class Vocabularies:
                 return None
             logger.warning("Transcribing without the library's vocabulary: %s", error)
             return {}
-        if found["VocabularyState"] == "PENDING" and found["LastModifiedTime"] > now - _PATIENCE:
+        if found["VocabularyState"] == "PENDING" and found["LastModifiedTime"] > now - _LONGEST_WAIT:
             return None
         return {"VocabularyName": name} if found["VocabularyState"] == "READY" else {}
 

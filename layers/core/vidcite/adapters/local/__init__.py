@@ -1,1 +1,1 @@
-"""The laptop home: a folder and SQLite."""
+"""The ports' adapters on the laptop: a folder and SQLite."""

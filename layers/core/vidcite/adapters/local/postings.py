@@ -25,7 +25,7 @@ SCHEMA = (
     "CREATE TABLE terms (digest TEXT PRIMARY KEY, chunks INTEGER NOT NULL) WITHOUT ROWID",
 )
 
-_K1, _B = 1.2, 0.75  # Lucene's, so that both homes rank alike.
+_K1, _B = 1.2, 0.75  # Lucene's, so that it ranks as OpenSearch does.
 _FREQUENCIES = (1, 2, 3, 4, 6, 10)  # Rounded down to one of these; BM25 has all but levelled off by the last.
 _LENGTH_BITS = 10
 _MAX_LENGTH = 2**_LENGTH_BITS - 1

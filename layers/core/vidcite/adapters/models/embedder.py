@@ -1,4 +1,4 @@
-"""Sentence embeddings: the mean of an encoder's token vectors. Both homes use this one adapter."""
+"""Sentence embeddings: the mean of an encoder's token vectors. The laptop and AWS both use this adapter."""
 
 import re
 from collections import defaultdict

@@ -14,7 +14,7 @@ from vidcite.domain.blob_keys import LIBRARY_PATTERN
 router = APIRouter(include_in_schema=False)
 
 
-class _HandedOver(Response):
+class _Delegated(Response):
     """Lets another app answer a request whose body has been read, and so has passed the guard's limit."""
 
     def __init__(self, app: ASGIApp, body: bytes) -> None:
@@ -41,4 +41,4 @@ async def mcp(
     await run_in_threadpool(import_module, "vidcite.mcp.server")  # The SDK loads slowly: no other request waits.
     from vidcite.mcp.server import http_app
 
-    return _HandedOver(http_app(installation.for_request(caller, str(request.base_url))), await request.body())
+    return _Delegated(http_app(installation.for_request(caller, str(request.base_url))), await request.body())
