@@ -16,6 +16,7 @@ import pytest
 from tests.support.captions import BEES, write_vtt
 from tests.support.server import serving, upload
 from vidcite import Library
+from vidcite.api.app import create_app
 from vidcite.bootstrap import open_core
 
 
@@ -112,3 +113,16 @@ def test_ctrl_c_while_embedding_is_a_clean_exit():
         wait_until(lambda: client.get(f"sources/{source['id']}").json()["progress"] is not None)
         process.send_signal(signal.SIGINT)
         assert (process.wait(60), process.stderr.read()) == (130, "")
+
+
+def test_every_success_has_a_body_since_a_streaming_function_url_can_hang_without_one():
+    paths = create_app(open_core()).openapi()["paths"]
+    successes = [
+        (method, path, "content" in response)
+        for path, operations in paths.items()
+        for method, operation in operations.items()
+        for status, response in operation["responses"].items()
+        if status.startswith("2")
+    ]
+    assert successes
+    assert [(method, path) for method, path, has_body in successes if not has_body] == []

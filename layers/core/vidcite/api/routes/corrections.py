@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from vidcite.api.dependencies import MayWrite
+from vidcite.api.routes.sources import Deleted
 from vidcite.domain.edits import Corrected, Edit, FindAndReplace, NewWording
 from vidcite.domain.evidence import Sentence
 from vidcite.ports import ignore
@@ -43,9 +44,10 @@ def list_corrections(service: MayWrite) -> CorrectionList:
     return CorrectionList(corrections=service.corrections.all())
 
 
-@router.delete("/corrections/{correction_id}", status_code=204)
-def undo_correction(service: MayWrite, correction_id: UUID) -> None:
+@router.delete("/corrections/{correction_id}")
+def undo_correction(service: MayWrite, correction_id: UUID) -> Deleted:
     service.corrections.undo(correction_id)
+    return Deleted(id=correction_id)
 
 
 @router.patch("/sources/{source_id}/sentences/{position}")
