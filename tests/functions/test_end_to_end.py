@@ -229,6 +229,33 @@ def test_the_url_serves_the_web_app_but_no_data_without_a_key(deployment, client
     assert sources(client) == []
 
 
+def test_an_empty_body_is_padded_since_it_can_hang_a_streaming_url(client):
+    notification = {"jsonrpc": "2.0", "method": "notifications/initialized"}
+    accepted = {"Accept": "application/json, text/event-stream"}
+    response = client.post(client.base_url.join("/mcp"), json=notification, headers=accepted)
+    assert (response.status_code, response.content) == (202, b"\n")
+
+
+def test_a_widgets_visitor_chats_from_another_site_with_claims_checked_until_the_daily_cap(deployment, library):
+    deployment.put(f"uploads/{library}/notes.md", NOTES)
+    deployment.settle()
+    site, stack = "https://course.example", ("--stack", deployment.template.name, "--library", library)
+    limits = "--role", "widget", "--origin", site, "--daily-cap", "1"
+    key = vidcite_json("keys", "create", *limits, *stack, AWS_ACCESS_KEY_ID=OPERATOR)["key"]
+    claims = "The boat to Heron Point departs each morning. ", "The ferry never goes to Heron Point."
+    deployment.claude.script(lambda request: Reply([Block(each, [pointer_at(request, "at nine")]) for each in claims]))
+
+    with deployment.client(library, key) as visitor:
+        assert "attachShadow" in fetch(visitor.base_url.join("/widget.js")).text
+        visitor.headers.update({"Origin": site, "X-Visitor": "v" * 32})
+        preflight = visitor.options("chat", headers={"Access-Control-Request-Method": "POST"})
+        assert preflight.headers["Access-Control-Allow-Origin"] == site
+        answer = chat(visitor, "When does the ferry leave?")
+        assert [claim["supported"] for claim in answer.meta["claims"]] == [True, False]
+        assert visitor.post("chat", json={"question": "And back?"}).status_code == 429
+        assert visitor.get("sources").status_code == 403
+
+
 def test_an_answer_is_measured_traced_and_exported_with_the_urls_own_https_address(deployment, client, library):
     deployment.put(f"uploads/{library}/notes.md", NOTES)
     deployment.settle()

@@ -1,10 +1,12 @@
 """Speech by Amazon Transcribe."""
 
+import socket
 import tempfile
 from dataclasses import replace
 from types import SimpleNamespace
 from uuid import uuid4
 
+import boto3
 import numpy as np
 import pytest
 
@@ -164,3 +166,13 @@ def test_a_chosen_language_becomes_transcribes_code(speech, aws, language, code)
 def test_a_language_that_transcribe_lacks_is_named(speech):
     with pytest.raises(InvalidInputError, match="no language 'tlh'"):
         heard(replace(speech, language="tlh"), TALK)
+
+
+def test_in_a_region_without_transcribe_a_recording_fails_at_once_with_the_remedy(speech, no_pauses):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{unanswered.getsockname()[1]}"
+        lacking = replace(speech, client=boto3.Session().client("transcribe", "ap-south-2", endpoint_url=address))
+        with pytest.raises(UnavailableError, match=r"isn't offered in ap-south-2\. Upload captions") as raised:
+            lacking.transcribe(SimpleNamespace(duration=4), new_job(), ignore)
+    assert raised.type is not TransientError

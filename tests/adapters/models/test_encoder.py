@@ -1,11 +1,14 @@
 """Loading a text model."""
 
+import re
 import shutil
 
+import huggingface_hub
 import pytest
 
 from vidcite import UnavailableError
 from vidcite.adapters.models.encoder import MODEL_FILES, Encoder, onnx_folder
+from vidcite.adapters.models.hub import model_folder
 from vidcite.bootstrap.settings import Settings
 
 
@@ -15,3 +18,19 @@ def test_a_process_holds_a_model_once_until_its_files_change(tmp_path):
     (folder / MODEL_FILES[0]).write_bytes(b"damaged")
     with pytest.raises(UnavailableError, match="can't be read"):
         Encoder(lambda: folder, 64).load()
+
+
+@pytest.mark.parametrize("role", ["embedding", "reranker", "reader", "entailment", "speaker"])
+def test_a_default_model_is_downloaded_at_one_commit(role, tmp_path, monkeypatch):
+    asked = set()
+
+    def download(name, *files, revision, **options):
+        asked.add(revision)
+        return tmp_path / "model.onnx"
+
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *names, revision: None)
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    model_folder(getattr(Settings(), f"{role}_model"), ["model.onnx", "tokenizer.json"], "its setting")
+    (revision,) = asked
+    assert re.fullmatch("[0-9a-f]{40}", revision)
