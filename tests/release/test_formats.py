@@ -6,8 +6,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from tests.release.keep_format import FORMATS, LIBRARY, aws_core, client_of, lasting
+from tests.release.keep_format import FORMATS, LIBRARY, aws_core, client_of, lasting, with_claude
 from tests.support.aws import AwsServer
+from tests.support.claude import Failure
 from vidcite.bootstrap import open_core
 from vidcite.domain.sources import Scope
 from vidcite.ports import ignore
@@ -36,6 +37,11 @@ def assert_whole(core, archive):
         assert holds(lasting(client.get(path).json()), body), path
     for source in expected["responses"]["sources"]["sources"]:
         assert client.get(f"sources/{source['id']}/mindmap").status_code == (200 if source["version"] else 409)
+    for path, headers in expected.get("visitors", {}).items():
+        assert client.get(path, headers=headers).json()["messages"]
+    for path, body in expected.get("notes", {}).items():
+        with with_claude(core, Failure(400)) as other:
+            assert holds(client_of(other, expected["key"]).get(path).json(), body), path
 
 
 def assert_answers(core):
