@@ -95,7 +95,7 @@ def test_a_mistake_is_a_tool_error_of_one_line(assistant):
         ("cite", {"quote": "The rent is due on Monday"}, "The rent is due on Friday."),
         ("cite", {"quote": "the rent", "near": 3}, "needs its source"),
         ("search", {}, "The query is missing."),
-        ("search", {"query": "tents", "model": "x"}, "The model can't be used"),
+        ("search", {"query": "tents", "tag": "x"}, "no argument 'tag'. This tool takes tags, recorded_from"),
         ("search", {"query": "tents", "recorded_to": "May", "max_words": 1}, "must be a date"),
         ("read", {"source": "Summer\nfair"}, "no source named"),
         ("read", {"source": "course", "start": "soon"}, "is not a time"),

@@ -9,6 +9,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from vidcite.backends import Backend, scope_of
+from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.excerpts import Seconds
 from vidcite.domain.limits import MAX_TAGS
 from vidcite.domain.sources import Scope
@@ -46,12 +47,17 @@ class _PlainSchema(GenerateJsonSchema):
 class Tool(BaseModel, ABC):
     """One call. A subclass's docstring and its fields' descriptions are what the assistant reads."""
 
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)  # A mistyped filter must not be ignored.
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
     @classmethod
-    def _blank_is_left_out(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in given.items() if value not in (None, "")}
+    def _known_and_not_blank(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A mistyped filter must not be ignored, and a model can mend its call once it is told the names."""
+        filled = {name: value for name, value in given.items() if value not in (None, "")}
+        if unknown := sorted(filled.keys() - cls.model_fields.keys()):
+            known = ", ".join(cls.model_fields)
+            raise InvalidInputError(f"There is no argument {unknown[0]!r}. This tool takes {known}.")
+        return filled
 
     @classmethod
     def input_schema(cls) -> dict[str, Any]:
