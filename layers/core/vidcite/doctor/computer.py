@@ -8,9 +8,11 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
+from vidcite.bootstrap.language_model import language_model
 from vidcite.bootstrap.settings import Settings, read_settings
 from vidcite.doctor.findings import Finding
 from vidcite.domain.errors import InvalidInputError, UnavailableError
+from vidcite.ports import ignore
 
 _LOCAL_MODELS = "embedding_model", "reranker_model", "reader_model", "whisper_model", "speaker_model"
 _WEIGHTS = ".bin", ".onnx", ".safetensors"
@@ -27,7 +29,7 @@ def check_computer() -> Iterator[Finding]:
     yield Finding("Settings", "ok", _changed(settings))
     yield from _typos()
     yield _disk(settings.home)
-    checks_claims = settings.answerer != "extractive" and (settings.answerer != "auto" or settings.anthropic_api_key)
+    checks_claims = language_model(settings, lambda: None, ignore).answerer is not None
     for setting in (*_LOCAL_MODELS, "entailment_model") if checks_claims else _LOCAL_MODELS:
         if (name := getattr(settings, setting)) != "none":
             yield _model(setting, name)
