@@ -7,8 +7,8 @@ import { fill, h } from "../base/dom.js";
 import { isAbort, reasonOf, sleep } from "../base/tasks.js";
 import { AnswerView } from "./answer.js";
 
-// The server finishes and stores an answer whether or not anyone listens. Together these outlast Claude's time limit.
-const RECOVERY_SECONDS = [0.3, 1, 2, 3, 5, 5, 10, 10, 15, 20, 30];
+// The server finishes and stores an answer whether or not anyone listens. Together these outlast a model's time limit.
+const RECOVERY_SECONDS = [0.3, 1, 2, 3, 5, 5, 10, 10, 15, 20, 30, 30];
 const LOST = "The connection was lost, and the answer could not be fetched.";
 
 export class Turn {
