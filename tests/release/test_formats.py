@@ -30,6 +30,14 @@ def holds(now, then):
     return now == then
 
 
+def restore(archive, aws, resources):
+    for item in json.loads(archive.read("dynamodb.json")):
+        aws.client("dynamodb").put_item(TableName=resources.table, Item=item)
+    for name in archive.namelist():
+        if name.startswith("s3/"):
+            aws.client("s3").put_object(Bucket=resources.bucket, Key=name[3:], Body=archive.read(name))
+
+
 def assert_whole(core, archive):
     expected = json.loads(archive.read("expected.json"))
     client = client_of(core, expected["key"])
@@ -69,11 +77,7 @@ def test_a_laptop_library_opens_whole(path, tmp_path):
 @pytest.mark.parametrize("path", sorted(FORMATS.glob("aws-*.zip")), ids=lambda path: path.stem)
 def test_a_deployments_table_and_bucket_open_whole(path, opensearch):
     with zipfile.ZipFile(path) as archive, AwsServer() as aws, aws_core(aws, opensearch.url) as core:
-        for item in json.loads(archive.read("dynamodb.json")):
-            aws.client("dynamodb").put_item(TableName=core.resources.table, Item=item)
-        for name in archive.namelist():
-            if name.startswith("s3/"):
-                aws.client("s3").put_object(Bucket=core.resources.bucket, Key=name[3:], Body=archive.read(name))
+        restore(archive, aws, core.resources)
         assert_whole(core, archive)
         core.reindex(LIBRARY, ignore)  # The index is derived, so it is not kept.
         assert_answers(core)
