@@ -1,7 +1,7 @@
 """Chooses what a way in talks to: the service in this process, or a client of a server."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -112,9 +112,14 @@ def save_clip(backend: Backend, clip: SourceCitation, path: Path) -> None:
 
 
 def save_blocks(blocks: Iterator[bytes], path: Path) -> None:
-    first = next(blocks, b"")  # Cuts it before the file is opened, so a failure leaves an earlier file whole.
+    """A failure leaves an earlier file whole."""
+    unfinished = Path(f"{path}.part")
     try:
-        with path.open("wb") as file:
-            file.writelines(chain([first], blocks))
+        with unfinished.open("wb") as file:
+            file.writelines(blocks)
+        unfinished.replace(path)
     except OSError as error:
         raise InvalidInputError(f"{path} can't be written: {error.strerror}. Choose another output.") from error
+    finally:
+        with suppress(OSError):
+            unfinished.unlink()
