@@ -91,6 +91,12 @@ def test_a_tag_tells_the_podcasts_from_the_meetings():
     assert asked_date("Summarise the last meeting").choose([meeting, podcast, untagged], TODAY) == [untagged]
 
 
+def test_the_latest_episode_is_a_feeds():
+    episode = source("show", "2025-01-01").model_copy(update={"origin": "feed:https://example.org/rss#1"})
+    meeting = SOURCES[0].model_copy(update={"tags": ("Meetings",)})
+    assert asked_date("Summarise the latest episode").choose([meeting, episode], TODAY) == [episode]
+
+
 def test_where_no_source_has_a_date_the_last_is_the_one_added_last():
     undated = [source("b", None, added="2025-02-01"), source("a", None, added="2025-01-01")]
     assert asked_date("Sum up the last lecture").choose(undated, TODAY) == undated[:1]

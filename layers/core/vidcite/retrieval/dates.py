@@ -93,7 +93,7 @@ class AskedDate:
             called = list(sources)
         if noun:
             called = [each for each in called if (each.kind is SourceKind.DOCUMENT) == (noun in _DOCUMENTS)] or called
-        tagged = {each.id for each in called if set(terms(noun)) & set(terms(" ".join(each.tags)))}
+        tagged = {each.id for each in called if set(terms(noun)) & _kinds(each)}
         if tagged and not self.period:  # Where some are tagged "podcasts", one with other tags is no podcast.
             called = [each for each in called if each.id in tagged or not each.tags]
         dated = sorted((each for each in called if each.recorded_at), key=in_order_of_time)
@@ -115,6 +115,11 @@ class AskedDate:
 def asked_date(question: str) -> AskedDate | None:
     question = " ".join(question.split())
     return next((AskedDate(found) for form in _FORMS if (found := form.search(question))), None)
+
+
+def _kinds(source: SourceRecord) -> set[str]:
+    """The terms that tell what a source is: its tags, and its coming from a feed."""
+    return set(terms(" ".join((*source.tags, "podcast episode" * source.origin.startswith("feed:")))))
 
 
 def _days_meant(period: str, days: set[date], today: date) -> set[date]:
