@@ -8,6 +8,7 @@ from tests.support.shelf import Shelf, bare, marked, spoken, written
 from tests.support.talks import BICYCLE, MEETING, PHYSICS
 from vidcite.domain.answers import NOT_IN_SOURCES
 from vidcite.domain.evidence import Keyframe
+from vidcite.retrieval.plan import read_question
 
 STANDUP = """Ana> Are the numbers final?
     Bo> No, finance still has to add the March invoices, so expect them on Friday.
@@ -34,6 +35,7 @@ def shelf(tmp_path_factory):
     [
         ("How heavy is the pendulum?", "15 kilograms"),
         ("how heavy is the pendlum", "15 kilograms"),
+        ("whats the deposit for the lease", "900 euros"),
         ("How far should the brake pads be from the rim?", "two millimetres"),
         ("Who is the supplier of the stem bolts?", "Quenby Cycles"),
         ("How much is the deposit for the lease?", "900 euros"),
@@ -55,6 +57,20 @@ def test_the_answering_words_are_marked_in_a_short_answer(shelf, question, words
 def test_a_name_that_looks_like_a_stop_word_or_a_symbol_is_found(shelf, term):
     assert shelf.best(term).source.title == "standup"
     assert shelf.ask(term).citations[0].title == "standup"
+
+
+@pytest.mark.parametrize("question", ["whats the rule on pets", "why doesnt the brake work", "wheres the IT desk"])
+def test_a_missing_apostrophe_changes_nothing(question):
+    typed = question.replace("ts ", "t's ", 1).replace("nt ", "n't ").replace("res ", "re's ")
+    assert read_question(question) == read_question(typed)
+
+
+def test_a_handout_is_not_outranked_by_a_talk_that_only_repeats_the_words(home):
+    shelf = Shelf(home)
+    chatter = "I was in the office for hours, and the hours in an office are long."
+    shelf.add("talk", spoken(*(f"{part}\n{chatter}" for part in (*BICYCLE, *PHYSICS, *MEETING) * 3)))
+    shelf.add("syllabus", passages=written("Homework counts for 40%.\nOffice hours.\nTuesdays from two, in room B12."))
+    assert {each.title for each in shelf.ask("when are office hours").citations} == {"syllabus"}
 
 
 def test_a_question_that_was_asked_aloud_gets_its_answer(shelf):

@@ -24,6 +24,8 @@ from vidcite.text.terms import terms
 
 # BM25's k1 for a window, its context and its whole source. The longer the text, the more repeats it takes to convince.
 _SATURATION = {"keywords": 0.6, "context_keywords": 1.0, "source_keywords": 2.0}
+_FULL_WORDS = np.array([[1], [360], [2000]])  # In the same order: the lengths from which each k1 holds in full.
+_LENGTH_NORM = 0.75  # BM25's b. A handout has no room to repeat a term, and would lose to any long talk.
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,14 +165,17 @@ def _counts(pieces: Positions, searched: Searched) -> list[Positions]:
 
 
 def _keyword_scores(tracks: Sequence[Searched]) -> dict[str, Floats]:
-    """BM25, as a share of what all the terms that occur could score. Windows are of one length, so none is normed."""
-    size = sum(len(each.windows.firsts) for each in tracks)
+    """BM25, as a share of what all the terms that occur could score."""
+    words = np.concatenate([np.full(len(each.windows.firsts), each.windows.word_edges[-1]) for each in tracks])
+    shortness = 1 - np.minimum(words / _FULL_WORDS, 1)
+    saturation = np.array([*_SATURATION.values()])[:, None] * (1 - _LENGTH_NORM * shortness)
+    size = len(words)
     scores, most = np.zeros((len(_SATURATION), size)), 1e-6
     for term in tracks[0].uses:
         counts = np.concatenate([_counts(each.uses[term], each) for each in tracks], axis=1)
         if holders := np.count_nonzero(counts[0]):
             rarity = np.log1p((size - holders + 0.5) / (holders + 0.5))
-            scores += rarity * counts / (counts + np.array([*_SATURATION.values()])[:, None])
+            scores += rarity * counts / (counts + saturation)
             most += rarity
     return dict(zip(_SATURATION, scores / most, strict=True))
 

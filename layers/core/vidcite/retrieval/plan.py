@@ -105,7 +105,7 @@ def make_plan(text: str, history: Sequence[Turn] = ()) -> Plan:
 
 
 def read_question(text: str) -> Question:
-    text = " ".join(text.split())
+    text = english.LACKS_APOSTROPHE.sub(r"\g<0>'", " ".join(text.split()))
     attribution = english.ATTRIBUTION.match(text) or english.SAID_ABOUT.match(text)
     subject = " ".join(english.FRAMING.sub(" ", text[attribution.end() :] if attribution else text).split())
     if not terms(subject):

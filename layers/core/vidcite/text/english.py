@@ -42,6 +42,12 @@ AUXILIARIES = frozenset("am is are was were do does did can could should would w
 PAST = frozenset("did was were had".split())
 PRONOUNS = frozenset("it its they them their he him his she her those these that this ones".split())
 
+# "whats" and "doesnt" would pass for terms that no source has.
+LACKS_APOSTROPHE = re.compile(
+    r"\b(?:(?:what|when|where|who|why|how|that|there)(?=s\b)|(?:do|does|did|is|are|was|were|has|have|ca|wo)n(?=t\b))",
+    re.IGNORECASE,
+)
+
 # "What did Ada say about": the name may be a speaker's, and is no part of the subject.
 ATTRIBUTION = re.compile(
     r"^\W*(?:what|why|how|where|when) (?:did|does|do) (?P<who>(?:(?!(?:i|you|we)\b)\S+ ){1,7}?)"
