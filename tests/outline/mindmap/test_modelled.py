@@ -45,6 +45,7 @@ def test_one_structured_call_over_a_cached_transcript_draws_a_stored_map(course,
     assert Library().mindmap(course).id == root.id
     (request,) = claude.requests
     assert request["output_config"]["format"]["type"] == "json_schema"
+    assert "maxItems" not in request["output_config"]["format"]["schema"]["properties"]["children"]
     assert transcript_in(request)["cache_control"] == {"type": "ephemeral"}
     paragraphs = re.findall(r"^\[(\d\d):(\d\d)\] (.*)$", transcript_in(request)["text"], re.MULTILINE)
     assert " ".join(text for *_, text in paragraphs) == " ".join(SENTENCES)

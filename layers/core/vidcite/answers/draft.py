@@ -171,7 +171,7 @@ class Draft:
                 named.setdefault(each.moment, set()).update(range(each.first, each.stop))
             else:
                 self.dropped_pointers += 1
-                logger.warning("Dropped a citation that points at nothing that was sent: %s", each)
+                logger.warning("Dropped a citation that points at nothing that was sent.")
         runs = [(moments[at], run) for at, positions in named.items() for run in runs_of(moments[at].pieces, positions)]
         return [moment for moment, _ in runs], tuple(run for _, run in runs)
 

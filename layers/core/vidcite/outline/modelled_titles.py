@@ -31,7 +31,7 @@ You title the chapters of a recording or a document, for readers who choose from
 The source comes as numbered chapters, of which some sentences may be left out. {ONLY_MATERIAL}
 A title has at most seven words, in the source's language, and names the chapter's main subject, not a detail of it.
 No two are alike, and none has a number in the list, a time or quotation marks."""
-_SCHEMA = object_of({"titles": array_of(object_of({"chapter": INTEGER, "title": STRING}))})
+_TITLE = object_of({"chapter": INTEGER, "title": STRING})
 
 
 class _Title(BaseModel):
@@ -53,7 +53,8 @@ def retitled(found: Sequence[Chapter], topics: Topics, model: JsonModel, title: 
     def write(most_bytes: int) -> str:
         digests = {number: topics.digest(*span, most_bytes // len(spans)) for number, span in spans.items()}
         text = "\n\n".join(f"Chapter {n}\n{' '.join(topics.texts[at] for at in each)}" for n, each in digests.items())
-        return model.write_json(_INSTRUCTIONS, as_material(title, text), "Title each chapter.", _SCHEMA, _PATIENCE)
+        schema = object_of({"titles": array_of(_TITLE, len(spans))})
+        return model.write_json(_INSTRUCTIONS, as_material(title, text), "Title each chapter.", schema, _PATIENCE)
 
     written = shrinking(write, min(_MATERIAL_BYTES, model.capacity.material_bytes), topics.text_bytes)
     titles = {

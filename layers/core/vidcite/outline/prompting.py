@@ -47,5 +47,6 @@ def object_of(properties: Mapping[str, Schema]) -> Schema:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def array_of(items: Schema) -> Schema:
-    return {"type": "array", "items": items}
+def array_of(items: Schema, most: int) -> Schema:
+    """With no bound, a small model repeats itself until its context is full."""
+    return {"type": "array", "items": items, "maxItems": most}

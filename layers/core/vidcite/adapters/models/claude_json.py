@@ -21,7 +21,7 @@ class ClaudeJson:
         self.capacity = Capacity(_MATERIAL_BYTES, _CALLS_AT_ONCE, claude.timeout)
 
     def write_json(self, instructions: str, material: str, task: str, schema: dict[str, Any], patience: float) -> str:
-        from anthropic import BadRequestError
+        from anthropic import BadRequestError, transform_schema
 
         with self._claude.calling(patience) as client:
 
@@ -45,7 +45,7 @@ class ClaudeJson:
                 require_finished(message.stop_reason)
                 return "".join(each.text for each in message.content if each.type == "text")
 
-            try:
-                return write(task, {"format": {"type": "json_schema", "schema": schema}})
+            try:  # Claude takes no bounds in a schema, so the SDK moves them into descriptions.
+                return write(task, {"format": {"type": "json_schema", "schema": transform_schema(schema)}})
             except BadRequestError:  # Bedrock can lack structured output for months after a model's release.
                 return write(with_schema(task, schema), {})

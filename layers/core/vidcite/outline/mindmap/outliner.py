@@ -78,7 +78,7 @@ class Outliner:
             f"Map this source. The root is level 0 and names the whole. Use {limits}; and at most {nodes} nodes. "
             "Cover it from start to end, in its own order. Use fewer nodes where it has less to say."
         )
-        return read_reply(self._ask(title, text, task, _node_schema(len(shape))), _Node, "map").proposal()
+        return read_reply(self._ask(title, text, task, _node_schema(shape)), _Node, "map").proposal()
 
     def requote(self, title: str, text: str, nodes: Sequence[Proposal]) -> dict[int, tuple[str, str]]:
         """Another quote and mark for nodes whose quote was not in the text, by their position in `nodes`."""
@@ -90,7 +90,7 @@ class Outliner:
             "The quotes of these nodes are not in the source. For each, copy a quote that is. "
             f"Leave out a node that the source doesn't support.\n{json.dumps(listing, ensure_ascii=False)}"
         )
-        schema = object_of({"quotes": array_of(object_of({"number": INTEGER, **_QUOTE_FIELDS}))})
+        schema = object_of({"quotes": array_of(object_of({"number": INTEGER, **_QUOTE_FIELDS}), len(nodes))})
         quotes = read_reply(self._ask(title, text, task, schema), _Requotes, "quotes").quotes
         return {each.number - 1: (each.source_quote, each.source_location) for each in quotes}
 
@@ -98,7 +98,7 @@ class Outliner:
         return self._model.write_json(_SYSTEM, as_material(title, text), task, schema, _PATIENCE)
 
 
-def _node_schema(depth: int) -> Schema:
+def _node_schema(shape: Sequence[int]) -> Schema:
     """Written out level by level, because structured output takes no recursive schema."""
-    children = {"children": array_of(_node_schema(depth - 1))} if depth else {}
+    children = {"children": array_of(_node_schema(shape[1:]), shape[0])} if shape else {}
     return object_of({"label": STRING, "content": STRING, **_QUOTE_FIELDS, **children})

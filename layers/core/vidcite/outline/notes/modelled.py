@@ -52,10 +52,8 @@ Leave a list empty where the source has nothing for it. Each line has:
 recording, no page and no sentence number: a program adds those.
 - sentences: the numbers of the 1 to {_MOST_POINTERS} sentences that say so. A line without any is dropped."""
 
-_LINE = {"text": STRING, "sentences": array_of(INTEGER)}
-_SCHEMA = object_of(
-    {each: array_of(object_of(_LINE | ({"owner": STRING} if each == "action_items" else {}))) for each in HEADINGS}
-)
+_LINE = {"text": STRING, "sentences": array_of(INTEGER, _MOST_POINTERS)}
+_LINES = {each: object_of(_LINE | ({"owner": STRING} if each == "action_items" else {})) for each in HEADINGS}
 
 
 class _Line(BaseModel):
@@ -91,7 +89,8 @@ def _notes_in_parts(
         text = "\n".join(numbered[at] for at in parts[number])
         which = f"part {number + 1} of {len(parts)} of this source" if len(parts) > 1 else "this source"
         task = f"Take notes on {which}. The most lines: {', '.join(f'{name} {n}' for name, n in most.items())}."
-        written = model.write_json(_INSTRUCTIONS, as_material(title, text), task, _SCHEMA, _PATIENCE)
+        schema = object_of({each: array_of(_LINES[each], min(most[each], len(parts[number]))) for each in HEADINGS})
+        written = model.write_json(_INSTRUCTIONS, as_material(title, text), task, schema, _PATIENCE)
         reply, sent = read_reply(written, _Reply, "notes"), set(parts[number])
         taken = {each: _checked(getattr(reply, each), sent, topics.pieces)[: most[each]] for each in HEADINGS}
         if not any(taken.values()):
