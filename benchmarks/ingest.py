@@ -24,7 +24,7 @@ from vidcite.adapters.models.whisper import CORES
 from vidcite.adapters.models.whisper_decoding import DECODING
 from vidcite.adapters.models.whisper_model import whisper_folder
 
-TIME_TARGET, MEMORY_TARGET = 1.2, 1.5
+TIME_TARGET, MEMORY_TARGET = 1.1, 1.5
 BARE = """
 from faster_whisper import WhisperModel
 model = WhisperModel({folder!r}, "cpu", compute_type="int8", cpu_threads={cores})

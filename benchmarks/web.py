@@ -20,6 +20,7 @@ from benchmarks.mindmap import write_captions
 from tests.web.browser import CHROMIUM, NO_CHROMIUM, chromium
 from vidcite import Library
 from vidcite.bootstrap import open_core
+from vidcite.conversations.messages import answer_id
 from vidcite.domain.access import Caller, Role
 from vidcite.domain.answers import Claim
 from vidcite.domain.citations import without_links
@@ -34,7 +35,8 @@ FRAMES = 300
 PIXELS_A_FRAME = 120  # A hard flick: 7,200 pixels a second.
 SMOOTH_MS = 34  # Two frames at 60 Hz.
 
-TIME_TO_PAINT = """([selector, path]) => new Promise((resolve) => {
+TIME_TO_PAINT = """([selector, path]) => new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error(`${selector} was not drawn`)), 30000);
     const observer = new MutationObserver(() => {
         if (!document.querySelector(selector)) return;
         observer.disconnect();
@@ -70,7 +72,7 @@ def store_answer(home: str, count: int) -> str:
     conversation = conversations.start(Caller("default", Role.ADMIN, "local"), title, Scope())
     question = Message(id=time_ordered_id(), role="user", content=title, created_at=now)
     answer = Message(
-        id=time_ordered_id(),
+        id=answer_id(question.id),
         role="assistant",
         content=text,
         created_at=now,
