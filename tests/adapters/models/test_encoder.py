@@ -23,14 +23,19 @@ def test_a_process_holds_a_model_once_until_its_files_change(tmp_path):
 @pytest.mark.parametrize("role", ["embedding", "reranker", "reader", "entailment", "speaker"])
 def test_a_default_model_is_downloaded_at_one_commit(role, tmp_path, monkeypatch):
     asked = set()
+    files = ["model.onnx", "tokenizer.json"]
 
-    def download(name, *files, revision, **options):
+    def offer(name, revision):
         asked.add(revision)
-        return tmp_path / "model.onnx"
+        return files
+
+    def download(name, file, revision, **options):
+        asked.add(revision)
+        return tmp_path / file
 
     monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *names, revision: None)
-    monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    monkeypatch.setattr(huggingface_hub, "list_repo_files", offer)
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
-    model_folder(getattr(Settings(), f"{role}_model"), ["model.onnx", "tokenizer.json"], "its setting")
+    model_folder(getattr(Settings(), f"{role}_model"), files, "its setting")
     (revision,) = asked
     assert re.fullmatch("[0-9a-f]{40}", revision)
