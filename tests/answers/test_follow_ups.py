@@ -44,7 +44,7 @@ def titles(response):
         (("Where should the dough rise?", "and why is that?"), "bakery", "slows the yeast"),
         (("Where should the dough rise?", WEIGHT), "physics", "15 kilograms"),
         ((WEIGHT, "And how hot should the oven be?"), "bakery", "230 degrees"),
-        ((WEIGHT, "What does it say about yeast?"), "bakery", "slows the yeast"),
+        ((WEIGHT, "What does it say about the yeast?"), "bakery", "slows the yeast"),
         ((WEIGHT, "Is it true that the cold slows the yeast?"), "bakery", "slows the yeast"),
         ((WEIGHT, "What is Go?"), "heron", "designed at Google"),
     ],
