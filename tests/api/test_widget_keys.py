@@ -13,6 +13,7 @@ import pytest
 from fastapi.routing import iter_route_contexts
 from typer.testing import CliRunner
 
+from tests.support.claude import Failure, repeat_first_block
 from tests.support.documents import make_pdf
 from tests.support.lessons import add_lessons
 from tests.support.server import serving
@@ -239,6 +240,32 @@ def test_the_cause_of_a_failure_is_for_admins(server):
     assert "Try again" in reply.meta["error"]
     assert "/srv" not in json.dumps(reply.meta) + server.get(path_of(reply), headers=headers).text
     assert "/srv" in server.get(path_of(reply), headers=server.admin).text
+
+
+@pytest.mark.parametrize(
+    ("missing", "model", "question", "cause"),
+    [
+        ("VIDCITE_READER_MODEL", None, WEIGHT, "not-downloaded"),
+        ("VIDCITE_ENTAILMENT_MODEL", repeat_first_block, WEIGHT, "not-downloaded"),
+        (None, Failure(401), WEIGHT, "Check the API key"),
+        (None, Failure(401), "Summarise it", "Check the API key"),
+    ],
+)
+def test_the_cause_of_a_poorer_answer_is_for_admins(home, request, monkeypatch, missing, model, question, cause):
+    pendulum, _ = add_lessons(home)
+    if missing:
+        monkeypatch.setenv(missing, "nobody/not-downloaded")
+    if model:
+        request.getfixturevalue("claude").script(model)
+    with serving(home) as server:
+        headers, admin = visitor(server), {"X-Api-Key": server.core.keys.create("default", Role.ADMIN)[1]}
+        streamed = post(server, headers, question, source_ids=[str(pendulum.id)]).raise_for_status().text
+        reply = read(streamed)
+        stored = server.get(path_of(reply), headers=headers)
+        assert reply.citations
+        assert "may be poorer" in stored.json()["content"]
+        assert cause not in streamed + stored.text
+        assert cause in server.get(path_of(reply), headers=admin).json()["metadata"]["notice"]
 
 
 def keys(*words):

@@ -34,8 +34,8 @@ from vidcite.retrieval.retriever import Retrieved, Retriever
 from vidcite.retrieval.selection import Selection, Selector
 from vidcite.retrieval.shortlist import Within
 
-FromNotes = Callable[[Sequence[SourceRecord], Sequence[Section]], Iterator[Step]]
-"""Answers with these sections of these sources' notes."""
+FromNotes = Callable[[Sequence[SourceRecord], Sequence[Section], bool], Iterator[Step]]
+"""Answers with these sections of these sources' notes, for the public or not."""
 
 
 class Asker:
@@ -72,12 +72,21 @@ class Asker:
         return self._linker.attach(library, [cite_moment(moment) for moment in moments], base_url)
 
     def stream(
-        self, library: str, question: str, scope: Scope, base_url: str, history: Sequence[Turn] = ()
+        self,
+        library: str,
+        question: str,
+        scope: Scope,
+        base_url: str,
+        history: Sequence[Turn] = (),
+        public: bool = False,
     ) -> Iterator[StreamEvent]:
-        """Bad input raises here and now. The work is done as the events are read."""
+        """Bad input raises here and now. The work is done as the events are read.
+
+        A `public` answer tells the cause of a failure in its `notice` alone, and not in its text.
+        """
         question, within = check_question(question), self._sources.within(library, scope)
         return self._events(
-            library, self._steps(library, question, within, scope.speaker, history, live=True), base_url
+            library, self._steps(library, question, within, scope.speaker, history, live=True, public=public), base_url
         )
 
     def ask(self, library: str, question: str, scope: Scope, base_url: str) -> QueryResponse:
@@ -90,7 +99,14 @@ class Asker:
         return self._response(library, steps, base_url)
 
     def _steps(
-        self, library: str, question: str, within: Within, speaker: str | None, history: Sequence[Turn], live: bool
+        self,
+        library: str,
+        question: str,
+        within: Within,
+        speaker: str | None,
+        history: Sequence[Turn],
+        live: bool,
+        public: bool = False,
     ) -> Iterator[Step]:
         today = f"{datetime.now(UTC):%F}"  # It decides what "yesterday" means.
         checker = self._checker.name if self._writer and self._checker else None
@@ -98,23 +114,26 @@ class Asker:
         if key and (kept := self._cache.get(library, key)):
             yield from (kept.answer, kept.citations, kept.model_copy(update={"cached": True}))
             return
-        for step in self._answer(library, self._selector.select(library, question, within, speaker), history, live):
+        chosen = self._selector.select(library, question, within, speaker)
+        for step in self._answer(library, chosen, history, live, public):
             if key and isinstance(step, QueryResponse) and not (step.notice or step.citation_errors):
                 self._cache.put(library, key, step)
             yield step
 
-    def _answer(self, library: str, chosen: Selection, history: Sequence[Turn], live: bool) -> Iterator[Step]:
+    def _answer(
+        self, library: str, chosen: Selection, history: Sequence[Turn], live: bool, public: bool
+    ) -> Iterator[Step]:
         if chosen.phrase and chosen.mentions:
             return with_remark(list_mentions(chosen.phrase, chosen.mentions, self._selector.finder), chosen.remark)
         plan = chosen.plan(history)
         if plan.notes and self._from_notes and chosen.speakers is None:
             sources = self._retriever.sources_called(library, plan, plan.notes.of, chosen.within)
             if sources:
-                return with_remark(self._from_notes(sources, plan.notes.sections), chosen.remark)
+                return with_remark(self._from_notes(sources, plan.notes.sections, public), chosen.remark)
         retrieved = chosen.kept(self._retriever.retrieve(library, plan, chosen.within))
         if chosen.wider and not retrieved.quotes().moments:
-            return self._answer(library, chosen.wider, history, live)
-        return with_remark(write_answer(plan, retrieved, self._writer, live, self._checker), chosen.remark)
+            return self._answer(library, chosen.wider, history, live, public)
+        return with_remark(write_answer(plan, retrieved, self._writer, live, self._checker, public), chosen.remark)
 
     def _events(self, library: str, steps: Iterator[Step], base_url: str) -> Iterator[StreamEvent]:
         """Links are made only after the text before them has gone out."""

@@ -32,10 +32,21 @@ Step: TypeAlias = str | list[Citation] | QueryResponse
 
 
 _NEAREST = 3
+_WITHHELD = "Part of the service is not available, so this answer may be poorer than usual."
+
+
+def shown(notice: str, public: bool) -> str:
+    """A notice as an answer's text gives it. The cause may name paths and settings, which are not for the public."""
+    return _WITHHELD if public else notice
 
 
 def write_answer(
-    plan: Plan, retrieved: Retrieved, writer: Answerer | None, live: bool, checker: ClaimChecker | None = None
+    plan: Plan,
+    retrieved: Retrieved,
+    writer: Answerer | None,
+    live: bool,
+    checker: ClaimChecker | None = None,
+    public: bool = False,
 ) -> Iterator[Step]:
     """`live` means that each step is shown at once, so what the model wrote before it failed has to stay."""
     draft, failure = Draft(), None
@@ -48,7 +59,7 @@ def write_answer(
                 raise UnavailableError("The model's reply was empty.")
             yield draft.settled(wait=True)
             if draft.unchecked:
-                yield draft.remark(draft.unchecked)
+                yield draft.remark(shown(draft.unchecked, public))
             yield _response(draft, retrieved, draft.unchecked)
             return
         except UnavailableError as error:
@@ -59,7 +70,7 @@ def write_answer(
 
     quotes = retrieved.quotes()
     if notice := " ".join(filter(None, (failure, quotes.notice))):
-        yield draft.remark(f"{notice}\n\n" if quotes.moments else notice)
+        yield draft.remark(shown(notice, public) + ("\n\n" if quotes.moments else ""))
     if quotes.moments:
         # All its text is known at once, so none of it waits for a link.
         for part in quoted(quotes.moments, titled=retrieved.looked_up):

@@ -68,7 +68,7 @@ class Chat:
         elif retry_of:
             raise InvalidInputError("A retry belongs to a conversation. Give `conversation_id` with `retry_of`.")
         query = without_the_request(question) or question
-        answer = self._asker.stream(library, query, scope, base_url, _turns(earlier))
+        answer = self._asker.stream(library, query, scope, base_url, _turns(earlier), public=caller.widget is not None)
         self._keys.count_question(caller)
 
         if conversation is None:

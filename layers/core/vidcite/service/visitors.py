@@ -8,15 +8,19 @@ from vidcite.bootstrap import Core
 from vidcite.domain.access import WidgetLimits
 from vidcite.domain.answers import CitationEvent
 from vidcite.domain.citations import Citation, DocumentCitation
-from vidcite.domain.conversations import ChatEvent, Message, MetaEvent, Reply
+from vidcite.domain.conversations import ChatEvent, Message, MessageMetadata, MetaEvent, Reply
 from vidcite.domain.errors import AccessDeniedError, NotFoundError
 from vidcite.domain.sources import Scope, SourceRecord
 
 # These open the cited span and no more, but for YouTube's, without which a video there can't play. Left out are
 # `document`, which is the whole file, and `page`, which may be the private address that a file was fetched from.
 _LINKS = {"video", "audio", "frame", "thumbnail", "transcript", "youtube"}
-# The stored cause, for admins, may name paths and hosts.
 _FAILED = "The answer could not be completed. Try again later."
+
+
+def _without_causes(outcome: MessageMetadata | MetaEvent) -> dict[str, str | None]:
+    """The stored causes, for admins, may name paths and hosts."""
+    return {"error": outcome.error and _FAILED, "notice": None}
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class VisitorView:
     def message(self, message: Message) -> Message:
         metadata = message.metadata
         if metadata:
-            metadata = metadata.model_copy(update={"error": metadata.error and _FAILED, "wrong_reason": None})
+            metadata = metadata.model_copy(update={**_without_causes(metadata), "wrong_reason": None})
         return message.model_copy(update={**self._cited_in(message), "metadata": metadata})
 
     def _events(self, events: Iterator[ChatEvent]) -> Iterator[ChatEvent]:
@@ -51,7 +55,7 @@ class VisitorView:
             if isinstance(event, CitationEvent):
                 yield replace(event, citation=self._citation(event.citation))
             elif isinstance(event, MetaEvent):
-                yield event.model_copy(update={**self._cited_in(event), "error": event.error and _FAILED})
+                yield event.model_copy(update={**self._cited_in(event), **_without_causes(event)})
             else:
                 yield event
 

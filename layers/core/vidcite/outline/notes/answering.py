@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from vidcite.answers.draft import Draft
-from vidcite.answers.writing import Step
+from vidcite.answers.writing import Step, shown
 from vidcite.domain.answers import Pointer, QueryResponse, Verbatim, wording
 from vidcite.domain.citations import preview
 from vidcite.domain.moments import Moment
@@ -17,7 +17,9 @@ _MOST_CHAPTERS = 15  # In one answer.
 _FEWEST_SENTENCES = 3  # A source with fewer chapters gives several key sentences for each.
 
 
-def answer_from_notes(notebook: Notebook, sources: Sequence[SourceRecord], wanted: Sequence[Section]) -> Iterator[Step]:
+def answer_from_notes(
+    notebook: Notebook, sources: Sequence[SourceRecord], wanted: Sequence[Section], public: bool
+) -> Iterator[Step]:
     """Of the latest sources, in order of date. It is all known at once, so it comes as one step of text."""
     latest = sorted(sources, key=lambda source: source.recorded_at or source.added_at)[-MOST_SOURCES:]
     with ThreadPoolExecutor(MOST_SOURCES) as pool:
@@ -25,11 +27,14 @@ def answer_from_notes(notebook: Notebook, sources: Sequence[SourceRecord], wante
             (source, notes) for source, notes in zip(latest, pool.map(notebook.take, latest), strict=True) if notes
         ]
     notices = list(dict.fromkeys(notes.notice for _, notes in found if notes.notice))
-    if len(sources) > len(latest):
-        notices.append(f"These are the latest {len(latest)} of {len(sources)} sources. Choose others to see theirs.")
+    some = f"These are the latest {len(latest)} of {len(sources)} sources. Choose others to see theirs."
+    cut = [some] if len(sources) > len(latest) else []
+    remark = " ".join(
+        [*dict.fromkeys(each if each == NEEDS_A_MODEL else shown(each, public) for each in notices), *cut]
+    )
     draft = Draft()
-    if notice := " ".join(notices):  # First, or chapters would pass for the action items that were asked for.
-        draft.remark(notice)
+    if remark:  # First, or chapters would pass for the action items that were asked for.
+        draft.remark(remark)
     for source, notes in found:
         if len(sources) > 1:
             _heading(draft, preview(source.title))
@@ -41,8 +46,8 @@ def answer_from_notes(notebook: Notebook, sources: Sequence[SourceRecord], wante
     if not draft.citations:
         draft = Draft()
         draft.decline(f"The notes have no {' or '.join(HEADINGS[each].lower() for each in wanted)}.")
-        if notice:
-            draft.remark(notice)
+        if remark:
+            draft.remark(remark)
     yield from (draft.text, draft.citations)
     yield QueryResponse(
         answer=draft.text,
@@ -52,7 +57,7 @@ def answer_from_notes(notebook: Notebook, sources: Sequence[SourceRecord], wante
         processing_time_ms=0,
         used_fallback=draft.declines,
         model=draft.model,
-        notice=notice or None,
+        notice=" ".join([*notices, *cut]) or None,
         model_failed=any(each.written is None and each.notice != NEEDS_A_MODEL for _, each in found),
         retrieved_docs_count=len(draft.citations),
     )
