@@ -26,12 +26,8 @@ def answer_from_notes(
         found = [
             (source, notes) for source, notes in zip(latest, pool.map(notebook.take, latest), strict=True) if notes
         ]
-    notices = list(dict.fromkeys(notes.notice for _, notes in found if notes.notice))
-    some = f"These are the latest {len(latest)} of {len(sources)} sources. Choose others to see theirs."
-    cut = [some] if len(sources) > len(latest) else []
-    remark = " ".join(
-        [*dict.fromkeys(each if each == NEEDS_A_MODEL else shown(each, public) for each in notices), *cut]
-    )
+    causes = [notes.notice for _, notes in found if notes.notice]
+    remark = _notice(causes, len(sources), public)
     draft = Draft()
     if remark:  # First, or chapters would pass for the action items that were asked for.
         draft.remark(remark)
@@ -57,10 +53,18 @@ def answer_from_notes(
         processing_time_ms=0,
         used_fallback=draft.declines,
         model=draft.model,
-        notice=" ".join([*notices, *cut]) or None,
+        notice=_notice(causes, len(sources), public=False) or None,
         model_failed=any(each.written is None and each.notice != NEEDS_A_MODEL for _, each in found),
         retrieved_docs_count=len(draft.citations),
     )
+
+
+def _notice(causes: Sequence[str], sources: int, public: bool) -> str:
+    """Having no language model is no failure, so the public is told that as it is."""
+    sentences = [each if each == NEEDS_A_MODEL else shown(each, public) for each in causes]
+    if sources > MOST_SOURCES:
+        sentences.append(f"These are the latest {MOST_SOURCES} of {sources} sources. Choose others to see theirs.")
+    return " ".join(dict.fromkeys(sentences))
 
 
 def _written(draft: Draft, notes: Taken, wanted: Sequence[Section]) -> None:
