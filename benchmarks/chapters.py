@@ -15,7 +15,7 @@ from uuid import uuid4
 import numpy as np
 
 from benchmarks.machine_captions import as_machine_captions
-from vidcite.adapters.models.embedder import OnnxEmbedder
+from vidcite.adapters.encoders.embedder import OnnxEmbedder
 from vidcite.bootstrap.settings import read_settings
 from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.evidence import Evidence

@@ -20,9 +20,9 @@ import numpy as np
 import psutil
 
 from tests.support import media
-from vidcite.adapters.models.whisper import CORES
-from vidcite.adapters.models.whisper_decoding import DECODING
-from vidcite.adapters.models.whisper_model import whisper_folder
+from vidcite.adapters.speech.whisper import CORES
+from vidcite.adapters.speech.whisper_decoding import DECODING
+from vidcite.adapters.speech.whisper_model import whisper_folder
 
 TIME_TARGET, MEMORY_TARGET = 1.1, 1.5
 BARE = """

@@ -6,7 +6,7 @@ from typing import Literal
 from aws_cdk import RemovalPolicy
 from aws_cdk.aws_logs import RetentionDays
 
-from vidcite.adapters.models.claude import DEFAULT_MODELS
+from vidcite.adapters.language_models.claude import DEFAULT_MODELS
 from vidcite.bootstrap.settings import Settings
 
 

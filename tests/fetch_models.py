@@ -1,9 +1,9 @@
 """Downloads the models that the tests use, before the tests shut the network out."""
 
-from vidcite.adapters.models.encoder import onnx_folder
-from vidcite.adapters.models.hub import model_folder
-from vidcite.adapters.models.voices import MODEL_FILE
-from vidcite.adapters.models.whisper_model import whisper_folder
+from vidcite.adapters.encoders.encoder import onnx_folder
+from vidcite.adapters.hub import model_folder
+from vidcite.adapters.speech.voices import MODEL_FILE
+from vidcite.adapters.speech.whisper_model import whisper_folder
 from vidcite.bootstrap.settings import Settings
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

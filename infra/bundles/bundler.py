@@ -20,7 +20,7 @@ from infra.bundles.libraries import (
     needed_by,
     requirements,
 )
-from vidcite.adapters.models.encoder import MODEL_FILES, onnx_folder
+from vidcite.adapters.encoders.encoder import MODEL_FILES, onnx_folder
 
 CORE = "core"
 MAX_UNZIPPED_BYTES = 250 * 2**20

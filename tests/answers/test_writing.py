@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.claude import Block, ClaudeServer, Failure, Reply, Silence, pointer, search_results
 from tests.support.lessons import BREAD, PENDULUM, moment, source
-from vidcite.adapters.models.claude_answerer import ClaudeAnswerer
+from vidcite.adapters.language_models.claude_answerer import ClaudeAnswerer
 from vidcite.answers.writing import write_answer
 from vidcite.domain.answers import NOT_IN_SOURCES, Turn
 from vidcite.domain.evidence import Keyframe, Passage, Sentence

@@ -19,8 +19,8 @@ from tests.support.office import saved, slides, word_file
 from tests.support.server import upload, vidcite_json
 from tests.support.sse import chat
 from tests.support.youtube import VIDEO_ID, Track, Video, YouTubeServer
-from vidcite.adapters.models.encoder import MODEL_FILES
-from vidcite.adapters.models.hub import model_folder
+from vidcite.adapters.encoders.encoder import MODEL_FILES
+from vidcite.adapters.hub import model_folder
 
 pytestmark = pytest.mark.xdist_group("aws")
 

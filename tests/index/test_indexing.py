@@ -5,9 +5,9 @@ import pytest
 
 from tests.support.shelf import ENGLISH, LIBRARY, Shelf, embedder, quoted, spoken, written
 from tests.support.talks import BICYCLE, PHYSICS
-from vidcite.adapters.models.embedder import OnnxEmbedder
-from vidcite.adapters.models.encoder import MODEL_FILES
-from vidcite.adapters.models.hub import model_folder
+from vidcite.adapters.encoders.embedder import OnnxEmbedder
+from vidcite.adapters.encoders.encoder import MODEL_FILES
+from vidcite.adapters.hub import model_folder
 from vidcite.domain.errors import ConflictError, UnavailableError
 from vidcite.domain.evidence import Chapter, Evidence, Keyframe
 from vidcite.domain.recipe import RECIPE

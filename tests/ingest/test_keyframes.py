@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from tests.support.media import SAMPLE, slide, slideshow, tone, write_recording
-from vidcite.adapters.models.ocr import RapidOcrReader
+from vidcite.adapters.ocr import RapidOcrReader
 from vidcite.domain.blob_keys import VersionRef
 from vidcite.ingest.keyframes import extract_part, join_parts, plan_parts
 from vidcite.media.probe import probe

@@ -13,15 +13,15 @@ import pytest
 from tests.support.media import RATE, SAMPLE_SCRIPT, silence, speech, write_recording
 from vidcite import Library
 from vidcite.adapters.local.blobs import FolderBlobs
-from vidcite.adapters.models import whisper
-from vidcite.adapters.models.whisper_decoding import HeardWindow
-from vidcite.adapters.models.whisper_model import whisper_folder
+from vidcite.adapters.speech import whisper
+from vidcite.adapters.speech.whisper_decoding import HeardWindow
+from vidcite.adapters.speech.whisper_model import whisper_folder
 from vidcite.domain.sources import IngestJob
 from vidcite.ports import ignore
 
 # With one window at a time, the second is still being heard when the first is stored.
 ADD = """
-from vidcite.adapters.models import whisper
+from vidcite.adapters.speech import whisper
 from vidcite.cli import main
 whisper._WORKERS = 1
 main()

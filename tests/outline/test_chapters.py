@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.course import SECONDS_EACH, SENTENCES, TOPIC_STARTS, TOPICS
-from vidcite.adapters.models.embedder import OnnxEmbedder
+from vidcite.adapters.encoders.embedder import OnnxEmbedder
 from vidcite.bootstrap.settings import read_settings
 from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.errors import InvalidInputError

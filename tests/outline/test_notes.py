@@ -14,7 +14,7 @@ from tests.support.claude import Block, Failure, Reply
 from tests.support.course import SECONDS_EACH, SENTENCES, says
 from tests.support.server import serving
 from vidcite import InvalidInputError, Library
-from vidcite.adapters.models import claude_json
+from vidcite.adapters.language_models import claude_json
 from vidcite.cli import app
 from vidcite.outline.notes import modelled
 

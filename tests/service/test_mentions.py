@@ -10,7 +10,7 @@ from tests.support.captions import write_vtt
 from tests.support.server import serving, vidcite, vidcite_json
 from tests.support.shelf import LIBRARY, Shelf, spoken, written
 from vidcite import InvalidInputError, Library, NotFoundError
-from vidcite.adapters.models.encoder import Encoder
+from vidcite.adapters.encoders.encoder import Encoder
 from vidcite.domain.evidence import Keyframe
 from vidcite.text.phrases import Phrase
 

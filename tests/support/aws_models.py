@@ -115,7 +115,7 @@ def _items(cue):
 
 @cache
 def _laptop_reader():
-    from vidcite.adapters.models.ocr import RapidOcrReader
+    from vidcite.adapters.ocr import RapidOcrReader
 
     return RapidOcrReader()
 

@@ -14,7 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Literal, Self
 from unittest import mock
 
-from vidcite.adapters.models.claude import Claude
+from vidcite.adapters.language_models.claude import Claude
 
 Json = dict[str, Any]
 

@@ -11,7 +11,7 @@ from typing import Literal
 from werkzeug import Request, Response
 
 from tests.support.loopback import Sent, served
-from vidcite.adapters.models.openai_server import OpenAiServer
+from vidcite.adapters.language_models.openai_server import OpenAiServer
 
 MODEL = "small:3b"
 

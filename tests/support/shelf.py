@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from functools import cache
 from uuid import NAMESPACE_URL, uuid5
 
-from vidcite.adapters.models.embedder import OnnxEmbedder
+from vidcite.adapters.encoders.embedder import OnnxEmbedder
 from vidcite.bootstrap import LocalCore
 from vidcite.bootstrap.settings import read_settings
 from vidcite.domain.answers import Turn

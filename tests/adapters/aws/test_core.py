@@ -13,9 +13,9 @@ from tests.contracts.speech import new_job
 from tests.support.aws_models import Refusal
 from tests.support.podcast import audio, hosted
 from tests.support.server import vidcite_json
-from vidcite.adapters.models.embedder import OnnxEmbedder
-from vidcite.adapters.models.encoder import MODEL_FILES
-from vidcite.adapters.models.hub import model_folder
+from vidcite.adapters.encoders.embedder import OnnxEmbedder
+from vidcite.adapters.encoders.encoder import MODEL_FILES
+from vidcite.adapters.hub import model_folder
 from vidcite.bootstrap import open_core
 from vidcite.bootstrap.settings import Settings
 from vidcite.domain.errors import InvalidInputError, NotFoundError, TransientError, UnavailableError

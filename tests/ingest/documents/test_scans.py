@@ -3,7 +3,7 @@ from PIL import Image
 
 from tests.ingest.documents.reading import read, texts
 from tests.support.documents import Text, make_pdf, paragraph, scanned
-from vidcite.adapters.models.ocr import RapidOcrReader
+from vidcite.adapters.ocr import RapidOcrReader
 
 LEFT = "The moon pulls the nearer water more than it pulls the earth."
 RIGHT = "Each coast passes through both bulges in about a day."

@@ -14,7 +14,7 @@ from tests.support.claude import Block, Failure, Reply, repeat_first_block, sear
 from tests.support.course import SECONDS_EACH, SENTENCES, node, says, shape_of, time_of
 from tests.support.server import serving
 from vidcite import Library
-from vidcite.adapters.models import claude_json
+from vidcite.adapters.language_models import claude_json
 from vidcite.domain.mindmap import levels
 
 INVENTED = "Penguins were the first animals to play the trombone."

@@ -16,8 +16,8 @@ from vidcite.adapters.aws.catalog import DynamoCatalog
 from vidcite.adapters.aws.model_files import fetch_archive, fetch_folder
 from vidcite.adapters.aws.runner import StepFunctionsRunner
 from vidcite.adapters.aws.table import Table
-from vidcite.adapters.models.embedder import OnnxEmbedder
-from vidcite.adapters.models.encoder import MODEL_FILES, onnx_folder
+from vidcite.adapters.encoders.embedder import OnnxEmbedder
+from vidcite.adapters.encoders.encoder import MODEL_FILES, onnx_folder
 from vidcite.bootstrap.core import Core
 from vidcite.bootstrap.parts import part
 from vidcite.bootstrap.settings import Settings
@@ -127,7 +127,7 @@ class AwsCore(Core):
 
     @part
     def youtube(self) -> YouTube:
-        from vidcite.adapters.models.youtube import YouTubeCaptions
+        from vidcite.adapters.youtube.captions import YouTubeCaptions
 
         secret, settings = self.resources.youtube_proxy_secret, self.settings
         proxy = self.account.secret(secret) if secret else None

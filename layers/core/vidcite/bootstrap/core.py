@@ -114,7 +114,7 @@ class Core(ABC):
 
     def locate_model(self, name: str, setting: str) -> Path:
         """The folder of a text model, ready for ONNX Runtime."""
-        from vidcite.adapters.models.encoder import onnx_folder
+        from vidcite.adapters.encoders.encoder import onnx_folder
 
         return onnx_folder(name, setting)
 
@@ -179,7 +179,7 @@ class Core(ABC):
 
     @part
     def youtube(self) -> YouTube:
-        from vidcite.adapters.models.youtube import YouTubeCaptions
+        from vidcite.adapters.youtube.captions import YouTubeCaptions
 
         proxy = revealed(self.settings.youtube_proxy)
         return YouTubeCaptions(self.settings.caption_languages, proxy, self.settings.youtube_timeout)
@@ -331,7 +331,7 @@ class Core(ABC):
 
     @part
     def pipeline(self) -> Pipeline:
-        from vidcite.adapters.models.cross_encoders import OnnxReader, OnnxReranker
+        from vidcite.adapters.encoders.cross_encoders import OnnxReader, OnnxReranker
         from vidcite.retrieval.pipeline import Pipeline
 
         reranker = OnnxReranker(lambda: self.locate_model(self.settings.reranker_model, "VIDCITE_RERANKER_MODEL"))
@@ -377,7 +377,7 @@ class Core(ABC):
 
     @part
     def claim_checker(self) -> ClaimChecker:
-        from vidcite.adapters.models.cross_encoders import OnnxEntailment
+        from vidcite.adapters.encoders.cross_encoders import OnnxEntailment
         from vidcite.answers.claim_check import ClaimChecker
 
         name = self.settings.entailment_model

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from vidcite.adapters.models.openai_server import OpenAiServer
+from vidcite.adapters.language_models.openai_server import OpenAiServer
 from vidcite.bootstrap.settings import Settings, revealed
 from vidcite.domain.answers import Answerer
 from vidcite.ports import JsonModel, Metric, PictureDescriber
@@ -29,17 +29,17 @@ def _chosen(settings: Settings) -> Literal["extractive", "anthropic", "bedrock",
 def language_model(settings: Settings, claude_key: Callable[[], str | None], metric: Metric) -> LanguageModel:
     match _chosen(settings):
         case "anthropic" | "bedrock" as provider:
-            from vidcite.adapters.models.claude import Claude
-            from vidcite.adapters.models.claude_answerer import ClaudeAnswerer
-            from vidcite.adapters.models.claude_describer import ClaudeDescriber
-            from vidcite.adapters.models.claude_json import ClaudeJson
+            from vidcite.adapters.language_models.claude import Claude
+            from vidcite.adapters.language_models.claude_answerer import ClaudeAnswerer
+            from vidcite.adapters.language_models.claude_describer import ClaudeDescriber
+            from vidcite.adapters.language_models.claude_json import ClaudeJson
 
             claude = Claude(provider, settings.claude_model, settings.claude_timeout, claude_key, metric)
             return LanguageModel(ClaudeAnswerer(claude), ClaudeJson(claude), ClaudeDescriber(claude))
         case "openai":
-            from vidcite.adapters.models.openai_answerer import OpenAiAnswerer
-            from vidcite.adapters.models.openai_describer import OpenAiDescriber
-            from vidcite.adapters.models.openai_json import OpenAiJson
+            from vidcite.adapters.language_models.openai_answerer import OpenAiAnswerer
+            from vidcite.adapters.language_models.openai_describer import OpenAiDescriber
+            from vidcite.adapters.language_models.openai_json import OpenAiJson
 
             server = model_server(settings)
             return LanguageModel(OpenAiAnswerer(server), OpenAiJson(server), OpenAiDescriber(server))

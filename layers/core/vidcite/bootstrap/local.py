@@ -7,13 +7,13 @@ from contextlib import AbstractContextManager, suppress
 from typing import TYPE_CHECKING
 from uuid import UUID
 
+from vidcite.adapters.encoders.embedder import OnnxEmbedder
 from vidcite.adapters.local.blobs import FolderBlobs
 from vidcite.adapters.local.catalog import SqliteCatalog
 from vidcite.adapters.local.database import damaged_catalog, storage_errors
 from vidcite.adapters.local.presence import Presence, announced, running_server
 from vidcite.adapters.local.runner import ThreadRunner, source_lock
 from vidcite.adapters.local.salvage import keep_reserve, replace_catalog
-from vidcite.adapters.models.embedder import OnnxEmbedder
 from vidcite.bootstrap.core import Core
 from vidcite.bootstrap.parts import part
 from vidcite.bootstrap.settings import Settings
@@ -64,20 +64,20 @@ class LocalCore(Core):
 
     @part
     def speech(self) -> Speech:
-        from vidcite.adapters.models.whisper import WhisperSpeech
+        from vidcite.adapters.speech.whisper import WhisperSpeech
 
         return WhisperSpeech(
             self.settings.whisper_model, self.settings.language, self.settings.whisper_device, self.blobs
         )
 
     def voices(self) -> Voices | None:
-        from vidcite.adapters.models.voices import SegmentationVoices
+        from vidcite.adapters.speech.voices import SegmentationVoices
 
         return None if self.settings.speaker_model == "none" else SegmentationVoices(self.settings.speaker_model)
 
     @part
     def reader(self) -> PictureReader:
-        from vidcite.adapters.models.ocr import RapidOcrReader
+        from vidcite.adapters.ocr import RapidOcrReader
 
         return RapidOcrReader()
 

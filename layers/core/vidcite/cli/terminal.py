@@ -17,8 +17,8 @@ from vidcite.cli.time_left import TimeLeft
 from vidcite.domain.controls import without_controls
 from vidcite.domain.time import format_clock
 
-_SPEECH_LOGGER = "vidcite.adapters.models.whisper"  # It says whether the GPU or the CPU is used.
-DOWNLOAD_LOGGER = "vidcite.adapters.models.hub"
+_SPEECH_LOGGER = "vidcite.adapters.speech.whisper"  # It says whether the GPU or the CPU is used.
+DOWNLOAD_LOGGER = "vidcite.adapters.hub"
 
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)

@@ -9,7 +9,7 @@ from botocore.exceptions import ClientError
 from vidcite.adapters.aws.account import Account
 from vidcite.adapters.aws.errors import aws_errors, code_of
 from vidcite.adapters.aws.regions import regions_with
-from vidcite.adapters.models.claude import DEFAULT_MODELS
+from vidcite.adapters.language_models.claude import DEFAULT_MODELS
 from vidcite.bootstrap.aws import Resources
 from vidcite.bootstrap.settings import read_settings
 from vidcite.doctor.findings import Finding, attempt

@@ -67,7 +67,7 @@ def _disk(home: Path) -> Finding:
 
 
 def _device(settings: Settings) -> Finding:
-    from vidcite.adapters.models.whisper_device import choose_device
+    from vidcite.adapters.speech.whisper_device import choose_device
 
     try:
         device = choose_device(settings.whisper_device)

@@ -12,7 +12,7 @@ from botocore.exceptions import ClientError
 from vidcite.adapters.aws.blobs import S3Blobs
 from vidcite.adapters.aws.errors import aws_errors, code_of, message_of, regional_errors
 from vidcite.adapters.aws.vocabularies import Vocabularies
-from vidcite.adapters.models.speech_notices import LanguageSpan, language_notices, main_language
+from vidcite.adapters.speech.notices import LanguageSpan, language_notices, main_language
 from vidcite.domain.errors import InvalidInputError, LimitExceededError, UnavailableError
 from vidcite.domain.evidence import Captions
 from vidcite.domain.sources import IngestJob

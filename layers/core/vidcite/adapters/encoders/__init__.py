@@ -1,0 +1,1 @@
+"""The local text models, in ONNX Runtime: the embedder, the reranker, the reader and entailment."""

@@ -1,0 +1,1 @@
+"""Language models: Claude, directly or on Bedrock, and servers that speak the OpenAI protocol."""

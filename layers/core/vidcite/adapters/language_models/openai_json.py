@@ -1,0 +1,27 @@
+"""A model on an OpenAI-compatible server as the JsonModel."""
+
+from typing import Any
+
+from vidcite.adapters.language_models.openai_server import OpenAiServer, chat
+from vidcite.adapters.language_models.prompts import with_schema
+from vidcite.adapters.language_models.thinking import whole_reply
+from vidcite.ports import Capacity
+
+_INSTRUCTION_BYTES = 2500  # The longest instructions, with their task and schema.
+_MATERIAL_SHARE = 0.6  # Of the context that they leave. The reply gets the rest.
+_LEAST_MATERIAL_BYTES = 1000
+
+
+class OpenAiJson:
+    def __init__(self, server: OpenAiServer) -> None:
+        self._server = server
+        self.model = server.model
+        room = max(int((server.context_bytes - _INSTRUCTION_BYTES) * _MATERIAL_SHARE), _LEAST_MATERIAL_BYTES)
+        # A local server works on one request at a time, or shares one context among them.
+        self.capacity = Capacity(material_bytes=room, calls_at_once=1, timeout=server.timeout)
+
+    def write_json(self, instructions: str, material: str, task: str, schema: dict[str, Any], patience: float) -> str:
+        """The schema is in the prompt too: a server holds the model to it, but doesn't show it to the model."""
+        messages = chat(instructions, f"{material}\n\n{with_schema(task, schema)}")
+        wanted = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": schema}}
+        return whole_reply(self._server.write(messages, patience, response_format=wanted))

@@ -1,1 +1,0 @@
-"""Speech, picture and language models, and the services that stand in for a file."""

@@ -1,0 +1,68 @@
+"""A real llama.cpp server. Its model is too small to be right, so these check the protocol and the product's rule."""
+
+import json
+
+import pytest
+
+from tests.support.lessons import PENDULUM, SECONDS_EACH, moment
+from tests.support.llama import llama_server
+from vidcite.adapters.language_models.openai_answerer import OpenAiAnswerer
+from vidcite.adapters.language_models.openai_describer import OpenAiDescriber
+from vidcite.adapters.language_models.openai_json import OpenAiJson
+from vidcite.adapters.language_models.openai_server import OpenAiServer
+from vidcite.answers.writing import write_answer
+from vidcite.doctor.language_model import check_language_model
+from vidcite.domain.errors import PromptTooLongError, UnavailableError
+from vidcite.outline.prompting import INTEGER, object_of
+from vidcite.retrieval.plan import make_plan
+from vidcite.retrieval.retriever import Quotes, Retrieved
+
+pytestmark = pytest.mark.xdist_group("llama")
+
+CONTEXT = 768
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    with llama_server(tmp_path_factory.mktemp("llama") / "log", CONTEXT) as url:
+        yield url
+
+
+@pytest.fixture
+def server(url):
+    """Told of more context than there is."""
+    return OpenAiServer(url, None, "small", 4096, 300)
+
+
+def test_a_prompt_is_shrunk_to_the_context_and_every_citation_is_the_sources_own(server):
+    said = [*PENDULUM, *(f"Swing {number} looks just like the swing before it." for number in range(200))]
+    moments = [moment(said, key=(2,))]
+    retrieved = Retrieved(moments, True, lambda: Quotes(moments))
+    *_, response = write_answer(make_plan("How heavy is the pendulum?"), retrieved, OpenAiAnswerer(server), False)
+    print(response.answer)
+    assert response.model == "small" or "cited none of the sources" in response.notice
+    assert response.citations
+    for citation in response.citations:
+        assert " ".join(said[int(citation.timestamp_range.start_time) // SECONDS_EACH :]).startswith(citation.quote)
+
+
+def test_the_server_holds_a_reply_to_its_schema_and_says_when_material_is_too_long(server):
+    def ask(material):
+        return OpenAiJson(server).write_json("Read.", material, "How heavy?", object_of({"kilograms": INTEGER}), 1)
+
+    assert isinstance(json.loads(ask("It weighs 15 kilograms."))["kilograms"], int)
+    with pytest.raises(PromptTooLongError):
+        ask(" ".join(PENDULUM * 20))
+
+
+def test_a_model_without_sight_is_told_from_other_failures(server):
+    with pytest.raises(UnavailableError, match="can't see pictures"):
+        OpenAiDescriber(server).describe(b"jpeg")
+
+
+def test_doctor_reports_the_server_its_model_and_its_context(url, monkeypatch):
+    for name, value in {"VIDCITE_ANSWERER": "openai", "OPENAI_BASE_URL": url, "VIDCITE_OPENAI_MODEL": "small"}.items():
+        monkeypatch.setenv(name, value)
+    (finding,) = check_language_model()
+    assert (finding.status, finding.detail.startswith(f"{url} has small.")) == ("warning", True)
+    assert f"The server allows {CONTEXT}" in finding.detail
