@@ -9,12 +9,12 @@ import pytest
 from typer.main import get_command
 from typer.testing import CliRunner
 
-from tests.release.surface import setting_names
 from tests.support.server import serving
+from vidcite.bootstrap.settings import Settings
 from vidcite.cli import app
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page):
@@ -66,4 +66,5 @@ def test_commands_and_links_on_a_page_exist(page):
 
 def test_every_setting_is_documented():
     page = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
-    assert [name for name in setting_names() if f"`{name}`" not in page] == []
+    names = [field.validation_alias or f"VIDCITE_{name.upper()}" for name, field in Settings.model_fields.items()]
+    assert [name for name in names if f"`{name}`" not in page] == []
