@@ -105,6 +105,10 @@ class VersionRef:
         return f"{self.folder}captions"
 
     @property
+    def alignment_key(self) -> str:
+        return f"{self.folder}alignment.json"
+
+    @property
     def transcript_key(self) -> str:
         return f"{self.folder}transcript.json"
 

@@ -93,6 +93,8 @@ class IngestJob(BaseModel):
     file_from: str | None = None
     captions_from: str | None = None
     """Keys of blobs that the first step copies in, where they are not the uploads of those names."""
+    captions_attached: bool = False
+    """The user or the publisher says that the captions belong, so they are used even if they don't fit the sound."""
     captions_fit: float | None = None
     """The captions were made for another recording, of this length. They are used only if this one has it too."""
     same_words: bool = False
@@ -126,6 +128,8 @@ class SourceRecord(Source):
     """
     original_key: str | None = None
     has_audio: bool = False
+    unpaired_captions: str | None = None
+    """The name of a caption file that came with the recording and doesn't fit its sound. It lies at `captions_key`."""
     keyframe_times: tuple[float, ...] = ()
     recipe: int = FIRST_RECIPE
     edits: str = ""

@@ -44,6 +44,7 @@ class Facts(BaseModel):
     keyframe_times: tuple[float, ...]
     notices: tuple[str, ...]
     captions_name: str | None = None
+    unpaired_captions: str | None = None
     sizes: dict[str, int] = {}
     recipe: int = FIRST_RECIPE
     edits: str = ""

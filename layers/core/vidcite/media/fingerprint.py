@@ -1,0 +1,67 @@
+"""Telling whether two files hold the same sound, though one was converted, trimmed or made louder."""
+
+from collections.abc import Callable
+from typing import BinaryIO
+
+import numpy as np
+
+from vidcite.media.loudness import FRAME_SECONDS, loudness
+from vidcite.ports import Samples
+
+_FRAMES = 2  # To a byte. Syllables still show, and half a step's shift changes little.
+_STEP_SECONDS = _FRAMES * FRAME_SECONDS
+_DEPTH = 40  # Decibels below the loud parts. Quieter sound is the codec's own noise.
+_SECOND = round(1 / _STEP_SECONDS)
+_PIECE = 4 * _SECOND
+_STEADY = 1.0  # Decibels by which a piece must vary to say anything. Speech varies by 6 or more.
+# A piece correlates above 0.9 with its copy in any codec, and seldom above 0.6 with other speech.
+_SAME = 0.75
+_MOST = 0.6  # Two episodes may share a long opening, but not most of their length.
+_ROUNDS = 8  # Stretches between cuts or inserted advertisements.
+
+
+def fingerprint(open_file: Callable[[], BinaryIO], duration: float) -> bytes:
+    """The recording's loudness, a byte for every 40 ms. Empty if it has no sound."""
+    from vidcite.media.sound import MediaSound
+
+    levels = loudness(MediaSound(open_file, duration).blocks())
+    steps = levels[: len(levels) // _FRAMES * _FRAMES].reshape(-1, _FRAMES).mean(axis=1)
+    return np.clip(np.round(-2 * steps), 0, 255).astype(np.uint8).tobytes()
+
+
+def same_sound(first: bytes, second: bytes) -> float | None:
+    """If most of the shorter is in the longer, the seconds to add to a time in `first` to get that in `second`.
+
+    Where parts were cut or inserted, that holds for the longest stretch. Silence and steady tones match nothing.
+    """
+    if len(first) > len(second):
+        return None if (offset := same_sound(second, first)) is None else -offset or 0.0
+    if len(first) < 2 * _SECOND:
+        return None
+    short, long = _variation(first), _variation(second)
+    size = len(short) // max(1, len(short) // _PIECE)
+    pieces = short[: len(short) // size * size].reshape(-1, size).copy()
+    varied = pieces.std(axis=1) > _STEADY
+    pieces[~varied] = 0
+    length = 1 << (len(short) + len(long)).bit_length()
+    spectrum, padded = np.fft.rfft(long, length), np.pad(long, (0, length - len(long)))
+    matched: list[tuple[int, int]] = []
+    for _ in range(_ROUNDS):
+        lag = int(np.fft.irfft(spectrum * np.fft.rfft(pieces.ravel(), length).conj()).argmax())
+        beside = np.roll(padded, -lag)[: pieces.size].reshape(pieces.shape)
+        same = (pieces * beside).sum(axis=1) > _SAME * np.linalg.norm(pieces, axis=1) * np.linalg.norm(beside, axis=1)
+        if not same.any():
+            break
+        matched.append((int(same.sum()), lag if lag < len(long) else lag - length))
+        pieces[same] = 0
+    if sum(count for count, _ in matched) <= _MOST * varied.sum():
+        return None
+    return round(max(matched)[1] * _STEP_SECONDS, 2)
+
+
+def _variation(stored: bytes) -> Samples:
+    """Decibels above the mean of the surrounding second, which no change of volume alters."""
+    levels = np.frombuffer(stored, np.uint8) / -2
+    levels = np.maximum(levels, np.percentile(levels, 95) - _DEPTH)
+    mean = np.convolve(np.pad(levels, _SECOND // 2, mode="edge"), np.full(_SECOND, 1 / _SECOND), mode="valid")
+    return np.asarray(levels - mean, np.float32)
