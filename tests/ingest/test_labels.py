@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from datetime import UTC, datetime
 
 import pytest
@@ -26,7 +29,7 @@ from vidcite.ingest.sources import labels, names
 def test_titles_and_dates_come_from_the_names_of_files_and_folders(path, title, date):
     name, origin = path.rpartition("/")[2], f"upload:{path}"
     found = labels.date_of(name, origin)
-    assert (labels.title_of(name, origin), found and f"{found:%F %H:%M}") == (title, date)
+    assert (labels.title_of(name, origin), found and f"{found.astimezone(UTC):%F %H:%M}") == (title, date)
 
 
 @pytest.mark.parametrize(
@@ -44,6 +47,15 @@ def test_titles_and_dates_come_from_the_names_of_files_and_folders(path, title, 
 )
 def test_a_date_is_read_as_apps_and_people_write_it(text):
     assert date_in(text) == datetime(2026, 3, 24, 14, 2, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    "text", ["GMT20260305-023000_Recording", "PXL_20260305_023000123", "Sync-20260305_023000UTC-Meeting Recording"]
+)
+def test_a_time_in_utc_is_given_in_this_computers_zone(text):
+    code = f"from vidcite.ingest.dates import date_in; print(date_in({text!r}), date_in('2026-03-05 02.30 GMT+5:30'))"
+    shown = subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"TZ": "PST8"}, text=True)
+    assert shown == "2026-03-04 18:30:00-08:00 2026-03-05 02:30:00+05:30\n"
 
 
 def test_a_date_that_could_be_either_of_two_is_not_guessed():

@@ -1,6 +1,7 @@
 import io
 import socket
 import struct
+from datetime import UTC, datetime
 from fractions import Fraction
 
 import av
@@ -94,7 +95,24 @@ def test_a_file_keeps_its_own_chapters_and_date(tmp_path):
         ("Début", 0, 3),
         ("The end", 3, 4),
     ]
-    assert (info.recorded_at, info.has_audio) == ("2024-05-06T07:08:09+00:00", False)
+    assert (datetime.fromisoformat(info.recorded_at), info.has_audio) == (datetime(2024, 5, 6, 7, 8, 9, 0, UTC), False)
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        {"com.apple.quicktime.creationdate": "2026-03-04T18:30:00-0800"},
+        {"date": "2026-03-04T18:30:00-0800"},
+        {"com.samsung.android.utc_offset": "-0800", "date": "2026"},
+    ],
+)
+def test_a_recording_is_dated_in_the_zone_that_its_tags_give(tmp_path, tags):
+    def prepare(output, _):
+        output.metadata.update(tags | {"creation_time": "2026-03-05T02:30:00Z"})
+
+    assert (
+        probed(write_recording(tmp_path / "a.mkv", SLIDES, prepare=prepare)).recorded_at == "2026-03-04T18:30:00-08:00"
+    )
 
 
 def with_tracks(*tracks):

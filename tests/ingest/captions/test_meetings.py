@@ -250,7 +250,7 @@ def test_each_turn_in_meets_blocks_has_its_own_speaker(first_mark):
     assert [turn[1:] for turn in found] == [turn[1:] for turn in TURNS] * 2
     assert [found[0][0], found[4][0], len({start for start, *_ in found})] == [0, 20, 8]
     assert "estimated" in notices(text)
-    assert read_captions(text.encode()).recorded_at == "2026-03-04T09:02:00+00:00"
+    assert read_captions(text.encode()).recorded_at == "2026-03-04T10:02:00+01:00"
 
 
 def russian(amount, stem):

@@ -3,5 +3,5 @@
 FIRST_RECIPE = 1
 """Release 0.1.0's, which wrote no stamp."""
 
-RECIPE = 2
+RECIPE = 3
 """Raise it with any change to sentences, terms or analysis. Older sources still answer, and are rebuilt."""

@@ -49,7 +49,7 @@ class Source(BaseModel):
     captions_name: str | None = Field(default=None, description="The caption file that a recording's words come from.")
     version: str | None = None
     added_at: datetime
-    recorded_at: datetime | None = None
+    recorded_at: datetime | None = Field(default=None, description="With the offset of its own time zone.")
     tags: tuple[str, ...] = ()
     language: str | None = None
     duration: float | None = None
@@ -60,6 +60,11 @@ class Source(BaseModel):
     playable: bool = Field(default=False, description="Whether browsers play `media_url`. If not, play clips.")
     media_url: str | None = None
     thumbnail_url: str | None = None
+
+    @property
+    def day(self) -> date:
+        """Where it was recorded. A source with no date of recording counts by the day that it was added."""
+        return (self.recorded_at or self.added_at).date()
 
 
 Action = Literal["added", "updated", "unchanged", "skipped", "failed", "removed"]
@@ -171,8 +176,8 @@ class Scope(BaseModel):
 
     source_ids: list[UUID] | None = Field(default=None, max_length=MAX_CHOSEN_SOURCES)
     tags: list[str] | None = Field(default=None, max_length=MAX_TAGS, description="Sources with any of these tags.")
-    recorded_from: date | None = Field(default=None, description="On or after this day (UTC).")
-    recorded_to: date | None = Field(default=None, description="On or before this day (UTC).")
+    recorded_from: date | None = Field(default=None, description="On or after this day, where it was recorded.")
+    recorded_to: date | None = Field(default=None, description="On or before this day.")
     speaker: str | None = Field(
         default=None, max_length=MAX_NAME_CHARS, description="Only what this speaker says: the name, or a part of it."
     )
@@ -186,13 +191,11 @@ class Scope(BaseModel):
         return Scope(**{name: getattr(self, name) for name in Scope.model_fields})
 
     def admits(self, source: Source) -> bool:
-        """A source with no date of recording counts by the day that it was added."""
-        day = (source.recorded_at or source.added_at).astimezone(UTC).date()
         wanted = {tag.casefold() for tag in self.tags or ()}
         return (
             (not self.source_ids or source.id in self.source_ids)
             and (not wanted or any(tag.casefold() in wanted for tag in source.tags))
-            and (self.recorded_from or date.min) <= day <= (self.recorded_to or date.max)
+            and (self.recorded_from or date.min) <= source.day <= (self.recorded_to or date.max)
         )
 
 
@@ -213,10 +216,10 @@ class Details(BaseModel):
 
     @field_validator("recorded_at")
     @classmethod
-    def _in_utc(cls, moment: datetime | None) -> datetime | None:
+    def _with_zone(cls, moment: datetime | None) -> datetime | None:
         if moment and not 1000 <= moment.year < 9999:
             raise ValueError("the year must be between 1000 and 9998")
-        return moment and moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+        return moment and moment.replace(tzinfo=moment.tzinfo or UTC)
 
     def changes(self) -> dict[str, object]:
         given = {name: value for name in Details.model_fields if (value := getattr(self, name)) is not None}

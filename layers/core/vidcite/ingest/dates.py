@@ -5,7 +5,7 @@ dateutil's fuzzy parser would find a date in "Lecture 3" or "1280x720", so only 
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import datetime, timedelta, timezone
 
 _MONTH_NAMES = (
     "january jan januar janvier enero janeiro gennaio",
@@ -28,10 +28,11 @@ _DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|er|\.)?"
 _TIME = (
     r"(?:(?:,? (?:at )?|[T_-])(?P<hour>[01]?[0-9](?=[:._-])|[01][0-9]|2[0-3])(?P<mark>[:._-]?)(?P<minute>[0-5][0-9])"
     r"(?:(?P=mark)(?P<second>[0-5][0-9])[0-9]{0,3})?(?![0-9])(?:\s?(?P<half>[ap])m\b)?"
-    r"(?: (?:GMT|UTC)(?P<offset>[-+][0-9]{1,2})(?:[:_](?P<past>[0-5][0-9]))?)?)?"
+    r"(?: ?(?P<zone>GMT|UTC|Z\b)(?:(?P<offset>[-+][0-9]{1,2})(?:[:_]?(?P<past>[0-5][0-9]))?(?![0-9]))?)?)?"
 )
+_UTC_PREFIX = r"(?P<prefix>GMT|PXL_)?"  # Zoom's cloud and Pixel phones name files in UTC.
 _FORMS = [
-    re.compile(rf"(?<![0-9]){form}(?![0-9]){_TIME}", re.IGNORECASE)
+    re.compile(rf"{_UTC_PREFIX}(?<![0-9]){form}(?![0-9]){_TIME}", re.IGNORECASE)
     for form in (
         rf"{_YEAR}[-_./ 年](?P<month>[0-9]{{1,2}})[-_./ 月](?P<day>[0-9]{{1,2}})日?",
         rf"{_YEAR}(?P<month>[0-9]{{2}})(?P<day>[0-9]{{2}})",
@@ -43,7 +44,10 @@ _FORMS = [
 
 
 def date_in(text: str) -> datetime | None:
-    """The first that can be read in only one way. A time with no zone is kept as written, as if in UTC."""
+    """The first that can be read in only one way. A time with no zone is kept as written, as if in UTC.
+
+    One that is stated in UTC tells nothing of where it was, so it is given in this computer's zone.
+    """
     for found in (found for form in _FORMS for found in form.finditer(text)):
         if len(readings := _readings(found.groupdict())) == 1:
             return readings.pop()
@@ -65,5 +69,7 @@ def _readings(parts: dict[str, str | None]) -> set[datetime]:
             hour = number("hour") % 12 + 12 * (parts["half"] in ("p", "P")) if parts["half"] else number("hour")
             offset = timedelta(hours=number("offset"), minutes=number("past") * (-1 if number("offset") < 0 else 1))
             time = hour, number("minute"), number("second")
-            readings.add(datetime(number("year"), number(month), number(day), *time, tzinfo=timezone(offset)))
-    return {reading.astimezone(UTC) for reading in readings}
+            written = datetime(number("year"), number(month), number(day), *time, tzinfo=timezone(offset))
+            is_utc = parts["hour"] and (parts["prefix"] or parts["zone"]) and not parts["offset"]
+            readings.add(written.astimezone() if is_utc and written.year > 1970 else written)
+    return readings

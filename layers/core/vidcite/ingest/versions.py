@@ -120,7 +120,10 @@ class Versions:
             known = {"recorded_at": source.recorded_at} if source.recorded_at else {}
             if job.rebuild:
                 mended = {"status": SourceStatus.READY, "error": source.error if source.pending else None}
-                return source.model_copy(update={**facts, "recorded_at": source.recorded_at, **mended})
+                # Release 0.2.0 kept every date in UTC. The same moment is taken again for the sake of its zone.
+                found = labels.date_of(source.file_name or "", source.origin) or facts["recorded_at"]
+                dated = {"recorded_at": found if found == source.recorded_at else source.recorded_at}
+                return source.model_copy(update={**facts, **dated, **mended})
             earlier = (*source.same_words_as, source.version) if job.same_words and source.version else ()
             own = {"version": job.version, "seen": job.seen, "same_words_as": earlier}
             return _settled(_renamed(source, job).model_copy(update={**facts, **known, **own}))

@@ -1,6 +1,7 @@
 """What a recording holds, and whether it is whole and within the limits."""
 
 import io
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 from typing import BinaryIO
@@ -21,6 +22,7 @@ _GUESSED_LENGTH = ("mp3", "aac", "ac3", "eac3", "dts", "amr")
 # A sound decoder gives its first frame within a few packets, a picture decoder within a few dozen.
 _TRIAL_PACKETS = 100
 _TAIL_SECONDS = 5
+_LOCAL_TIME_TAGS = "com.apple.quicktime.creationdate", "date_recorded", "date"
 _CUT_SHORT = "The recording is cut short: the file ends before its header says. Copy or download it again."
 
 
@@ -115,10 +117,15 @@ def _tags(metadata: dict[str, str]) -> dict[str, str]:
 
 
 def _recorded_at(recording: Recording) -> str | None:
+    """In the zone where it was made if a tag tells that, and else in this computer's."""
     tags = _tags(recording.container.metadata)
-    try:
-        made = datetime.fromisoformat(tags.get("com.apple.quicktime.creationdate") or tags.get("creation_time", ""))
-    except ValueError:
-        return None
-    # A device with no clock writes the start of its epoch: 1904, 1970 or 1980.
-    return made.isoformat() if made.tzinfo and made.year > 1980 else None
+    for name in (*_LOCAL_TIME_TAGS, "creation_time"):
+        with suppress(ValueError, OverflowError, OSError):
+            made = datetime.fromisoformat(tags.get(name, ""))
+            # A device with no clock writes the start of its epoch: 1904, 1970 or 1980.
+            if made.tzinfo and made.year > 1980:
+                offset = next((value for tag, value in tags.items() if tag.endswith(".utc_offset")), None)  # Android
+                zone = datetime.strptime(offset, "%z").tzinfo if offset else None
+                is_local = name in _LOCAL_TIME_TAGS and not tags[name].endswith("Z")
+                return (made if is_local else made.astimezone(zone)).isoformat()
+    return None

@@ -29,11 +29,11 @@ export function placeOf(citation) {
 }
 
 /**
- * A source's days are UTC days, as in the filters and on the command line.
+ * The day as it is written, in the time's own zone, as in the filters and on the command line.
  * @param {string} time
  */
 export function day(time) {
-  return UTC_DAY.format(new Date(time));
+  return UTC_DAY.format(new Date(time.slice(0, 10)));
 }
 
 /** @param {Source} source */

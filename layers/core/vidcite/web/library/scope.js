@@ -54,12 +54,12 @@ export function chooseOnly(source) {
 }
 
 /**
- * The server's rule: any of the tags, and the UTC day of recording, or else of adding.
+ * The server's rule: any of the tags, and the day of recording, or else of adding.
  * @param {Source} source
  */
 export function passesFilters(source) {
   const { tags, from, to } = choice.value;
-  const day = new Date(source.recorded_at ?? source.added_at).toISOString().slice(0, 10);
+  const day = (source.recorded_at ?? source.added_at).slice(0, 10);
   const tagged = !tags.length || source.tags.some((tag) => tags.includes(tag.toLowerCase()));
   return tagged && from <= day && (!to || day <= to);
 }
