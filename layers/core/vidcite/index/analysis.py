@@ -28,6 +28,8 @@ _ARRAYS = [field.name for field in fields(Track) if field.name != "modality"]
 _PIECES = {ChunkModality.TRANSCRIPT: "sentences", ChunkModality.FRAME: "keyframes", ChunkModality.DOCUMENT: "passages"}
 _HEADER = TypeAdapter(tuple[str, bool, Evidence])
 _FEW_TERMS = 20  # Speech with fewer terms than this gives way to slides that have more.
+# numpy reads an array's header with `ast`, which fails in two threads at once on some releases of Python.
+_PARSING = threading.Lock()
 _STEPS = 127  # Vectors are stored in eight bits, which changes a cosine by less than 0.002.
 
 
@@ -95,10 +97,11 @@ def read_analysis(blobs: Blobs, ref: VersionRef, key: str | None = None) -> Anal
     """The archive's checksums show any damage."""
     data = blobs.get(key or ref.analysis_key)
     try:
-        with np.lib.npyio.NpzFile(io.BytesIO(data)) as blob:
-            model, english, outline = _HEADER.validate_json(blob["header"].tobytes())
-            tracks = {kind: _unpacked(kind, blob[kind.value]) for kind in _PIECES if kind in blob.files}
-            recipe = int(blob["recipe"]) if "recipe" in blob.files else FIRST_RECIPE
+        with _PARSING, np.lib.npyio.NpzFile(io.BytesIO(data)) as blob:
+            arrays = dict(blob)
+        model, english, outline = _HEADER.validate_json(arrays["header"].tobytes())
+        tracks = {kind: _unpacked(kind, arrays[kind.value]) for kind in _PIECES if kind.value in arrays}
+        recipe = int(arrays.get("recipe", FIRST_RECIPE))
     except (zipfile.BadZipFile, EOFError, KeyError, ValueError, RuntimeError) as error:
         raise DamagedError("The stored analysis is damaged. Run `vidcite check --repair`.") from error
     return Analysis(ref, model, english, tracks, outline, recipe)
