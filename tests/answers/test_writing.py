@@ -191,7 +191,7 @@ class TestClaude:
         [
             Block(NOT_IN_SOURCES),
             Block(NOT_IN_SOURCES, [WEIGHT]),
-            Block("The sources don’t tell. They cover a pendulum.", [WEIGHT]),
+            Block(f"{NOT_IN_SOURCES} They cover a pendulum.", [WEIGHT]),
         ],
     )
     def test_saying_that_the_sources_dont_tell_is_a_fallback(self, server, block):

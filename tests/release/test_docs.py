@@ -40,7 +40,7 @@ def test_the_examples_of_use_run_in_order(tmp_path, home, monkeypatch):
             result = CliRunner().invoke(app, command[1:], catch_exceptions=False)
             assert result.exit_code == 0, command
             printed += result.output
-    for expected in ("line up and pull together", "don't tell", "Syzygy", "event: meta", "Removed tides"):
+    for expected in ("line up and pull together", "No answer was found", "Syzygy", "event: meta", "Removed tides"):
         assert expected in printed
 
 

@@ -10,7 +10,7 @@ from vidcite.domain.citations import Citation, preview
 from vidcite.domain.evidence import Keyframe, Piece, Sentence
 from vidcite.domain.moments import Moment
 
-NOT_IN_SOURCES = "The sources don't tell."
+NOT_IN_SOURCES = "No answer was found in the sources."
 EXTRACTIVE = "extractive"
 """Stands for the model when code chose the answer's words."""
 

@@ -20,7 +20,7 @@ _PROMPT_SHARE = 0.75  # Of the context. The reply, with any thinking, gets the r
 _HISTORY_SHARE = 0.2  # At most, of what the instructions and the question leave.
 _LEAST_EVIDENCE_BYTES = 400  # A few sentences.
 _MOST_REPEATS = 2  # A small model can fall into a loop, and stay there until its context is full.
-_DECLINES = re.compile(r"\W*the sources (?:don['’]t|do not) (?:tell|say)", re.IGNORECASE)
+_DECLINES = re.compile(r"\W*(?:no answer was found|the sources (?:don['’]t|do not) (?:tell|say))", re.IGNORECASE)
 
 _INSTRUCTIONS = f"""\
 You answer questions from numbered sentences of recordings and documents. Speech may have misheard words.
