@@ -1,4 +1,7 @@
+import gc
 import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -11,6 +14,7 @@ from vidcite.adapters.hub import model_folder
 from vidcite.domain.errors import ConflictError, UnavailableError
 from vidcite.domain.evidence import Chapter, Evidence, Keyframe
 from vidcite.domain.recipe import RECIPE
+from vidcite.index.analysis import read_analysis
 from vidcite.records.chunks import ChunkRecords
 
 
@@ -114,3 +118,21 @@ def test_a_folder_without_a_readable_model_is_refused_in_one_line(tmp_path, file
 def test_a_model_that_cannot_be_downloaded_names_the_setting():
     with pytest.raises(UnavailableError, match="VIDCITE_EMBEDDING_MODEL"):
         OnnxEmbedder("nobody/no-such-model").embed(["text"])
+
+
+def test_analyses_load_in_many_threads_while_the_collector_switches_between_them(shelf):
+    ref = shelf.add("physics", spoken(*PHYSICS)).ref
+
+    def load(depth):
+        return load(depth - 1) if depth else read_analysis(shelf.core.blobs, ref)
+
+    thresholds = gc.get_threshold()
+    gc.callbacks.append(lambda *_: time.sleep(0.0001))
+    gc.set_threshold(20, 10**6, 10**6)
+    try:
+        with ThreadPoolExecutor(8) as pool:
+            loaded = list(pool.map(load, range(40)))
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.callbacks.pop()
+    assert {each.evidence for each in loaded} == {shelf.core.analyses.load(ref).evidence}

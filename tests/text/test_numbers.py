@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vidcite.text.numbers import unsupported_numbers
+from vidcite.text.numbers import spelled_out, unsupported_numbers
 
 
 @pytest.mark.parametrize(
@@ -87,3 +87,16 @@ def test_a_text_supports_its_own_numbers(text):
 def test_endless_numbers_do_no_harm():
     text = f"{'9' * 10_000} and {'trillion ' * 2000} and {'one two ' * 2000}"
     assert unsupported_numbers(text, text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "digits"),
+    [
+        ("It was built in nineteen eighty-four.", {"nineteen eighty-four": "1984"}),
+        ("Twenty twenty-six, or nineteen oh five", {"Twenty twenty-six": "2026", "nineteen oh five": "1905"}),
+        ("six hundred tents and fifteen poles", {"six hundred": "600", "fifteen": "15"}),
+        ("One of the two, on the twelfth, for 40 or twelve point five", {}),
+    ],
+)
+def test_numbers_in_words_are_given_their_digits(text, digits):
+    assert spelled_out(text) == digits

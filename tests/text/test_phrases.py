@@ -21,6 +21,7 @@ from vidcite.text.phrases import Phrase
         ("(a|b)", "a or (a|b)", ["(a|b)"]),
         ("“don't”?", "I don’t", ["don’t"]),
         ("灯台", "古い灯台です", ["灯台"]),
+        ("图书馆", "圖書館和图书馆", ["圖書館", "图书馆"]),
         ("Python", "使用Python的人", ["Python"]),
         ("कम", "कम और कमी", ["कम"]),
     ],

@@ -18,6 +18,7 @@ from vidcite.ports import Blobs, Catalog, Embedder, Index, Progress, ignore
 from vidcite.records.chunks import ChunkRecords
 from vidcite.records.sources import SourceRecords
 from vidcite.text.languages import is_english
+from vidcite.text.numbers import spelled_out
 from vidcite.text.terms import terms
 
 MULTILINGUAL_REMEDY = (
@@ -148,7 +149,7 @@ def _add(index: Index, name: str, analysis: Analysis) -> None:
             pieces = analysis.tracks[chunk.modality].pieces(chunk.first, chunk.stop)
             speakers = {piece.speaker for piece in pieces if isinstance(piece, Sentence) and piece.speaker}
             ids.append(chunk.id)
-            words.append(terms(" ".join([chunk.text, *sorted(speakers)])))
+            words.append(terms(" ".join([chunk.text, *spelled_out(chunk.text).values(), *sorted(speakers)])))
             vectors.append(vector)
     if ids:
         entry = entry_name(analysis.ref.version, analysis.recipe, analysis.outline.edits)

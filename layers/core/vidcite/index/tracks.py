@@ -17,6 +17,7 @@ from vidcite.domain.evidence import ChunkModality, Keyframe, Passage, Piece, Sen
 from vidcite.index.boundaries import Floats, boundary_strengths
 from vidcite.index.edges import edge_strengths, is_aside, usual_seconds
 from vidcite.ports import Embedder, Progress, Vectors
+from vidcite.text.numbers import spelled_out
 from vidcite.text.terms import runs, terms, words
 
 Positions: TypeAlias = NDArray[np.integer[Any]]
@@ -153,8 +154,8 @@ def build_track(
 def _postings(texts: Sequence[str], said: Sequence[list[str]]) -> tuple[NDArray[np.uint32], Positions]:
     hashes, counts = array("I"), []
     worded = [words(text) for text in texts]
-    for its_terms, its_words, next_words in zip(said, worded, [*worded[1:], []], strict=True):
-        keys = [*its_terms, *runs(its_terms, 2), *runs(its_words + next_words[:2], 3)]
+    for text, its_terms, its_words, next_words in zip(texts, said, worded, [*worded[1:], []], strict=True):
+        keys = [*its_terms, *spelled_out(text).values(), *runs(its_terms, 2), *runs(its_words + next_words[:2], 3)]
         hashes.extend(map(_hash, keys))
         counts.append(len(keys))
     unsorted = np.array(hashes, np.uint32)

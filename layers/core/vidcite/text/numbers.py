@@ -1,4 +1,4 @@
-"""Finds the numbers of a claim that are not in the text it cites, whether in digits or in English words.
+"""Numbers, whether in digits or in English words: for search, and for checking a claim against what it cites.
 
 text2num reads the words. It leaves what mixes them with digits ("1.5 million"), halves, dozens and years to us.
 """
@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from text_to_num import Token, find_numbers
+from text_to_num import Token, alpha2digit, find_numbers
 
 _DIGITS = r"\d{1,3}(?:[ \xa0\u202f]\d{3}(?!\d))+|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+"
 _TOKEN = re.compile(rf"(?P<digits>{_DIGITS})|[^\W\d]+|(?<!\w)-|[^\s-]")
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _TAIL = re.compile(rf"( and a half\b)?(?:[ -]({'|'.join(_SCALES)})\b)?", re.IGNORECASE | re.ASCII)
 _LIST_NUMBER = re.compile(r"(?:^|\n) *\d{1,2}[.)](?=\s|$)")
+_LARGEST_WORD = 10  # Up to here people type a number as a word too, and "one" is mostly no number.
 _LONGEST_PHRASE = 200  # Characters. Anything longer is counting aloud or a serial number, not a quantity.
 
 
@@ -53,6 +54,15 @@ def unsupported_numbers(claim: str, evidence: str) -> list[str]:
 
 def has_number(text: str) -> bool:
     return bool(_numbers(text))
+
+
+def spelled_out(text: str) -> dict[str, str]:
+    """The whole numbers that are given in words, each with its digits: {"nineteen eighty-four": "1984"}."""
+    if alpha2digit(text, "en", _LARGEST_WORD) == text:  # Ten times as quick as the rest.
+        return {}
+    spoken = (number for number in _numbers(text) if number.spoken and not number.ordinal)
+    values = {text[each.start : each.end]: [*each.readings()][-1][0] for each in spoken}
+    return {said: str(int(value)) for said, value in values.items() if value > _LARGEST_WORD and value == int(value)}
 
 
 def _numbers(text: str) -> list[_Number]:
