@@ -91,7 +91,11 @@ class ClaudeServer(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.environment = {"ANTHROPIC_API_KEY": "testing", "ANTHROPIC_BASE_URL": self.url}
+        self.environment = {
+            "VIDCITE_ANSWERER": "anthropic",
+            "ANTHROPIC_API_KEY": "testing",
+            "ANTHROPIC_BASE_URL": self.url,
+        }
         self.requests: list[Json] = []
         self.paths: list[str] = []
         self.closing = threading.Event()

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 from vidcite.adapters.language_models.openai_server import OpenAiServer
 from vidcite.bootstrap.settings import Settings, revealed
 from vidcite.domain.answers import Answerer
 from vidcite.ports import JsonModel, Metric, PictureDescriber
+
+UNUSED_KEY = (
+    "No language model is chosen, so answers are quoted and no text leaves this computer. "
+    "To use Claude with your ANTHROPIC_API_KEY, set VIDCITE_ANSWERER=anthropic."
+)
 
 
 @dataclass(frozen=True)
@@ -19,15 +23,9 @@ class LanguageModel:
     describer: PictureDescriber | None = None
 
 
-def _chosen(settings: Settings) -> Literal["extractive", "anthropic", "bedrock", "openai"]:
-    """OPENAI_API_KEY lies in many environments for other programs' sake, so it never chooses."""
-    if settings.answerer == "auto":
-        return "anthropic" if settings.anthropic_api_key else "extractive"
-    return settings.answerer
-
-
 def language_model(settings: Settings, claude_key: Callable[[], str | None], metric: Metric) -> LanguageModel:
-    match _chosen(settings):
+    """A provider's key lies in many environments for other programs' sake, so it never chooses a model."""
+    match settings.answerer:
         case "anthropic" | "bedrock" as provider:
             from vidcite.adapters.language_models.claude import Claude
             from vidcite.adapters.language_models.claude_answerer import ClaudeAnswerer

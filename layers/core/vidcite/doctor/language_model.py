@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from vidcite.bootstrap.language_model import language_model, model_server
+from vidcite.bootstrap.language_model import UNUSED_KEY, language_model, model_server
 from vidcite.bootstrap.settings import Settings, read_settings
 from vidcite.doctor.findings import Finding
 from vidcite.domain.errors import InvalidInputError, UnavailableError
@@ -25,6 +25,8 @@ def _chosen(settings: Settings) -> Finding:
         return Finding(_NAME, "ok", f"{answerer.model} is chosen. It was not called.")
     if settings.openai_model:
         return Finding(_NAME, "warning", f"{settings.openai_model} isn't used. Set VIDCITE_ANSWERER=openai.")
+    if settings.anthropic_api_key and settings.answerer == "auto":
+        return Finding(_NAME, "ok", UNUSED_KEY)
     return Finding(_NAME, "ok", "None is chosen, so answers are quoted. VIDCITE_ANSWERER chooses one.")
 
 
