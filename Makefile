@@ -1,10 +1,10 @@
-# Needs Python 3.11 or later. `make test` and `make synth` need Node.js 22 or later too.
+# Needs Python 3.11 or later. `make quick`, `make test` and `make synth` need Node.js 22 or later too.
 PYTHON ?= python3
 UV := .tools/uv/bin/uv
 export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/uv/bin:$(PATH)
 export HF_HUB_DISABLE_TELEMETRY := 1
 
-.PHONY: demo test setup lint synth
+.PHONY: demo quick test models setup lint synth
 
 demo: $(UV)
 	$(UV) sync --quiet --locked --inexact --no-dev
@@ -12,12 +12,17 @@ demo: $(UV)
 	VIDCITE_HOME=.demo .venv/bin/vidcite ask "When do spring tides happen?"
 	@echo "For the web app: VIDCITE_HOME=.demo .venv/bin/vidcite serve"
 
-test: lint
-	.venv/bin/python -m compileall -q layers/core  # Many tests start a process, which may not write bytecode itself.
-	.venv/bin/python -m tests.fetch_models
+quick: lint models
+	.venv/bin/pytest -n 2 --dist loadgroup -m "not slow" --ignore tests/infra --ignore tests/functions --ignore tests/adapters/aws
+
+test: lint models
 	.venv/bin/python -m tests.infra.prebuild
 	.venv/bin/pytest -n 2 --dist loadgroup
 	UV_RESOLUTION=lowest-direct scripts/check-install.sh
+
+models: setup
+	.venv/bin/python -m compileall -q layers/core  # Many tests start a process, which may not write bytecode itself.
+	.venv/bin/python -m tests.fetch_models
 
 lint: setup node_modules
 	.venv/bin/ruff check

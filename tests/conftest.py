@@ -21,6 +21,20 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: `make quick` leaves it out")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks as `slow` whatever needs the AWS mocks, llama.cpp or Firefox."""
+    for item in items:
+        groups = {mark.args[0] for mark in item.iter_markers("xdist_group")}
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if groups & {"aws", "llama"} or parameters.get("engine") == "firefox":
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_setup():
     # Set before fixtures of any scope are made. pytest-socket lifts it after each test.

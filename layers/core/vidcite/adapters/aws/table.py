@@ -1,12 +1,11 @@
 """DynamoDB's calls as the catalog needs them: paged, retried, and with a failed condition as an answer."""
 
-import random
-import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from botocore.exceptions import ClientError
+from tenacity import RetryError, Retrying, retry_if_result, stop_after_attempt, wait_random_exponential
 
 from vidcite.adapters.aws.errors import aws_errors, busy, code_of
 
@@ -19,7 +18,8 @@ Item = dict[str, Any]
 _WRITES_AT_ONCE = 25  # DynamoDB's limit.
 _FIRST_PAGE = 25  # Many readers want a few items only. Each later page is four times as long, up to DynamoDB's 1 MB.
 _LONGEST_PAGE = 10_000
-_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)  # In seconds, while a batch makes no headway.
+_ATTEMPTS = 8  # While a batch makes no headway. The pauses between them double, and add up to 6 s at most.
+_FIRST_PAUSE_SECONDS = 0.05
 
 
 def key_of(partition: str, key: str) -> Item:
@@ -74,15 +74,20 @@ class Table:
             request["ExclusiveStartKey"], limit = page["LastEvaluatedKey"], min(4 * limit, _LONGEST_PAGE)
 
     def _write_all(self, requests: Iterator[Any]) -> None:
+        retrying = Retrying(
+            retry=retry_if_result(lambda unprocessed: len(unprocessed) == len(batch)),
+            stop=stop_after_attempt(_ATTEMPTS),
+            wait=wait_random_exponential(_FIRST_PAUSE_SECONDS),
+        )
         left: list[Any] = []
-        pauses = iter(_PAUSES)
         while batch := [*left, *islice(requests, _WRITES_AT_ONCE - len(left))]:
-            with aws_errors("DynamoDB"):
-                reply = self._dynamo.batch_write_item(RequestItems={self._name: batch})
-            left = list(reply.get("UnprocessedItems", {}).get(self._name, ()))
-            if len(left) < len(batch):
-                pauses = iter(_PAUSES)
-            if left:
-                if (pause := next(pauses, None)) is None:
-                    raise busy("DynamoDB", "unprocessed items")
-                time.sleep(random.uniform(pause / 2, pause))
+            try:
+                left = retrying(self._write_batch, batch)
+            except RetryError:
+                raise busy("DynamoDB", "unprocessed items") from None
+
+    def _write_batch(self, batch: list[Any]) -> list[Any]:
+        """Gives the writes that DynamoDB left unprocessed."""
+        with aws_errors("DynamoDB"):
+            reply = self._dynamo.batch_write_item(RequestItems={self._name: batch})
+        return list(reply.get("UnprocessedItems", {}).get(self._name, ()))
