@@ -36,6 +36,14 @@ def version_of(original: str, captions: str = "") -> str:
     return "-".join(hashlib.sha256(part.encode()).hexdigest()[:12] for part in (original, captions))
 
 
+def digest_of(blocks: Iterable[bytes]) -> str:
+    """Names a file's content, as its half of a version does."""
+    sha256 = hashlib.sha256()
+    for block in blocks:
+        sha256.update(block)
+    return original_of(version_of(sha256.hexdigest()))
+
+
 def original_of(version: str) -> str:
     return version.partition("-")[0]
 

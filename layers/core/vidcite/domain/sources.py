@@ -1,5 +1,6 @@
 """A source as users see it and as the catalog keeps it, and the job that makes a version of it."""
 
+from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from enum import StrEnum
 from typing import Annotated, Literal
@@ -51,6 +52,7 @@ class Source(BaseModel):
     added_at: datetime
     recorded_at: datetime | None = Field(default=None, description="With the offset of its own time zone.")
     tags: tuple[str, ...] = ()
+    chosen_tags: tuple[str, ...] = Field(default=(), description="The tags that a person set, and no folder or feed.")
     language: str | None = None
     duration: float | None = None
     page_count: int | None = None
@@ -132,6 +134,9 @@ class SourceRecord(Source):
     It is `chosen:<id>` once a user has attached another file, and `restored:<id>` if only its blobs told of it.
     """
     original_key: str | None = None
+    file_digest: str | None = None
+    captions_digest: str | None = None
+    """`digest_of` the stored original and caption file. None for a download, and for some of earlier releases."""
     has_audio: bool = False
     unpaired_captions: str | None = None
     """The name of a caption file that came with the recording and doesn't fit its sound. It lies at `captions_key`."""
@@ -223,6 +228,8 @@ class Details(BaseModel):
 
     def changes(self) -> dict[str, object]:
         given = {name: value for name in Details.model_fields if (value := getattr(self, name)) is not None}
+        if self.tags is not None:
+            given["tags"] = given["chosen_tags"] = distinct_tags(self.tags)
         try:
             return given | ({"youtube_url": watch_url(parse_video_id(self.youtube_url))} if self.youtube_url else {})
         except InvalidInputError as error:
@@ -233,6 +240,14 @@ class Details(BaseModel):
         return {
             name: None for name in {"recorded_at", "youtube_url"} & self.model_fields_set if not getattr(self, name)
         }
+
+
+def distinct_tags(tags: Iterable[str]) -> tuple[str, ...]:
+    """In their order, each as it was first spelled."""
+    spellings: dict[str, str] = {}
+    for tag in tags:
+        spellings.setdefault(tag.casefold(), tag)
+    return tuple(spellings.values())[:MAX_TAGS]
 
 
 class SourceEdit(Details):

@@ -15,6 +15,7 @@ _MIGRATIONS = [
         "CREATE INDEX records_by_expiry ON records (expires_at) WHERE expires_at IS NOT NULL",
     ],
     [],  # Format 2 names its indexes and stamps their entries. Release 0.1.0 would delete those as strays.
+    [],  # Format 3 keeps versions in the trash, which release 0.2.0 would delete as leftovers.
 ]
 _SELECT = "SELECT key, body, revision FROM records WHERE (expires_at IS NULL OR expires_at > ?) AND part = ?"
 _PAGE = 200

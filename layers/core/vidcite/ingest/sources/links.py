@@ -142,7 +142,7 @@ class LinkResolver:
 
         def begin(video_id: str, attended: bool) -> SourceRecord:
             source = self.youtube.begin(self.youtube.fetch(library, watch_url(video_id)), attended=attended)
-            return self.versions.update_details(source, Details(tags=source.tags or (playlist.title,)))
+            return self.versions.update_details(source, Details(), tags=source.tags or (playlist.title,))
 
         entries = [
             Entry(video_id, title, source_id_for(library, f"youtube:{video_id}"), video_id, partial(begin, video_id))
