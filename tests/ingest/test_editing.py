@@ -12,6 +12,7 @@ from vidcite.domain.edits import FindAndReplace, Replacement
 from vidcite.ingest import editing
 from vidcite.ingest.pipeline import run_steps
 from vidcite.ports import ignore
+from vidcite.records.transcripts import store_edits
 
 LIBRARY = "default"
 TALK = ("<v spk_0>Bako opens the call.", "<v spk_1>The fork ships in March.", "<v Tim>That is all.")
@@ -84,3 +85,67 @@ def test_a_deployment_hands_over_what_a_request_has_no_time_for(core, monkeypatc
     assert [problem.source_id for problem in core.check(LIBRARY).problems] == [call(core).id]
     run_steps(core.steps, jobs[0], ignore)
     assert (searched(core)[0].text, core.check(LIBRARY).problems) == ("Beiko opens the call.", [])
+
+
+MEETING = (
+    "<v Speaker 1>Good morning and welcome to the call.",
+    "<v Speaker 2>The boiler room was flooded on Sunday.",
+    "<v Speaker 2>The code is 4471 for the side door.",
+    "<v Speaker 1>Somebody should telephone the plumber today.",
+    "<v Speaker 2>The insurance covers all but the carpets.",
+)
+REDACTED = "The code is secret for the side door."
+
+
+def said(library, source):
+    return [(sentence.speaker, sentence.text) for sentence in library.transcript(source)]
+
+
+@pytest.fixture(params=["anchored", "as 0.2.0 stored them"])
+def edited(request, tmp_path):
+    (source,) = (library := Library()).add(write_vtt(tmp_path / "meeting.vtt", *MEETING))
+    library.reword(source, 4, REDACTED)
+    library.update(source, speakers={"Speaker 2": "Ann"})
+    if request.param != "anchored":
+        log = open_core().edits
+        log.put(LIBRARY, [edit.model_copy(update={"anchor": None, "seconds": 0}) for edit in log.all(LIBRARY)])
+    return library, source
+
+
+def test_edits_follow_captions_that_come_later_and_under_other_labels(edited, tmp_path):
+    library, source = edited
+    relabelled = [line.replace("Speaker 1", "B").replace("Speaker 2", "A") for line in MEETING]
+    library.attach(source, write_vtt(tmp_path / "later.vtt", "<v B>Is this on?", *relabelled))
+    assert said(library, source)[3:5] == [("Ann", REDACTED), ("B", "Somebody should telephone the plumber today.")]
+    assert (library.source(source.id).notices, library.check().problems) == ((), [])
+
+
+def test_edits_never_reach_other_content_and_come_back_with_their_own(edited, tmp_path):
+    library, source = edited
+    choir = MEETING[0], "<v Speaker 2>Our choir sings next week.", "<v Speaker 1>Bring a pencil and your own copy."
+    library.attach(source, write_vtt(tmp_path / "choir.vtt", *choir))
+    assert [speaker for speaker, _ in said(library, source)] == ["Speaker 1", "Speaker 2", "Speaker 1"]
+    assert "2 edits could not follow" in library.source(source.id).notices[0]
+    assert [edit.applies for edit in open_core().editing.listed(LIBRARY)] == [False, False]
+    library.attach(source, write_vtt(tmp_path / "again.vtt", *MEETING))
+    assert said(library, source)[2] == ("Ann", REDACTED)
+    assert [edit.applies for edit in open_core().editing.listed(LIBRARY)] == [True, True]
+
+
+def test_a_source_that_is_added_later_says_what_a_correction_changed(tmp_path):
+    (library := Library()).correct("Mark", "Marc")
+    (source,) = library.add(write_vtt(tmp_path / "exam.vtt", "Mark will mark the papers.", "Thank Mark for that."))
+    assert library.transcript(source)[0].text == "Marc will mark the papers."
+    assert "“Mark” to “Marc” in 2 places" in source.notices[0]
+    library.undo()
+    assert library.source(source.id).notices == ()
+
+
+def test_a_replacement_of_the_last_release_keeps_what_it_did_but_does_no_more_of_it(core, tmp_path):
+    stored = '{"kind": "replacement", "find": "Fork", "replace": "upgrade"}'
+    edit, source = Replacement.model_validate_json(stored), call(core)
+    store_edits(core.blobs, source.ref, [edit])
+    core.editing.make(LIBRARY, edit, [source])
+    (later,) = Library().add(write_vtt(tmp_path / "dinner.vtt", "Fork or knife? The fork goes left."))
+    assert searched(core)[1].text == "The upgrade ships in March."
+    assert Library().transcript(later)[1].text == "The fork goes left."

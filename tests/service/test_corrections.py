@@ -76,7 +76,8 @@ def test_an_old_citation_keeps_its_quote_and_still_opens(library, server):
 
 
 def test_only_a_correction_of_the_whole_library_reaches_what_is_added_later(library, tmp_path):
-    assert library.correct("Bako", "Beiko", sources=["tuesday"]).count == 1
+    assert library.correct("Bako", "Beiko", sources=["tuesday"]).count == 0
+    assert library.correct("bako", "Beiko", sources=["tuesday"]).count == 1
     assert library.correct("test net", "testnet").id == library.correct("test net", "testnet").id
     library.add(write_vtt(tmp_path / "friday.vtt", "Bako starts the test net."))
     assert (texts(library, "monday"), texts(library, "friday")) == (MONDAY, ("Bako starts the testnet.",))

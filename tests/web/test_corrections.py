@@ -14,6 +14,12 @@ def test_a_name_is_replaced_spelling_by_spelling_and_a_sentence_is_edited(visit,
 
     app.page.get_by_label("Find in the transcript").fill("Bako")
     app.button("Find and replace").click()
+    dialog.get_by_label("Find", exact=True).press("Enter")
+    expect(dialog.get_by_role("status").first).to_have_text("1 place in 1 source will change.")
+    app.button("Delete all").click()
+    expect(dialog.last).to_contain_text("“Bako” will be deleted from every source")
+    app.button("Cancel").click()
+    assert Library("names", home=server.core.home).corrections() == []
     dialog.get_by_label("Replace with").fill("<i>Beiko")
     expect(dialog.get_by_role("insertion")).to_have_text("<i>Beiko")
     dialog.get_by_label("Replace with").fill("Beiko")

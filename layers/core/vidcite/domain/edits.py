@@ -1,20 +1,25 @@
 """Edits to what was said and who said it. They lie over a source's transcript, which is kept as it was made."""
 
+import dataclasses
 import hashlib
 import unicodedata
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from difflib import SequenceMatcher
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 from uuid import UUID, uuid4
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic.json_schema import SkipJsonSchema
 
 from vidcite.domain.blob_keys import original_of
 from vidcite.domain.errors import NotFoundError
 from vidcite.domain.evidence import Sentence
 from vidcite.domain.limits import MAX_CHOSEN_SOURCES, MAX_NAME_CHARS, MAX_QUESTION_CHARS
 from vidcite.domain.time import format_clock
+
+STANDING_NOTICE = "The library's corrections changed"
+"""Opens the notice that names the replaced words, which only those who may write are shown."""
 
 
 def _one_line(text: str) -> str:
@@ -35,16 +40,28 @@ SentenceText = Annotated[
 
 
 class FindAndReplace(BaseModel):
-    find: Term = Field(description="Whole words, in any case.")
+    find: Term = Field(description="Whole tokens. A capital matches only a capital.")
     replace: Phrase
     source_ids: list[UUID] | None = Field(
         default=None, max_length=MAX_CHOSEN_SOURCES, description="If left out, every source, now and later."
     )
 
+    def as_edit(self) -> "Replacement":
+        sources = tuple(self.source_ids or ())
+        return Replacement(find=self.find, replace=self.replace, source_ids=sources, whole_tokens=True)
+
 
 class NewWording(BaseModel):
     text: SentenceText
     was: str | None = Field(default=None, description="The text that was edited. If it has changed since, 409.")
+
+
+class Landmark(NamedTuple):
+    """A few words of a transcript, without case or punctuation."""
+
+    phrase: str
+    time: float
+    speaker: str | None
 
 
 class _Edit(BaseModel):
@@ -53,6 +70,9 @@ class _Edit(BaseModel):
     id: UUID = Field(default_factory=uuid4)
     made_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     source_ids: tuple[UUID, ...] = Field(default=(), description="Empty for the whole library.")
+    anchor: SkipJsonSchema[tuple[Landmark, ...] | None] = None
+    """Finds its place in another version of the source. Without one, it holds by time and label in its own."""
+    applies: bool = Field(default=True, description="In a list: false if its words are not in the present version.")
 
     def bears_on(self, source_id: UUID) -> bool:
         return not self.source_ids or source_id in self.source_ids
@@ -62,6 +82,7 @@ class Replacement(_Edit):
     kind: Literal["replacement"] = "replacement"
     find: str
     replace: str
+    whole_tokens: bool = Field(default=False, description="False for one from 0.2.0, which matched more loosely.")
 
 
 class Rewording(_Edit):
@@ -71,6 +92,8 @@ class Rewording(_Edit):
     start_time: float
     original: str
     text: str
+    was: str | None = Field(default=None, description="How it read, if earlier edits had changed it.")
+    seconds: float = Field(default=0, description="How long it takes to say.")
 
 
 class Renaming(_Edit):
@@ -88,7 +111,10 @@ class Turn(BaseModel):
 
 
 class Attribution(_Edit):
-    """Who speaks when, as heard in one recording. It applies to a transcript of that which names no speakers."""
+    """Who speaks when, as heard in one recording. It applies to a transcript of that which names no speakers.
+
+    Without turns, it has one voice.
+    """
 
     kind: Literal["attribution"] = "attribution"
     recording: str
@@ -99,8 +125,11 @@ Edit = Annotated[Replacement | Rewording | Renaming | Attribution, Field(discrim
 
 
 def for_version(edits: Sequence[Edit], version: str) -> list[Edit]:
-    """Without the voices that were heard in another of the source's recordings."""
-    return [edit for edit in edits if not isinstance(edit, Attribution) or edit.recording == original_of(version)]
+    """Voices hold by time in the recording that they were heard in. One that nobody listened to gets them by anchor."""
+    heard = [edit for edit in edits if isinstance(edit, Attribution)]
+    own = {edit.id for edit in heard if edit.recording == original_of(version)}
+    others = {edit.id for edit in heard if edit.id not in own and (own or not edit.anchor)}
+    return [e.model_copy(update={"anchor": None}) if e.id in own else e for e in edits if e.id not in others]
 
 
 def stamp_of(edits: Sequence[Edit]) -> str:
@@ -117,6 +146,11 @@ def vocabulary(edits: Sequence[Edit]) -> list[str]:
             spellings.pop(edit.replace.casefold(), None)
             spellings[edit.replace.casefold()] = edit.replace
     return [spelling for spelling in reversed(spellings.values()) if any(map(str.isalpha, spelling))]
+
+
+def without_originals(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """As all but those who may write see them: what was corrected away may have been a secret."""
+    return [dataclasses.replace(sentence, original=None) for sentence in sentences]
 
 
 def sentence_at(sentences: Sequence[Sentence], time: float, text: str) -> int:

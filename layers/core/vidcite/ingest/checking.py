@@ -11,6 +11,7 @@ from vidcite.domain.checks import CheckReport, Problem, ProblemKind
 from vidcite.domain.errors import DamagedIndexError, VidciteError
 from vidcite.domain.recipe import FIRST_RECIPE
 from vidcite.domain.sources import SourceRecord, SourceStatus
+from vidcite.ingest.due_edits import DueEdits
 from vidcite.ingest.rebuilding import Rebuilder
 from vidcite.ingest.restoring import read_manifest, recorded_in_blobs
 from vidcite.ingest.results import Results
@@ -90,7 +91,9 @@ class Checker:
             yield _problem("result", source.id, f"The {what} of {name} can't be read."), rebuild
         elif entries is not None and source.version not in entries and _has_text(results):
             yield _problem("index", source.id, f"{name} is missing from the search index."), rebuild
-        elif source.version in source.next_edits or (read and self.rebuilder.steps.lacks_edits(source)):
+        elif source.version in source.next_edits or (
+            read and DueEdits(self.rebuilder.steps.edits, self.blobs).are_missing(source)
+        ):
             yield _problem("result", source.id, f"The corrections of {name} are not up to date."), rebuild
         unused = (entries or set()) - {source.version, source.pending.version if source.pending else None}
         if unused or (read and self.versions.leftovers(source.library, source.id)):

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from vidcite.domain.edits import ChangedSentence, Corrected, FindAndReplace, Replacement, Spelling
+from vidcite.domain.edits import ChangedSentence, Corrected, FindAndReplace, Spelling
 from vidcite.domain.errors import NotFoundError
 from vidcite.domain.evidence import Sentence
 from vidcite.domain.sources import SourceKind, SourceRecord
 from vidcite.index.analysis import Analyses
 from vidcite.ingest.editing import Editing
-from vidcite.text.edits import replaced
+from vidcite.text.replacing import replaced
 from vidcite.text.spellings import NearSpellings
 
 _SHOWN_SENTENCES = 50
@@ -28,7 +28,7 @@ class Corrections:
     def correct(self, library: str, request: FindAndReplace) -> Corrected:
         """It is kept even if it changes nothing yet, for the sources that are added later."""
         found, affected = self._scan(library, request)
-        edit = Replacement(find=request.find, replace=request.replace, source_ids=tuple(request.source_ids or ()))
+        edit = request.as_edit()
         log = self.editing.log.all(library)
         # A repeat stands for the earlier one, so that one undo takes both back, unless edits since have given it work.
         for earlier in log[-1:] if found.count else log:
@@ -38,11 +38,11 @@ class Corrections:
 
     def _scan(self, library: str, request: FindAndReplace) -> tuple[Corrected, list[SourceRecord]]:
         count, changed, affected = 0, list[ChangedSentence](), []
-        near, similar = NearSpellings(request.find, request.replace), Counter[str]()
+        edit, near, similar = request.as_edit(), NearSpellings(request.find, request.replace), Counter[str]()
         for source, sentences in self._spoken(library, request):
             before, texts = count, []
             for sentence in sentences:
-                text, places = replaced(sentence.text, request.find, request.replace)
+                text, places = replaced(sentence.text, edit)
                 count += places
                 texts.append(text)
                 if places and len(changed) < _SHOWN_SENTENCES:

@@ -6,7 +6,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from uuid import UUID
 
-from vidcite.domain.edits import Edit, NewWording, Renaming, Rewording
+from vidcite.domain.edits import Edit, NewWording, Renaming, Replacement, Rewording
 from vidcite.domain.errors import ConflictError, NotFoundError
 from vidcite.domain.evidence import Sentence
 from vidcite.domain.recipe import RECIPE
@@ -18,7 +18,8 @@ from vidcite.ingest.versions import SupersededError
 from vidcite.ports import Progress
 from vidcite.records.edits import EditLog
 from vidcite.records.sources import SourceRecords, require_ready
-from vidcite.records.transcripts import load_edits
+from vidcite.records.transcripts import load_edits, load_original
+from vidcite.text.edits import anchored
 
 _REQUEST_SECONDS = 20  # After this long a deployment hands the remaining sources to its runner.
 
@@ -38,7 +39,7 @@ class Editing:
             listing = f"Its speakers are {', '.join(map(repr, known))}." if known else "It names no speakers."
             raise NotFoundError(f"{source.title!r} has no speaker {unknown!r}. {listing}")
         if changes := {old: new for old, new in names.items() if old != new}:
-            self.make(source.library, Renaming(source_ids=(source.id,), speakers=changes), [source])
+            self._make_anchored(source, Renaming(source_ids=(source.id,), speakers=changes))
         return self.sources.get(source.library, source.id)
 
     def tell_voices_apart(self, source: SourceRecord, progress: Progress) -> list[str]:
@@ -52,9 +53,10 @@ class Editing:
             raise ConflictError(
                 "No speaker model is set up: it runs on a laptop, unless VIDCITE_SPEAKER_MODEL is none."
             )
-        if heard := tell_voices(voices, steps.blobs, source.ref, source.original_key, sentences, progress):
+        heard = tell_voices(voices, steps.blobs, source.ref, source.original_key, sentences, progress)
+        if heard.turns:
             self.make(source.library, heard, [source])
-        return list(dict.fromkeys(turn.speaker for turn in heard.turns)) if heard else []
+        return list(dict.fromkeys(turn.speaker for turn in heard.turns))
 
     def reword(self, source: SourceRecord, position: int, wording: NewWording) -> Sentence:
         """`position` counts the transcript's sentences from 0."""
@@ -65,16 +67,31 @@ class Editing:
         if wording.text != sentence.text:
             if wording.was not in (None, sentence.text):
                 raise ConflictError(f"The sentence was changed meanwhile, and now reads: {sentence.text}")
-            original = sentence.original or sentence.text
             edit = Rewording(
-                source_ids=(source.id,), start_time=sentence.start_time, original=original, text=wording.text
+                source_ids=(source.id,),
+                start_time=sentence.start_time,
+                seconds=sentence.end_time - sentence.start_time,
+                original=sentence.original or sentence.text,
+                was=sentence.original and sentence.text,
+                text=wording.text,
             )
-            self.make(source.library, edit, [source])
+            self._make_anchored(source, edit)
         return self.rebuilder.transcript(source).sentences[position]
 
     def make(self, library: str, edit: Edit, affected: Iterable[SourceRecord]) -> int:
         """Gives how many sources were left to the runner."""
         return self._commit(library, affected, lambda: self.log.put(library, [edit]))
+
+    def listed(self, library: str) -> list[Edit]:
+        """Oldest first, each with whether it applies to its source as that is now."""
+        steps, edits = self.rebuilder.steps, self.log.all(library)
+        idle = set()
+        for source_id in {edit.source_ids[0] for edit in edits if not isinstance(edit, Replacement)}:
+            source = self.sources.find(library, source_id)
+            own = {edit.id for edit in edits if edit.source_ids == (source_id,) and not isinstance(edit, Replacement)}
+            applied = load_edits(steps.blobs, source.ref) if source and source.version else []
+            idle |= own - {edit.id for edit in applied}
+        return [edit.model_copy(update={"anchor": None, "applies": edit.id not in idle}) for edit in edits]
 
     def undo(self, library: str, edit_id: UUID) -> None:
         """Later edits stand."""
@@ -83,6 +100,11 @@ class Editing:
         edited = (source for source in self.sources.all(library) if source.version and source.edits)
         affected = [s for s in edited if any(e.id == edit.id for e in load_edits(self.rebuilder.steps.blobs, s.ref))]
         self._commit(library, affected, lambda: self.log.delete(library, [edit]))
+
+    def _make_anchored(self, source: SourceRecord, edit: Edit) -> None:
+        blobs = self.rebuilder.steps.blobs
+        edit = anchored(edit, load_original(blobs, source.ref).sentences, load_edits(blobs, source.ref))
+        self.make(source.library, edit, [source])
 
     def _commit(self, library: str, affected: Iterable[SourceRecord], write: Callable[[], None]) -> int:
         """Sources are marked first, so that after a stop the next edit, or a check, finishes them."""

@@ -6,6 +6,7 @@ import time
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import partial
 
+from vidcite.domain.edits import stamp_of
 from vidcite.domain.errors import VidciteError
 from vidcite.domain.sources import IngestJob, SourceRecord
 from vidcite.ingest.sources.identify import Identity
@@ -54,13 +55,13 @@ def run_steps(steps: Steps, job: IngestJob, progress: Progress, known: Identity 
 def run_edits(steps: Steps, job: IngestJob, progress: Progress = ignore) -> SourceRecord:
     """The steps that depend on the library's edits. They run again if an edit was made or undone meanwhile."""
     while True:
-        edits = steps.edits.of(job.library, job.source_id)
+        stamp = stamp_of(steps.edits.of(job.library, job.source_id))
         steps.assemble(job, progress)
         progress("Indexing", 0)
         steps.index(job)
         progress("Indexing", 1)
         source = steps.publish(job)
-        if steps.edits.of(job.library, job.source_id) == edits:
+        if stamp_of(steps.edits.of(job.library, job.source_id)) == stamp:
             return source
         job = job.model_copy(update={"rebuild": True})
 

@@ -32,11 +32,11 @@ def recognise(
 
 def tell_voices(
     voices: Voices, blobs: Blobs, ref: VersionRef, key: str, sentences: Sequence[Sentence], progress: Progress
-) -> Attribution | None:
-    """None if the recording under `key` has one voice."""
+) -> Attribution:
+    """It has no turns if the recording under `key` has one voice."""
     from vidcite.ingest.diarization import diarize
     from vidcite.media.sound import MediaSound
 
     sound = MediaSound(partial(blobs.open, key), max(sentence.end_time for sentence in sentences))
     turns = diarize(sound, sentences, voices, progress)
-    return Attribution(source_ids=(ref.source_id,), recording=original_of(ref.version), turns=turns) if turns else None
+    return Attribution(source_ids=(ref.source_id,), recording=original_of(ref.version), turns=turns or ())

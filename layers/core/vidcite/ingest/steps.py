@@ -8,13 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
-from vidcite.domain.blob_keys import VersionRef, upload_key
-from vidcite.domain.edits import Attribution, Edit, for_version, stamp_of, vocabulary
+from vidcite.domain.blob_keys import original_of, upload_key
+from vidcite.domain.edits import Attribution, stamp_of, vocabulary
 from vidcite.domain.errors import InvalidInputError, NotFoundError, UnavailableError
 from vidcite.domain.evidence import Captions, Cue, Evidence, Transcript
 from vidcite.domain.recipe import RECIPE
 from vidcite.domain.sources import Details, IngestJob, SourceKind, SourceRecord
 from vidcite.index.indexing import Indexer
+from vidcite.ingest.due_edits import DueEdits
 from vidcite.ingest.keyframes.descriptions import describe_keyframes
 from vidcite.ingest.optional_reader import OptionalReader
 from vidcite.ingest.recognition import recognise, tell_voices
@@ -25,8 +26,7 @@ from vidcite.ingest.sources.labels import date_notice, tagged_title
 from vidcite.ingest.versions import Versions
 from vidcite.ports import Blobs, PictureDescriber, PictureReader, Progress, Speech, Voices, ignore
 from vidcite.records.edits import EditLog
-from vidcite.records.transcripts import load_edits, store_edits, store_transcript
-from vidcite.text.edits import apply_edits
+from vidcite.records.transcripts import store_edits, store_transcript
 
 _SAME_LENGTH_SECONDS = 0.5  # Encoding a recording again pads it by a few frames.
 _NO_TEXT = "No speech or text was found in it, so no question will find it."
@@ -131,7 +131,7 @@ class Steps:
     def assemble(self, job: IngestJob, progress: Progress = ignore) -> None:
         """Joins the evidence and applies the library's edits, then chunks and embeds it."""
         source, results = self.versions.report(job, "Embedding"), Results(self.blobs, job.ref)
-        edits = self.edits_due(job.ref)
+        edits, about_edits = DueEdits(self.edits, self.blobs).for_job(source, job)
         if edits or source.edits or job.version in source.next_edits:
             self.versions.expect_edits(job.ref, stamp_of(edits))
             store_edits(self.blobs, job.ref, edits)
@@ -146,7 +146,7 @@ class Steps:
             stale = [*self.blobs.list(f"{job.ref.folder}maps/"), *self.blobs.list(job.ref.clips_folder)]
             self.blobs.delete(blob.key for blob in stale if blob.key.endswith(".json"))
         self.indexer.prepare(job.ref, evidence, progress)
-        facts = self._facts(job, evidence, [notice, self.indexer.language_notice(evidence)])
+        facts = self._facts(job, evidence, [notice, self.indexer.language_notice(evidence), *about_edits])
         if not (source.recorded_at or facts.recorded_at) and (why := date_notice(job.file_name or "", source.origin)):
             facts.notices += (why,)
         media = required(results.identity(), "description").media
@@ -163,17 +163,6 @@ class Steps:
 
     def publish(self, job: IngestJob) -> SourceRecord:
         return self.versions.publish(job, dict(required(Results(self.blobs, job.ref).facts(), "summary")))
-
-    def edits_due(self, ref: VersionRef) -> list[Edit]:
-        """Those of the library's edits that change this version."""
-        if not (edits := for_version(self.edits.of(ref.library, ref.source_id), ref.version)):
-            return []
-        return apply_edits(required(Results(self.blobs, ref).original_transcript(), "transcript").sentences, edits)[1]
-
-    def lacks_edits(self, source: SourceRecord) -> bool:
-        """Whether the live version differs from what the library's edits make of it."""
-        stored = stamp_of(load_edits(self.blobs, source.ref))
-        return not stamp_of(self.edits_due(source.ref)) == stored == source.edits
 
     def _copy_in(self, job: IngestJob, source_key: str | None, name: str | None, key: str) -> None:
         """An upload can be overwritten, and a version must keep its own content until the switch."""
@@ -235,12 +224,14 @@ class Steps:
 
     def _with_voices(self, job: IngestJob, transcript: Transcript, progress: Progress) -> Transcript:
         """The voices go in the log of edits, where they can be undone. A missing model costs only a notice."""
-        sentences, edits = transcript.sentences, for_version(self.edits.of(job.library, job.source_id), job.version)
-        known = any(each.speaker for each in sentences) or any(isinstance(edit, Attribution) for edit in edits)
+        sentences, logged = transcript.sentences, self.edits.of(job.library, job.source_id)
+        own = [e for e in logged if isinstance(e, Attribution) and e.recording == original_of(job.version)]
+        known = any(each.speaker for each in sentences) or own
         try:
             if len(sentences) > 1 and not known and (voices := self.voices()):
                 heard = tell_voices(voices, self.blobs, job.ref, job.original_key, sentences, progress)
-                self.edits.put(job.library, [heard] if heard else [])
+                if heard.turns or any(isinstance(edit, Attribution) for edit in logged):  # It overrules those.
+                    self.edits.put(job.library, [heard])
         except UnavailableError as error:
             return replace(transcript, notices=(*transcript.notices, f"Its voices were not told apart. {error}"))
         return transcript

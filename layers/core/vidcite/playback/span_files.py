@@ -12,6 +12,7 @@ from pathlib import Path
 from uuid import UUID
 
 from vidcite.domain.blob_keys import CLIPS, SPANS_PATH, VersionRef
+from vidcite.domain.edits import without_originals
 from vidcite.domain.errors import NotFoundError
 from vidcite.domain.evidence import Sentence
 from vidcite.domain.signing import Signer
@@ -24,7 +25,8 @@ from vidcite.ports import Blobs, PictureReader
 from vidcite.records.sources import SourceRecords
 from vidcite.records.transcripts import load_transcript
 
-EXTENSIONS = {"video": "mp4", "audio": "mp3", "frame": "jpg", "transcript": "json"}
+# Not `json`, under which 0.2.0 stored excerpts with the originals of corrected sentences.
+EXTENSIONS = {"video": "mp4", "audio": "mp3", "frame": "jpg", "transcript": "words.json"}
 _MEDIA_TYPES = {"mp4": "video/mp4", "mp3": "audio/mpeg", "jpg": "image/jpeg", "json": "application/json"}
 _CUTS: dict[str, ClipKind] = {"mp4": "video", "mp3": "audio", "jpg": "frame"}
 _PATH = re.compile(rf"{SPANS_PATH}([^/]+)/([^/]+)/([^/]+)/(\d+|page)-(\d+)\.([\w.]+)")
@@ -51,7 +53,7 @@ class SpanFile:
 
     @property
     def media_type(self) -> str:
-        return _MEDIA_TYPES[self.extension]
+        return _MEDIA_TYPES[self.extension.rpartition(".")[2]]
 
 
 LinkedFile = SpanFile | PageFile | ReelFile
@@ -138,7 +140,7 @@ class Spans:
         within = [
             s for s in load_transcript(self._blobs, span.ref).sentences if overlaps(s, span.start_time, span.end_time)
         ]
-        self._blobs.put(span.key, write_transcript(within, "json").encode())
+        self._blobs.put(span.key, write_transcript(without_originals(within), "json").encode())
 
 
 def overlaps(sentence: Sentence, start_time: float, end_time: float) -> bool:

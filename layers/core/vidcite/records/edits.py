@@ -27,6 +27,11 @@ class EditLog:
         if bodies := {_key(edit): edit.model_dump_json() for edit in edits}:
             self.catalog.put(_partition(library), bodies)
 
+    def amend(self, library: str, edit: Edit) -> None:
+        """Stores it again, unless it has been undone meanwhile."""
+        if record := self.catalog.get(_partition(library), _key(edit)):
+            self.catalog.swap(_partition(library), record.key, edit.model_dump_json(), record.revision)
+
     def delete(self, library: str, edits: Iterable[Edit]) -> None:
         self.catalog.delete(_partition(library), [_key(edit) for edit in edits])
 

@@ -32,7 +32,7 @@ def load_transcript(blobs: Blobs, ref: VersionRef) -> Transcript:
     original = load_original(blobs, ref)
     if not (original.sentences and (edits := load_edits(blobs, ref))):
         return original
-    return replace(original, sentences=apply_edits(original.sentences, edits)[0], edits=stamp_of(edits))
+    return replace(original, sentences=apply_edits(original.sentences, edits).sentences, edits=stamp_of(edits))
 
 
 def store_edits(blobs: Blobs, ref: VersionRef, edits: Sequence[Edit]) -> None:

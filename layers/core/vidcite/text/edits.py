@@ -1,82 +1,116 @@
 """Applying edits to sentences. No sentence is added, dropped or moved in time."""
 
-import re
 from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from functools import lru_cache
+from itertools import pairwise
+from statistics import median_low
 
-from vidcite.domain.edits import Attribution, Edit, Renaming, Replacement
+from vidcite.domain.edits import Attribution, Edit, Renaming, Replacement, Rewording
 from vidcite.domain.evidence import Sentence, Word
-from vidcite.text.segmentation import UNSPACED, WORD
+from vidcite.text.anchors import PhraseIndex
+from vidcite.text.merging import merge
+from vidcite.text.replacing import may_replace, replaced
+from vidcite.text.segmentation import WORD
 
-_LETTER = r"[\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff]"  # `\w` leaves out accents and Indic vowel signs.
 _SAME_START_SECONDS = 1.0  # A later release may time the same sentence a little differently.
+_MOVED_SECONDS = 3.0  # How far a sentence may lie from where the nearest landmarks put it: a caption's length.
+_SAME_TURN_SENTENCES = 3  # So many may be heard anew between two that are found, and still be that speaker's.
 
 
-def apply_edits(sentences: Sequence[Sentence], edits: Sequence[Edit]) -> tuple[tuple[Sentence, ...], list[Edit]]:
-    """The sentences after each edit in turn, and those of the edits that changed something."""
-    texts, speakers, effective = [s.text for s in sentences], [s.speaker for s in sentences], []
-    for edit in edits:
-        before = texts, speakers
+@dataclass(frozen=True)
+class Edited:
+    sentences: tuple[Sentence, ...]
+    effective: list[Edit]
+    """The edits that changed something."""
+    orphaned: list[Edit]
+    """Rewordings and names whose words are not in these sentences."""
+    places: Counter[Replacement]
+    """How often each replacement changed the text."""
+
+
+def apply_edits(sentences: Sequence[Sentence], edits: Sequence[Edit]) -> Edited:
+    """Applies each edit in turn. Anchored speakers come last, since a new recording's voices are logged after them."""
+    texts, speakers = [s.text for s in sentences], [s.speaker for s in sentences]
+    index, effective, orphaned, places = PhraseIndex(sentences), set(), [], Counter[Replacement]()
+    for edit in sorted(edits, key=_rank):
+        before, is_lost = (texts, speakers), False
         if isinstance(edit, Replacement):
-            if _pattern(edit.find, edit.replace).search("\n".join(texts)):
-                texts = [replaced(text, edit.find, edit.replace)[0] for text in texts]
+            if may_replace("\n".join(texts), edit):
+                results = [replaced(text, edit) for text in texts]
+                texts, places[edit] = [text for text, _ in results], sum(count for _, count in results)
         elif isinstance(edit, Attribution):
-            speakers = speakers if any(speakers) else [_speaker_of(each, edit) for each in sentences]
+            speakers = speakers if any(speakers) else _attributed(sentences, edit, index)
         elif isinstance(edit, Renaming):
-            speakers = [edit.speakers.get(speaker, speaker) if speaker else None for speaker in speakers]
+            now = {old: old for old in edit.speakers} if edit.anchor is None else _labels(index, edit, speakers)
+            names = {now[old]: name for old, name in edit.speakers.items() if old in now}
+            is_lost = len(names.keys() & speakers) < len(edit.speakers)
+            speakers = [names.get(speaker, speaker) if speaker else None for speaker in speakers]
         else:
-            alike = [
-                (abs(s.start_time - edit.start_time), at) for at, s in enumerate(sentences) if s.text == edit.original
-            ]
-            if alike and min(alike)[0] <= _SAME_START_SECONDS:
-                at = min(alike)[1]
-                texts = [*texts[:at], edit.text, *texts[at + 1 :]]
+            reworded = _reworded(sentences, texts, edit, index)
+            texts, is_lost = reworded or texts, reworded is None
         if (texts, speakers) != before:
-            effective.append(edit)
-    return tuple(map(_edited, sentences, texts, speakers)), effective
+            effective.add(edit.id)
+        if is_lost:
+            orphaned.append(edit)
+    edited = tuple(map(_edited, sentences, texts, speakers))
+    return Edited(edited, [edit for edit in edits if edit.id in effective], orphaned, places)
 
 
-def replaced(text: str, find: str, new: str) -> tuple[str, int]:
-    """The text with whole words replaced, and in how many places it changed. It is never left without a word."""
-    count = 0
-
-    def substitute(match: re.Match[str]) -> str:
-        nonlocal count
-        opens_sentence = match.start() == 0 and match[0][0].isupper() and find.islower() and new.islower()
-        written = new[0].upper() + new[1:] if opens_sentence else new
-        count += written != match[0]
-        return written
-
-    result = _pattern(find, new).sub(substitute, text)
-    if count and not new:
-        result = re.sub(r" (?=[.?!,])", "", " ".join(result.split())).lstrip(", ")
-    return (result, count) if any(map(str.isalnum, result)) else (text, 0)
+def anchored(edit: Edit, sentences: Sequence[Sentence], earlier: Sequence[Edit]) -> Edit:
+    """The edit, tied to the transcript that it was made on. `sentences` are without edits, and `earlier` has those."""
+    applied = [edit] if isinstance(edit, Attribution) else earlier
+    speakers = [sentence.speaker for sentence in apply_edits(sentences, applied).sentences]
+    return edit.model_copy(update={"anchor": PhraseIndex(sentences).anchor_for(edit, speakers)})
 
 
-@lru_cache(maxsize=1024)
-def _pattern(find: str, new: str) -> re.Pattern[str]:
-    """Where "Tim" becomes "Tim Beiko", the full name is matched first, or it would gain a second surname."""
-    whole = _whole_words(find)
-    if not new:
-        whole += ",?"
-    elif re.search(whole, new, re.IGNORECASE):
-        whole = f"{_whole_words(new)}|{whole}"
-    return re.compile(whole, re.IGNORECASE)
+def _rank(edit: Edit) -> int:
+    return 0 if edit.anchor is None else {"attribution": 1, "renaming": 2}.get(edit.kind, 0)
 
 
-def _whole_words(phrase: str) -> str:
-    """A name may take "'s", but "Don" is no part of "don't"."""
+def _reworded(sentences: Sequence[Sentence], texts: list[str], edit: Rewording, index: PhraseIndex) -> list[str] | None:
+    start, slack = edit.start_time, _SAME_START_SECONDS
+    if edit.anchor is not None:
+        if not (matches := index.find(edit.anchor)):
+            return None
+        middle = start + edit.seconds / 2
+        nearest = sorted(matches, key=lambda match: abs(match.landmark.time - middle))[:3]  # One may be a chance match.
+        start, slack = start + median_low(match.time - match.landmark.time for match in nearest), _MOVED_SECONDS
+    alike = [(abs(s.start_time - start), at) for at, s in enumerate(sentences) if s.text == edit.original]
+    if alike and min(alike)[0] <= slack:
+        at = min(alike)[1]
+        return [*texts[:at], edit.text, *texts[at + 1 :]]
+    # It may have been heard, punctuated or cut into sentences otherwise.
+    near = [
+        at
+        for at, s in enumerate(sentences)
+        if s.end_time > start - slack and s.start_time < start + edit.seconds + slack
+    ]
+    merged = merge(edit.was or edit.original, edit.text, texts[near[0] : near[-1] + 1]) if near else None
+    return merged and [*texts[: near[0]], *merged, *texts[near[-1] + 1 :]]
 
-    def joins(character: str) -> bool:
-        return bool(re.match(_LETTER, character)) and not UNSPACED.match(character)
 
-    spaced_letter = f"(?!{UNSPACED.pattern}){_LETTER}"
-    before = f"(?<!{spaced_letter})" if joins(phrase[0]) else ""
-    after = rf"(?!{spaced_letter}|['’]t\b)" if joins(phrase[-1]) else ""
-    return before + re.sub("['’]", "['’]", re.escape(phrase)) + after
+def _labels(index: PhraseIndex, edit: Renaming, speakers: Sequence[str | None]) -> dict[str, str]:
+    """Each speaker's label now, by the old one: who says most of their landmarks, and mostly theirs."""
+    votes = Counter((match.landmark.speaker, speakers[match.position]) for match in index.find(edit.anchor or ()))
+    of_old, of_new = defaultdict[str | None, int](int), defaultdict[str | None, int](int)
+    for (old, new), count in votes.items():
+        of_old[old] += count
+        of_new[new] += count
+    return {old: new for (old, new), n in votes.items() if old and new and 2 * n > max(of_old[old], of_new[new])}
+
+
+def _attributed(sentences: Sequence[Sentence], heard: Attribution, index: PhraseIndex) -> list[str | None]:
+    """By time in the recording that it was heard in, and by the words in another."""
+    if heard.anchor is None:
+        return [_speaker_of(sentence, heard) if heard.turns else None for sentence in sentences]
+    known = {match.position: match.landmark.speaker for match in index.find(heard.anchor)}
+    for last, following in pairwise(sorted(known)):
+        if known[last] == known[following] and following - last - 1 <= _SAME_TURN_SENTENCES:
+            known |= dict.fromkeys(range(last, following), known[last])
+    return [known.get(at) for at in range(len(sentences))]
 
 
 def _speaker_of(sentence: Sentence, heard: Attribution) -> str:

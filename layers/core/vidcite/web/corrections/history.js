@@ -3,12 +3,12 @@
 import { json, request } from "../api/client.js";
 import { button, load } from "../base/controls.js";
 import { h } from "../base/dom.js";
-import { clock } from "../base/format.js";
+import { clock, facts } from "../base/format.js";
 import { findSource } from "../library/sources.js";
 import { corrected } from "./state.js";
 
 /**
- * @typedef {{ id: string, source_ids: string[] } & (
+ * @typedef {{ id: string, source_ids: string[], applies: boolean } & (
  *   | { kind: "replacement", find: string, replace: string }
  *   | { kind: "rewording", start_time: number, text: string }
  *   | { kind: "attribution" }
@@ -49,7 +49,11 @@ function row(correction) {
     }
   });
   undo.ariaLabel = `Undo ${what}`;
-  return h("li", {}, h("p", { dir: "auto" }, what, h("small", {}, titles.join(", ") || "All sources")), undo);
+  const where = facts(
+    titles.join(", ") || "All sources",
+    !correction.applies && "Does not apply to its present version",
+  );
+  return h("li", {}, h("p", { dir: "auto" }, what, h("small", {}, where)), undo);
 }
 
 /** @param {Correction} correction */

@@ -3,7 +3,7 @@
 import { json } from "../api/client.js";
 import { mayWrite } from "../api/session.js";
 import { button, field, iconButton } from "../base/controls.js";
-import { openDialog } from "../base/dialog.js";
+import { openDialog, openForm } from "../base/dialog.js";
 import { fill, h } from "../base/dom.js";
 import { clock, count } from "../base/format.js";
 import { isAbort, reasonOf, sleep, succession } from "../base/tasks.js";
@@ -37,7 +37,7 @@ function openReplace(source) {
   const only = h("input", { type: "checkbox" });
   const status = h("p", { role: "status" });
   const details = h("div", { class: "stack" });
-  const confirm = h("button", { class: "button primary" }, "Replace all");
+  const confirm = h("button", { type: "button", class: "button primary", onclick }, "Replace all");
   const [nextPreview, closing] = [succession(), new AbortController()];
   const body = () => ({ find: find.value, replace: replace.value, source_ids: only.checked ? [source.id] : null });
 
@@ -65,7 +65,7 @@ function openReplace(source) {
   async function preview(pause = TYPING_SECONDS) {
     const signal = nextPreview();
     confirm.textContent = find.value.trim() && !replace.value.trim() ? "Delete all" : "Replace all";
-    if (!find.value.trim()) return show("Whole words are found, in any case. Times stay, and it can be undone.");
+    if (!find.value.trim()) return show("Whole words are found, and a capital only as typed. It can be undone.");
     try {
       await sleep(pause, signal);
       /** @type {Corrected} */
@@ -76,10 +76,23 @@ function openReplace(source) {
     }
   }
 
-  /** @param {SubmitEvent} event */
-  async function onsubmit(event) {
-    event.preventDefault();
-    if (confirm.ariaDisabled) return;
+  /**
+   * Enter only shows the matches: people press it to search.
+   * @param {KeyboardEvent} event
+   */
+  function onkeydown(event) {
+    if (event.key === "Enter" && !event.isComposing && event.target instanceof HTMLInputElement) preview(0);
+  }
+
+  function onclick() {
+    if (confirm.ariaDisabled || !form.reportValidity()) return;
+    if (replace.value.trim()) return void apply();
+    const where = only.checked ? "this source" : "every source, and from those that are added later";
+    const warning = h("p", { dir: "auto" }, `“${find.value.trim()}” will be deleted from ${where}. It can be undone.`);
+    openForm("Delete these words?", warning, "Delete", apply);
+  }
+
+  async function apply() {
     confirm.ariaDisabled = "true";
     nextPreview();
     status.textContent = "Replacing…";
@@ -97,9 +110,10 @@ function openReplace(source) {
     confirm.ariaDisabled = null;
   }
 
+  /** @type {HTMLFormElement} */
   const form = h(
     "form",
-    { class: "stack", onsubmit, oninput: () => preview() },
+    { class: "stack", onkeydown, oninput: () => preview() },
     h("div", { class: "pair" }, field("Find", find), field("Replace with", replace)),
     h("div", { class: "pair" }, h("label", { class: "check" }, only, "Only in this source"), confirm),
     status,
