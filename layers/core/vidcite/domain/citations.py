@@ -12,6 +12,7 @@ from vidcite.domain.time import TimestampRange
 from vidcite.domain.youtube import url_at
 
 OMISSION = " … "
+REMOVED_TITLE = "Removed source"
 MERGE_GAP_SECONDS = 5.0
 _PREVIEW_CHARS = 200  # About two lines on a card.
 
@@ -23,6 +24,7 @@ class _Citation(BaseModel):
     source_id: UUID
     source_version: str | None = None
     source_state: Literal["current", "replaced", "removed"] = "current"
+    erased: bool = Field(default=False, description="Its words were erased when its source was removed.")
     title: str = ""
     added_at: datetime | None = None
     chunk_ids: list[UUID]

@@ -52,7 +52,7 @@ class Linker:
 
         def link(citation: C, made: dict[str, Any]) -> None:
             try:
-                source = find(citation.source_id)
+                source = None if citation.erased else find(citation.source_id)  # Even if it was added again.
                 made["title"] = source.title if source else citation.title
                 if source is None or source.version is None:
                     made["source_state"] = "removed"
