@@ -81,6 +81,10 @@ NAMED = {
         "{name}\n{m} Minuten {ss} Sekunden{short}\n{name} {m} Minuten {ss} Sekunden\n{text}\n"
     ),
     "teams, pasted with line breaks": each("{name}\n{m} minutes {ss} seconds\n{short}\n{text}\n"),
+    "teams, pasted without clocks": each("{name} {m} minutes {ss} seconds\n{text}\n\n"),
+    "teams, pasted in french without clocks": each("{name} {m} minute {ss} secondes\n{text}\n", "Transcription\n"),
+    "f4, marks before the words": each("#{long}-0# {name}: {text}\n\n", "Harbour\n"),
+    "names in brackets": each("1\n{long},000 --> {end},000\n[{name}]: {text}\n\n"),
     "teams, stopped by a listener": each("{name}   {short}\n{text}\n", after="Cy Fox stopped transcription"),
     "otter under its length": each("{name}  {short}\n{text}\n\n", "Tue, Mar 04, 2026 10:02AM • 45:12\n"),
     "webex": each('1 "{name}" (1234)\n{long}.000 --> {end}.000\n{text}\n\n', "WEBVTT\n\n"),
@@ -347,3 +351,36 @@ def test_a_damaged_export_gives_sane_sentences_or_a_refusal(text, at, removed, i
     with suppress(InvalidInputError):
         cues = read_captions((text[:at] + inserted + text[at + removed :]).encode()).cues
         assert all(s.words and 0 <= s.start_time <= s.end_time for s in make_sentences(cues, None))
+
+
+@pytest.mark.parametrize("gap", [" ", "\n"])
+def test_a_mark_of_f4_ends_the_words_before_it(gap):
+    text = (
+        f"Interview 4\n\nI: Who taught you to sail?{gap}#00:00:03-2#\n\nB: My uncle did.{gap}#00:00:05-0# "
+        f"He fished for crab.{gap}#00:00:09-5#\n\nI: And now?{gap}#00:00:11-0#\n"
+    )
+    cues = read_captions(text.encode()).cues
+    assert [(cue.start_time, cue.end_time, cue.text) for cue in cues] == [
+        (0, 3.2, "Who taught you to sail?"),
+        (3.2, 5, "My uncle did."),
+        (5, 9.5, "He fished for crab."),
+        (9.5, 11, "And now?"),
+    ]
+    assert [cue.speaker for cue in cues if cue.start_time != 5 or gap == " "][:3] == [
+        "I",
+        "B",
+        "B" if gap == " " else "I",
+    ]
+
+
+@pytest.mark.parametrize(
+    "cue", ["1\n00:00:0{0},000 --> 00:00:0{0},900\n{1}\n\n", "[00:00:0{0}.000 --> 00:00:0{0}.900]  {1}\n"]
+)
+def test_the_labels_of_whisper_cpp_are_speakers_and_no_speech(cue):
+    lines = "(speaker 0) Ready?", "(speaker ?) Ahoy.", "(speaker 1)Yes. [SPEAKER_TURN]", "[BLANK_AUDIO]"
+    found = read_captions("".join(cue.format(2 * at, line) for at, line in enumerate(lines)).encode()).cues
+    assert [(each.speaker, each.text) for each in found] == [
+        ("Speaker 0", "Ready?"),
+        (None, "Ahoy."),
+        ("Speaker 1", "Yes."),
+    ]

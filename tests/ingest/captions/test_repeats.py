@@ -1,3 +1,7 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
 from vidcite.ingest.captions import read_captions
 from vidcite.ingest.sentences import make_sentences
 
@@ -57,3 +61,53 @@ def test_bilingual_captions_give_sentences_in_each_language():
         "月亮牵引着大海。",
         "The moon pulls the sea.",
     ]
+
+
+FRENCH = ("La lanterne du phare a besoin", "de verre neuf avant l’hiver.")
+ENGLISH = ("The lighthouse lantern needs", "new glass before the winter.")
+
+
+def test_two_languages_in_one_script_give_sentences_in_each():
+    found = cues((1, 2, f"{ENGLISH[0]}\n{FRENCH[0]}"), (2, 3, f"new glass\nbefore the winter.\n{FRENCH[1]}"))
+    assert [sentence.text for sentence in make_sentences(found, None)] == [" ".join(ENGLISH), " ".join(FRENCH)]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [FRENCH, ENGLISH, ("Svjetionik treba novo staklo", "prije nego što dođe zima."), ("Okay, okay,", "si, si.")],
+)
+def test_wrapped_lines_in_one_language_stay_together(lines):
+    found = cues(*((start, start + 3, "\n".join(lines)) for start in (1, 9, 17)))
+    assert [cue.text for cue in found] == [" ".join(lines)] * 3
+
+
+STEPS = {
+    "underlined": lambda words, at: [*words[:at], f"<u>{words[at]}</u>", *words[at + 1 :]],
+    "coloured so far": lambda words, at: ["<c.yellow>", *words[: at + 1], "</c>", *words[at + 1 :]],
+    "tags lost": lambda words, at: words,
+    "growing": lambda words, at: words[: at + 1],
+}
+
+
+@given(
+    st.sampled_from(sorted(STEPS)),
+    st.lists(st.lists(st.sampled_from(["tide", "a", "harbour", "no"]), min_size=4, max_size=9), min_size=1, max_size=5),
+    st.sampled_from(["", "[SPEAKER_00]: "]),
+    st.booleans(),
+)
+def test_a_line_that_is_shown_again_for_each_word_is_given_once(style, lines, label, shown_between_words):
+    blocks, expected, clock = [], [], 0
+    for number, words in enumerate(lines):
+        words, start = [f"Line{number}", *words], clock
+        for at in range(len(words)):
+            if at and shown_between_words and style != "growing":
+                blocks.append((clock / 100, (clock := clock + 6) / 100, label + " ".join(words)))
+            blocks.append((clock / 100, (clock := clock + 35) / 100, label + " ".join(STEPS[style](words, at))))
+        expected.append((" ".join(words), start / 100, clock / 100))
+    assert said(*blocks) == expected
+
+
+def test_a_highlighted_line_that_is_said_twice_stays_twice():
+    words = ["Thank", "you", "very", "much."]
+    steps = [(n / 4, (n + 1) / 4, " ".join(STEPS["underlined"](words, n % 4))) for n in range(8)]
+    assert said(*steps) == [("Thank you very much.", 0, 1), ("Thank you very much.", 1, 2)]

@@ -13,6 +13,7 @@ _CREDITS = (
     r"AI-generated content may be incorrect",  # Teams
     r"(?-i:[A-Z][^\n:]{0,40} [A-Z(][^\s:]{0,30}) (?:started|stopped) transcription(?!\.)",
     r"Transcript by Rev\.com(?: Page \d+ of \d+)?",
+    r"(?-i:BLANK_AUDIO|SPEAKER_TURN)",  # whisper.cpp
 )
 _CREDIT = "|".join(_CREDITS)
 # Within brackets anywhere, or as a whole line. In the middle of a sentence, somebody said it.

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from vidcite.ingest.captions.speakers import is_name, is_proper
+from vidcite.ingest.captions.speakers import is_name, is_proper, label_of
 from vidcite.ingest.captions.spoken_times import without_spoken_times
 from vidcite.ingest.captions.timestamps import seconds_of
 from vidcite.ingest.sentences.timing import speaking_time
+from vidcite.text.segmentation import has_stop
 
 CLOCK = r"[0-9]{1,9}:[0-5][0-9](?::[0-5][0-9])?(?:[.,][0-9]{1,9})?"
 _TIME = "|".join(
@@ -65,6 +66,7 @@ _LAST_RESORTS = (
     Layout(r"(?P<words>.{12,}) [\[(]<<time>>[\])]$"),
 )
 _WITHIN_LINE = re.compile(rf"(?<!^[-*•]) (?=[\[(]{CLOCK}[\])] )")
+_HASH_MARK = re.compile(r"#([0-9]{1,2}:[0-5][0-9]:[0-5][0-9](?:[-.,][0-9]{1,3})?)#")
 _ESCAPED = re.compile(r"\\(?=[-.!()\[\]+#])")  # By Google Docs, in its Markdown.
 _MANY_MARKS = 10  # Within lines. An article cites fewer.
 
@@ -97,6 +99,7 @@ def entries_of(text: str) -> list[Entry]:
     """What stands before the first mark, then what follows each."""
     text = _ESCAPED.sub("", text) if ":** " in text else text
     lines = without_spoken_times([" ".join(line.split()) for line in text.split("\n") if line.strip()])
+    lines = _from_hash_marks(lines)
     if lines and (BRACKETED.pattern.match(lines[0]) or len(_WITHIN_LINE.findall(text)) >= _MANY_MARKS):
         lines = [part for line in lines for part in ([line] if _mark(line, _STYLES[2]) else _WITHIN_LINE.split(line))]
     entries = [Entry(0)]
@@ -110,6 +113,31 @@ def entries_of(text: str) -> list[Entry]:
         if line:
             entries[-1].lines.append(line)
     return entries
+
+
+def _from_hash_marks(lines: list[str]) -> list[str]:
+    """Rewrites the marks of f4 and its like, `#00:01:05-2#`, as ranges. The words between two marks span them.
+
+    A mark usually ends a paragraph, but may also open one or stand inside it.
+    """
+    marked = [at for at, line in enumerate(lines) if _HASH_MARK.search(line)]
+    if len(marked) < 2:
+        return lines
+    opening = next((at for at in range(marked[0]) if label_of(lines[at]) and has_stop(lines[at])), marked[0])
+    if opening and _HASH_MARK.fullmatch(lines[opening]) and _HASH_MARK.fullmatch(lines[-1]):
+        opening -= 1  # Each mark has a line of its own, under its words.
+    rewritten, start = lines[:opening], "0:00"
+    said: list[str] = []
+    for line in lines[opening:]:
+        label = label_of(_HASH_MARK.sub("", line).lstrip())
+        for at, piece in enumerate(map(str.strip, _HASH_MARK.split(line))):
+            if at % 2:
+                end = piece.replace("-", ".")
+                rewritten += [f"[{start} - {end}] {words}" if not n else words for n, words in enumerate(said)]
+                said, start = [], end
+            elif piece:
+                said.append(f"{label[0]}: {piece}" if label and not label_of(piece) else piece)
+    return rewritten + [f"[{start}] {words}" if not n else words for n, words in enumerate(said)]
 
 
 def _marks(lines: list[str]) -> list[_Mark]:

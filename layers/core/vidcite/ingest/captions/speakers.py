@@ -7,10 +7,11 @@ from vidcite.ingest.captions.markup import escape
 from vidcite.text.segmentation import has_stop
 
 _LABEL = re.compile(
-    r"(?:>> ?|- )?(?:\[(SPEAKER[ _]\w{1,4})\]:?\s|\*\*([^*:\n\u2060]{1,60})(?::\*\*|\*\*:)\s"
-    r"|([^\W_][^:：!?\n\u2060]{0,59})(?::\s|：))",
-    re.IGNORECASE,
+    r"(?:>> ?|- )?(?:\[([^\W\d_][^\]:\n\u2060]{0,59})\]:\s|\*\*([^*:\n\u2060]{1,60})(?::\*\*|\*\*:)\s"
+    r"|([^\W_][^:：!?\n\u2060]{0,59})(?::\s|：))"
 )
+# A recogniser's label for a voice, such as whisper.cpp's "(speaker 0)". Nobody says that, so it needs no other sign.
+_VOICE_LABEL = re.compile(r"(?:>> ?|- )?[\[(](speaker[ _]?(?:[0-9]{1,3}|[A-Z]|\?))[\])]:?\s*", re.IGNORECASE)
 _WORD_JOINER = "&#8288;"  # Before a colon, it shows that the words there are no name.
 _NAME_WORDS = 6  # "Dr. Maria de Souza (Acme Labs)"
 _NAME_CHARS = 60
@@ -26,7 +27,9 @@ def split_labels(texts: Sequence[str]) -> list[tuple[str | None, str]]:
     by_turns = bool(labels and labels[0]) and 1 < len(set(proper)) < len(proper)
 
     return [
-        label if label and (throughout or (by_turns and _is_capitalised(label[0]))) else (None, text)
+        label
+        if label and (throughout or _VOICE_LABEL.match(text.lstrip()) or (by_turns and _is_capitalised(label[0])))
+        else (None, text)
         for text, label in zip(texts, labels, strict=True)
     ]
 
@@ -79,6 +82,9 @@ def join_labels(said: Sequence[tuple[str | None, str]]) -> list[str]:
 
 
 def label_of(text: str) -> tuple[str, str] | None:
+    """The name and the words. The name is empty where a recogniser could not tell the voice."""
+    if voice := _VOICE_LABEL.match(text):
+        return "" if voice[1].endswith("?") else f"S{voice[1][1:]}", text[voice.end() :]
     match = _LABEL.match(text)
     if not match or not text[match.end() :].strip():
         return None

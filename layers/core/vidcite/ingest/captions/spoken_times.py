@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from os.path import commonprefix
 
 from vidcite.domain.time import format_clock
+from vidcite.ingest.captions.speakers import is_name
 
 _CLOCK = r"[0-9]{1,2}(?::[0-5][0-9]){1,2}"
 _LEADING_CLOCK = re.compile(_CLOCK)
@@ -45,10 +46,12 @@ def _from_teams(lines: list[str]) -> list[str]:
             if [int(amount) for amount, _ in said] == [amount for amount, _ in parts]:
                 units |= {word[:_STEM]: unit for (_, word), (_, unit) in zip(said, parts, strict=True)}
                 plain[at] = "" if is_split else both["clock"]
+    names = set(lines)
+    if not units:
+        units, names = _units_by_order(lines)
     if not units:
         return lines
     kept: list[str] = []
-    names = set(lines)
     for line in filter(None, plain):
         label = _NAME_THEN_WORDS.fullmatch(line)
         said = _AMOUNT.findall(label["words"]) if label else []
@@ -60,6 +63,16 @@ def _from_teams(lines: list[str]) -> list[str]:
             line = f"{label['name']} {format_clock(sum(int(amount) * units[word[:_STEM]] for amount, word in said))}"
         kept.append(line)
     return kept
+
+
+def _units_by_order(lines: list[str]) -> tuple[dict[str, int], set[str]]:
+    """Where no clock was copied, the fullest time in words tells the units: seconds come last. Also gives the names."""
+    labels = [label for line in lines if (label := _NAME_THEN_WORDS.fullmatch(line)) and is_name(label["name"])]
+    stems = [[word[:_STEM] for _, word in _AMOUNT.findall(label["words"])] for label in labels]
+    fullest = max(stems, key=len, default=[])
+    if len(fullest) < 2 or len(labels) < 2:
+        return {}, set()
+    return {stem: 60**place for place, stem in enumerate(reversed(fullest))}, {label["name"] for label in labels}
 
 
 def _from_youtube(lines: list[str]) -> list[str]:
