@@ -8,7 +8,7 @@ export HF_HUB_DISABLE_TELEMETRY := 1
 
 demo: $(UV)
 	$(UV) sync --quiet --locked --inexact --no-dev
-	VIDCITE_HOME=.demo .venv/bin/vidcite add samples/tides.mp4
+	VIDCITE_HOME=.demo VIDCITE_WHISPER_MODEL=base .venv/bin/vidcite add samples/tides.mp4
 	VIDCITE_HOME=.demo .venv/bin/vidcite ask "When do spring tides happen?"
 	@echo "For the web app: VIDCITE_HOME=.demo .venv/bin/vidcite serve"
 

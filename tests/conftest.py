@@ -13,6 +13,7 @@ drop_real_accounts()
 os.environ |= {
     "HF_HUB_OFFLINE": "1",  # `make test` downloads the models first, with tests/fetch_models.py.
     "POWERTOOLS_TRACE_DISABLED": "true",
+    "VIDCITE_WHISPER_MODEL": "base",  # The default takes three times as long.
 }
 
 settings.register_profile(

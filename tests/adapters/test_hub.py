@@ -9,7 +9,7 @@ from werkzeug import Request, Response
 from tests.support.loopback import served
 from vidcite.adapters import hub
 
-FILES = {"weights.bin": bytes(3_000_000), "config.json": b"{}", "unused.bin": b"0"}
+FILES = {"weights.bin": bytes(3_000_000), "config.json": b"{}", "unused.bin": bytes(2_000_000)}
 
 
 @Request.application
@@ -43,6 +43,6 @@ def test_a_download_names_its_model_and_progress_and_happens_once(monkeypatch, c
         folder = hub.model_folder("shore/tides", ["weights.bin", "config.*", "absent.json"], "")
     assert sorted(file.name for file in folder.iterdir()) == ["config.json", "weights.bin"]
     first, *later = (each.getMessage() for each in caplog.records if each.name == hub.__name__)
-    assert first == "Downloading the model shore/tides. This happens only once."
+    assert first == "Downloading the model shore/tides (3 MB). This happens only once."
     assert later[-1] == "shore/tides: 3 of 3 MB"
     assert first not in later

@@ -13,8 +13,10 @@ from tests.support.media import RATE, SAMPLE_SCRIPT, silence, spanish, speech, t
 from vidcite.adapters.hub import model_folder
 from vidcite.adapters.speech.whisper import WhisperSpeech
 from vidcite.adapters.speech.whisper_model import whisper_folder
+from vidcite.adapters.speech.whisper_vocabulary import with_punctuation
 from vidcite.adapters.speech.whisper_windows import windows
 from vidcite.domain.errors import InvalidInputError, UnavailableError
+from vidcite.domain.evidence import Word
 from vidcite.ports import ignore
 
 BASE = WhisperSpeech("base", None)
@@ -163,6 +165,20 @@ def test_a_change_of_language_within_a_window_is_transcribed_in_each_and_named()
 def test_speech_in_another_language_than_the_chosen_one_is_pointed_out():
     captions = hear(spanish(), model=WhisperSpeech("base", "en"))
     assert "(es). VIDCITE_LANGUAGE had it transcribed as en" in captions.notices[0]
+
+
+def test_a_breath_after_the_last_word_is_no_reason_for_another_pass():
+    (window,) = windows([np.concatenate([speech(*GRAVITY), silence(1), speech(34.6, 34.9)])], ignore_time)
+    assert window.phrases[-1][1] - window.phrases[0][1] > 1
+    assert window.voice_after(window.phrases[0][1]) == pytest.approx(0.3, abs=0.15)
+
+
+def test_punctuation_is_taken_from_a_prompted_pass_and_no_word_is():
+    def timed(text, shift=0):
+        return [Word(f" {word}", at + shift, at + shift + 1) for at, word in enumerate(text.split())]
+
+    marked = with_punctuation(timed("so the tide turns it really does"), timed("So, the tied turns. It does. Bye.", 9))
+    assert marked == timed("So, the tide turns. It really does.")
 
 
 def test_a_vocabulary_gives_its_spellings_and_changes_nothing_else():

@@ -31,6 +31,12 @@ def test_a_gpu_that_is_seen_but_fails_its_trial_is_passed_over_with_the_reason(s
         choose_device("cuda")
 
 
+def test_the_default_model_suits_the_device_that_works(seen, monkeypatch):
+    assert choose_device("auto").model("auto") == "small"
+    monkeypatch.setattr(whisper_device, "trial", lambda _: None)
+    assert [choose_device("auto").model(name) for name in ("auto", "base")] == ["turbo", "base"]
+
+
 def test_a_library_that_ends_the_process_ends_only_the_trial(seen, tmp_path, monkeypatch):
     (tmp_path / "ctranslate2.py").write_text("import os; os.write(2, b'Unable to load libcudnn_ops'); os._exit(134)")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)

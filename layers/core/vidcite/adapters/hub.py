@@ -25,6 +25,8 @@ REVISIONS = {
     "deepset/tinyroberta-squad2": "12b287c9df677e28b07f0a023850dba68c997dbf",
     "onnx-community/pyannote-segmentation-3.0": "733a93b6473d019a773298e08cefa686894b1854",
     "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "openai/whisper-large-v3-turbo": "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
+    "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
     "openai/whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
@@ -48,15 +50,17 @@ def model_folder(name: str, files: Sequence[str], setting: str, otherwise: Seque
             for first, *_ in choices:
                 if isinstance(cached := hub.try_to_load_from_cache(name, first, revision=revision), str):
                     return Path(cached).parents[first.count("/")]
-        offered = hub.list_repo_files(name, revision=pinned)
+        tree = hub.list_repo_tree(name, recursive=True, revision=pinned)
+        offered = {each.path: each.size for each in tree if isinstance(each, hub.RepoFile)}
         first, *others = otherwise if otherwise and files[0] not in offered else files
         if first not in offered:
             raise FileNotFoundError(first)
-        logger.warning("Downloading the model %s. This happens only once.", name)
+        wanted = [file for file in offered if file != first and any(fnmatch(file, pattern) for pattern in others)]
+        megabytes = round(sum(offered[file] for file in (*wanted, first)) / 1e6)
+        logger.warning("Downloading the model %s (%s MB). This happens only once.", name, f"{megabytes:,}")
         fetch = partial(hub.hf_hub_download, name, revision=pinned, tqdm_class=_logging_bar(name))
-        for file in offered:
-            if any(fnmatch(file, pattern) for pattern in others):
-                fetch(file)
+        for file in wanted:
+            fetch(file)
         return Path(fetch(first)).parents[first.count("/")]
     except Exception as error:  # The hub's client raises its own, its HTTP library's and the system's errors.
         raise UnavailableError(

@@ -29,7 +29,7 @@ class Settings(BaseSettings):
     reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     reader_model: str = "deepset/tinyroberta-squad2"
     entailment_model: str = "cross-encoder/nli-deberta-v3-xsmall"
-    whisper_model: str = "base"
+    whisper_model: str = "auto"
     whisper_device: Literal["auto", "cpu", "cuda"] = "auto"
     speaker_model: str = "onnx-community/pyannote-segmentation-3.0"
     language: str | None = None

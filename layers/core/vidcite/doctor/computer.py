@@ -14,9 +14,9 @@ from vidcite.doctor.findings import Finding
 from vidcite.domain.errors import InvalidInputError, UnavailableError
 from vidcite.ports import ignore
 
-_LOCAL_MODELS = "embedding_model", "reranker_model", "reader_model", "whisper_model", "speaker_model"
+_LOCAL_MODELS = "embedding_model", "reranker_model", "reader_model", "speaker_model"
 _WEIGHTS = ".bin", ".onnx", ".safetensors"
-_ENOUGH_GIGABYTES = 2  # The default models with their converted copies, and an hour of video.
+_ENOUGH_GIGABYTES = 3  # The default models with their converted copies, and an hour of video.
 _TYPO_LIKENESS = 0.85
 
 
@@ -33,7 +33,7 @@ def check_computer() -> Iterator[Finding]:
     for setting in (*_LOCAL_MODELS, "entailment_model") if checks_claims else _LOCAL_MODELS:
         if (name := getattr(settings, setting)) != "none":
             yield _model(setting, name)
-    yield _device(settings)
+    yield from _whisper(settings)
 
 
 def _changed(settings: Settings) -> str:
@@ -66,14 +66,16 @@ def _disk(home: Path) -> Finding:
     return Finding("Disk", "ok", detail)
 
 
-def _device(settings: Settings) -> Finding:
+def _whisper(settings: Settings) -> Iterator[Finding]:
     from vidcite.adapters.speech.whisper_device import choose_device
 
     try:
         device = choose_device(settings.whisper_device)
     except UnavailableError as error:
-        return Finding("Whisper device", "failed", str(error))
-    return Finding("Whisper device", "warning" if device.gpu_fault else "ok", str(device))
+        yield Finding("Whisper device", "failed", str(error))
+        return
+    yield _model("whisper_model", device.model(settings.whisper_model))
+    yield Finding("Whisper device", "warning" if device.gpu_fault else "ok", str(device))
 
 
 def _model(setting: str, name: str) -> Finding:
@@ -86,6 +88,6 @@ def _model(setting: str, name: str) -> Finding:
         return Finding(title, "failed", f"There is no folder {name}. Correct VIDCITE_{setting.upper()}.")
     for kept in scan_cache_dir().repos if Path(constants.HF_HUB_CACHE).is_dir() else ():
         weighty = any(file.file_path.suffix in _WEIGHTS for revision in kept.revisions for file in revision.files)
-        if weighty and (kept.repo_id == name or kept.repo_id.endswith((f"/{name}", f"whisper-{name}"))):
+        if weighty and (kept.repo_id == name or kept.repo_id.endswith((f"/{name}", f"-{name}"))):
             return Finding(title, "ok", f"{kept.repo_id} is downloaded ({kept.size_on_disk / 1e6:.0f} MB).")
     return Finding(title, "warning", f"{name} isn't downloaded. Be online when it is first needed.")

@@ -1,8 +1,10 @@
 """Telling voices apart, a sentence at a time: online clustering by pairwise comparisons, then a round of merging."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import combinations, groupby, product
+from functools import partial
+from itertools import combinations, groupby, islice, product
 from statistics import fmean
 
 import numpy as np
@@ -22,6 +24,7 @@ _MOST_VOICES = 12
 # comparing with more examples.
 _SURE, _TYPICAL, _LIKELY, _POSSIBLE = 0.9, 0.7, 0.5, 0.3
 _MERGING_PAIRS = 6
+_AT_ONCE = 2  # Comparisons. The model runs on one thread, and a guess further ahead is more often wasted.
 
 
 @dataclass(eq=False)
@@ -55,14 +58,14 @@ def _clips(sound: Sound, sentences: Sequence[Sentence], progress: Progress) -> I
         yield held[first - offset : max(stop - offset, 0)].copy()
 
 
-def _clustered(clips: Iterable[Samples], model: Voices) -> list[_Voice]:
+def _clustered(clips: Iterator[Samples], model: Voices) -> list[_Voice]:
     """The voices are kept in order of when they last spoke. What is too short to tell stays with the last."""
     voices: list[_Voice] = []
-    for position, clip in enumerate(clips):
+    for position, (clip, likeness_to) in enumerate(_compared_ahead(clips, voices, model)):
         is_example = len(clip) >= _SHORTEST_EXAMPLE
         if len(clip) < _SHORTEST_CLIP or not (voices or is_example):
             continue
-        voice, likeness = _likest(voices, clip, model) if voices else (None, 0.0)
+        voice, likeness = _likest(voices, likeness_to) if voices else (None, 0.0)
         if voice is None or (is_example and likeness < _LIKELY and len(voices) < _MOST_VOICES):
             voice = _Voice([clip])
         else:
@@ -74,13 +77,34 @@ def _clustered(clips: Iterable[Samples], model: Voices) -> list[_Voice]:
     return voices
 
 
-def _likest(voices: Sequence[_Voice], clip: Samples, model: Voices) -> tuple[_Voice, float]:
+def _compared_ahead(
+    clips: Iterator[Samples], voices: Sequence[_Voice], model: Voices
+) -> Iterator[tuple[Samples, Callable[[Samples], float]]]:
+    """Each clip, and its likeness to an example. The first that will be asked for is made for several clips at once.
+
+    That is the example of whoever spoke last, in `voices` as they stand when a batch begins.
+    """
+
+    def likeness(clip: Samples, likely: "Samples | None", early: Future[float] | None, example: Samples) -> float:
+        return early.result() if early and example is likely else model.likeness(example, clip)
+
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        while batch := list(islice(clips, _AT_ONCE)):
+            likely = voices[0].examples[0] if voices else None
+            early = [
+                None if likely is None or len(clip) < _SHORTEST_CLIP else pool.submit(model.likeness, likely, clip)
+                for clip in batch
+            ]
+            yield from ((clip, partial(likeness, clip, likely, its)) for clip, its in zip(batch, early, strict=True))
+
+
+def _likest(voices: Sequence[_Voice], likeness_to: Callable[[Samples], float]) -> tuple[_Voice, float]:
     """Successive halving: each voice gets one comparison, and while there is doubt the best get more."""
     scores: dict[_Voice, list[float]] = {voice: [] for voice in voices}
     ranked = list(voices)
     for example, kept in enumerate((3, 2, 1)):
         for voice in ranked:
-            scores[voice] += [model.likeness(each, clip) for each in voice.examples[example : example + 1]]
+            scores[voice] += map(likeness_to, voice.examples[example : example + 1])
             if voice is voices[0] and min(scores[voice]) >= _SURE:  # Most sentences go on from the one before.
                 return voice, fmean(scores[voice])
         ranked = sorted(ranked, key=lambda voice: -fmean(scores[voice]))[:kept]

@@ -1,5 +1,6 @@
 """Comparing two voices with pyannote's segmentation model, on ONNX Runtime."""
 
+import threading
 from functools import cached_property
 from typing import Any
 
@@ -22,10 +23,13 @@ class SegmentationVoices:
 
     def __init__(self, name: str) -> None:
         self._name = name
+        self._lock = threading.Lock()
 
     def likeness(self, first: Samples, second: Samples) -> float:
         joined = np.concatenate([_levelled(first), _GAP, _levelled(second)])
-        (scores,) = self._session.run(None, {self._session.get_inputs()[0].name: joined[None, None]})[0]
+        with self._lock:
+            session = self._session
+        (scores,) = session.run(None, {session.get_inputs()[0].name: joined[None, None]})[0]
         activity, frames = np.exp(scores) @ _SPEAKERS_BY_CLASS, len(scores) / len(joined)
         before, after = activity[: int(len(first) * frames)].sum(0), activity[-int(len(second) * frames) :].sum(0)
         return float(before @ after / (before.sum() * after.sum() + 1e-6))

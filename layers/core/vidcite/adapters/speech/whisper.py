@@ -7,6 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
 from typing import Any
 
 from vidcite.adapters.speech.notices import language_notices, main_language, missed_notices
@@ -29,10 +30,12 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 # Windows side by side scale better than threads within one, which also stall whenever frames take a core from them.
 _WORKERS = min(CORES, 4)
 _THREADS_EACH = max(1, min(CORES // _WORKERS - 1, 4))
+# CTranslate2 would otherwise give each layer's attention back to the system, and spend a tenth of its time on faults.
+_CACHED_MEGABYTES = "128"
 
 
 class WhisperSpeech:
-    """`model` is a size, a hub name or a folder. With no `language`, it is detected throughout.
+    """`model` is a size, a hub name, a folder or "auto". With no `language`, it is detected throughout.
 
     Each window's result goes into `blobs`, so that a job that was stopped doesn't hear it again.
     """
@@ -47,7 +50,7 @@ class WhisperSpeech:
 
     def transcribe(self, sound: Sound, job: IngestJob, progress: Progress, vocabulary: Sequence[str] = ()) -> Captions:
         hotwords = prompt_for(vocabulary)
-        kept = Checkpoints(self._blobs, job, lambda: (weights_stamp(self._name), self._language, hotwords, DECODING))
+        kept = Checkpoints(self._blobs, job, lambda: (self._stamp(), self._language, hotwords, DECODING))
         working: deque[tuple[float, Future[HeardWindow]]] = deque()
         heard: list[HeardRun] = []
 
@@ -108,9 +111,16 @@ class WhisperSpeech:
                     self._loaded = self._open(without_gpu(self._choice, str(error)))
         return self._hear(window, hotwords, before, after)
 
+    @cached_property
+    def _device(self) -> Device:
+        return choose_device(self._choice)
+
+    def _stamp(self) -> str:
+        return weights_stamp(self._device.model(self._name))
+
     def _load(self) -> tuple[Any, Device]:
         with self._lock:
-            loaded = self._loaded = self._loaded or self._open(choose_device(self._choice))
+            loaded = self._loaded = self._loaded or self._open(self._device)
         if self._language and self._language not in loaded[0].supported_languages:
             raise InvalidInputError(
                 f"The speech model {self._name!r} doesn't know the language {self._language!r}. "
@@ -119,7 +129,8 @@ class WhisperSpeech:
         return loaded
 
     def _open(self, device: Device) -> tuple[Any, Device]:
-        folder = whisper_folder(self._name)
+        folder = whisper_folder(device.model(self._name))
+        os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", _CACHED_MEGABYTES)
         try:
             model = caching_whisper(
                 str(folder),

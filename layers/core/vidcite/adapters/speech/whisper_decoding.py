@@ -10,7 +10,7 @@ import numpy as np
 
 from vidcite.adapters.speech.notices import LanguageSpan
 from vidcite.adapters.speech.whisper_languages import LanguageRun, split_by_language
-from vidcite.adapters.speech.whisper_vocabulary import respelled
+from vidcite.adapters.speech.whisper_vocabulary import respelled, with_punctuation
 from vidcite.adapters.speech.whisper_windows import Window
 from vidcite.domain.evidence import Cue, Word
 
@@ -25,11 +25,14 @@ DECODING = {
 }
 # Voice without words is reported from this length on. A laugh or a cough is shorter.
 _MISSED_SECONDS = 3
-# Whisper's last word ends up to this long before the voice does. More voice than that is worth another pass.
+# Whisper's last word ends up to this long before the voice does. More voice than that is worth another pass,
+# since Whisper may stop early, and fast speech outside the Latin script fills its 224 tokens before the window ends.
 _TAIL_SECONDS = 0.7
 # Whisper's word times are off by up to this much beside a pause.
 _EDGE_SECONDS = 0.35
 _CUE_PAUSE_SECONDS = 0.5
+# Whisper sometimes writes a whole window without a mark. It copies the style of a prompt, at no second encoder pass.
+_PUNCTUATED_WORDS, _PUNCTUATED_PROMPT = 15, "Okay, so, hello. Ready?"
 _UNSPACED_LANGUAGES = {"zh", "yue", "ja", "th", "lo", "my"}
 _CLAUSE_END = re.compile(r"[.,;:?!…。，？！、]\W*$")
 
@@ -76,6 +79,8 @@ def _decode(
 ) -> tuple[list[Cue], list[tuple[float, float]]]:
     """The cues, and each word's time in the window with its probability."""
     words, scores = _words(model, window, language, None)
+    if len(words) >= _PUNCTUATED_WORDS and not any(_CLAUSE_END.search(word.text) for word in words):
+        words = with_punctuation(words, _words(model, window, language, _PUNCTUATED_PROMPT)[0])
     if hotwords and words:
         words = list(respelled(words, _words(model, window, language, hotwords)[0], hotwords))
     timed = [
@@ -99,8 +104,8 @@ def _words(
                 words[-1] = Word(words[-1].text + word.word, words[-1].start_time, end)
             elif word.word.strip():
                 words.append(Word(word.word, start, end))
-        # faster-whisper would go on to decode the silence after the last word, and may hallucinate "Thank you".
-        if words and words[-1].end_time > window.phrases[-1][1] - _TAIL_SECONDS:
+        # faster-whisper would spend a whole pass on what follows the last word, and hear "Thank you" in a breath.
+        if words and window.voice_after(words[-1].end_time) < _TAIL_SECONDS:
             break
     return words, scores
 

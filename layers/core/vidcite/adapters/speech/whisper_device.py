@@ -20,15 +20,20 @@ _TRIAL_SECONDS = 120  # The driver compiles the kernels on first use, if the car
 class Device:
     name: str
     compute_type: str
+    default_model: str
     gpu_fault: str | None = None
     """Why a GPU that is there is not used."""
+
+    def model(self, chosen: str) -> str:
+        return self.default_model if chosen == "auto" else chosen
 
     def __str__(self) -> str:
         where = f"Whisper runs on the {'CPU' if self.name == CPU.name else 'NVIDIA GPU'}"
         return f"{where}, as the GPU doesn't work ({self.gpu_fault}). {_NEEDS}" if self.gpu_fault else f"{where}."
 
 
-CPU, GPU = Device("cpu", "int8"), Device("cuda", "auto")
+# `base` mishears technical terms in clean speech. `turbo` has the largest encoder, which is too slow for a CPU.
+CPU, GPU = Device("cpu", "int8", "small"), Device("cuda", "auto", "turbo")
 
 
 def choose_device(choice: Choice) -> Device:

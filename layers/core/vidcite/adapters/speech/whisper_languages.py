@@ -27,6 +27,8 @@ _PAUSE_SECONDS = 0.6
 # A change stands if the stretch, encoded by itself, rules out the old language and is sure of the new. This keeps an
 # accent, or a close relative such as Hindi and Urdu, from flipping the language back and forth.
 _RULED_OUT, _SURE = 0.1, 0.6
+# A segment that gives the window's language more than this is no reason to look for a change.
+_POSSIBLE = 0.25
 # Less voice than this, such as "OK" or a name, is too little to change the language on.
 _SHORTEST_SECONDS = 1.5
 
@@ -80,7 +82,7 @@ def split_by_language(model: Any, run: LanguageRun, word_scores: Sequence[tuple[
         return _identify(model, model.encode(np.pad(features, _PADDING), keep=False))
 
     doubtful = (each for each in segments if _decoded_badly(each, word_scores))
-    if not model.model.is_multilingual or all(_likeliest(identify(each)) == run.language for each in doubtful):
+    if not model.model.is_multilingual or all(identify(each).get(run.language, 0) > _POSSIBLE for each in doubtful):
         return [run]
     path = _viterbi(segments, list(map(identify, segments)))
     changes = [(segments[n - 1][1] + segments[n][0]) / 2 for n in range(1, len(path)) if path[n] != path[n - 1]]

@@ -24,7 +24,7 @@ def whisper_folder(model: str) -> Path:
         (folder / each).is_file() for each in (_CONVERTED, _WEIGHTS)
     ):
         raise UnavailableError(
-            f"{model!r} holds no Whisper model. Set {SETTING} to a size such as base, or to a folder with "
+            f"{model!r} holds no Whisper model. Set {SETTING} to a size such as small, or to a folder with "
             f"tokenizer.json and either {_CONVERTED} or {_WEIGHTS}."
         )
     return folder if (folder / _CONVERTED).is_file() else _converted(folder, model)
@@ -109,7 +109,7 @@ def _build(source: Path, model: str) -> Any:
         spec.validate()
     except (FileNotFoundError, KeyError, TypeError, ValueError, SafetensorError) as error:
         raise UnavailableError(
-            f"{model!r} is not a whole Whisper model ({type(error).__name__}). Set {SETTING} to a size such as base."
+            f"{model!r} is not a whole Whisper model ({type(error).__name__}). Set {SETTING} to a size such as small."
         ) from error
     spec.optimize(quantization="int8")
     return spec

@@ -1,6 +1,7 @@
-"""Giving Whisper a vocabulary. With a prompt it can drop whole sentences, so only its spellings are taken from that."""
+"""Prompting Whisper. With a prompt it can drop whole sentences, so only spellings or marks are taken from that."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import accumulate
 
@@ -23,8 +24,7 @@ def prompt_for(vocabulary: Sequence[str]) -> str | None:
 def respelled(plain: Sequence[Word], prompted: Sequence[Word], prompt: str) -> Iterator[Word]:
     """The plain decoding, but for the few words in whose place the prompted one has a term of the prompt."""
     wanted = set(terms(prompt))
-    old, new = ([" ".join(words(word.text)) for word in each] for each in (plain, prompted))
-    for tag, first, stop, new_first, new_stop in SequenceMatcher(None, old, new, False).get_opcodes():
+    for tag, first, stop, new_first, new_stop in _compared(plain, prompted).get_opcodes():
         texts = [word.text for word in prompted[new_first:new_stop]]
         is_short = max(stop - first, len(texts)) <= _LONGEST_CHANGE
         if tag == "replace" and is_short and wanted.intersection(terms("".join(texts))):
@@ -32,3 +32,17 @@ def respelled(plain: Sequence[Word], prompted: Sequence[Word], prompt: str) -> I
             yield from map(Word, texts, edges, edges[1:])
         else:
             yield from plain[first:stop]
+
+
+def with_punctuation(plain: Sequence[Word], prompted: Sequence[Word]) -> list[Word]:
+    """The plain decoding, with the capitals and marks of the prompted one wherever the two have the same word."""
+    marked = list(plain)
+    for first, new_first, count in _compared(plain, prompted).get_matching_blocks():
+        for at in range(count):
+            marked[first + at] = replace(plain[first + at], text=prompted[new_first + at].text)
+    return marked
+
+
+def _compared(plain: Sequence[Word], prompted: Sequence[Word]) -> "SequenceMatcher[str]":
+    old, new = ([" ".join(words(word.text)) for word in each] for each in (plain, prompted))
+    return SequenceMatcher(None, old, new, False)

@@ -78,6 +78,9 @@ class Window:
             found.append((start, end))
         return found
 
+    def voice_after(self, time: float) -> float:
+        return sum(end - max(start, time) for start, end in self.phrases if end > time)
+
     def between(self, start: float, end: float) -> "Window":
         return Window(self.steps[_steps(start) : _steps(end)])
 
