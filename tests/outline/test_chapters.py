@@ -19,6 +19,7 @@ from vidcite.index import boundaries
 from vidcite.index.analysis import analyse, main_track
 from vidcite.outline.chapter_exports import export_chapters
 from vidcite.outline.chapters import chapters
+from vidcite.outline.headings import titled_slides
 from vidcite.outline.mindmap.extractive import extractive_map
 from vidcite.outline.phrases import Phrases
 from vidcite.outline.titles import as_title
@@ -99,6 +100,18 @@ def test_a_slides_title_is_not_its_logo_and_may_take_two_lines():
     assert listed(chapters_of(keyframes=frames, duration=16)) == [
         (0, "Roses and the care of Old Gardens"),
         (8, "Thanks"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "scrap", ["heg: neg.", "Pr[A(x) = 1] > ε", "G(k) ⊕ m", "k, m, c", "(K,M,C):(E,D)", "is negligible"]
+)
+def test_a_formula_or_a_note_written_onto_a_slide_is_no_title(scrap):
+    frames = slides("Stream ciphers\nA short key", f"{scrap}\nfor all x", "mRNA in 2020\nA long chain", "潮汐\n月球")
+    assert [(each.title, each.end_time) for each in titled_slides(frames)] == [
+        ("Stream ciphers", 40),
+        ("mRNA in 2020", 60),
+        ("潮汐", 80),
     ]
 
 

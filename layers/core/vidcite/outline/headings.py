@@ -20,6 +20,8 @@ _LISTS = re.compile(
     r"|(?:table of )?contents|list of (?:figures|tables)|参考文献):?"
 )
 _SLIDE_TITLE = re.compile(r"(?![-•*·▪–])(?=.*[^\W\d]{2}).{2,80}")  # Short, with a word, and no bullet.
+_FORMULA = re.compile(r"[=<>|{}^~\\_\u2190-\u22ff]")  # With the arrows and the mathematical operators.
+_LETTERS_SHARE = 0.6
 _MOST_LINES = 24  # Two full columns. A picture with more is a screenshot or a page, and has no title line.
 _ON_EVERY_SLIDE = 0.6  # A line on this share of slides is a banner or a menu bar.
 _LOGO = re.compile(r"[A-Z]{2,6}")  # It may be read alone on one slide, and as part of a line on the next.
@@ -75,16 +77,27 @@ def titled_slides(keyframes: Sequence[Keyframe]) -> list[Slide]:
     distinct = set(shown)
     banners = _banners(distinct)
     has_bodies = sum(len(lines) > 1 for lines in distinct) > 1
+    titles = [_slide_title([line for line in lines if line not in banners]) for lines in shown]
+    capitalised = any(title[:1].isupper() and not _is_scrap(title, capitalised=False) for title in titles)
     slides: list[Slide] = []
-    for frame, lines in zip(keyframes, shown, strict=True):
-        title = _slide_title([line for line in lines if line not in banners])
+    for frame, lines, title in zip(keyframes, shown, titles, strict=True):
+        is_scrap = bool(title) and _is_scrap(title, capitalised)
         last = slides[-1] if slides and slides[-1].end_time >= frame.start_time else None
         # A keyframe holds only the lines that it adds, so among fuller slides a lone line is one more bullet.
-        if last and lines and (title == last.title or (has_bodies and len(lines) == 1)):
+        if last and lines and (title == last.title or is_scrap or (has_bodies and len(lines) == 1)):
             slides[-1] = Slide(last.title, last.start_time, frame.end_time)
-        elif len(lines) <= _MOST_LINES and _SLIDE_TITLE.fullmatch(title):
+        elif len(lines) <= _MOST_LINES and _SLIDE_TITLE.fullmatch(title) and not is_scrap:
             slides.append(Slide(title, frame.start_time, frame.end_time))
     return slides
+
+
+def _is_scrap(line: str, capitalised: bool) -> bool:
+    """Whether it is a piece of a formula or a note written onto a slide. `capitalised` if the deck's titles are."""
+    words = re.findall(r"[^\W\d_]+", line)
+    has_word = any(len(word) > 3 or (len(word) > 1 and not word.islower()) for word in words)
+    letters = sum(each.isalnum() or not each.isascii() for each in line) / len("".join(line.split()))
+    in_lower_case = capitalised and line.split()[0].islower()
+    return bool(_FORMULA.search(line)) or in_lower_case or not has_word or letters < _LETTERS_SHARE
 
 
 def _banners(slides: Collection[Sequence[str]]) -> set[str]:
