@@ -323,10 +323,10 @@ def test_whole_seconds_far_apart_are_not_taken_for_milliseconds():
         "name,start,content\n" + "Ann,2026-03-04 10:00,Paint\n" * 5,
     ],
 )
-def test_chat_and_other_tables_are_no_transcript_and_are_known_to_be_full_of_times(text):
+def test_chat_and_other_tables_are_no_transcript_and_the_refusal_tells_which(text):
     with pytest.raises(NotCaptionsError) as refusal:
         read_captions(text.encode())
-    assert refusal.value.is_full_of_times
+    assert refusal.value.is_full_of_times != ("chat" in str(refusal.value))
 
 
 @settings(max_examples=60)

@@ -24,6 +24,7 @@ from vidcite.ingest.captions.webvtt import SIGNATURE, read_webvtt
 from vidcite.ingest.captions.xml_formats import read_xml
 from vidcite.ingest.decoding import decode
 from vidcite.ingest.documents import office
+from vidcite.ingest.documents.chat import is_chat
 from vidcite.ingest.sentences import WholeSentence
 
 __all__ = ["NotCaptionsError", "read_captions"]
@@ -77,6 +78,8 @@ def _read_text(text: str) -> Captions:
         return read_scenarist(text)
     if is_subrip(text):
         return read_subrip(text)
+    if is_chat(text):
+        raise NotCaptionsError("The file is a meeting's chat, and no transcript. Add it by itself.")
     if _PODCAST_HTML.search(text[:2000]):
         text = decode_entities(strip_tags(_PODCAST_HTML.sub(r"\n\1 \2\n", text)))
     if captions := read_table(text) or read_marked_text(text):

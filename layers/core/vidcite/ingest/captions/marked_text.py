@@ -18,8 +18,6 @@ from vidcite.text.segmentation import join_lines
 
 _MARKDOWN = re.compile(r"#{1,6} |```|\|")
 _ANY_CLOCK = re.compile(rf"(?<![\d:]){CLOCK}|\b[0-9]+\.[0-9]+s\b")
-# Zoom's chat has the times and names of a transcript, but was typed.
-_CHAT = re.compile(r"(?:[\d-]{10} )?\d\d:\d\d:\d\d(?:\t[^\t\n]{1,80}:\t|\s+From .{1,160}:)")
 
 # The text between marks could be speech if saying it takes between these shares of the time that they allow.
 _SPARSEST, _DENSEST = 0.25, 3.0
@@ -30,8 +28,6 @@ _MANY_TIMES = 5
 
 def read_marked_text(text: str) -> Captions | None:
     """None if the text is no transcript."""
-    if _CHAT.match(text.lstrip()):
-        return None
     opening, *entries = entries_of(without_credits(text))
     if not entries:
         return None
