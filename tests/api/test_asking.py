@@ -69,12 +69,6 @@ def test_query_keeps_to_the_chosen_sources(client):
     assert (response["used_fallback"], response["citations"]) == (True, [])
 
 
-def test_a_blank_row_put_to_chosen_sources_is_declined_with_its_cause(client):
-    bread = client.core.sources.named("default", "bread")
-    response = client.post("query", json={"question": "", "source_ids": [str(bread.id)]}).json()
-    assert (response["used_fallback"], response["answer"][:22]) == (True, "The question is empty.")
-
-
 @pytest.mark.parametrize("route", ["query", "chat"])
 @pytest.mark.parametrize(
     ("body", "status"),
@@ -82,6 +76,7 @@ def test_a_blank_row_put_to_chosen_sources_is_declined_with_its_cause(client):
         ({}, 422),
         ({"question": ""}, 422),
         ({"question": "  "}, 422),
+        ({"question": "", "source_ids": [str(uuid4())]}, 422),
         ({"question": "x" * 2001}, 422),
         ({"question": WEIGHT, "source_ids": ["pendulum"]}, 422),
         ({"question": WEIGHT, "source_ids": [str(uuid4())]}, 404),

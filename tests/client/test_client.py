@@ -36,7 +36,7 @@ def write(path, text):
 
 
 def add(home, *inputs, watch=lambda name: ignore, **request):
-    return {outcome.name: outcome for outcome in home.sources.add(AddRequest(inputs, **request), watch)}
+    return {outcome.name: outcome for outcome in home.ingest.add(AddRequest(inputs, **request), watch)}
 
 
 def listed(client, scope):
@@ -125,10 +125,10 @@ def test_a_folder_goes_with_its_tags_and_captions_and_past_a_bad_file(there, tmp
 
 def test_namesakes_never_replace_each_other_unseen(there, tmp_path):
     files = [write(tmp_path / "all" / course / "week 1/talk.vtt", captions(f"On {course}.")) for course in "ab"]
-    refused, added = there.sources.add(AddRequest(files), lambda name: ignore)
+    refused, added = there.ingest.add(AddRequest(files), lambda name: ignore)
     assert (refused.action, added.action) == ("failed", "added")
     assert "Add a folder that holds both" in str(refused.error)
-    assert [outcome.action for outcome in there.sources.add(AddRequest([tmp_path / "all"]), lambda name: ignore)] == [
+    assert [outcome.action for outcome in there.ingest.add(AddRequest([tmp_path / "all"]), lambda name: ignore)] == [
         "added"
     ] * 2
 
@@ -154,10 +154,10 @@ def test_a_link_is_fetched_by_the_server_or_comes_with_captions(there, tmp_path)
         youtube.videos[VIDEO_ID] = Video("Tides", [Track([("The Moon pulls the sea.", 0, 3)])])
         assert add(there, link)[link].source.title == "Tides"
         youtube.status = 429
-        there.sources.remove(there.sources.named("Tides").id)
+        there.changes.remove(there.sources.named("Tides").id)
         assert add(there, link)[link].action == "failed"
         add(there, link, captions=write(tmp_path / "mine.vtt", captions("The Moon pulls the sea.")))
-    assert VIDEO_ID in there.content.link_to_open(there.asking.search("moon", Scope(), 1)[0])
+    assert VIDEO_ID in there.sources.link_to_open(there.asking.search("moon", Scope(), 1)[0])
 
 
 def test_a_failure_in_mid_stream_is_raised_as_itself(there, server, monkeypatch):
@@ -172,18 +172,10 @@ def test_a_failure_in_mid_stream_is_raised_as_itself(there, server, monkeypatch)
         next(events)
 
 
-def test_a_server_that_cannot_stream_an_answer_gives_it_whole():
-    whole = {"answer": "Yes.", "citations": [], "confidence": 0, "processing_time_ms": 1}
-    server, _ = scripted(Response(json.dumps(whole), content_type="application/json"))
-    with server as url:
-        text, last = Client(url, None, "default").asking.stream(QUESTION, Scope())
-    assert text.text == last.response.answer == "Yes."
-
-
 def test_listing_follows_every_page_and_a_removed_source_is_gone(there, tmp_path, monkeypatch):
-    monkeypatch.setattr(connection, "_PAGE", 2)
+    monkeypatch.setattr("vidcite.service.paging.MAX_PAGE", 2)
     add(there, *[write(tmp_path / f"{number}.vtt", captions(f"Part {number}.")) for number in range(5)])
-    there.sources.remove((gone := there.sources.named("3")).id)
+    there.changes.remove((gone := there.sources.named("3")).id)
     assert sorted(source.title for source in listed(there, Scope())) == ["0", "1", "2", "4"]
     with pytest.raises(errors.NotFoundError):
         there.sources.named(str(gone.id))
@@ -196,10 +188,10 @@ def test_a_failure_on_the_server_is_reported_and_retry_mends_it(there, server, t
     with monkeypatch.context() as patch:
         patch.setattr(server.core.indexer, "index", fail)
         assert str(add(there, write(tmp_path / "a.vtt", captions("One.")))["a.vtt"].error) == "The index is away."
-    assert [(each.action, each.source.status) for each in there.sources.retry([], lambda name: ignore)] == [
+    assert [(each.action, each.source.status) for each in there.ingest.retry([], lambda name: ignore)] == [
         ("added", "ready")
     ]
-    assert list(there.sources.retry([], lambda name: ignore)) == []
+    assert list(there.ingest.retry([], lambda name: ignore)) == []
 
 
 def test_the_servers_refusals_become_our_errors(server, home_as):

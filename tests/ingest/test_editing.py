@@ -63,7 +63,7 @@ def test_new_captions_get_the_corrections_too(core, tmp_path):
     core.corrections.correct(LIBRARY, FIX)
     Library().add(write_vtt(tmp_path / "call.vtt", "Bako closes the call."))
     assert searched(core)[0].text == "Beiko closes the call."
-    assert core.check(LIBRARY).problems == []
+    assert core.checker.check(LIBRARY).problems == []
 
 
 def test_an_edit_made_while_a_source_is_indexed_is_not_missed(core):
@@ -82,9 +82,9 @@ def test_a_deployment_hands_over_what_a_request_has_no_time_for(core, monkeypatc
     monkeypatch.setattr(editing, "_REQUEST_SECONDS", 0)
     core.rebuilder = replace(core.rebuilder, start=(jobs := []).append)
     assert core.corrections.correct(LIBRARY, FIX).pending == len(jobs) == 1
-    assert [problem.source_id for problem in core.check(LIBRARY).problems] == [call(core).id]
+    assert [problem.source_id for problem in core.checker.check(LIBRARY).problems] == [call(core).id]
     run_steps(core.steps, jobs[0], ignore)
-    assert (searched(core)[0].text, core.check(LIBRARY).problems) == ("Beiko opens the call.", [])
+    assert (searched(core)[0].text, core.checker.check(LIBRARY).problems) == ("Beiko opens the call.", [])
 
 
 MEETING = (

@@ -138,7 +138,7 @@ def remove(home):
 
 
 def reindex(home):
-    return Change(partial(home.core.reindex, LIBRARY, ignore))
+    return Change(partial(home.core.rebuilder.reindex, LIBRARY, ignore))
 
 
 def rebuild(home):
@@ -192,7 +192,7 @@ def stop_and_rerun(home, operation, writes, bystander):
         change.run()
     assert not change.after or home.finds(change.after), writes
     assert not change.before or not (home.finds if change.in_place else home.holds)(change.before), writes
-    assert core.check(LIBRARY).problems == [], writes
+    assert core.checker.check(LIBRARY).problems == [], writes
     if change.after and not change.before:
         home.remove("case.vtt")
     return made

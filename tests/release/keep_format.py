@@ -94,7 +94,7 @@ def _add_uploads_and_links(core, client, scratch):
     for name, data in files.items():
         core.blobs.put(upload_key(LIBRARY, name), data)
         core.intake.reconcile(LIBRARY, name)
-    core.reindex(LIBRARY, ignore)  # Switches to the library's second index.
+    core.rebuilder.reindex(LIBRARY, ignore)  # Switches to the library's second index.
     with YouTubeServer() as youtube:
         youtube.videos[VIDEO_ID] = Video("Tides", [Track([("The Moon pulls the sea.", 61.0, 4.0)])])
         core.intake.add_link(LIBRARY, f"https://youtu.be/{VIDEO_ID}", Details(tags=["ocean"]))
@@ -107,8 +107,8 @@ def _add_folder(core, scratch):
     """Only the laptop follows a folder, and remembers the files that were attached."""
     service, folder = Installation(core).library(LIBRARY), scratch / "talks"
     write_vtt(folder / "knots.vtt", "A bowline makes a fixed loop.")
-    (added,) = service.sources.add(AddRequest([folder]), lambda name: ignore)
-    service.sources.attach(added.source.id, "file", write_recording(scratch / "knots.m4a", sound=tone(2)), ignore)
+    (added,) = service.ingest.add(AddRequest([folder]), lambda name: ignore)
+    service.ingest.attach(added.source.id, "file", write_recording(scratch / "knots.m4a", sound=tone(2)), ignore)
 
 
 def _edit(core, client):

@@ -69,7 +69,7 @@ def test_a_laptop_library_opens_whole(path, tmp_path):
         core = open_core(home=tmp_path / "home")
         assert_whole(core, archive)
     assert_answers(core)
-    core.reindex(LIBRARY, ignore)
+    core.rebuilder.reindex(LIBRARY, ignore)
     assert_answers(core)
 
 
@@ -79,5 +79,5 @@ def test_a_deployments_table_and_bucket_open_whole(path, opensearch):
     with zipfile.ZipFile(path) as archive, AwsServer() as aws, aws_core(aws, opensearch.url) as core:
         restore(archive, aws, core.resources)
         assert_whole(core, archive)
-        core.reindex(LIBRARY, ignore)  # The index is derived, so it is not kept.
+        core.rebuilder.reindex(LIBRARY, ignore)  # The index is derived, so it is not kept.
         assert_answers(core)

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from datetime import UTC, datetime
 from uuid import uuid4
 
@@ -10,7 +11,7 @@ import pytest
 from tests.support.media import SAMPLE_SCRIPT, tone, write_recording
 from tests.support.server import serving
 from vidcite import AnswerEvent, CitationEvent, InvalidInputError, Library, NotFoundError, TextEvent
-from vidcite.backends import open_backend
+from vidcite.service import SUBJECTS
 
 QUESTION = "What causes the tides?"
 LINK = "https://www.youtube.com/watch?v=abcdefghijk"
@@ -38,16 +39,19 @@ def note(library, tmp_path):
     library.remove(source)
 
 
-def test_a_method_that_both_have_takes_the_same_arguments():
-    def methods(subject):
-        found = inspect.getmembers(type(subject), inspect.isfunction)
-        return {name: inspect.signature(each) for name, each in found if not name.startswith("_")}
+@pytest.mark.parametrize("name", SUBJECTS)
+def test_a_use_case_without_a_route_needs_no_part_that_a_client_lacks(name):
+    subject = getattr(Library(url="http://127.0.0.1:1/").service, name)
+    private = {each for each in [*dir(SUBJECTS[name]), *SUBJECTS[name].__dataclass_fields__] if each.startswith("_")}
+    for method, function in inspect.getmembers(SUBJECTS[name], inspect.isfunction):
+        if method not in private and getattr(getattr(subject, method), "__func__", None) is function:
+            used = set(re.findall(r"self\.(\w+)", inspect.getsource(function)))
+            assert not used & private, f"Give {method} a route, or override it in client/."
 
-    service, client = open_backend("default"), open_backend("default", "http://127.0.0.1:1/")
-    for name, subject in vars(client).items():
-        here, there = methods(getattr(service, name)), methods(subject)
-        shared = here.keys() & there.keys()
-        assert {each: here[each] for each in shared} == {each: there[each] for each in shared} != {}, name
+
+def test_a_mistyped_filter_is_not_ignored(library):
+    with pytest.raises(TypeError, match="no filter 'tag'"):
+        library.search("moon", tag="food")
 
 
 def test_a_source_is_added_with_progress_found_and_removed(library, tmp_path):

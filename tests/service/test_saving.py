@@ -1,7 +1,7 @@
 import pytest
 
 from vidcite import UnavailableError
-from vidcite.backends import save_blocks
+from vidcite.saving import save_blocks
 
 
 def test_a_download_that_breaks_off_leaves_the_earlier_file_alone(tmp_path):

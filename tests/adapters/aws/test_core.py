@@ -75,7 +75,7 @@ def test_an_episode_is_downloaded_by_the_first_step_and_not_in_the_request(core_
     core, steps = core_with(state_machine=state_machine, **stores), aws.client("stepfunctions")
     with hosted() as site:
         site.publish(2)
-        (outcome,) = core.links.add("test", site.feed, Details(), None, Queued(core.runner, public_only=False))
+        (outcome,) = core.link_importer.add("test", site.feed, Details(), None, Queued(core.runner, public_only=False))
         assert (outcome.action, site.requested) == ("added", ["/feed"])
         (execution,) = steps.list_executions(stateMachineArn=state_machine)["executions"]
         given = steps.describe_execution(executionArn=execution["executionArn"])["input"]
@@ -155,7 +155,7 @@ def test_the_first_key_and_a_reindex_need_only_the_stacks_name(aws, blobs, table
     key = vidcite_json("keys", "create", "--role", "admin", "--stack", stack)["key"]
     core = open_core(stack=stack)
     assert core.keys.admit(key).library == "default"
-    assert core.reindex("default", lambda stage, done: None) == 0
+    assert core.rebuilder.reindex("default", lambda stage, done: None) == 0
     assert core.index.model("default") == MODEL
 
 

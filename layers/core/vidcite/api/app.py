@@ -10,21 +10,9 @@ from vidcite.api.cors import WidgetCors
 from vidcite.api.dependencies import LIBRARY_PREFIX, KeyHolder, TheInstallation
 from vidcite.api.guards import Guard
 from vidcite.api.problems import PROBLEM_JSON, Problem, handle_errors
-from vidcite.api.routes import (
-    admin,
-    asking,
-    assistants,
-    conversations,
-    corrections,
-    excerpts,
-    links,
-    maintenance,
-    maps,
-    mentions,
-    reels,
-    sources,
-)
+from vidcite.api.routes import asking, assistants
 from vidcite.api.routes.files import files_router
+from vidcite.api.routes.plain import plain_router
 from vidcite.domain.access import Role
 from vidcite.service import SOURCE_EXTENSIONS, Core, Installation
 
@@ -32,8 +20,6 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
     statuses: {"description": meaning, "content": {PROBLEM_JSON: {"schema": Problem.model_json_schema()}}}
     for statuses, meaning in {"4XX": "The request was refused.", "5XX": "The server could not do it."}.items()
 }
-
-_IN_A_LIBRARY = sources, links, maps, reels, asking, mentions, conversations, corrections, admin, maintenance, excerpts
 
 general = APIRouter(tags=["service"])
 
@@ -85,8 +71,8 @@ def create_app(served: Installation | Core) -> FastAPI:
     app.add_middleware(Guard, installation=installation)
     app.add_middleware(WidgetCors, installation=installation)  # Around the guard, whose refusals a widget shows too.
     app.include_router(general)
-    for routes in _IN_A_LIBRARY:
-        app.include_router(routes.router, prefix=LIBRARY_PREFIX)
+    app.include_router(plain_router(), prefix=LIBRARY_PREFIX)
+    app.include_router(asking.router, prefix=LIBRARY_PREFIX)
     app.include_router(assistants.router)
     if files := installation.signed_files():
         app.include_router(files_router(files))

@@ -1,6 +1,7 @@
 """What routes ask for: who is calling, and the service for that caller and library."""
 
 from collections.abc import Awaitable, Callable
+from functools import cache
 from typing import Annotated
 
 from fastapi import Depends, Header, Path, Request, Security
@@ -64,7 +65,8 @@ def _key_holder_or_visitor(
 KeyHolder = Annotated[Caller | None, Depends(_key_holder)]
 
 
-def _service_for(role: Role) -> Callable[..., Awaitable[Service]]:
+@cache
+def service_for(role: Role) -> Callable[..., Awaitable[Service]]:
     admit = _key_holder_or_visitor if role is Role.WIDGET else _key_holder
 
     async def service(
@@ -80,8 +82,6 @@ def _service_for(role: Role) -> Callable[..., Awaitable[Service]]:
     return service
 
 
-MayChat = Annotated[Service, Depends(_service_for(Role.WIDGET))]
+MayChat = Annotated[Service, Depends(service_for(Role.WIDGET))]
 """Open to anybody on a widget's site. The use case must keep to what service/visitors.py allows."""
-MayAsk = Annotated[Service, Depends(_service_for(Role.ASK))]
-MayWrite = Annotated[Service, Depends(_service_for(Role.WRITE))]
-MayAdminister = Annotated[Service, Depends(_service_for(Role.ADMIN))]
+MayAsk = Annotated[Service, Depends(service_for(Role.ASK))]

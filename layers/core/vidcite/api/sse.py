@@ -1,4 +1,8 @@
-"""An answer as server-sent events."""
+"""An answer as server-sent events.
+
+FastAPI frames them. Its generator routes are not used: they send nothing until the first event, and stop the work when
+the client leaves.
+"""
 
 import asyncio
 import json
@@ -7,7 +11,7 @@ from collections.abc import AsyncIterator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from fastapi.responses import StreamingResponse
+from fastapi.sse import EventSourceResponse, format_sse_event
 
 from vidcite.api.problems import UNEXPECTED, status_of
 from vidcite.domain.answers import AnswerEvent, CitationEvent, StreamEvent, TextEvent
@@ -18,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 KEEP_ALIVE_SECONDS = 10.0  # Well within the 30 s after which CloudFront and most proxies drop a silent response.
 _DONE = "[DONE]"
-_COMMENT = ": waiting\n\n"
+_COMMENT = format_sse_event(comment="waiting")
 
 # A chat mostly waits on a model. With threads of their own, chats leave the server's 40 to the other routes, and go
 # on when their client leaves. Past this many they queue.
@@ -30,28 +34,24 @@ def finish_answers() -> None:
     _writers.shutdown(cancel_futures=True)
 
 
-class EventStream(StreamingResponse):
-    media_type = "text/event-stream"
-
-
-def stream_reply(reply: Reply) -> EventStream:
+def stream_reply(reply: Reply) -> EventSourceResponse:
     ids = {"X-Conversation-Id": str(reply.conversation_id), "X-Message-Id": str(reply.message_id)}
     return stream_events(reply.events, ids)
 
 
-def stream_events(events: Iterator[ChatEvent | StreamEvent], headers: Mapping[str, str]) -> EventStream:
+def stream_events(events: Iterator[ChatEvent | StreamEvent], headers: Mapping[str, str]) -> EventSourceResponse:
     """Starts the work at once, so the answer is stored even if the response is never read."""
     loop = asyncio.get_running_loop()
-    queue: asyncio.Queue[str | None] = asyncio.Queue()
+    queue: asyncio.Queue[bytes | None] = asyncio.Queue()
 
-    def send(text: str | None) -> None:
+    def send(text: bytes | None) -> None:
         with suppress(RuntimeError):  # The server is stopping, and its loop has closed.
             loop.call_soon_threadsafe(queue.put_nowait, text)
 
     def write() -> None:
         try:
             for event in events:
-                send("".join(encode(event)))
+                send(b"".join(encode(event)))
         except VidciteError as error:  # The status has been sent, so an event carries the failure.
             send(_named("error", {"status": status_of(error), "detail": str(error)}))
         except Exception:
@@ -62,11 +62,11 @@ def stream_events(events: Iterator[ChatEvent | StreamEvent], headers: Mapping[st
 
     _writers.submit(write)
     headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no", **headers}
-    return EventStream(_kept_alive(queue), headers=headers)
+    return EventSourceResponse(_kept_alive(queue), headers=headers)
 
 
-async def _kept_alive(queue: asyncio.Queue[str | None]) -> AsyncIterator[str]:
-    text: str | None = _COMMENT
+async def _kept_alive(queue: asyncio.Queue[bytes | None]) -> AsyncIterator[bytes]:
+    text: bytes | None = _COMMENT
     while text is not None:
         yield text
         try:
@@ -76,7 +76,7 @@ async def _kept_alive(queue: asyncio.Queue[str | None]) -> AsyncIterator[str]:
             text = _COMMENT
 
 
-def encode(event: ChatEvent | StreamEvent) -> Iterator[str]:
+def encode(event: ChatEvent | StreamEvent) -> Iterator[bytes]:
     if isinstance(event, TextEvent):
         # Split wherever it occurs: many clients look for it line by line, or after trimming.
         *heads, rest = event.text.split(_DONE)
@@ -92,10 +92,10 @@ def encode(event: ChatEvent | StreamEvent) -> Iterator[str]:
         yield from (_data(_DONE), _named("meta", event.model_dump(mode="json")))
 
 
-def _data(text: str) -> str:
-    return "".join(f"data: {line}\n" for line in text.split("\n")) + "\n"
+def _data(text: str) -> bytes:
+    return format_sse_event(data_str=text)
 
 
-def _named(name: str, body: object) -> str:
+def _named(name: str, body: object) -> bytes:
     """In ASCII, since some clients also break lines at U+2028."""
-    return f"event: {name}\ndata: {json.dumps(body, separators=(',', ':'))}\n\n"
+    return format_sse_event(event=name, data_str=json.dumps(body, separators=(",", ":")))

@@ -114,7 +114,7 @@ class AwsCore(Core):
         )
 
     @part
-    def reader(self) -> PictureReader:
+    def ocr(self) -> PictureReader:
         from vidcite.adapters.aws.reader import TextractReader
 
         return TextractReader(self.account.client("textract"))

@@ -1,4 +1,7 @@
-"""The parts of the product, wired to each other. Each is built, and its libraries imported, on first use."""
+"""The parts of the product, wired to each other. Each is built, and its libraries imported, on first use.
+
+A lambda here puts off building a part that most callers never need. No use case sees this class.
+"""
 
 from __future__ import annotations
 
@@ -8,12 +11,10 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import parse_qsl, urlsplit
 from uuid import UUID
 
 from vidcite.bootstrap.parts import part
 from vidcite.bootstrap.settings import Settings, revealed
-from vidcite.domain.blob_keys import SPANS_PATH
 from vidcite.domain.signing import Signer
 from vidcite.ports import (
     Blobs,
@@ -43,7 +44,6 @@ if TYPE_CHECKING:
     from vidcite.conversations.chat import Chat
     from vidcite.conversations.conversations import Conversations
     from vidcite.conversations.exports import Exports
-    from vidcite.domain.checks import CheckReport
     from vidcite.domain.sources import IngestJob
     from vidcite.index.analysis import Analyses
     from vidcite.index.indexing import Indexer
@@ -103,7 +103,7 @@ class Core(ABC):
 
     @part
     @abstractmethod
-    def reader(self) -> PictureReader: ...
+    def ocr(self) -> PictureReader: ...
 
     @part
     @abstractmethod
@@ -122,13 +122,9 @@ class Core(ABC):
         """Where spans are served, if not by the app."""
         return None
 
-    def span_key(self, link: str) -> str:
-        """The blob behind a signed link to a span, a reel or a page, cut now if it never was."""
-        address = urlsplit(link)
-        return self.spans.follow(address.path[address.path.index(SPANS_PATH) :], dict(parse_qsl(address.query))).key
-
+    @abstractmethod
     def read_span(self, link: str) -> bytes:
-        return self.blobs.get(self.span_key(link))
+        """The file behind a signed link to a frame or a page, from wherever spans are cut."""
 
     def link_origins(self) -> Sequence[str]:
         """The origins of links other than the app's own, for the web app's content security policy."""
@@ -201,7 +197,7 @@ class Core(ABC):
         return Subscriptions(self.catalog)
 
     @part
-    def links(self) -> LinkAdding:
+    def link_importer(self) -> LinkAdding:
         from vidcite.ingest.sources.link_adding import LinkAdding
         from vidcite.ingest.sources.links import LinkResolver
 
@@ -237,7 +233,7 @@ class Core(ABC):
             self.edits,
             speech=lambda: self.speech,
             voices=self.voices,
-            reader=lambda: self.reader,
+            reader=lambda: self.ocr,
             describer=lambda: self.language_model.describer,
             downloader=Downloader(lambda: self.fetcher, self.blobs, self.settings.download_timeout),
             languages=self.settings.caption_languages,
@@ -367,7 +363,7 @@ class Core(ABC):
     def spans(self) -> Spans:
         from vidcite.playback.span_files import Spans
 
-        return Spans(self.sources, self.blobs, self.signer, lambda: self.reader)
+        return Spans(self.sources, self.blobs, self.signer, lambda: self.ocr)
 
     @part
     def cache(self) -> AnswerCache:
@@ -442,10 +438,3 @@ class Core(ABC):
 
         stores = self.analyses, self.outline_store, self.catalog
         return Maps(*stores, self.embedder, self.asker, self.linker, self.language_model.json, self.runner)
-
-    def reindex(self, library: str, progress: Callable[[str, float], None]) -> int:
-        """Rebuilds the library's index with the current model, and counts its sources."""
-        return self.rebuilder.reindex(library, progress)
-
-    def check(self, library: str, *, repair: bool = False) -> CheckReport:
-        return self.checker.check(library, repair=repair)

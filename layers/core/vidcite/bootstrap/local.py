@@ -13,13 +13,12 @@ from vidcite.adapters.local.catalog import SqliteCatalog
 from vidcite.adapters.local.database import damaged_catalog, storage_errors
 from vidcite.adapters.local.presence import Presence, announced, running_server
 from vidcite.adapters.local.runner import ThreadRunner, source_lock
-from vidcite.adapters.local.salvage import keep_reserve, replace_catalog
+from vidcite.adapters.local.salvage import keep_reserve
 from vidcite.bootstrap.core import Core
 from vidcite.bootstrap.parts import part
 from vidcite.bootstrap.settings import Settings
 from vidcite.domain.blob_keys import SOURCES
-from vidcite.domain.checks import CheckReport, Problem
-from vidcite.domain.errors import DamagedCatalogError, InvalidInputError
+from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.sources import IngestJob
 from vidcite.ports import Embedder, Index, PictureReader, Runner, Speech, Voices
 
@@ -28,7 +27,6 @@ if TYPE_CHECKING:
     from vidcite.ingest.sources.local_attaching import LocalAttaching
     from vidcite.ingest.sources.syncing import Syncing
 
-DEFAULT_PORT = 8000
 _LINK_SECRET = "settings", "link-secret"
 
 
@@ -44,7 +42,7 @@ class LocalCore(Core):
     @part
     def catalog(self) -> SqliteCatalog:
         path = self.home / "catalog.sqlite"
-        if not (path.exists() and path.stat().st_size) and self._stored_libraries():
+        if not (path.exists() and path.stat().st_size) and self.stored_libraries():
             raise damaged_catalog(path, "missing")
         catalog = SqliteCatalog(path)
         keep_reserve(self.home / "reserve")
@@ -76,7 +74,7 @@ class LocalCore(Core):
         return None if self.settings.speaker_model == "none" else SegmentationVoices(self.settings.speaker_model)
 
     @part
-    def reader(self) -> PictureReader:
+    def ocr(self) -> PictureReader:
         from vidcite.adapters.ocr import RapidOcrReader
 
         return RapidOcrReader()
@@ -90,7 +88,13 @@ class LocalCore(Core):
         from vidcite.ingest.sources.adding import Adding
 
         return Adding(
-            self.sources, self.steps, self.rebuilder, self.youtube_intake, self.links, self.blobs.refer, self.lock
+            self.sources,
+            self.steps,
+            self.rebuilder,
+            self.youtube_intake,
+            self.link_importer,
+            self.blobs.refer,
+            self.lock,
         )
 
     @part
@@ -104,7 +108,7 @@ class LocalCore(Core):
         from vidcite.ingest.sources.folders import Folders
         from vidcite.ingest.sources.syncing import Syncing
 
-        return Syncing(Folders(self.adding, self.subscriptions), self.links)
+        return Syncing(Folders(self.adding, self.subscriptions), self.link_importer)
 
     @part
     def _secret(self) -> str:
@@ -114,6 +118,9 @@ class LocalCore(Core):
 
     def link_secret(self) -> str:
         return self._secret
+
+    def read_span(self, link: str) -> bytes:
+        return self.blobs.get(self.spans.follow_link(link).key)
 
     def lock(self, source_id: UUID) -> AbstractContextManager[object]:
         return source_lock(self.home / "locks", source_id)
@@ -129,28 +136,7 @@ class LocalCore(Core):
         with storage_errors(self.home):
             (self.home / "reserve").unlink(missing_ok=True)
 
-    def check(self, library: str, *, repair: bool = False) -> CheckReport:
-        """A catalog that is lost holds every library's sources, so all of them are restored."""
-        try:
-            self.catalog.verify()
-        except DamagedCatalogError as error:
-            if not repair:
-                return CheckReport(sources=0, problems=[Problem(kind="catalog", message=str(error))])
-        else:
-            return super().check(library, repair=repair)
-        kept = replace_catalog(self.home / "catalog.sqlite")
-        for name in [name for name in vars(self) if isinstance(getattr(type(self), name, None), part)]:
-            del vars(self)[name]  # They hold the old file open.
-        reports = {}
-        for each in {library, *self._stored_libraries()}:
-            reports[each] = super().check(each, repair=True)
-            self.indexer.rebuild(each)  # The catalog also said which of the two indexes was live.
-        cause = f"damaged, and is kept as {kept.name}" if kept else "missing"
-        message = f"The catalog was {cause}. Keys and conversations may be lost. Restart a server that is running."
-        reports[library].problems.insert(0, Problem(kind="catalog", message=message, repaired=True))
-        return reports[library]
-
-    def _stored_libraries(self) -> list[str]:
+    def stored_libraries(self) -> list[str]:
         return [folder.name for folder in (self.home / "blobs" / SOURCES).glob("*") if any(folder.glob("*/*"))]
 
     def announced(self, url: str, secret: str) -> AbstractContextManager[None]:
@@ -165,10 +151,6 @@ class LocalCore(Core):
         """The address of the server that is running over this folder."""
         server = running_server(self.home)
         return self.settings.public_url or (server.url if server else None)
-
-    def base_url(self) -> str:
-        """Where links made outside a request point. They work whenever `vidcite serve` runs there."""
-        return self.served_at() or f"http://127.0.0.1:{DEFAULT_PORT}/"
 
     def _ingest(self, job: IngestJob) -> None:
         from vidcite.ingest.pipeline import run_unattended

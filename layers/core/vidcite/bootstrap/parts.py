@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["part"]
+__all__ = ["drop_parts", "part"]
 
 if TYPE_CHECKING:
     from functools import cached_property as part
@@ -22,3 +22,9 @@ else:
                 if self._build.__name__ not in vars(core):
                     vars(core)[self._build.__name__] = self._build(core)
             return vars(core)[self._build.__name__]
+
+
+def drop_parts(core: object) -> None:
+    """Each is built anew on its next use."""
+    for name in [name for name in vars(core) if isinstance(getattr(type(core), name, None), part)]:
+        del vars(core)[name]

@@ -12,6 +12,7 @@ from typer import Exit, Option, Typer
 from vidcite.cli import (
     admin,
     asking,
+    clips,
     content,
     conversations,
     corrections,
@@ -20,20 +21,30 @@ from vidcite.cli import (
     mentions,
     notes,
     operating,
-    reels,
     sources,
 )
-from vidcite.cli.terminal import DOWNLOAD_LOGGER, notes_from, out, print_error
+from vidcite.cli.terminal import CLIENT_LOGGER, DOWNLOAD_LOGGER, notes_from, out, print_error
 from vidcite.domain.errors import VidciteError
 
 _GC_THRESHOLD = 50_000  # Allocations. At Python's 700, collecting during imports is a tenth of a command's start.
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for group in (asking, mentions, excerpts, conversations, corrections, sources, content, maps, notes, reels, operating):
-    app.add_typer(group.commands)
-app.add_typer(conversations.stored, name="conversations")
-app.add_typer(admin.commands, name="admin")
-app.add_typer(operating.keys, name="keys")
+_PANELS = {  # The headings of --help.
+    "Add and manage sources": [sources.commands],
+    "Ask and search": [asking.commands, conversations.commands, mentions.commands],
+    "Study a source": [content.commands, maps.commands, notes.commands],
+    "Save clips": [clips.commands],
+    "Correct transcripts": [corrections.commands],
+    "Give evidence to an assistant or a script": [excerpts.commands],
+    "Serve and maintain": [operating.commands, admin.commands],
+}
+for panel, groups in _PANELS.items():
+    for group in groups:
+        app.add_typer(group)
+        for command in group.registered_commands:
+            command.rich_help_panel = panel
+        for subgroup in group.registered_groups:
+            subgroup.rich_help_panel = panel
 
 
 def _print_version(asked: bool) -> None:
@@ -57,7 +68,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        with notes_from(DOWNLOAD_LOGGER):
+        with notes_from(DOWNLOAD_LOGGER), notes_from(CLIENT_LOGGER):
             app(prog_name="vidcite")
     except VidciteError as error:
         print_error(str(error))

@@ -3,28 +3,32 @@
 from typing import Annotated
 
 from rich.table import Table
-from typer import Option, Typer
+from typer import Option
 
-from vidcite.cli import options
 from vidcite.cli.conversations import ConversationId
+from vidcite.cli.options import (
+    AsJson,
+    Commands,
+    TheLibrary,
+)
 from vidcite.cli.terminal import out, plain, print_json
 from vidcite.domain.controls import one_line
 from vidcite.domain.conversations import FlagFilter
 
-commands = Typer(help="Review everybody's conversations, and see how the answers fare.", no_args_is_help=True)
+admin = Commands(name="admin", help="Review everybody's conversations, and see how they fare.", no_args_is_help=True)
+commands = Commands()
+commands.add_typer(admin)
 
 
-@commands.command()
+@admin.command()
 def flagged(
+    library: TheLibrary,
     flag: Annotated[FlagFilter, Option(help="Why they need a person.")] = "any",
     handled: Annotated[bool, Option("--handled", help="Those that were dealt with, instead.")] = False,
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """List the conversations that need a person."""
-    found = list(options.backend(library, url, key).admin.conversations(flag, handled))
+    found = library.flagged(flag, handled=handled)
     table = Table("Id", "Who", "Why", "Title", box=None, pad_edge=False)
     table.columns[0].no_wrap = True
     for each in found:
@@ -35,29 +39,17 @@ def flagged(
     print_json({"conversations": found}) if as_json else out.print(table if found else "None.", soft_wrap=False)
 
 
-@commands.command("handled")
-def mark_handled(
-    conversation: ConversationId,
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
-) -> None:
+@admin.command("handled")
+def mark_handled(library: TheLibrary, conversation: ConversationId, as_json: AsJson = False) -> None:
     """Take a conversation off that list, until it needs a person again."""
-    marked = options.backend(library, url, key).admin.mark_handled(conversation)
+    marked = library.mark_handled(conversation)
     print_json(marked) if as_json else out.print(plain(f"Handled: {marked.title}"))
 
 
-@commands.command()
-def analytics(
-    days: int = 30,
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
-) -> None:
+@admin.command()
+def analytics(library: TheLibrary, days: int = 30, as_json: AsJson = False) -> None:
     """Count the answers, and show what was cited most and what went unanswered."""
-    report = options.backend(library, url, key).admin.analytics(days)
+    report = library.analytics(days)
     if as_json:
         print_json(report)
         return

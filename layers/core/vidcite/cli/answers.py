@@ -7,28 +7,28 @@ from typing import TypeVar
 from rich.live import Live
 from rich.text import Text
 
-from vidcite.backends import Backend
 from vidcite.cli.terminal import out, plain, print_note
 from vidcite.domain.answers import EXTRACTIVE, QueryResponse, band, warnings_of
 from vidcite.domain.citations import Citation
 from vidcite.domain.controls import one_line
 from vidcite.domain.evidence import ChunkModality
-from vidcite.domain.sources import Scope
+from vidcite.library import Library
+from vidcite.service.sources import Filters
 
 R = TypeVar("R", bound=QueryResponse)
 
 
-def explain_emptiness(backend: Backend, library: str, scope: Scope) -> None:
+def explain_emptiness(library: Library, filters: Filters) -> None:
     """A mistyped library or tag would otherwise pass for a real "no"."""
-    if not any(backend.sources.all(Scope())):
-        print_note(f"The library {library!r} is empty. Add sources with `vidcite add`.")
-    elif not any(backend.sources.all(scope)):
+    if not library.sources():
+        print_note(f"The library {library.name!r} is empty. Add sources with `vidcite add`.")
+    elif not library.sources(**filters):
         print_note("No source passes these filters. `vidcite list` shows their tags and dates.")
-    elif scope.speaker:
-        print_note(f"Only the words of {scope.speaker!r} count. `vidcite speakers SOURCE` shows who speaks.")
+    elif speaker := filters.get("speaker"):
+        print_note(f"Only the words of {speaker!r} count. `vidcite speakers SOURCE` shows who speaks.")
 
 
-def print_answer(backend: Backend, write: Callable[[Callable[[str], object]], R]) -> R:
+def print_answer(library: Library, write: Callable[[Callable[[str], object]], R]) -> R:
     """`write` hands over the text as it comes, and gives the whole answer. A terminal then gets its marks."""
     if out.is_terminal:
         text = Text()
@@ -39,7 +39,7 @@ def print_answer(backend: Backend, write: Callable[[Callable[[str], object]], R]
     else:
         response = write(lambda more: out.print(plain(more), end=""))
         out.print("\n")
-    _print_support(backend, response)
+    _print_support(library, response)
     return response
 
 
@@ -49,11 +49,11 @@ def _marked(response: QueryResponse) -> Text:
     return Text.assemble(*(plain(part, "bold underline" * (at % 2)) for at, part in enumerate(parts)))
 
 
-def _print_support(backend: Backend, response: QueryResponse) -> None:
-    print_citations(backend, response.citations, quotes=response.model != EXTRACTIVE)
+def _print_support(library: Library, response: QueryResponse) -> None:
+    print_citations(library, response.citations, quotes=response.model != EXTRACTIVE)
     if response.nearest:
         out.print(plain("The nearest moments, which are not an answer:\n", "dim"))
-        print_citations(backend, response.nearest, numbered=False)
+        print_citations(library, response.nearest, numbered=False)
     for warning in warnings_of(response.answer, response.claims):
         out.print(plain(warning, "yellow"))
     author = "Extractive answer" if response.model == EXTRACTIVE else f"Written by {response.model}"
@@ -63,7 +63,7 @@ def _print_support(backend: Backend, response: QueryResponse) -> None:
 
 
 def print_citations(
-    backend: Backend, citations: Sequence[Citation], quotes: bool = True, numbered: bool = True
+    library: Library, citations: Sequence[Citation], quotes: bool = True, numbered: bool = True
 ) -> None:
     for number, citation in enumerate(citations, 1):
         shown = ", on screen" if citation.modality is ChunkModality.FRAME else ""
@@ -79,6 +79,6 @@ def print_citations(
             out.print(plain(f"    “{one_line(citation.quote)}”"))
         elif quotes and citation.description:
             out.print(plain(f"    A model's description: {one_line(citation.description)}", "italic"))
-        for link in filter(None, (backend.content.link_to_open(citation), citation.source_urls.get("page"))):
+        for link in filter(None, (library.service.sources.link_to_open(citation), citation.source_urls.get("page"))):
             out.print(plain(f"    {link}", "blue"))
         out.print()

@@ -3,36 +3,32 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
-from vidcite.backends import scope_of, warm_asking
-from vidcite.cli import options
 from vidcite.cli.answers import explain_emptiness, print_answer, print_citations
+from vidcite.cli.options import (
+    AsJson,
+    Commands,
+    TheFilters,
+    WarmLibrary,
+)
 from vidcite.cli.terminal import note_outdated, out, print_json
 from vidcite.domain.answers import AnswerEvent, QueryResponse, TextEvent
 
-commands = Typer()
+commands = Commands()
 
 
 @commands.command()
 def ask(
+    library: WarmLibrary,
+    filters: TheFilters,
     question: Annotated[list[str], Argument(metavar="QUESTION")],
-    sources: options.Sources = None,
-    tags: options.Tags = None,
-    start: options.RecordedFrom = None,
-    end: options.RecordedTo = None,
-    speaker: options.Speaker = None,
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Answer a question from the sources, with a citation for each claim."""
-    backend = options.backend(library, url, key)
-    scope = scope_of(backend, sources, tags=tags, recorded_from=start, recorded_to=end, speaker=speaker)
 
     def write(on_text: Callable[[str], object]) -> QueryResponse:
-        for event in warm_asking(backend).stream(" ".join(question), scope):
+        for event in library.stream(" ".join(question), **filters):
             if isinstance(event, TextEvent):
                 on_text(event.text)
             elif isinstance(event, AnswerEvent):
@@ -40,38 +36,30 @@ def ask(
         return response
 
     if as_json:
-        print_json(response := warm_asking(backend).ask(" ".join(question), scope))
+        print_json(response := library.ask(" ".join(question), **filters))
     else:
-        response = print_answer(backend, write)
+        response = print_answer(library, write)
     if not response.retrieved_docs_count:
-        explain_emptiness(backend, library, scope)
+        explain_emptiness(library, filters)
     if response.used_fallback and not as_json:
-        note_outdated(backend.maintenance.outdated())
+        note_outdated(library.service.sources.outdated())
 
 
 @commands.command()
 def search(
+    library: WarmLibrary,
+    filters: TheFilters,
     query: Annotated[list[str], Argument(metavar="QUERY")],
     limit: Annotated[int, Option(help="How many moments to show.")] = 5,
-    sources: options.Sources = None,
-    tags: options.Tags = None,
-    start: options.RecordedFrom = None,
-    end: options.RecordedTo = None,
-    speaker: options.Speaker = None,
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Find the moments that match, best first."""
-    backend = options.backend(library, url, key)
-    scope = scope_of(backend, sources, tags=tags, recorded_from=start, recorded_to=end, speaker=speaker)
-    citations = warm_asking(backend).search(" ".join(query), scope, limit)
+    citations = library.search(" ".join(query), limit=limit, **filters)
     if not citations:
-        explain_emptiness(backend, library, scope)
+        explain_emptiness(library, filters)
     if as_json:
         print_json({"citations": citations})
     elif citations:
-        print_citations(backend, citations)
+        print_citations(library, citations)
     else:
         out.print("Nothing was found.")

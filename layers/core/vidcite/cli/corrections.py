@@ -3,54 +3,51 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
-from vidcite.backends import Backend, reword_at, scope_of, undo_correction
-from vidcite.cli import options
-from vidcite.cli.terminal import out, plain, print_json, print_note, progress_bars
+from vidcite.cli.options import (
+    AsJson,
+    Commands,
+    SourceName,
+    Sources,
+    TheLibrary,
+)
+from vidcite.cli.terminal import out, plain, print_json, print_note, progress_bar
 from vidcite.domain.controls import one_line
-from vidcite.domain.edits import Attribution, Corrected, Edit, FindAndReplace, Renaming, Replacement
-from vidcite.domain.errors import validated
+from vidcite.domain.edits import Attribution, Corrected, Edit, Renaming, Replacement
 from vidcite.domain.mentions import count_of
-from vidcite.domain.sources import Scope
-from vidcite.domain.time import format_clock, parse_clock
+from vidcite.domain.time import format_clock
+from vidcite.library import Library
 
-commands = Typer()
+commands = Commands()
 
 _SHOWN_SENTENCES = 10
 
 
 @commands.command()
 def correct(
+    library: TheLibrary,
     find: Annotated[str, Argument(help="Whole words, in any case.")],
     replace: str,
-    sources: options.Sources = None,
+    sources: Sources = None,
     preview: Annotated[bool, Option("--preview", help="Only show what would change.")] = False,
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Replace words in the transcripts. Without --source, also in those that are added later."""
-    backend = options.backend(library, url, key)
-    request = validated(FindAndReplace, find=find, replace=replace, source_ids=scope_of(backend, sources).source_ids)
-    result = backend.corrections.preview(request) if preview else backend.corrections.correct(request)
-    print_json(result) if as_json else _print_result(result, request)
+    result = library.correct(find, replace, sources=sources, preview=preview)
+    print_json(result) if as_json else _print_result(result, find, replace, everywhere=not sources)
 
 
 @commands.command()
 def reword(
-    source: options.SourceName,
+    library: TheLibrary,
+    source: SourceName,
     time: Annotated[str, Argument(help="When the sentence is said, as the transcript shows it: 12:05.")],
     text: Annotated[str, Argument(help="The whole sentence, as it should read.")],
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Edit one sentence of a transcript. Its times stay."""
-    backend = options.backend(library, url, key)
-    sentence = reword_at(backend, backend.sources.named(source).id, parse_clock(time), text)
+    sentence = library.reword(source, time, text)
     if as_json:
         print_json({"sentence": sentence})
     else:
@@ -58,18 +55,10 @@ def reword(
 
 
 @commands.command()
-def voices(
-    source: options.SourceName,
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
-) -> None:
+def voices(library: TheLibrary, source: SourceName, as_json: AsJson = False) -> None:
     """Tell apart the voices in a recording that has no speakers, without transcribing it again."""
-    backend = options.backend(library, url, key)
-    found = backend.sources.named(source)
-    with progress_bars() as watch:
-        names = backend.corrections.tell_voices_apart(found.id, watch(found.title))
+    with progress_bar() as progress:
+        names = library.tell_voices_apart(source, progress=progress)
     if as_json:
         print_json({"speakers": names})
     else:
@@ -77,19 +66,13 @@ def voices(
 
 
 @commands.command()
-def corrections(
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
-) -> None:
+def corrections(library: TheLibrary, as_json: AsJson = False) -> None:
     """List the library's corrections, oldest first."""
-    backend = options.backend(library, url, key)
-    edits = backend.corrections.all()
+    edits = library.corrections()
     if as_json:
         print_json({"corrections": edits})
         return
-    for line, edit in zip(_described(backend, edits), edits, strict=True):
+    for line, edit in zip(_described(library, edits), edits, strict=True):
         out.print(plain(f"{str(edit.id)[:8]}  {edit.made_at.astimezone():%F}  ", "dim") + plain(line))
     if not edits:
         out.print("There are no corrections. `vidcite correct FIND REPLACE` makes one.")
@@ -97,28 +80,25 @@ def corrections(
 
 @commands.command()
 def undo(
+    library: TheLibrary,
     correction: Annotated[str | None, Argument(metavar="[ID]", help="As `vidcite corrections` shows it.")] = None,
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Take back a correction: the latest, unless one is named."""
-    backend = options.backend(library, url, key)
-    edit = undo_correction(backend, correction)
-    print_json({"undone": edit}) if as_json else out.print(plain(f"Undone: {_described(backend, [edit])[0]}"))
+    edit = library.undo(correction)
+    print_json({"undone": edit}) if as_json else out.print(plain(f"Undone: {_described(library, [edit])[0]}"))
 
 
-def _print_result(result: Corrected, request: FindAndReplace) -> None:
+def _print_result(result: Corrected, find: str, replace: str, *, everywhere: bool) -> None:
     for each in result.sentences[: _SHOWN_SENTENCES if result.id else None]:
-        (after := plain(each.after)).highlight_words([request.replace], "bold underline", case_sensitive=False)
+        (after := plain(each.after)).highlight_words([replace], "bold underline", case_sensitive=False)
         out.print(plain(f"{each.title} {format_clock(each.start_time)}  ", "dim") + after)
     if result.count:
         verb = "Changed" if result.id else "Would change"
         out.print(f"{verb} {count_of(result.count, 'place')} in {count_of(result.sources, 'source')}.")
     else:
-        later = " It will apply to sources that are added later." if result.id and not request.source_ids else ""
-        out.print(plain(f"No transcript has {request.find!r} to change.{later}"))
+        later = " It will apply to sources that are added later." if result.id and everywhere else ""
+        out.print(plain(f"No transcript has {find!r} to change.{later}"))
     if result.similar:
         out.print(plain(f"Near spellings: {', '.join(f'{each.text} ({each.count})' for each in result.similar)}"))
     if result.pending:
@@ -127,8 +107,8 @@ def _print_result(result: Corrected, request: FindAndReplace) -> None:
         out.print(plain(f"`vidcite undo {str(result.id)[:8]}` takes it back.", "dim"))
 
 
-def _described(backend: Backend, edits: Sequence[Edit]) -> list[str]:
-    titles = {source.id: one_line(source.title) for source in backend.sources.all(Scope())}
+def _described(library: Library, edits: Sequence[Edit]) -> list[str]:
+    titles = {source.id: one_line(source.title) for source in library.sources()}
     places = (", ".join(titles.get(each, "a removed source") for each in edit.source_ids) for edit in edits)
     return [f"{_change(edit)} in {place or 'all sources'}" for edit, place in zip(edits, places, strict=True)]
 

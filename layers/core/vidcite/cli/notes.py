@@ -3,10 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
-from vidcite.backends import ready_sources, scope_of
-from vidcite.cli import options
+from vidcite.cli.options import (
+    AsJson,
+    Commands,
+    SourceFilters,
+    TheLibrary,
+)
 from vidcite.cli.terminal import out, plain, print_json, print_note, print_text
 from vidcite.domain.answers import doubt_of
 from vidcite.domain.citations import DocumentCitation
@@ -14,7 +18,7 @@ from vidcite.domain.notes import HEADINGS, NoteLine, Notes, NotesFormat
 from vidcite.domain.time import format_clock
 from vidcite.note_folder import NoteFolder
 
-commands = Typer()
+commands = Commands()
 
 _ACTIONS = {
     "written": "Wrote",
@@ -25,6 +29,8 @@ _ACTIONS = {
 
 @commands.command()
 def notes(
+    library: TheLibrary,
+    filters: SourceFilters,
     names: Annotated[
         list[str] | None, Argument(metavar="[SOURCE]...", help="Ids, titles or file names. Default: every source.")
     ] = None,
@@ -32,35 +38,28 @@ def notes(
         Path | None, Option("--output", "-o", metavar="FOLDER", help="Write a Markdown file for each source here.")
     ] = None,
     format: Annotated[NotesFormat | None, Option(help="Export instead of listing.")] = None,
-    tags: options.Tags = None,
-    recorded_from: options.RecordedFrom = None,
-    recorded_to: options.RecordedTo = None,
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Print a source's summary, key points, decisions and action items, each with its place."""
-    backend = options.backend(library, url, key)
-    scope = scope_of(backend, names, tags=tags, recorded_from=recorded_from, recorded_to=recorded_to)
-    sources, as_json = ready_sources(backend, scope), as_json or format == "json"
+    scope = library.service.sources.scope(**filters | {"sources": names})
+    sources, as_json = library.service.sources.ready(scope), as_json or format == "json"
     if not sources:
         print_note("No source is ready. Add one, wait until it is processed, or loosen the filters.")
     if output:
         folder, saved = NoteFolder(output), []
         for source in sources:
-            saved.append(file := folder.save(source, backend.outline.export_notes(source.id)))
+            saved.append(file := folder.save(source, library.notes(source, "markdown")))
             if not as_json:
                 out.print(plain(f"{_ACTIONS[file.action]} {file.path}"))
         if as_json:
             print_json({"files": [each._asdict() for each in saved]})
     elif as_json:
-        found = [backend.outline.notes(source.id) for source in sources]
+        found = [library.notes(source) for source in sources]
         print_json(found[0] if len(names or ()) == len(found) == 1 else {"notes": found})
     elif format:
-        print_text("\n".join(backend.outline.export_notes(source.id) for source in sources))
+        print_text("\n".join(library.notes(source, "markdown") for source in sources))
     else:
-        notices = {_print(backend.outline.notes(source.id)): None for source in sources}
+        notices = {_print(library.notes(source)): None for source in sources}
         for notice in filter(None, notices):
             print_note(notice)
 

@@ -3,9 +3,15 @@
 from typing import Annotated
 
 from rich.table import Table
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Exit, Option
 
-from vidcite.cli import options
+from vidcite.cli.options import (
+    AsJson,
+    Commands,
+    LibraryName,
+    OperatedService,
+    Stack,
+)
 from vidcite.cli.terminal import err, note_outdated, out, plain, print_json, print_note, progress_bars
 from vidcite.domain.access import DEFAULT_DAILY_CAP, Role, WidgetLimits
 from vidcite.domain.controls import one_line
@@ -14,16 +20,17 @@ from vidcite.service import DEFAULT_PORT, Installation
 
 _STATUS_COLOURS = {"ok": "green", "warning": "yellow", "failed": "bold red"}
 
-commands = Typer()
-keys = Typer(help="Make, list and revoke access keys.", no_args_is_help=True)
+commands = Commands()
+keys = Commands(name="keys", help="Make, list and revoke access keys.", no_args_is_help=True)
+commands.add_typer(keys)
 
 
 @commands.command()
 def serve(
     host: Annotated[str, Option(help="Anything but loopback needs a key to exist.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535)] = DEFAULT_PORT,
-    library: options.Library = "default",
-    as_json: options.AsJson = False,
+    library: LibraryName = "default",
+    as_json: AsJson = False,
 ) -> None:
     """Serve the web app and the HTTP API, for every library."""
     from vidcite.api.server import LocalServer
@@ -36,17 +43,10 @@ def serve(
 
 
 @commands.command()
-def reindex(
-    library: options.Library = "default",
-    stack: options.Stack = None,
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
-) -> None:
+def reindex(service: OperatedService, as_json: AsJson = False) -> None:
     """Rebuild the search index, as after an upgrade or a change of embedding model."""
-    backend = options.backend_or_stack(library, url, key, stack)
     with progress_bars() as watch:
-        done = backend.maintenance.reindex(watch(library))
+        done = service.maintenance.reindex(progress=watch("The library"))
     if as_json:
         print_json(done)
     else:
@@ -57,7 +57,7 @@ def reindex(
 def doctor(
     aws: Annotated[bool, Option("--aws", help="Check your AWS account and region, before a deploy.")] = False,
     stack: Annotated[str | None, Option(help="Prove this deployed stack, in a scratch library.")] = None,
-    as_json: options.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Say what is missing and how to mend it: on this computer, in an AWS account, or in a deployment."""
     from vidcite.doctor import examine
@@ -81,15 +81,12 @@ def doctor(
 
 @commands.command()
 def check(
+    service: OperatedService,
     repair: Annotated[bool, Option("--repair", help="Rebuild whatever can be derived.")] = False,
-    library: options.Library = "default",
-    stack: options.Stack = None,
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Compare the catalog, the stored files and the index. Exits with 1 if anything is wrong."""
-    report = options.backend_or_stack(library, url, key, stack).maintenance.check(repair=repair)
+    report = service.maintenance.repair() if repair else service.maintenance.check()
     if as_json:
         print_json(report)
     else:
@@ -123,9 +120,9 @@ def create(
     daily_cap: Annotated[
         int | None, Option(min=1, help=f"The most questions a widget takes in a day. Default: {DEFAULT_DAILY_CAP}.")
     ] = None,
-    library: options.Library = "default",
-    stack: options.Stack = None,
-    as_json: options.AsJson = False,
+    library: LibraryName = "default",
+    stack: Stack = None,
+    as_json: AsJson = False,
 ) -> None:
     """Make a key for one library. From the first key on, the server asks everyone for one."""
     widget = None
@@ -144,9 +141,7 @@ def create(
 
 
 @keys.command("list")
-def list_keys(
-    library: options.Library = "default", stack: options.Stack = None, as_json: options.AsJson = False
-) -> None:
+def list_keys(library: LibraryName = "default", stack: Stack = None, as_json: AsJson = False) -> None:
     """List a library's keys."""
     found = Installation.configured(stack).keys(library)
     table = Table("Id", "Role", "Made", "Name", box=None, pad_edge=False)
@@ -166,9 +161,9 @@ def list_keys(
 @keys.command()
 def revoke(
     key_id: Annotated[str, Argument(metavar="ID")],
-    library: options.Library = "default",
-    stack: options.Stack = None,
-    as_json: options.AsJson = False,
+    library: LibraryName = "default",
+    stack: Stack = None,
+    as_json: AsJson = False,
 ) -> None:
     """Revoke a key. It stops working at once."""
     installation = Installation.configured(stack)
@@ -179,7 +174,7 @@ def revoke(
 
 
 @keys.command()
-def disable(as_json: options.AsJson = False) -> None:
+def disable(as_json: AsJson = False) -> None:
     """Let this computer's users into every library without a key again. Revoke all keys first."""
     Installation.configured().stop_requiring_keys()
     print_json({"keys_required": False}) if as_json else out.print("Keys are off. Only this computer is served.")

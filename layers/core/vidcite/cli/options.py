@@ -1,38 +1,115 @@
-"""Options that several commands share, and the library that they name."""
+"""Options that several commands share. A parameter typed `TheLibrary` or `TheFilters` stands for several of them."""
 
+from collections.abc import Callable
 from datetime import datetime
-from typing import Annotated
+from functools import wraps
+from inspect import Parameter, Signature, isfunction, signature
+from typing import Annotated, Any, TypeVar
 
-from typer import Argument, Option
+from typer import Argument, Option, Typer
 
-from vidcite.backends import Backend, open_backend
-from vidcite.cli.terminal import print_note
 from vidcite.domain.blob_keys import check_library
-from vidcite.service import Installation
+from vidcite.library import Library
+from vidcite.service import Installation, Service
+from vidcite.service.sources import Filters
 
-Library = Annotated[
+F = TypeVar("F", bound=Callable[..., Any])
+
+LibraryName = Annotated[
     str, Option("--library", envvar="VIDCITE_LIBRARY", callback=check_library, help="The library to use.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
-Url = Annotated[str | None, Option("--url", envvar="VIDCITE_URL", help="Use the server or deployment at this address.")]
-Key = Annotated[str | None, Option("--key", envvar="VIDCITE_KEY", help="The key for --url.")]
 Stack = Annotated[str | None, Option("--stack", help="Use this deployed stack, with your AWS credentials.")]
-
 SourceName = Annotated[str, Argument(metavar="SOURCE", help="The source's id, title or file name.")]
 Sources = Annotated[list[str] | None, Option("--source", help="Only this source: id, title or file name. Repeatable.")]
-Tags = Annotated[list[str] | None, Option("--tag", help="Only sources with this tag. Repeatable.")]
-Speaker = Annotated[str | None, Option("--speaker", metavar="NAME", help="Only what this speaker says.")]
-RecordedFrom = Annotated[datetime | None, Option("--from", formats=["%Y-%m-%d"], help="Recorded on or after this day.")]
-RecordedTo = Annotated[datetime | None, Option("--to", formats=["%Y-%m-%d"], help="Recorded on or before this day.")]
+
+_Url = Annotated[
+    str | None, Option("--url", envvar="VIDCITE_URL", help="Use the server or deployment at this address.")
+]
+_Key = Annotated[str | None, Option("--key", envvar="VIDCITE_KEY", help="The key for --url.")]
+_DAY = ["%Y-%m-%d"]
 
 
-def backend(library: str, url: str | None, key: str | None) -> Backend:
-    return open_backend(
-        library, url, key, on_pause=lambda wait: print_note(f"The server asks for a pause of {wait} s.")
-    )
+def _library(library_name: LibraryName = "default", url: _Url = None, key: _Key = None) -> Library:
+    return Library(library_name, url=url, key=None if url is None else key)
 
 
-def backend_or_stack(library: str, url: str | None, key: str | None, stack: str | None) -> Backend:
+def _warm_library(library_name: LibraryName = "default", url: _Url = None, key: _Key = None) -> Library:
+    """For a command that asks once: a server that is running over the same folder has its models loaded already."""
+    library = _library(library_name, url, key)
+    if url is None and (running := Installation.on_this_computer().running_server(library_name)):
+        from vidcite.client import Connection, RemoteAsking, remote
+
+        if (server := Connection(*running, library_name, direct=True)).responds():
+            library.service.asking = remote(RemoteAsking, server)
+    return library
+
+
+def _operated(
+    library_name: LibraryName = "default", stack: Stack = None, url: _Url = None, key: _Key = None
+) -> Service:
     """For maintenance. A stack wins over an address, which may only be lying in the environment."""
     installation = Installation.configured(stack)
-    return backend(library, url, key) if url and installation.is_local else installation.library(library)
+    local_or_stack = not (url and installation.is_local)
+    return installation.library(library_name) if local_or_stack else _library(library_name, url, key).service
+
+
+def _source_filters(
+    tags: Annotated[list[str] | None, Option("--tag", help="Only sources with this tag. Repeatable.")] = None,
+    first_day: Annotated[datetime | None, Option("--from", formats=_DAY, help="Recorded on or after this day.")] = None,
+    last_day: Annotated[datetime | None, Option("--to", formats=_DAY, help="Recorded on or before this day.")] = None,
+) -> Filters:
+    return Filters(tags=tags, recorded_from=first_day, recorded_to=last_day)
+
+
+SourceFilters = Annotated[Filters, _source_filters]
+
+
+def _filters(
+    by_source: SourceFilters,
+    sources: Sources = None,
+    speaker: Annotated[str | None, Option("--speaker", metavar="NAME", help="Only what this speaker says.")] = None,
+) -> Filters:
+    return by_source | Filters(sources=sources, speaker=speaker)
+
+
+TheFilters = Annotated[Filters, _filters]
+TheLibrary = Annotated[Library, _library]
+WarmLibrary = Annotated[Library, _warm_library]
+OperatedService = Annotated[Service, _operated]
+
+
+class Commands(Typer):
+    """Typer, where a parameter that is annotated with a function takes that function's options, and gets its result."""
+
+    def command(self, name: str | None = None, **options: Any) -> Callable[[F], F]:
+        register = super().command(name, **options)
+
+        def decorate(function: F) -> F:
+            register(_expanded(function))
+            return function
+
+        return decorate
+
+
+def _expanded(function: Callable[..., Any]) -> Callable[..., Any]:
+    own, makers = [], {}
+    for each in signature(function).parameters.values():
+        if isfunction(maker := getattr(each.annotation, "__metadata__", [None])[0]):
+            makers[each.name] = _expanded(maker)
+        else:
+            own.append(each)
+
+    @wraps(function)
+    def run(**given: object) -> object:
+        made = {
+            name: make(**{each: given.pop(each) for each in signature(make).parameters})
+            for name, make in makers.items()
+        }
+        return function(**given, **made)
+
+    shared = (each for make in makers.values() for each in signature(make).parameters.values())
+    parameters = [each.replace(kind=Parameter.KEYWORD_ONLY) for each in (*own, *shared)]
+    vars(run)["__signature__"] = Signature(parameters)
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run

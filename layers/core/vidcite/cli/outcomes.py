@@ -4,15 +4,7 @@ from collections.abc import Callable, Iterator
 
 from typer import Exit
 
-from vidcite.cli.terminal import (
-    err,
-    out,
-    plain,
-    print_error,
-    print_json,
-    print_note,
-    progress_bars,
-)
+from vidcite.cli.terminal import err, out, plain, print_error, print_json, print_note, progress_bars
 from vidcite.domain.errors import NotFoundError
 from vidcite.domain.sources import Source
 from vidcite.domain.time import format_clock

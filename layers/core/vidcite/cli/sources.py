@@ -2,33 +2,33 @@
 
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from rich.console import Console
 from rich.table import Table
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
-from vidcite.backends import scope_of
-from vidcite.cli import options
-from vidcite.cli.outcomes import length_of, print_outcome, report
-from vidcite.cli.terminal import (
-    note_outdated,
-    out,
-    plain,
-    print_json,
-    print_note,
-    progress_bars,
+from vidcite.cli.options import (
+    AsJson,
+    Commands,
+    SourceFilters,
+    SourceName,
+    TheLibrary,
 )
+from vidcite.cli.outcomes import length_of, print_outcome, report
+from vidcite.cli.terminal import note_outdated, out, plain, print_json, print_note, progress_bar, progress_bars
 from vidcite.domain.errors import validated
-from vidcite.domain.sources import Details, FileRole, SourceEdit
+from vidcite.domain.sources import Details, FileRole
 from vidcite.service import AddRequest, Outcome
 
-commands = Typer()
+commands = Commands()
 
 
 @commands.command()
 def add(
+    library: TheLibrary,
     inputs: Annotated[list[str], Argument(metavar="PATH_OR_URL...", help="Files, folders and links.")],
     captions: Annotated[Path | None, Option(help="Use this caption file instead of recognising speech.")] = None,
     title: Annotated[str | None, Option(help="Default: the file's name without its extension.")] = None,
@@ -39,65 +39,52 @@ def add(
     episodes: Annotated[
         int | None, Option(help="How many to take. Default: a feed's latest 5; a whole playlist.")
     ] = None,
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Add recordings, transcripts, documents, podcast feeds, and YouTube videos and playlists."""
     details = validated(Details, title=title, tags=tags, recorded_at=recorded_at, youtube_url=youtube_url)
-    backend = options.backend(library, url, key)
-    report(lambda watch: backend.sources.add(AddRequest(inputs, details, captions, link, episodes), watch), as_json)
+    report(partial(library.service.ingest.add, AddRequest(inputs, details, captions, link, episodes)), as_json)
 
 
 @commands.command()
 def retry(
+    library: TheLibrary,
     names: Annotated[list[str] | None, Argument(metavar="[SOURCE]...", help="Default: all of them.")] = None,
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Process again the sources that failed or were interrupted."""
-    backend = options.backend(library, url, key)
-    report(lambda watch: backend.sources.retry(names or (), watch), as_json)
+    report(partial(library.service.ingest.retry, names or ()), as_json)
 
 
 @commands.command()
 def sync(
+    library: TheLibrary,
     prune: Annotated[bool, Option("--prune", help="Also remove sources whose files or episodes are gone.")] = False,
     forever: Annotated[
         bool, Option("--watch", help="Keep doing so. --json then prints a line for each change.")
     ] = False,
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Bring the folders, feeds and playlists that were added up to date."""
-    links = options.backend(library, url, key).links
     if not forever:
-        return report(lambda watch: links.sync(watch, prune=prune), as_json, removes=True)
+        return report(partial(library.service.ingest.sync, prune=prune), as_json, removes=True)
     print_note("Watching for changes. Press Ctrl-C to stop.")
     with suppress(KeyboardInterrupt), progress_bars() as watch:
-        for outcome in links.sync(watch, prune=prune, forever=True):
+        for outcome in library.service.ingest.sync(watch, prune=prune, forever=True):
             print_json(outcome.change(), indent=None) if as_json else print_outcome(outcome)
     return None
 
 
 @commands.command()
 def following(
+    library: TheLibrary,
     stop: Annotated[str | None, Option(help="Stop following this path, link or title. Its sources stay.")] = None,
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """List the folders, feeds and playlists that `sync` reads."""
-    links = options.backend(library, url, key).links
     if stop:
-        links.unfollow(stop)
-    followed = links.followed()
+        library.unfollow(stop)
+    followed = library.following()
     if as_json:
         return print_json({"following": followed})
     lines = [f"{each.kind:9}{each.title}" for each in followed]
@@ -105,19 +92,9 @@ def following(
 
 
 @commands.command("list")
-def list_sources(
-    tags: options.Tags = None,
-    start: options.RecordedFrom = None,
-    end: options.RecordedTo = None,
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
-) -> None:
+def list_sources(library: TheLibrary, filters: SourceFilters, as_json: AsJson = False) -> None:
     """List the sources."""
-    backend = options.backend(library, url, key)
-    scope = scope_of(backend, None, tags=tags, recorded_from=start, recorded_to=end)
-    sources = sorted(backend.sources.all(scope), key=lambda source: source.added_at)
+    sources = library.sources(**filters)
     if as_json:
         return print_json({"sources": sources})
     if not sources:
@@ -141,90 +118,70 @@ def list_sources(
     for source in sources:
         if source.error:
             out.print(plain(f"{source.title}: {source.error}", "red"))
-    return note_outdated(backend.maintenance.outdated())
+    return note_outdated(library.service.sources.outdated())
 
 
 @commands.command()
 def update(
-    name: options.SourceName,
+    library: TheLibrary,
+    name: SourceName,
     title: str | None = None,
     tags: Annotated[list[str] | None, Option("--tag", help="Replaces its tags. Repeatable; '' leaves none.")] = None,
     recorded_at: Annotated[str | None, Option(help="A date, or a date and time. '' clears it.")] = None,
     youtube_url: Annotated[str | None, Option(help="Its page on YouTube. '' clears it.")] = None,
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Change a source's title, tags, date or YouTube link."""
     clearable = {"recorded_at": recorded_at, "youtube_url": youtube_url}
-    given = {field: value or None for field, value in clearable.items() if value is not None}
-    details = validated(SourceEdit, title=title, tags=tags and [tag for tag in tags if tag], **given)
-    backend = options.backend(library, url, key)
-    source = backend.sources.update(backend.sources.named(name).id, details)
+    given: dict[str, Any] = {field: value or None for field, value in clearable.items() if value is not None}
+    source = library.update(name, title=title, tags=tags and [tag for tag in tags if tag], **given)
     print_json(source) if as_json else out.print(plain(f"Updated {source.title}"))
 
 
 @commands.command()
 def attach(
-    name: options.SourceName,
+    library: TheLibrary,
+    name: SourceName,
     path: Path,
     role: Annotated[FileRole, Option("--as", help="What the file becomes.")] = "file",
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Give a source another file or other captions. Its id, title and tags stay."""
-    backend = options.backend(library, url, key)
-    with progress_bars() as watch:
-        source = backend.sources.attach(backend.sources.named(name).id, role, path.expanduser(), watch(name))
+    with progress_bar() as progress:
+        source = library.attach(name, path, role, progress=progress)
     print_json(source) if as_json else print_outcome(Outcome(name, "updated", source))
 
 
 @commands.command()
 def detach(
-    name: options.SourceName,
+    library: TheLibrary,
+    name: SourceName,
     role: Annotated[FileRole, Argument(metavar="captions|file")],
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Drop a recording's captions, so that it is transcribed; or its file, which leaves a transcript."""
-    backend = options.backend(library, url, key)
-    with progress_bars() as watch:
-        source = backend.sources.detach(backend.sources.named(name).id, role, watch(name))
+    with progress_bar() as progress:
+        source = library.detach(name, role, progress=progress)
     print_json(source) if as_json else print_outcome(Outcome(name, "updated", source))
 
 
 @commands.command()
-def dismiss(
-    name: options.SourceName,
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
-) -> None:
+def dismiss(library: TheLibrary, name: SourceName, as_json: AsJson = False) -> None:
     """Drop a source's new version that failed, and keep the one that answers."""
-    backend = options.backend(library, url, key)
-    source = backend.sources.dismiss(backend.sources.named(name).id)
+    source = library.dismiss(name)
     print_json(source) if as_json else out.print(plain(f"Kept {source.title} as it was"))
 
 
 @commands.command()
 def remove(
+    library: TheLibrary,
     names: Annotated[list[str], Argument(metavar="SOURCE...", help="Id, title or file name.")],
-    library: options.Library = "default",
-    url: options.Url = None,
-    key: options.Key = None,
-    as_json: options.AsJson = False,
+    as_json: AsJson = False,
 ) -> None:
     """Delete sources and everything derived from them. Your own files are left alone."""
-    backend = options.backend(library, url, key)
-    sources = {source.id: source for source in map(backend.sources.named, names)}
+    sources = {source.id: source for source in map(library.source, names)}
     for source in sources.values():
-        backend.sources.remove(source.id)
+        library.remove(source)
         if not as_json:
             out.print(plain(f"Removed {source.title}"))
     if as_json:

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from pydantic_core import to_jsonable_python
 from rich.console import Console
@@ -19,6 +20,7 @@ from vidcite.domain.time import format_clock
 
 _SPEECH_LOGGER = "vidcite.adapters.speech.whisper"  # It says whether the GPU or the CPU is used.
 DOWNLOAD_LOGGER = "vidcite.adapters.hub"
+CLIENT_LOGGER = "vidcite.client"
 
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
@@ -95,6 +97,14 @@ def progress_bars() -> Iterator[Callable[[str], ports.Progress]]:
             return advance
 
         yield watch
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, str, float], None]]:
+    """The same, in the form that `Library` takes."""
+    with progress_bars() as watch:
+        watched = cache(watch)
+        yield lambda name, stage, done: watched(name)(stage, done)
 
 
 def note_outdated(count: int) -> None:

@@ -1,16 +1,16 @@
 """Requests to a vidcite server: with the key, patient with a rate limit, and failing with our own errors."""
 
+import logging
 import re
 import time
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import httpx2
-from pydantic import BaseModel, TypeAdapter, ValidationError, create_model
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from vidcite.domain import errors
@@ -21,10 +21,11 @@ from vidcite.domain.citations import Citation
 if TYPE_CHECKING:
     from vidcite.adapters.aws.account import Account
 
+logger = logging.getLogger(__name__)
+
 T = TypeVar("T")
 
 NO_READ_TIMEOUT = httpx2.Timeout(None, connect=10)  # For work whose length grows with the library.
-_PAGE = 200  # Each source has two signed links, and a function's response is throttled past 6 MB.
 _TIMEOUT = httpx2.Timeout(120, connect=10)  # A cold function and a sleeping index may both have to wake.
 _HEALTH_CHECK_SECONDS = 1
 _PAUSES = (0.5, 1, 2, 4)  # In seconds, where the server names none.
@@ -47,17 +48,9 @@ _ERRORS: dict[int, type[errors.VidciteError]] = {
 class Connection:
     """Paths start in the library. The key goes with those only, and no redirect is followed."""
 
-    def __init__(
-        self,
-        url: str,
-        key: str | None,
-        library: str,
-        on_pause: Callable[[float], None] | None = None,
-        *,
-        direct: bool = False,
-    ) -> None:
+    def __init__(self, url: str, key: str | None, library: str, *, direct: bool = False) -> None:
         """`direct` is for this computer's own server, which no proxy in the environment should see."""
-        self.root, self.library, self._on_pause = _root(url), check_library(library), on_pause
+        self.root, self.library = _root(url), check_library(library)
         key = (key or "").strip()
         if not re.fullmatch(r"[!-~]*", key):
             raise errors.InvalidInputError("The key holds characters that no key has. Copy it again.")
@@ -74,33 +67,16 @@ class Connection:
         return False
 
     def call(self, method: str, path: str, reply: type[T], **request: Any) -> T:
-        return self.parse(reply, self.text(method, path, **request))
+        return self.parse(reply, self.read(method, path, **request).content)
 
-    def field(self, method: str, path: str, name: str, kind: type[T], **request: Any) -> T:
-        """One field of the reply."""
-        value: T = getattr(self.call(method, path, _envelope(name, kind), **request), name)
-        return value
-
-    def pages(self, path: str, name: str, item: type[T], **query: object) -> Iterator[T]:
-        """The items of a listing. Each page is fetched when it is reached."""
-        query = {"limit": _PAGE, **query}
+    def read(self, method: str, path: str, **request: Any) -> httpx2.Response:
+        """A successful response with its body. A GET is asked again while it is answered with 202, for "not yet"."""
         while True:
-            page = self.call("GET", path, _envelope(name, list[item]), params=query)  # type: ignore[valid-type]
-            yield from getattr(page, name)
-            if page.next_cursor is None:
-                return
-            query["cursor"] = page.next_cursor
-
-    def text(self, method: str, path: str, **request: Any) -> str:
-        return self.read(self.open(method, path, **request))
-
-    def data(self, method: str, path: str, **request: Any) -> bytes:
-        with _connection_errors(self.root), closing(self.open(method, path, **request)) as response:
-            return response.read()
-
-    def read(self, response: httpx2.Response) -> str:
-        with _connection_errors(self.root), closing(response):
-            return response.read().decode(errors="replace")
+            with _connection_errors(self.root), closing(self.open(method, path, **request)) as response:
+                response.read()
+            if (method, response.status_code) != ("GET", 202):
+                return response
+            time.sleep(_retry_after(response) or 1)
 
     def open(
         self, method: str, path: str, *, json: object = None, params: dict[str, Any] | None = None, **request: Any
@@ -167,7 +143,7 @@ class Connection:
             if not response.is_success:
                 raise errors.UnavailableError(f"The upload was refused ({response.status_code}). Add the file again.")
 
-    def parse(self, reply: type[T], text: str) -> T:
+    def parse(self, reply: type[T], text: str | bytes) -> T:
         try:
             return TypeAdapter(reply).validate_json(text)
         except ValidationError:
@@ -188,8 +164,8 @@ class Connection:
             if not again or pause > _LONGEST_PAUSE:
                 return response
             response.close()
-            if pause > max(_PAUSES) and self._on_pause:
-                self._on_pause(pause)
+            if pause > max(_PAUSES):
+                logger.info("The server asks for a pause of %s s.", pause)
             time.sleep(pause)
         return self._client.send(build(), stream=True)
 
@@ -217,26 +193,9 @@ class Connection:
         return errors.UnavailableError(f"No vidcite server was found at {self.root}: {sign}. Check --url.")
 
 
-@dataclass(frozen=True)
-class Requests:
-    """The base of a subject's methods. Each is documented where `service/` defines it."""
-
-    _server: Connection
-
-
 class _Problem(BaseModel):
     status: int = 500
     detail: str
-
-
-class _Envelope(BaseModel):
-    next_cursor: str | None = None
-
-
-def _envelope(name: str, kind: Any) -> type[_Envelope]:
-    """A reply that holds its content in the field `name`."""
-    fields: dict[str, Any] = {name: (kind, ...)}
-    return create_model("Reply", __base__=_Envelope, **fields)
 
 
 def _root(url: str) -> str:

@@ -69,7 +69,7 @@ class _Trial:
         self._core, self._progress = core, progress
         self._url = core.resources.url or ""
         self._app = Client(self._url, key, SCRATCH_LIBRARY)
-        self._connection = Connection(self._url, key, SCRATCH_LIBRARY, None)
+        self._connection = Connection(self._url, key, SCRATCH_LIBRARY)
         self._cited: list[Citation] = []
         self._notices: list[str] = []
 
@@ -92,7 +92,7 @@ class _Trial:
         self._core.blobs.delete([upload_key(SCRATCH_LIBRARY, _DOCUMENT)])
         for source in list(self._app.sources.all(Scope())):
             with suppress(NotFoundError):  # The bucket's event came first.
-                self._app.sources.remove(source.id)
+                self._app.changes.remove(source.id)
         if isinstance(store := self._core.index_store, S3VectorsIndex):
             store.drop(SCRATCH_LIBRARY)
         return f"The library {SCRATCH_LIBRARY} is empty again."

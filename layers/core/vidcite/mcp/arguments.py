@@ -8,12 +8,12 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSche
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from vidcite.backends import Backend, scope_of
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.excerpts import Seconds
 from vidcite.domain.limits import MAX_TAGS
 from vidcite.domain.sources import Scope
 from vidcite.domain.time import parse_clock
+from vidcite.service import Service
 
 Time = Annotated[
     Seconds,
@@ -64,7 +64,7 @@ class Tool(BaseModel, ABC):
         return cls.model_json_schema(schema_generator=_PlainSchema)
 
     @abstractmethod
-    def run(self, backend: Backend) -> Result: ...
+    def run(self, backend: Service) -> Result: ...
 
 
 class SourceFilters(Tool):
@@ -77,5 +77,5 @@ class Filters(SourceFilters):
     sources: Names | None = Field(default=None, description="Only these sources, by id or exact title.")
     speaker: str | None = Field(default=None, description="Only what this speaker says: a name, or a part of it.")
 
-    def scope(self, backend: Backend) -> Scope:
-        return scope_of(backend, self.sources, **self.model_dump(include=set(Scope.model_fields)))
+    def scope(self, backend: Service) -> Scope:
+        return backend.sources.scope(self.sources, **self.model_dump(include=set(Scope.model_fields)))

@@ -14,17 +14,17 @@ from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from vidcite.backends import Backend
 from vidcite.domain.controls import one_line
 from vidcite.domain.errors import VidciteError, validated
 from vidcite.mcp.tools import INSTRUCTIONS, TOOLS
+from vidcite.service import Service
 
 logger = logging.getLogger(__name__)
 
 _UNEXPECTED = "Something went wrong in vidcite. Its log has the cause."
 
 
-def serve_stdio(backend: Backend) -> None:
+def serve_stdio(backend: Service) -> None:
     """Until stdin closes. The SDK points the descriptor of stdout at stderr meanwhile, for native libraries."""
 
     async def serve() -> None:
@@ -36,7 +36,7 @@ def serve_stdio(backend: Backend) -> None:
     anyio.run(serve)
 
 
-def http_app(backend: Backend) -> ASGIApp:
+def http_app(backend: Service) -> ASGIApp:
     """Answers one request and keeps nothing, so any process can take the next. The caller has checked its origin."""
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
@@ -47,7 +47,7 @@ def http_app(backend: Backend) -> ASGIApp:
     return app
 
 
-def _server(backend: Backend) -> Server:
+def _server(backend: Service) -> Server:
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=_described())
 
@@ -74,7 +74,7 @@ def _described() -> list[types.Tool]:
     return described
 
 
-def _call(backend: Backend, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+def _call(backend: Service, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
     try:
         result = validated(TOOLS[name], **arguments).run(backend)
     except VidciteError as error:

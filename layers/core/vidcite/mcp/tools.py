@@ -2,7 +2,6 @@
 
 from pydantic import Field
 
-from vidcite.backends import Backend
 from vidcite.domain.controls import one_line
 from vidcite.domain.errors import validated
 from vidcite.domain.excerpts import READ_WORDS, SEARCH_WORDS, Budget, PageNumber, Stretch
@@ -10,6 +9,7 @@ from vidcite.domain.sources import Scope
 from vidcite.domain.time import format_clock
 from vidcite.mcp import results
 from vidcite.mcp.arguments import Filters, Result, SourceFilters, SourceName, Time, Tool
+from vidcite.service import Service
 
 INSTRUCTIONS = """\
 This is the user's own library of recordings (meetings, lectures, podcasts, videos) and documents. Use it whenever \
@@ -40,7 +40,7 @@ class Search(Filters, title="Search the library"):
     query: str = Field(description='A question such as "Why was the launch delayed?", or a topic.')
     max_words: Budget = Field(default=SEARCH_WORDS, description="The most words of source text in all passages.")
 
-    def run(self, backend: Backend) -> Result:
+    def run(self, backend: Service) -> Result:
         found = backend.excerpts.search(self.query, self.scope(backend), self.max_words)
         return Result(results.passages(found, self.max_words))
 
@@ -60,7 +60,7 @@ class Read(Tool, title="Read a source"):
     cursor: int | None = Field(default=None, ge=0, description="From an earlier result, to read on from there.")
     max_words: Budget = Field(default=READ_WORDS, description="The most words to give. Speech has 150 a minute.")
 
-    def run(self, backend: Backend) -> Result:
+    def run(self, backend: Service) -> Result:
         stretch = validated(Stretch, **self.model_dump(include=set(Stretch.model_fields)))
         source = backend.sources.named(self.source)
         return Result(results.stretch(backend.excerpts.read(source.id, stretch, self.max_words)))
@@ -77,7 +77,7 @@ class Mentions(Filters, title="List every mention"):
     limit: int = Field(default=30, ge=1, le=100, description="How many to list. The counts are always of all.")
     cursor: str | None = Field(default=None, description="From an earlier result, to list more.")
 
-    def run(self, backend: Backend) -> Result:
+    def run(self, backend: Service) -> Result:
         scope = self.scope(backend)
         return Result(results.mentions(backend.mentions.find(self.term, scope, self.limit, self.cursor), scope))
 
@@ -91,7 +91,7 @@ class ListSources(SourceFilters, title="List the sources"):
     title: str | None = Field(default=None, description="Only sources with this in their title.")
     cursor: int = Field(default=0, ge=0, description="From an earlier result, to list more.")
 
-    def run(self, backend: Backend) -> Result:
+    def run(self, backend: Service) -> Result:
         scope = validated(Scope, **self.model_dump(include=set(Scope.model_fields)))
         wanted = (self.title or "").casefold()
         found = [source for source in backend.sources.all(scope) if wanted in source.title.casefold()]
@@ -111,7 +111,7 @@ class GetFrame(Tool, title="See a frame or a page"):
     time: Time | None = Field(default=None, description='In a video: "12:30", "1:02:03" or seconds.')
     page: PageNumber | None = Field(default=None, description="In a PDF, counted from 1.")
 
-    def run(self, backend: Backend) -> Result:
+    def run(self, backend: Service) -> Result:
         source = backend.sources.named(self.source)
         jpeg = backend.excerpts.picture(source.id, self.time, self.page)
         place = f"page {self.page}" if source.page_count else format_clock(self.time or 0)
@@ -133,7 +133,7 @@ class Cite(Tool, title="Check a quote and cite it"):
     source: SourceName | None = Field(default=None, description="The id or exact title of the source that has it.")
     near: Time | None = Field(default=None, description="Its rough time or page, if that source has it twice.")
 
-    def run(self, backend: Backend) -> Result:
+    def run(self, backend: Service) -> Result:
         source_id = backend.sources.named(self.source).id if self.source else None
         return Result(results.citation(backend.excerpts.cite(self.quote, source_id, self.near)))
 

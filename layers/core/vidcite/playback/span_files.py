@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 from uuid import UUID
 
 from vidcite.domain.blob_keys import CLIPS, SPANS_PATH, VersionRef
@@ -72,6 +73,10 @@ class Spans:
     def follow(self, path: str, query: Mapping[str, str]) -> LinkedFile:
         """The stored file that a signed link names."""
         return self.make(self.named_by(path, query))
+
+    def follow_link(self, link: str) -> LinkedFile:
+        address = urlsplit(link)
+        return self.follow(address.path[address.path.index(SPANS_PATH) :], dict(parse_qsl(address.query)))
 
     def named_by(self, path: str, query: Mapping[str, str]) -> LinkedFile:
         self._signer.verify(path, query)

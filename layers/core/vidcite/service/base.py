@@ -1,24 +1,40 @@
-"""What every use case starts from: the parts of the product, who is calling, and where links point."""
+"""What nearly every use case starts from: who is calling, the library's sources, and where links point."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 from uuid import UUID
 
-from vidcite.bootstrap import Core, LocalCore
 from vidcite.domain.access import Caller
-from vidcite.domain.errors import ConflictError
 from vidcite.domain.sources import Source, SourceRecord
 from vidcite.ingest.sources.requests import Outcome
+from vidcite.ports import Blobs
+from vidcite.records.sources import SourceRecords
 
+if TYPE_CHECKING:
+    from vidcite.playback.links import Linker
+
+DEFAULT_PORT = 8000
 _BLOCK_BYTES = 2**20
 
 
 @dataclass(frozen=True)
 class UseCases:
-    _core: Core
+    """A subject adds the parts that it needs as fields, and `Service` hands them over.
+
+    A public method without a route also runs in a client, which has no parts: it calls only public methods, or
+    `client/` overrides it.
+    """
+
     _caller: Caller
     _request_url: str | None
     """The address that the caller reached the server at. None outside a request."""
+    _served_at: Callable[[], str | None]
+    """Outside a request: the address of the server that is running over this folder."""
+    _records: SourceRecords
+    _linker: Linker
 
     @property
     def _library(self) -> str:
@@ -26,25 +42,24 @@ class UseCases:
 
     @property
     def _base_url(self) -> str:
-        return self._request_url or self._local.base_url()
+        """With no server running, links work once `vidcite serve` does."""
+        return self._request_url or self._served_at() or f"http://127.0.0.1:{DEFAULT_PORT}/"
 
-    @property
-    def _local(self) -> LocalCore:
-        if not isinstance(self._core, LocalCore):
-            raise ConflictError("This works with files on this computer. Give a deployment's address with --url.")
-        return self._core
+    def _record(self, source_id: UUID) -> SourceRecord:
+        return self._records.get(self._library, source_id)
 
     def _ready(self, source_id: UUID) -> SourceRecord:
-        return self._core.sources.ready(self._library, source_id)
+        return self._records.ready(self._library, source_id)
 
     def _view(self, source: SourceRecord) -> Source:
-        return self._core.linker.view(source, self._base_url)
+        return self._linker.view(source, self._base_url)
 
     def _with_links(self, outcome: Outcome) -> Outcome:
         source = outcome.source
         return replace(outcome, source=self._view(source)) if isinstance(source, SourceRecord) else outcome
 
-    def _blocks(self, key: str) -> Iterator[bytes]:
-        with self._core.blobs.open(key) as file:
-            while block := file.read(_BLOCK_BYTES):
-                yield block
+
+def read_blocks(blobs: Blobs, key: str) -> Iterator[bytes]:
+    with blobs.open(key) as file:
+        while block := file.read(_BLOCK_BYTES):
+            yield block

@@ -1,56 +1,79 @@
-"""Reading a source: its transcript, a page, or a clip."""
+"""Reading a source: its transcript, a page, a clip, or a reel of clips."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from uuid import UUID
 
-from vidcite.domain.blob_keys import VersionRef
-from vidcite.domain.citations import Citation, DocumentCitation, SourceCitation, app_link
+from pydantic import BaseModel
+
+from vidcite.domain.access import Role
+from vidcite.domain.citations import SourceCitation
 from vidcite.domain.errors import NotFoundError
-from vidcite.domain.evidence import PageBody
-from vidcite.domain.formats import CLIP_EXTENSIONS, TranscriptFormat
+from vidcite.domain.evidence import PageBody, Sentence
+from vidcite.domain.excerpts import Seconds
+from vidcite.domain.formats import TranscriptFormat
+from vidcite.domain.reels import CitedSpan, Reel, ReelKind
 from vidcite.domain.sources import ClipKind
-from vidcite.service.base import UseCases
+from vidcite.ports import Blobs
+from vidcite.service.base import UseCases, read_blocks
+from vidcite.service.routes import route
+
+if TYPE_CHECKING:
+    from vidcite.index.analysis import Analyses
+    from vidcite.ingest.rebuilding import Rebuilder
+    from vidcite.playback.span_files import Spans
 
 
+class TranscriptBody(BaseModel):
+    sentences: list[Sentence]
+
+
+@dataclass(frozen=True)
 class Content(UseCases):
-    def transcript(self, source_id: UUID, format: TranscriptFormat) -> str:
+    _analyses: Analyses
+    _rebuilder: Rebuilder
+    _spans: Spans
+    _blobs: Blobs
+
+    @route("GET", "sources/{source_id}/transcript", Role.ASK, name="get_transcript", schemas={200: TranscriptBody})
+    def transcript(self, source_id: UUID, format: TranscriptFormat = "json") -> str:
         from vidcite.ingest.transcripts import write_transcript
 
-        return write_transcript(self._core.rebuilder.transcript(self._ready(source_id)).sentences, format)
+        return write_transcript(self._rebuilder.transcript(self._ready(source_id)).sentences, format)
 
+    def sentences(self, source_id: UUID) -> list[Sentence]:
+        return TranscriptBody.model_validate_json(self.transcript(source_id)).sentences
+
+    @route("GET", "sources/{source_id}/pages/{page}", Role.ASK, name="get_page")
     def page(self, source_id: UUID, page: int) -> PageBody:
         """A document's page, counted from 1."""
         source = self._ready(source_id)
         if not 1 <= page <= (source.page_count or 0):
             raise NotFoundError(f"{source.title!r} has no page {page}. Its `page_count` tells how many it has.")
-        passages = [each for each in self._core.analyses.load(source.ref).evidence.passages if each.page == page]
-        return PageBody(passages=passages, **self._core.linker.page_links(source, page, self._base_url))
+        passages = [each for each in self._analyses.load(source.ref).evidence.passages if each.page == page]
+        return PageBody(passages=passages, **self._linker.page_links(source, page, self._base_url))
 
-    def clip(self, source_id: UUID, start: float, end: float, kind: ClipKind | None) -> SourceCitation:
-        """A citation of any span. Nothing is cut until its link is followed, or `read_clip` is called."""
+    @route("GET", "sources/{source_id}/clip", Role.ASK, name="get_clip")
+    def clip(self, source_id: UUID, start: Seconds, end: Seconds = 0, kind: ClipKind | None = None) -> SourceCitation:
+        """A citation of any span. Its links cut the clip when they are first followed."""
         from vidcite.playback.clips import cite_span
 
-        citation = cite_span(self._core.analyses, self._ready(source_id), start, end, kind)
-        return self._core.linker.attach(self._library, [citation], self._base_url)[0]
+        citation = cite_span(self._analyses, self._ready(source_id), start, end, kind)
+        return self._linker.attach(self._library, [citation], self._base_url)[0]
 
-    def read_clip(self, clip: SourceCitation) -> Iterator[bytes]:
-        """The MP4, MP3 or JPEG file of a citation that `clip` gave."""
-        from vidcite.playback.span_files import SpanFile
+    @route("POST", "reels", Role.ASK, name="plan_reel")
+    def reel(self, citations: list[CitedSpan], kind: ReelKind | None = None) -> Reel:
+        """A link to the cited spans, in this order, as one MP4 or MP3 with captions and each source named.
 
-        ref, span = VersionRef(self._library, clip.source_id, clip.source_version or ""), clip.timestamp_range
-        made = self._core.spans.make(SpanFile(ref, span.start_time, span.end_time, CLIP_EXTENSIONS[clip.modality]))
-        yield from self._blocks(made.key)
+        `kind` is by default video, if any of the sources has a picture.
+        """
+        from vidcite.playback.reels import plan_reel
 
-    def link_to_open(self, citation: Citation) -> str | None:
-        """YouTube; else the web app if it is being served; else the stored file, which a browser opens there too."""
-        if youtube := citation.source_urls.get("youtube"):
-            return youtube
-        if served := self._request_url or self._local.served_at():
-            return app_link(served, self._library, citation)
-        source = self._core.sources.find(self._library, citation.source_id)
-        if source is None or source.original_key is None:
-            return None
-        file = self._local.blobs.path(source.original_key).resolve().as_uri()
-        if isinstance(citation, DocumentCitation):
-            return f"{file}#page={citation.page}"
-        return f"{file}#t={citation.timestamp_range.start_time:.1f},{citation.timestamp_range.end_time:.1f}"
+        return plan_reel(self._linker, self._library, citations, kind, self._base_url)
+
+    def download(self, link: str) -> Iterator[bytes]:
+        """The file behind a link to a clip or a reel."""
+        yield from read_blocks(self._blobs, self._spans.follow_link(link).key)

@@ -1,92 +1,153 @@
-"""The caller's conversations: chatting, reading back, feedback and exports. An admin reaches anyone's by its id."""
+"""The caller's conversations: reading back, feedback and exports. An admin reaches anyone's by its id."""
 
-from collections.abc import Iterable, Iterator
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
 from itertools import islice
+from typing import TYPE_CHECKING
 from uuid import UUID
 
+from pydantic import BaseModel
+
+from vidcite.domain.access import Role
 from vidcite.domain.citations import Citation
-from vidcite.domain.conversations import Conversation, ConversationOrder, Feedback, Message, Reply
+from vidcite.domain.conversations import Conversation, ConversationOrder, Feedback, Message
 from vidcite.domain.errors import NotFoundError
 from vidcite.domain.formats import ExportFormat, ReferenceStyle
 from vidcite.domain.sources import Scope
 from vidcite.service.base import UseCases
+from vidcite.service.paging import Limit, all_pages, page_of
+from vidcite.service.routes import route
 from vidcite.service.visitors import VisitorView
 
+if TYPE_CHECKING:
+    from vidcite.answers.cache import AnswerCache
+    from vidcite.conversations import conversations
+    from vidcite.conversations.analytics import Analytics
+    from vidcite.conversations.exports import Exports
 
+_CONVERSATION = "conversations/{conversation_id}"
+_MESSAGE = _CONVERSATION + "/messages/{message_id}"
+_CITATION = _MESSAGE + "/citations/{number}"
+
+
+class ConversationPage(BaseModel):
+    conversations: list[Conversation]
+    next_cursor: UUID | None
+
+
+class MessagePage(BaseModel):
+    messages: list[Message]
+    next_cursor: UUID | None
+
+
+class ConversationChanges(BaseModel):
+    scope: Scope
+
+
+@dataclass(frozen=True)
 class Conversations(UseCases):
-    def send(
-        self, question: str, scope: Scope, conversation_id: UUID | None = None, retry_of: UUID | None = None
-    ) -> Reply:
-        """Starts or continues a conversation. With `retry_of`, it follows on from where that turn did."""
-        visitor = self._visitor()
-        scope = visitor.confined(scope) if visitor else scope
-        reply = self._core.chat.send(self._caller, question, scope, conversation_id, self._base_url, retry_of)
-        return visitor.reply(reply) if visitor else reply
+    _stored: conversations.Conversations
+    _analytics: Analytics
+    _exports: Exports
+    _cache: AnswerCache
+    _visitor: VisitorView | None
 
-    def all(self, order: ConversationOrder = "last_used", after: UUID | None = None) -> Iterator[Conversation]:
-        stored = self._core.conversations
-        return (stored.own_by_last_use if order == "last_used" else stored.own)(self._caller, after)
+    @route("GET", "conversations", Role.ASK, name="list_conversations")
+    def page(
+        self, cursor: UUID | None = None, limit: Limit = 50, order: ConversationOrder = "last_used"
+    ) -> ConversationPage:
+        """Those that this key made."""
+        own = self._stored.own_by_last_use if order == "last_used" else self._stored.own
+        page, last = page_of(own(self._caller, cursor), limit)
+        return ConversationPage(conversations=page, next_cursor=last)
 
+    def all(self) -> list[Conversation]:
+        return [each for page in all_pages(self.page) for each in page.conversations]
+
+    @route("GET", _CONVERSATION, Role.ASK, name="get_conversation")
     def get(self, conversation_id: UUID) -> Conversation:
-        return self._core.conversations.get(self._caller, conversation_id)
+        return self._stored.get(self._caller, conversation_id)
 
-    def choose_sources(self, conversation_id: UUID, scope: Scope) -> Conversation:
-        return self._core.conversations.update(self._caller, conversation_id, scope=scope.alone())
+    @route("PATCH", _CONVERSATION, Role.ASK)
+    def choose_sources(self, conversation_id: UUID, changes: ConversationChanges) -> Conversation:
+        """Keeps the choice for whoever opens it next. `chat` searches what its own request names."""
+        return self._stored.update(self._caller, conversation_id, scope=changes.scope)
 
+    @route("DELETE", _CONVERSATION, Role.ASK, name="delete_conversation")
     def delete(self, conversation_id: UUID) -> None:
-        self._core.conversations.delete(self._caller, conversation_id)
+        """With its messages. The analytics keep its counts, without its words."""
+        self._stored.delete(self._caller, conversation_id)
 
-    def messages(self, conversation_id: UUID, after: UUID | None = None, limit: int | None = None) -> list[Message]:
-        """Oldest first, with fresh links."""
-        return self._linked(
-            islice(self._core.conversations.messages(self._caller, conversation_id).after(after), limit)
-        )
+    @route("GET", f"{_CONVERSATION}/messages", Role.WIDGET, name="list_messages")
+    @route("GET", f"admin/{_CONVERSATION}/messages", Role.ADMIN, name="list_any_messages")
+    def message_page(self, conversation_id: UUID, cursor: UUID | None = None, limit: Limit = 100) -> MessagePage:
+        """Oldest first, with fresh links, and with each source's present title.
 
+        A citation whose source was removed or replaced keeps its quote, has no links, and says so in `source_state`.
+        """
+        page, last = page_of(self._stored.messages(self._caller, conversation_id).after(cursor), limit)
+        return MessagePage(messages=self._linked(page), next_cursor=last)
+
+    def messages(self, conversation_id: UUID) -> list[Message]:
+        return [each for page in all_pages(partial(self.message_page, conversation_id)) for each in page.messages]
+
+    @route("GET", _MESSAGE, Role.WIDGET, name="get_message")
     def message(self, conversation_id: UUID, message_id: UUID) -> Message:
-        return self._linked([self._core.conversations.messages(self._caller, conversation_id).get(message_id)])[0]
+        return self._linked([self._stored.messages(self._caller, conversation_id).get(message_id)])[0]
 
+    @route("POST", f"{_MESSAGE}/feedback", Role.ASK)
     def give_feedback(self, conversation_id: UUID, message_id: UUID, feedback: Feedback) -> Message:
-        self._core.conversations.mark(self._caller, conversation_id, message_id, feedback.wrong, feedback.reason)
+        """Marks an answer as wrong, which sets `needs_human` and empties the cache of answers."""
+        self._stored.mark(self._caller, conversation_id, message_id, feedback.wrong, feedback.reason)
         message = self.message(conversation_id, message_id)
         if feedback.wrong:  # All of it: the same answer may be cached under other wordings and scopes.
-            self._core.cache.clear(self._library)
+            self._cache.clear(self._library)
         return message
 
+    @route("POST", f"{_CITATION}/opened", Role.WIDGET, key="opens")
     def record_opening(self, conversation_id: UUID, message_id: UUID, number: int) -> int:
-        """Gives how often the citation has been opened."""
+        """Counts an opening of the citation, for the analytics, and gives how often it has been opened."""
         self._citation(conversation_id, message_id, number)
-        return self._core.analytics.record_opening(self._library, message_id, number)
+        return self._analytics.record_opening(self._library, message_id, number)
 
-    def export(self, conversation_id: UUID, format: ExportFormat, message_id: UUID | None = None) -> str:
-        """The whole conversation, or one answer under its question."""
-        conversation = self.get(conversation_id)
-        stored = self._core.conversations.messages_of(self._library, conversation)
-        if message_id:
-            message = stored.get(message_id)
-            messages = self._linked([stored.question_of(message_id), message] if message.metadata else [message])
-        else:
-            messages = self._linked(stored.after(None))
-        return self._core.exports.conversation(self._library, conversation, messages, format, self._base_url)
+    @route("GET", f"{_CONVERSATION}/export", Role.ASK, download="conversation-{conversation_id}")
+    def export_conversation(self, conversation_id: UUID, format: ExportFormat = "markdown") -> str:
+        stored = self._stored.messages(self._caller, conversation_id)
+        return self._export(conversation_id, stored.after(None), format)
 
-    def reference(self, conversation_id: UUID, message_id: UUID, number: int, style: ReferenceStyle) -> str:
-        """A citation as an entry in a bibliography."""
+    @route("GET", f"{_MESSAGE}/export", Role.ASK, download="answer-{message_id}")
+    def export_answer(self, conversation_id: UUID, message_id: UUID, format: ExportFormat = "markdown") -> str:
+        """The answer, under its question."""
+        stored = self._stored.messages(self._caller, conversation_id)
+        message = stored.get(message_id)
+        messages = [stored.question_of(message_id), message] if message.metadata else [message]
+        return self._export(conversation_id, messages, format)
+
+    @route("GET", f"{_CITATION}/export", Role.ASK, download="citation-{message_id}-{number}")
+    def export_citation(
+        self, conversation_id: UUID, message_id: UUID, number: int, format: ReferenceStyle = "apa"
+    ) -> str:
+        """As an entry in a bibliography."""
         citation = self._citation(conversation_id, message_id, number)
-        return self._core.exports.reference(self._library, citation, style, self._base_url)
+        return self._exports.reference(self._library, citation, format, self._base_url) + "\n"
+
+    def _export(self, conversation_id: UUID, stored: Iterable[Message], format: ExportFormat) -> str:
+        conversation, messages = self.get(conversation_id), self._linked(stored)
+        return self._exports.conversation(self._library, conversation, messages, format, self._base_url)
 
     def _citation(self, conversation_id: UUID, message_id: UUID, number: int) -> Citation:
-        citations = self._core.conversations.messages(self._caller, conversation_id).get(message_id).citations
+        citations = self._stored.messages(self._caller, conversation_id).get(message_id).citations
         if not 1 <= number <= len(citations):
             raise NotFoundError(f"The message has no citation [{number}]. It has {len(citations)}.")
         return citations[number - 1]
 
-    def _visitor(self) -> VisitorView | None:
-        limits = self._caller.widget
-        return VisitorView(self._core, self._library, limits, self._base_url) if limits else None
-
     def _linked(self, stored: Iterable[Message]) -> list[Message]:
         messages = list(stored)
         citations = [citation for message in messages for citation in (*message.citations, *message.nearest)]
-        linked = iter(self._core.linker.attach(self._library, citations, self._base_url))
+        linked = iter(self._linker.attach(self._library, citations, self._base_url))
         messages = [
             each.model_copy(
                 update={
@@ -96,4 +157,4 @@ class Conversations(UseCases):
             )
             for each in messages
         ]
-        return list(map(visitor.message, messages)) if (visitor := self._visitor()) else messages
+        return list(map(self._visitor.message, messages)) if self._visitor else messages

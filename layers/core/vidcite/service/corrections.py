@@ -1,31 +1,66 @@
 """Correcting what was transcribed, and taking it back."""
 
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from uuid import UUID
 
+from vidcite.domain.access import Role
 from vidcite.domain.edits import Corrected, Edit, FindAndReplace, NewWording
+from vidcite.domain.errors import NotFoundError
 from vidcite.domain.evidence import Sentence
-from vidcite.ports import Progress
+from vidcite.ports import Progress, ignore
+from vidcite.records.edits import EditLog
 from vidcite.service.base import UseCases
+from vidcite.service.routes import route
+
+if TYPE_CHECKING:
+    from vidcite.ingest import corrections
+    from vidcite.ingest.editing import Editing
 
 
+@dataclass(frozen=True)
 class Corrections(UseCases):
+    _corrections: corrections.Corrections
+    _editing: Editing
+    _log: EditLog
+
+    @route("POST", "corrections/preview", Role.WRITE, name="preview_correction")
     def preview(self, request: FindAndReplace) -> Corrected:
-        return self._core.corrections.preview(self._library, request)
+        """What the correction would change, and the near spellings that it would leave."""
+        return self._corrections.preview(self._library, request)
 
+    @route("POST", "corrections", Role.WRITE, slow=True)
     def correct(self, request: FindAndReplace) -> Corrected:
-        return self._core.corrections.correct(self._library, request)
+        """Replaces words in transcripts. Times and versions stay, so earlier citations still play."""
+        return self._corrections.correct(self._library, request)
 
+    @route("PATCH", "sources/{source_id}/sentences/{position}", Role.WRITE, name="edit_sentence", key="sentence")
     def reword(self, source_id: UUID, position: int, wording: NewWording) -> Sentence:
-        """Gives the transcript's sentence at this position, counted from 0, another text."""
-        return self._core.editing.reword(self._ready(source_id), position, wording)
+        """`position` counts the transcript's sentences from 0."""
+        return self._editing.reword(self._ready(source_id), position, wording)
 
-    def tell_voices_apart(self, source_id: UUID, progress: Progress) -> list[str]:
-        """Gives speakers to a recording that has none. There are no names if it has one voice."""
-        return self._core.editing.tell_voices_apart(self._ready(source_id), progress)
+    @route("POST", "sources/{source_id}/voices", Role.WRITE, key="speakers", slow=True)
+    def tell_voices_apart(self, source_id: UUID, *, progress: Progress = ignore) -> list[str]:
+        """Gives speakers to a recording that has none, which takes minutes for a long one. One voice gives none."""
+        return self._editing.tell_voices_apart(self._ready(source_id), progress)
 
+    @route("GET", "corrections", Role.WRITE, name="list_corrections", key="corrections")
     def all(self) -> list[Edit]:
         """Oldest first, with edited sentences and renamed speakers."""
-        return self._core.edits.all(self._library)
+        return self._log.all(self._library)
 
-    def undo(self, edit_id: UUID) -> None:
-        self._core.editing.undo(self._library, edit_id)
+    @route("DELETE", "corrections/{correction_id}", Role.WRITE, name="undo_correction", slow=True)
+    def undo(self, correction_id: UUID) -> None:
+        self._editing.undo(self._library, correction_id)
+
+    def undo_named(self, name: str | None) -> Edit:
+        """`name` is an id or the start of one. With none it is the latest correction."""
+        edits = self.all()
+        found = [edit for edit in edits if name and str(edit.id).startswith(name)] if name is not None else edits[-1:]
+        if len(found) != 1:
+            which = "corrections to undo" if name is None else f"single correction {name!r}. See `vidcite corrections`"
+            raise NotFoundError(f"The library has no {which}.")
+        self.undo(found[0].id)
+        return found[0]

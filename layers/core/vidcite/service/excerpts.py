@@ -1,51 +1,90 @@
 """For a reader who writes the answer: whole passages, a stretch of a source, a picture, and a check of each quote."""
 
-from dataclasses import replace
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import islice
+from typing import TYPE_CHECKING
 from uuid import UUID
 
+from vidcite.domain.access import Role
 from vidcite.domain.citations import Citation, DocumentCitation, preview
 from vidcite.domain.controls import one_line
 from vidcite.domain.errors import InvalidInputError, LimitExceededError, NotFoundError, TransientError, checked
-from vidcite.domain.excerpts import READ_WORDS, SEARCH_WORDS, Budget, CheckedQuote, Excerpt, Passages, Stretch
+from vidcite.domain.excerpts import (
+    READ_WORDS,
+    SEARCH_WORDS,
+    Budget,
+    CheckedQuote,
+    Excerpt,
+    PageNumber,
+    Passages,
+    Seconds,
+    Stretch,
+)
 from vidcite.domain.limits import MAX_QUESTION_CHARS
 from vidcite.domain.moments import Moment
-from vidcite.domain.questions import check_question
+from vidcite.domain.questions import QuestionText, check_question
 from vidcite.domain.sources import Scope, SourceKind, SourceRecord
+from vidcite.ports import Blobs
 from vidcite.service.base import UseCases
 from vidcite.service.content import Content
+from vidcite.service.routes import route
+from vidcite.service.sources import Sources
+
+if TYPE_CHECKING:
+    from vidcite.index.analysis import Analyses
+    from vidcite.retrieval.mentions import MentionFinder
+    from vidcite.retrieval.retriever import Retriever
+    from vidcite.retrieval.selection import Selector
+    from vidcite.retrieval.shortlist import Shortlist
 
 _OTHER_PLACES = 4
 _NEAREST_CHARS = 500
 _OFF_THE_SUBJECT = "No passage seems to be on this subject. These are only the nearest."
 
 
+@dataclass(frozen=True)
 class Excerpts(UseCases):
-    def search(self, query: str, scope: Scope, max_words: int = SEARCH_WORDS) -> Passages:
+    _shortlist: Shortlist
+    _selector: Selector
+    _retriever: Retriever
+    _mention_finder: MentionFinder
+    _analyses: Analyses
+    _blobs: Blobs
+    _read_span: Callable[[str], bytes]
+    _sources: Sources
+    _content: Content
+
+    @route("POST", "passages", Role.ASK, name="find_passages")
+    def search(self, query: QuestionText, scope: Scope, max_words: Budget = SEARCH_WORDS) -> Passages:
         """Whole passages, reranked, that together hold at most `max_words` of the sources' words."""
         from vidcite.retrieval.excerpts import by_passage, fit_passages
         from vidcite.retrieval.plan import read_question
 
-        core, query, budget = self._core, check_question(query), checked(Budget, max_words=max_words)
-        within = core.sources.within(self._library, scope)
-        if not core.shortlist.ready(self._library, within):
+        query, budget = check_question(query), checked(Budget, max_words=max_words)
+        within = self._records.within(self._library, scope)
+        if not self._shortlist.ready(self._library, within):
             cause = "The library has no source that is ready." if scope.is_everything else None
             return Passages(passages=[], notice=cause or "No source that is ready passes these filters.")
-        chosen = core.selector.by_speaker(self._library, query, within, scope.speaker)
+        chosen = self._selector.by_speaker(self._library, query, within, scope.speaker)
         question = replace(read_question(query), speakers=chosen.speakers)
-        found = core.retriever.passages(self._library, question, chosen.within, budget)
-        passages = list(fit_passages(by_passage(found.passages, chosen.speakers), budget, core.analyses))
+        found = self._retriever.passages(self._library, question, chosen.within, budget)
+        passages = list(fit_passages(by_passage(found.passages, chosen.speakers), budget, self._analyses))
         doubt = [_OFF_THE_SUBJECT, found.advice] if passages and not found.on_the_subject else []
         return Passages(passages=passages, notice=" ".join(filter(None, [chosen.remark, *doubt])) or None)
 
-    def read(self, source_id: UUID, stretch: Stretch, max_words: int = READ_WORDS) -> Excerpt:
-        """From the start of the stretch, as far as `max_words` go."""
+    @route("GET", "sources/{source_id}/excerpt", Role.ASK, name="read_excerpt")
+    def read(self, source_id: UUID, stretch: Stretch, max_words: Budget = READ_WORDS) -> Excerpt:
+        """What is said and shown between two times, or written on some pages, as far as `max_words` go."""
         from vidcite.retrieval.excerpts import read_stretch
 
         source, budget = self._ready(source_id), checked(Budget, max_words=max_words)
-        return read_stretch(source, self._core.analyses.load(source.ref).evidence, stretch, budget)
+        return read_stretch(source, self._analyses.load(source.ref).evidence, stretch, budget)
 
-    def picture(self, source_id: UUID, time: float | None, page: int | None) -> bytes:
+    @route("GET", "sources/{source_id}/picture", Role.ASK, name="get_picture", media_type="image/jpeg")
+    def picture(self, source_id: UUID, time: Seconds | None = None, page: PageNumber | None = None) -> bytes:
         """A JPEG of a video at `time`, or of a PDF's `page`."""
         from vidcite.playback.pages import FOR_A_MODEL
 
@@ -55,22 +94,24 @@ class Excerpts(UseCases):
                 raise InvalidInputError(f"{source.title!r} is a document. Give a page.")
             if self._content.page(source_id, page).picture_url is None:
                 raise InvalidInputError(f"{source.title!r} is not a PDF, so its pages have no pictures. Read it.")
-            return self._core.read_span(self._core.linker.page_link(source, page, FOR_A_MODEL, self._base_url))
+            return self._read_span(self._linker.page_link(source, page, FOR_A_MODEL, self._base_url))
         if source.kind is not SourceKind.VIDEO:
             raise InvalidInputError(f"The library holds no picture of {source.title!r}, only its words. Read it.")
         if time is None:
             raise InvalidInputError(f"{source.title!r} is a video. Give a time.")
         # Times are shown in whole seconds, and at 12 the slide that "[00:12]" names may not be up yet.
         if appearing := [each for each in source.keyframe_times if int(each) == time]:
-            with self._core.blobs.open(source.ref.frame_key(appearing[-1])) as keyframe:
+            with self._blobs.open(source.ref.frame_key(appearing[-1])) as keyframe:
                 return keyframe.read()
         if (link := self._content.clip(source_id, time, time, "frame").source_urls.get("frame")) is None:
             raise TransientError("No link to this frame could be made. Try again.")
-        return self._core.read_span(link)
+        return self._read_span(link)
 
-    def cite(self, quote: str, source_id: UUID | None = None, near: float | None = None) -> CheckedQuote:
-        """Raises unless a source has these very words. Of several places it takes the first, or the one nearest to
-        `near`: a second of that source, or a page.
+    @route("POST", "citations", Role.ASK, name="cite_quote")
+    def cite(self, quote: QuestionText, source_id: UUID | None = None, near: Seconds | None = None) -> CheckedQuote:
+        """The citation of a quote, or a 404 that says what the sources have instead. Nothing is stored.
+
+        Of several places it takes the first, or the one nearest to `near`: a second of that source, or a page.
         """
         from vidcite.retrieval.quotations import QuotationFinder
 
@@ -78,13 +119,13 @@ class Excerpts(UseCases):
             raise LimitExceededError(f"The quote has {len(quote):,} characters. Keep it to {MAX_QUESTION_CHARS:,}.")
         if near is not None and source_id is None:
             raise InvalidInputError("A place to look near needs its source. Give that too.")
-        finder = QuotationFinder(self._core.mention_finder.concordance, self._core.analyses)
+        finder = QuotationFinder(self._mention_finder.concordance, self._analyses)
         sources = [self._ready(source_id)] if source_id else self._all()
         places = map(_cited, finder.find(quote, sources))
         ordered = places if near is None else sorted(places, key=lambda place: _distance(place, near))
         if found := list(islice(ordered, _OTHER_PLACES + 1)):
-            first, *others = self._core.linker.attach(self._library, found, self._base_url)
-            return CheckedQuote(citation=first, link=self._content.link_to_open(first), others=others)
+            first, *others = self._linker.attach(self._library, found, self._base_url)
+            return CheckedQuote(citation=first, link=self._sources.link_to_open(first), others=others)
 
         refusal = f"These words are not in {repr(sources[0].title) if source_id else 'any source'}"
         if source_id and (elsewhere := next(finder.find(quote, self._all()), None)):
@@ -96,12 +137,8 @@ class Excerpts(UseCases):
             )
         raise NotFoundError(f"{refusal}, nor is anything like them. Search, and quote what is found word for word.")
 
-    @property
-    def _content(self) -> Content:
-        return Content(self._core, self._caller, self._request_url)
-
     def _all(self) -> list[SourceRecord]:
-        return self._core.sources.chosen(self._library, Scope())
+        return self._records.chosen(self._library, Scope())
 
 
 def _cited(moment: Moment) -> Citation:

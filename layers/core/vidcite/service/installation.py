@@ -77,12 +77,17 @@ class Installation:
             return Caller(library, Role.ASK, LOCAL_USER)
         return self._core.keys.admit(key, visit)
 
+    def running_server(self, library: str) -> tuple[str, str] | None:
+        """The address of a server over this folder that would answer alike, and a key to the library there."""
+        server = self._core.matching_server() if isinstance(self._core, LocalCore) else None
+        return (server.url, f"{server.secret}.{library}") if server else None
+
     def link_origins(self) -> Sequence[str]:
         return self._core.link_origins()
 
     def signed_files(self) -> SignedFiles | None:
         """None on AWS, where S3 serves them."""
-        return SignedFiles(self._core) if isinstance(self._core, LocalCore) else None
+        return SignedFiles(core.signer, core.spans, core.blobs) if isinstance(core := self._core, LocalCore) else None
 
     def announced(self, url: str) -> AbstractContextManager[None]:
         """While this lasts, commands on the same folder link to the server at `url`, and ask through it."""

@@ -1,37 +1,133 @@
-"""One library's use cases, for one caller."""
+"""One library's use cases for one caller. Each subject is handed its parts here, when it is first used."""
 
-from vidcite.bootstrap import Core
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, get_type_hints
+
+from vidcite.bootstrap import Core, LocalCore
+from vidcite.bootstrap.recovery import check_library
 from vidcite.domain.access import Caller
+from vidcite.domain.errors import ConflictError
+from vidcite.records.sources import SourceRecords
 from vidcite.service.admin import Admin
 from vidcite.service.asking import Asking
+from vidcite.service.changes import Changes
 from vidcite.service.content import Content
 from vidcite.service.conversations import Conversations
 from vidcite.service.corrections import Corrections
 from vidcite.service.excerpts import Excerpts
+from vidcite.service.ingest import Ingest
 from vidcite.service.links import Links
 from vidcite.service.maintenance import Maintenance
 from vidcite.service.mentions import Mentions
 from vidcite.service.outline import Outline
-from vidcite.service.reels import Reels
 from vidcite.service.sources import Sources
 from vidcite.service.uploads import Uploads
+from vidcite.service.visitors import VisitorView
+
+if TYPE_CHECKING:
+    from vidcite.playback.links import Linker
 
 
 class Service:
     """Cheap to make: a server makes one for each request."""
 
     def __init__(self, core: Core, caller: Caller, request_url: str | None = None) -> None:
-        context = core, caller, request_url
-        self.sources = Sources(*context)
-        self.uploads = Uploads(*context)
-        self.links = Links(*context)
-        self.content = Content(*context)
-        self.excerpts = Excerpts(*context)
-        self.reels = Reels(*context)
-        self.corrections = Corrections(*context)
-        self.outline = Outline(*context)
-        self.asking = Asking(*context)
-        self.mentions = Mentions(*context)
-        self.conversations = Conversations(*context)
-        self.admin = Admin(*context)
-        self.maintenance = Maintenance(*context)
+        self._core, self._caller, self._request_url = core, caller, request_url
+
+    @cached_property
+    def sources(self) -> Sources:
+        return Sources(  # Listing loads nothing that changes a source.
+            *self._base(),
+            _finish_removals=lambda library: self._core.versions.finish_removals(library),
+            _path_of=lambda key: self._local().blobs.path(key),
+        )
+
+    @cached_property
+    def ingest(self) -> Ingest:
+        core = self._local()
+        return Ingest(*self._base(), core.adding, core.syncing, core.local_attaching)
+
+    @cached_property
+    def uploads(self) -> Uploads:
+        core = self._core
+        return Uploads(
+            *self._base(), core.uploading, core.intake, core.attaching, core.rebuilder, core.runner, self.links
+        )
+
+    @cached_property
+    def links(self) -> Links:
+        core, public_only = self._core, not self._core.settings.fetch_private_addresses
+        return Links(*self._base(), core.link_importer, core.intake, core.subscriptions, core.runner, public_only)
+
+    @cached_property
+    def changes(self) -> Changes:
+        core = self._core
+        return Changes(*self._base(), core.versions, core.editing, core.attaching, core.intake)
+
+    @cached_property
+    def corrections(self) -> Corrections:
+        core = self._core
+        return Corrections(*self._base(), core.corrections, core.editing, core.edits)
+
+    @cached_property
+    def content(self) -> Content:
+        core = self._core
+        return Content(*self._base(), core.analyses, core.rebuilder, core.spans, core.blobs)
+
+    @cached_property
+    def excerpts(self) -> Excerpts:
+        core = self._core
+        search = core.shortlist, core.selector, core.retriever, core.mention_finder, core.analyses
+        return Excerpts(*self._base(), *search, core.blobs, core.read_span, self.sources, self.content)
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return Mentions(*self._base(), self._core.mention_finder, self._core.analyses)
+
+    @cached_property
+    def outline(self) -> Outline:
+        core = self._core
+        return Outline(*self._base(), core.chapters, core.notebook, core.maps)
+
+    @cached_property
+    def asking(self) -> Asking:
+        core = self._core
+        return Asking(*self._base(), core.asker, core.chat, core.analytics, self._visitor())
+
+    @cached_property
+    def conversations(self) -> Conversations:
+        core = self._core
+        parts = core.conversations, core.analytics, core.exports, core.cache
+        return Conversations(*self._base(), *parts, self._visitor())
+
+    @cached_property
+    def admin(self) -> Admin:
+        core = self._core
+        return Admin(*self._base(), core.conversations, core.analytics, core.keys)
+
+    @cached_property
+    def maintenance(self) -> Maintenance:
+        core = self._core  # No part that opens the catalog is built yet, since a check may find it damaged.
+        can_reindex = isinstance(core, LocalCore) or not self._request_url
+        parts = partial(check_library, core), lambda: core.rebuilder, core.embedder
+        return Maintenance(self._caller.library, *parts, can_reindex)
+
+    def _base(self) -> tuple[Caller, str | None, Callable[[], str | None], SourceRecords, "Linker"]:
+        """The fields of `UseCases`."""
+        return self._caller, self._request_url, lambda: self._local().served_at(), self._core.sources, self._core.linker
+
+    def _visitor(self) -> VisitorView | None:
+        return VisitorView(*self._base(), limits) if (limits := self._caller.widget) else None
+
+    def _local(self) -> LocalCore:
+        if not isinstance(self._core, LocalCore):
+            raise ConflictError("This works with files on this computer. Give a deployment's address with --url.")
+        return self._core
+
+
+SUBJECTS: dict[str, type] = {
+    name: get_type_hints(each.func)["return"]
+    for name, each in vars(Service).items()
+    if isinstance(each, cached_property)
+}

@@ -1,61 +1,85 @@
-"""Links that a server fetches in the background, and keeping folders, feeds and playlists up to date."""
+"""Links that a server fetches in the background, and the folders, feeds and playlists that a library follows."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
+from pydantic import Field
+
+from vidcite.domain.access import Role
 from vidcite.domain.errors import NotFoundError
-from vidcite.domain.links import Followed
-from vidcite.domain.sources import Details, Source
+from vidcite.domain.limits import MAX_ENTRIES, MAX_LINK_CHARS
+from vidcite.domain.links import DEFAULT_EPISODES, Followed
+from vidcite.domain.sources import Action, Change, Details
 from vidcite.domain.youtube import is_video_link
-from vidcite.ingest.sources.requests import Outcome, Watch
+from vidcite.ports import Runner
+from vidcite.records.subscriptions import Subscriptions
 from vidcite.service.base import UseCases
+from vidcite.service.routes import route
 
 if TYPE_CHECKING:
-    from vidcite.ingest.sources.link_adding import Queued
+    from vidcite.ingest.sources.intake import Intake
+    from vidcite.ingest.sources.link_adding import LinkAdding, Queued
+
+_Url = Annotated[
+    str, Field(min_length=1, max_length=MAX_LINK_CHARS, description="A file, podcast feed, video or playlist.")
+]
+_Episodes = Annotated[
+    int | None,
+    Field(ge=1, le=MAX_ENTRIES, description=f"Default: a feed's latest {DEFAULT_EPISODES}; a whole playlist."),
+]
 
 
+@dataclass(frozen=True)
 class Links(UseCases):
-    def start(self, url: str, details: Details, episodes: int | None = None) -> list[Outcome]:
-        """Begins a source for the link, or for each episode or video that it lists. Raises if none could be begun."""
+    _importer: LinkAdding
+    _intake: Intake
+    _subscriptions: Subscriptions
+    _runner: Runner
+    _public_only: bool
+
+    @route("POST", "links", Role.WRITE, name="add_link", key="changes", status=202)
+    def start(self, url: _Url, details: Details, episodes: _Episodes = None) -> list[Change]:
+        """Begins a source for the link, or for each episode or video that it lists. Fails if none could be begun.
+
+        Downloads run after the reply: each source's `stage` and `progress` tell of them.
+        """
         if is_video_link(url):
-            source = self._view(self._core.intake.add_link(self._library, url, details))
-            return [Outcome(url, "unchanged" if not source.stage else "updated" if source.version else "added", source)]
-        outcomes = list(
-            map(self._with_links, self._core.links.add(self._library, url, details, episodes, self._queued()))
-        )
+            source = self._view(self._intake.add_link(self._library, url, details))
+            action: Action = "unchanged" if not source.stage else "updated" if source.version else "added"
+            return [Change(name=url, action=action, source=source)]
+        outcomes = list(self._importer.add(self._library, url, details, episodes, self._queued()))
         if outcomes[0].error and not any(each.source for each in outcomes):
             raise outcomes[0].error
-        return outcomes
+        return [self._with_links(each).change() for each in outcomes]
 
-    def start_first(self, url: str, details: Details) -> Source:
-        """As `start`, for a caller that expects one source: a feed's latest, or a playlist's first."""
-        return next(each.source for each in self.start(url, details) if each.source)
+    @route("POST", "sync", Role.WRITE, name="sync", key="changes", status=202)
+    def start_sync(self, prune: bool = False) -> list[Change]:
+        """Reads again the feeds and playlists that were added. `prune` removes the sources that they no longer list.
 
-    def start_sync(self, *, prune: bool) -> list[Outcome]:
-        """Feeds and playlists only: a server's folders are not its callers' to read."""
-        return list(map(self._with_links, self._core.links.sync(self._library, self._queued(), prune=prune)))
+        A server's folders are not its callers' to read.
+        """
+        outcomes = self._importer.sync(self._library, self._queued(), prune=prune)
+        return [self._with_links(each).change() for each in outcomes]
 
-    def sync(self, watch: Watch, *, prune: bool = False, forever: bool = False) -> Iterator[Outcome]:
-        """Waits for each source. Only `prune` removes any."""
-        syncing = self._local.syncing
-        outcomes = (syncing.keep_syncing if forever else syncing.sync)(self._library, watch, prune=prune)
-        return map(self._with_links, outcomes)
-
+    @route("GET", "following", Role.WRITE, name="list_following", key="following")
     def followed(self) -> list[Followed]:
-        return [Followed(kind=each.kind, title=each.title) for each in self._core.subscriptions.all(self._library)]
+        return [Followed(kind=each.kind, title=each.title) for each in self._subscriptions.all(self._library)]
 
-    def unfollow(self, name: str) -> None:
-        """`name` is a title, link or path. Its sources stay."""
-        subscriptions = self._core.subscriptions
+    @route("DELETE", "following", Role.WRITE, key="following")
+    def unfollow(self, name: str) -> list[Followed]:
+        """`name` is a title or link, or on this computer a path. Its sources stay."""
         names = {name} if self._request_url else {name, str(Path(name).expanduser().resolve())}
-        found = [each for each in subscriptions.all(self._library) if names & {each.title, each.location}]
+        found = [each for each in self._subscriptions.all(self._library) if names & {each.title, each.location}]
         if not found:
             raise NotFoundError(f"The library doesn't follow {name[:200]!r}. See `vidcite following` for the titles.")
         for each in found:
-            subscriptions.delete(self._library, each.location)
+            self._subscriptions.delete(self._library, each.location)
+        return self.followed()
 
-    def _queued(self) -> "Queued":
+    def _queued(self) -> Queued:
         from vidcite.ingest.sources.link_adding import Queued
 
-        return Queued(self._core.runner, public_only=not self._core.settings.fetch_private_addresses)
+        return Queued(self._runner, public_only=self._public_only)

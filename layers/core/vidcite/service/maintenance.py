@@ -1,25 +1,43 @@
 """Keeping a library's derived data in order."""
 
-from vidcite.bootstrap import LocalCore
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from vidcite.domain.access import Role
 from vidcite.domain.checks import CheckReport
 from vidcite.domain.errors import ConflictError
-from vidcite.domain.recipe import RECIPE
 from vidcite.domain.reports import Reindexed
-from vidcite.ports import Progress
-from vidcite.service.base import UseCases
+from vidcite.ports import Embedder, Progress, ignore
+from vidcite.service.routes import route
+
+if TYPE_CHECKING:
+    from vidcite.ingest.rebuilding import Rebuilder
 
 
-class Maintenance(UseCases):
-    def reindex(self, progress: Progress) -> Reindexed:
-        """Rebuilds the index with the current embedding model."""
-        if self._request_url and not isinstance(self._core, LocalCore):
+@dataclass(frozen=True)
+class Maintenance:
+    _library: str
+    _check: Callable[[str, bool], CheckReport]
+    _rebuilder: Callable[[], Rebuilder]
+    _embedder: Embedder
+    _can_reindex: bool
+
+    @route("POST", "reindex", Role.ADMIN, slow=True)
+    def reindex(self, *, progress: Progress = ignore) -> Reindexed:
+        """Rebuilds the index with the current embedding model. A deployment refuses: use `vidcite reindex --stack`."""
+        if not self._can_reindex:
             raise ConflictError("A deployment can't rebuild its index within a request. Run `vidcite reindex --stack`.")
-        return Reindexed(sources=self._core.reindex(self._library, progress), model=self._core.embedder.name)
+        return Reindexed(sources=self._rebuilder().reindex(self._library, progress), model=self._embedder.name)
 
-    def check(self, *, repair: bool) -> CheckReport:
-        """Compares the catalog, the blobs and the index. To `repair` is to rebuild whatever can be derived."""
-        return self._core.check(self._library, repair=repair)
+    @route("GET", "check", Role.ADMIN, slow=True)
+    def check(self) -> CheckReport:
+        """Compares the catalog, the blobs and the index."""
+        return self._check(self._library, False)
 
-    def outdated(self) -> int:
-        """How many sources an earlier release analysed."""
-        return sum(bool(each.version) and each.recipe < RECIPE for each in self._core.sources.all(self._library))
+    @route("POST", "repair", Role.ADMIN, slow=True)
+    def repair(self) -> CheckReport:
+        """Checks, and rebuilds what can be derived. A deployment only starts the rebuilds: check again later."""
+        return self._check(self._library, True)

@@ -1,75 +1,119 @@
-"""Adding, finding, editing and removing sources."""
+"""Listing and finding sources."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
+from typing import Annotated, TypedDict
 from uuid import UUID
 
-from vidcite.domain.errors import FieldError, NotFoundError, StorageError
-from vidcite.domain.sources import FileRole, Scope, Source, SourceEdit, SourceKind
-from vidcite.ingest.sources.requests import AddRequest, Outcome, Watch
-from vidcite.ports import Progress
+from pydantic import BaseModel, Field
+
+from vidcite.domain.access import Role
+from vidcite.domain.citations import Citation, DocumentCitation, app_link
+from vidcite.domain.errors import NotFoundError, validated
+from vidcite.domain.recipe import RECIPE
+from vidcite.domain.sources import Scope, Source
 from vidcite.service.base import UseCases
+from vidcite.service.paging import page_of
+from vidcite.service.routes import route
+
+SourceName = Source | UUID | str
+"""A source, or its id, title or file name."""
 
 
+class Filters(TypedDict, total=False):
+    """A scope as users give it."""
+
+    sources: Iterable[SourceName] | None
+    tags: Sequence[str] | None
+    recorded_from: date | None
+    recorded_to: date | None
+    speaker: str | None
+
+
+class SourcePage(BaseModel):
+    sources: list[Source]
+    next_cursor: UUID | None
+
+
+@dataclass(frozen=True)
 class Sources(UseCases):
-    def add(self, request: AddRequest, watch: Watch) -> Iterator[Outcome]:
-        """Waits until each source is ready or has failed, and goes on past a bad file."""
-        return map(self._with_links, self._local.syncing.folders.add(self._library, request, watch))
+    _finish_removals: Callable[[str], object]
+    _path_of: Callable[[str], Path]
+    """Where a blob lies on this computer."""
 
-    def retry(self, names: Sequence[str], watch: Watch) -> Iterator[Outcome]:
-        """Processes these sources again; with no names, all that failed or were interrupted."""
-        records = self._core.sources
-        unfinished = (s for s in records.all(self._library) if s.error or (s.pending and s.pending.attended))
-        for source in [records.named(self._library, name) for name in names] or list(unfinished):
-            yield self._with_links(self._local.adding.resume(source, watch(source.title)))
+    @route("GET", "sources", Role.ASK, name="list_sources")
+    def page(
+        self,
+        tag: list[str] | None = None,
+        recorded_from: date | None = None,
+        recorded_to: date | None = None,
+        cursor: UUID | None = None,
+        limit: Annotated[int, Field(ge=1, le=500)] = 100,
+    ) -> SourcePage:
+        scope = validated(Scope, tags=tag, recorded_from=recorded_from, recorded_to=recorded_to)
+        page, last = page_of(self._after(cursor, scope), limit)
+        return SourcePage(sources=page, next_cursor=last)
 
-    def all(self, scope: Scope, after: UUID | None = None) -> Iterator[Source]:
-        """In order of id."""
-        base_url = self._base_url
-        for source in self._core.sources.all(self._library, after=str(after) if after else None):
-            if source.listed and scope.admits(source):
-                yield self._core.linker.view(source, base_url)
-
+    @route("GET", "sources/{source_id}", Role.ASK, name="get_source")
     def get(self, source_id: UUID) -> Source:
-        return self._view(self._core.sources.get(self._library, source_id))
+        return self._view(self._record(source_id))
+
+    def all(self, scope: Scope) -> Iterator[Source]:
+        """In order of id."""
+        return self._after(None, scope)
+
+    def ready(self, scope: Scope) -> list[Source]:
+        """Oldest first. One that the scope names is kept even if it is not ready, so that using it says why."""
+        found = (each for each in self.all(scope) if each.version or scope.source_ids)
+        return sorted(found, key=lambda source: source.recorded_at or source.added_at)
 
     def named(self, name: str) -> Source:
         """The source with this id, title or file name."""
         try:
-            return self._view(self._core.sources.named(self._library, name))
+            return self._view(self._records.named(self._library, name))
         except NotFoundError:  # As when a removal that was interrupted is run again.
-            self._core.versions.finish_removals(self._library)
+            self._finish_removals(self._library)
             raise
 
-    def update(self, source_id: UUID, details: SourceEdit) -> Source:
-        """A date or YouTube link that is set to None is cleared. What is not set stays."""
-        source, cleared = self._core.sources.get(self._library, source_id), details.cleared()
-        if "youtube_url" in cleared and source.kind is SourceKind.YOUTUBE:
-            raise FieldError({"youtube_url": f"{source.title!r} plays from YouTube, so it needs its link."})
-        if details.speakers:
-            details.changes()  # Raises for a bad detail while nothing has changed yet.
-            source = self._core.editing.rename_speakers(source, details.speakers)
-        return self._view(self._core.versions.update_details(source, details, **cleared))
+    def scope(self, sources: Iterable[SourceName] | None = None, **filters: object) -> Scope:
+        """Takes `Filters`, and looks up the sources that they name."""
+        if unknown := filters.keys() - Filters.__annotations__:
+            raise TypeError(f"There is no filter {min(unknown)!r}. Use {', '.join(Filters.__annotations__)}.")
+        names = [sources] if isinstance(sources, SourceName) else sources or ()
+        return validated(Scope, source_ids=[self.named(name_of(each)).id for each in names], **filters)
 
-    def attach(self, source_id: UUID, role: FileRole, path: Path, progress: Progress) -> Source:
-        """Gives the source another file or other captions, and waits until it is ready."""
-        return self._view(
-            self._local.local_attaching.attach(self._core.sources.get(self._library, source_id), role, path, progress)
-        )
+    def remaining(self, scope: Scope) -> Scope:
+        """Less the sources that were removed since it was chosen. If none is left, asking will say so."""
+        if scope.source_ids and (left := [each.id for each in self.all(Scope(source_ids=scope.source_ids))]):
+            return scope.model_copy(update={"source_ids": left})
+        return scope
 
-    def detach(self, source_id: UUID, role: FileRole, progress: Progress) -> Source:
-        return self._view(
-            self._local.local_attaching.detach(self._core.sources.get(self._library, source_id), role, progress)
-        )
+    def outdated(self) -> int:
+        """How many sources an earlier release analysed."""
+        return sum(bool(each.version) and each.recipe < RECIPE for each in self._records.all(self._library))
 
-    def dismiss(self, source_id: UUID) -> Source:
-        """Drops a new version that failed."""
-        return self._view(self._core.attaching.dismiss(self._core.sources.get(self._library, source_id)))
+    def link_to_open(self, citation: Citation) -> str | None:
+        """YouTube; else the web app if it is being served; else the stored file, which a browser opens there too."""
+        if youtube := citation.source_urls.get("youtube"):
+            return youtube
+        if served := self._request_url or self._served_at():
+            return app_link(served, self._library, citation)
+        source = self._records.find(self._library, citation.source_id)
+        if source is None or source.original_key is None:
+            return None
+        file = self._path_of(source.original_key).resolve().as_uri()
+        if isinstance(citation, DocumentCitation):
+            return f"{file}#page={citation.page}"
+        return f"{file}#t={citation.timestamp_range.start_time:.1f},{citation.timestamp_range.end_time:.1f}"
 
-    def remove(self, source_id: UUID) -> None:
-        """Also takes a source whose adding was interrupted, which is not listed."""
-        records = self._core.sources
-        with suppress(StorageError):  # On a full disk, removing comes first.
-            self._core.versions.finish_removals(self._library)
-        self._core.intake.remove(records.find(self._library, source_id) or records.get(self._library, source_id))
+    def _after(self, cursor: UUID | None, scope: Scope) -> Iterator[Source]:
+        base_url = self._base_url
+        for source in self._records.all(self._library, after=str(cursor) if cursor else None):
+            if source.listed and scope.admits(source):
+                yield self._linker.view(source, base_url)
+
+
+def name_of(source: SourceName) -> str:
+    return str(source.id if isinstance(source, Source) else source)

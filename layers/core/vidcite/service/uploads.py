@@ -1,40 +1,89 @@
-"""Sources that a server processes in the background. `client/` builds its `add` and `retry` from these steps."""
+"""Files that are sent to a server, which processes them in the background."""
 
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from uuid import UUID
 
+from pydantic import Field
+
+from vidcite.domain.access import Role
+from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.signing import absolute
 from vidcite.domain.sources import Details, FileRole, OnConflict, Source, Upload
+from vidcite.ports import Runner
 from vidcite.service.base import UseCases
+from vidcite.service.links import Links
+from vidcite.service.routes import route
+
+if TYPE_CHECKING:
+    from vidcite.ingest.rebuilding import Rebuilder
+    from vidcite.ingest.sources.attaching import Attaching
+    from vidcite.ingest.sources.intake import Intake
+    from vidcite.ingest.sources.uploading import Uploading
 
 
+class NewSource(Details):
+    """Either `url`, or `name` and `size`."""
+
+    url: str | None = Field(default=None, min_length=1, description="A link. `POST links` tells of all that it lists.")
+    name: str | None = Field(default=None, min_length=1, description="A file's name. Its folders become its tags.")
+    size: int | None = Field(default=None, ge=0, description="The file's size in bytes.")
+    on_conflict: OnConflict = Field(default="replace", description="What to do if an upload has this name already.")
+    source_id: UUID | None = Field(default=None, description="The source to give the file to, whatever its name.")
+    role: FileRole = Field(default="file", description="What it becomes of the source `source_id`.")
+
+
+class FinishedUpload(Details):
+    name: str = Field(min_length=1)
+    size: int = Field(ge=0)
+    upload_id: str = Field(min_length=1, max_length=1024)
+
+
+@dataclass(frozen=True)
 class Uploads(UseCases):
-    def start(
-        self,
-        name: str,
-        size: int,
-        on_conflict: OnConflict = "replace",
-        source_id: UUID | None = None,
-        role: FileRole = "file",
-    ) -> Upload:
-        """With `source_id`, the file becomes that source's file or captions."""
-        if source_id:
-            upload = self._core.uploading.start_for(self._core.sources.get(self._library, source_id), role, name, size)
+    _uploading: Uploading
+    _intake: Intake
+    _attaching: Attaching
+    _rebuilder: Rebuilder
+    _runner: Runner
+    _links: Links
+
+    @route("POST", "sources", Role.WRITE, name="add_source", status=201)
+    def start(self, new: NewSource) -> Source | Upload:
+        """A link gives its source. A file gives links for its parts: PUT each, then `POST sources/complete`."""
+        if (link := new.url or new.youtube_url) and new.name is None:
+            return next(each.source for each in self._links.start(link, new) if each.source)
+        if new.url or new.name is None or new.size is None:
+            raise InvalidInputError("Give either `url`, a link, or a file's `name` and `size`.")
+        if new.source_id:
+            upload = self._uploading.start_for(self._record(new.source_id), new.role, new.name, new.size)
         else:
-            upload = self._core.uploading.start(self._library, name, size, on_conflict)
+            upload = self._uploading.start(self._library, new.name, new.size, new.on_conflict)
         for part in upload.parts:
             part.url = absolute(self._base_url, part.url)
         return upload
 
-    def finish(self, name: str, size: int, upload_id: str, details: Details) -> Source:
-        return self._view(self._core.uploading.finish(self._library, name, size, upload_id, details))
+    @route("POST", "sources/complete", Role.WRITE, name="complete_upload", status=202)
+    def finish(self, done: FinishedUpload) -> Source:
+        """Starts processing the file. Captions named after an uploaded recording give that recording's source."""
+        return self._view(self._uploading.finish(self._library, done.name, done.size, done.upload_id, done))
 
-    def detach(self, source_id: UUID, role: FileRole) -> Source:
-        source = self._core.sources.get(self._library, source_id)
-        return self._view(self._core.intake.started(self._core.attaching.detach(source, role)))
+    @route("DELETE", "sources/{source_id}/captions", Role.WRITE, status=202)
+    def detach_captions(self, source_id: UUID) -> Source:
+        """The recording is transcribed instead. It also lets a source go on that failed for its captions."""
+        return self._view(self._intake.started(self._attaching.detach(self._record(source_id), "captions")))
 
+    @route("DELETE", "sources/{source_id}/file", Role.WRITE, status=202)
+    def detach_file(self, source_id: UUID) -> Source:
+        """Deletes the recording, and keeps its captions as a transcript."""
+        return self._view(self._intake.started(self._attaching.detach(self._record(source_id), "file")))
+
+    @route("POST", "sources/{source_id}/retry", Role.WRITE, name="retry_source", status=202)
     def restart(self, source_id: UUID) -> Source:
-        source = self._core.sources.get(self._library, source_id)
+        source = self._record(source_id)
         if source.error and source.pending is None:  # It failed because what is stored of it is damaged.
-            self._core.runner.ingest(self._core.rebuilder.job(source))
+            self._runner.ingest(self._rebuilder.job(source))
             return self._view(source)
-        return self._view(self._core.intake.retry(source))
+        return self._view(self._intake.retry(source))

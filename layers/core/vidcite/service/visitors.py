@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID
 
-from vidcite.bootstrap import Core
 from vidcite.domain.access import WidgetLimits
 from vidcite.domain.answers import CitationEvent
 from vidcite.domain.citations import Citation, DocumentCitation
 from vidcite.domain.conversations import ChatEvent, Message, MessageMetadata, MetaEvent, Reply
 from vidcite.domain.errors import AccessDeniedError, NotFoundError
 from vidcite.domain.sources import Scope, SourceRecord
+from vidcite.service.base import UseCases
 
 # These open the cited span and no more, but for YouTube's, without which a video there can't play. Left out are
 # `document`, which is the whole file, and `page`, which may be the private address that a file was fetched from.
@@ -24,11 +24,8 @@ def _without_causes(outcome: MessageMetadata | MetaEvent) -> dict[str, str | Non
 
 
 @dataclass(frozen=True)
-class VisitorView:
-    _core: Core
-    _library: str
+class VisitorView(UseCases):
     _limits: WidgetLimits
-    _base_url: str
 
     def confined(self, scope: Scope) -> Scope:
         """A request may narrow its key's sources. Any other source is reported as missing, so its id tells nothing."""
@@ -71,10 +68,10 @@ class VisitorView:
             return citation.model_copy(update={"source_urls": {}, "source_state": "removed"})
         links = {name: url for name, url in citation.source_urls.items() if name in _LINKS}
         if isinstance(citation, DocumentCitation) and citation.source_state == "current":
-            page = self._core.linker.page_links(source, citation.page, self._base_url)
+            page = self._linker.page_links(source, citation.page, self._base_url)
             links |= {"picture": page["picture_url"]} if page else {}
         return citation.model_copy(update={"source_urls": links})
 
     def _source(self, source_id: UUID) -> SourceRecord | None:
-        source = self._core.sources.find(self._library, source_id)
+        source = self._records.find(self._library, source_id)
         return source if source and source.version and Scope(tags=list(self._limits.tags)).admits(source) else None

@@ -1,0 +1,72 @@
+"""The use cases that are not one plain request. Each is documented where `service/` defines it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from uuid import UUID
+
+from vidcite.client.connection import Connection
+from vidcite.domain.answers import AnswerEvent, QueryResponse, StreamEvent
+from vidcite.domain.citations import Citation, app_link
+from vidcite.domain.conversations import MetaEvent, Reply
+from vidcite.domain.questions import check_question
+from vidcite.domain.sources import Scope, Source
+from vidcite.records.sources import pick_by_name
+from vidcite.service.asking import Asking
+from vidcite.service.content import Content
+from vidcite.service.paging import all_pages
+from vidcite.service.sources import Sources
+
+
+class RemoteSources(Sources):
+    _server: Connection
+
+    def all(self, scope: Scope) -> Iterator[Source]:
+        pages = all_pages(partial(self.page, scope.tags, scope.recorded_from, scope.recorded_to))
+        return (source for page in pages for source in page.sources if scope.admits(source))
+
+    def named(self, name: str) -> Source:
+        with suppress(ValueError):
+            return self.get(UUID(name))
+        return pick_by_name(list(self.all(Scope())), name)
+
+    def outdated(self) -> int:
+        """None that a user need see to: a server rebuilds them by itself."""
+        return 0
+
+    def link_to_open(self, citation: Citation) -> str | None:
+        return citation.source_urls.get("youtube") or app_link(self._server.root, self._server.library, citation)
+
+
+class RemoteContent(Content):
+    _server: Connection
+
+    def download(self, link: str) -> Iterator[bytes]:
+        return self._server.download(link)
+
+
+class RemoteAsking(Asking):
+    _server: Connection
+
+    def ask(self, question: str, scope: Scope) -> QueryResponse:
+        return self._server.call("POST", "query", QueryResponse, json=_body(question, scope))
+
+    def stream(self, question: str, scope: Scope) -> Iterator[StreamEvent]:
+        response = self._server.open("POST", "query", json=_body(question, scope, stream=True))
+        events = self._server.answer_events(response, "answer", QueryResponse)
+        return (AnswerEvent(event) if isinstance(event, QueryResponse) else event for event in events)
+
+    def chat(
+        self, question: str, scope: Scope, conversation_id: UUID | None = None, retry_of: UUID | None = None
+    ) -> Reply:
+        body = _body(question, scope, conversation_id=conversation_id, retry_of=retry_of)
+        response = self._server.open("POST", "chat", json=body)
+        conversation, message = (
+            self._server.parse(UUID, f'"{response.headers.get(name)}"')
+            for name in ("X-Conversation-Id", "X-Message-Id")
+        )
+        return Reply(conversation, message, self._server.answer_events(response, "meta", MetaEvent))
+
+
+def _body(question: str, scope: Scope, **more: object) -> dict[str, object]:
+    return {"question": check_question(question), **scope.model_dump(), **more}

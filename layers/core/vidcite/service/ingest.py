@@ -1,0 +1,48 @@
+"""Adding from this computer, and waiting for the result. A client does it with `Uploads` and `Links`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+from uuid import UUID
+
+from vidcite.domain.sources import FileRole, Source
+from vidcite.ingest.sources.requests import AddRequest, Outcome, Watch
+from vidcite.ports import Progress
+from vidcite.service.base import UseCases
+
+if TYPE_CHECKING:
+    from vidcite.ingest.sources.adding import Adding
+    from vidcite.ingest.sources.local_attaching import LocalAttaching
+    from vidcite.ingest.sources.syncing import Syncing
+
+
+@dataclass(frozen=True)
+class Ingest(UseCases):
+    _adding: Adding
+    _syncing: Syncing
+    _attaching: LocalAttaching
+
+    def add(self, request: AddRequest, watch: Watch) -> Iterator[Outcome]:
+        """Goes on past a bad file."""
+        return map(self._with_links, self._syncing.folders.add(self._library, request, watch))
+
+    def sync(self, watch: Watch, *, prune: bool = False, forever: bool = False) -> Iterator[Outcome]:
+        """Only `prune` removes sources."""
+        sync = self._syncing.keep_syncing if forever else self._syncing.sync
+        return map(self._with_links, sync(self._library, watch, prune=prune))
+
+    def retry(self, names: Sequence[str], watch: Watch) -> Iterator[Outcome]:
+        """Processes these sources again; with no names, all that failed or were interrupted."""
+        unfinished = (s for s in self._records.all(self._library) if s.error or (s.pending and s.pending.attended))
+        for source in [self._records.named(self._library, name) for name in names] or list(unfinished):
+            yield self._with_links(self._adding.resume(source, watch(source.title)))
+
+    def attach(self, source_id: UUID, role: FileRole, path: Path, progress: Progress) -> Source:
+        """Gives the source another file or other captions."""
+        return self._view(self._attaching.attach(self._record(source_id), role, path, progress))
+
+    def detach(self, source_id: UUID, role: FileRole, progress: Progress) -> Source:
+        return self._view(self._attaching.detach(self._record(source_id), role, progress))
