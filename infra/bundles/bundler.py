@@ -20,6 +20,7 @@ from infra.bundles.libraries import (
     needed_by,
     requirements,
 )
+from infra.bundles.stripping import strip_libraries
 from vidcite.adapters.encoders.encoder import MODEL_FILES, onnx_folder
 
 CORE = "core"
@@ -64,9 +65,10 @@ class Bundler:
 
         def build(folder: Path) -> None:
             install(pinned, self.platform, folder)
+            strip_libraries(folder)
             compile_bytecode(folder, self.platform, keep_sources=False)
 
-        return self._cached(f"libraries-{name}", [pinned, "sourceless", UNUSED_PATHS, AWS_SERVICES], build)
+        return self._cached(f"libraries-{name}", [pinned, "sourceless", "stripped", UNUSED_PATHS, AWS_SERVICES], build)
 
     def _bundle(self, name: str, files: Mapping[Path, Path], libraries: Path | None = None, under: str = "") -> Path:
         contents = {place: path.read_bytes() for place, path in sorted(files.items())}
