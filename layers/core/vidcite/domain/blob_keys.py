@@ -142,6 +142,10 @@ class VersionRef:
         return f"{self.original_folder}identity.json"
 
     @property
+    def loudness_key(self) -> str:
+        return f"{self.original_folder}loudness"
+
+    @property
     def cues_key(self) -> str:
         return f"{self.original_folder}cues.json"
 

@@ -1,7 +1,8 @@
 """Evidence: what a source says and shows. Every quote, time and page in a citation comes from here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -30,6 +31,13 @@ class Cue:
     end_time: float
     speaker: str | None = None
     words: tuple[Word, ...] = ()
+
+    def moved(self, seconds: float, rate: float = 1) -> Self:
+        def place(time: float) -> float:
+            return max(0.0, round(time * rate + seconds, 3))
+
+        words = tuple(Word(word.text, place(word.start_time), place(word.end_time)) for word in self.words)
+        return replace(self, start_time=place(self.start_time), end_time=place(self.end_time), words=words)
 
 
 @dataclass(frozen=True, slots=True)

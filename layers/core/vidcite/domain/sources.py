@@ -8,6 +8,7 @@ from uuid import NAMESPACE_URL, UUID, uuid4, uuid5
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
 
+from vidcite.domain.alignment import Alignment
 from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.errors import FieldError, InvalidInputError
 from vidcite.domain.limits import MAX_CHOSEN_SOURCES, MAX_NAME_CHARS, MAX_TAGS
@@ -101,7 +102,7 @@ class IngestJob(BaseModel):
     captions_from: str | None = None
     """Keys of blobs that the first step copies in, where they are not the uploads of those names."""
     captions_attached: bool = False
-    """The user or the publisher says that the captions belong, so they are used even if they don't fit the sound."""
+    """The user says that the captions belong, so they are used even if they don't fit the sound."""
     captions_fit: float | None = None
     """The captions were made for another recording, of this length. They are used only if this one has it too."""
     same_words: bool = False
@@ -138,6 +139,8 @@ class SourceRecord(Source):
     captions_digest: str | None = None
     """`digest_of` the stored original and caption file. None for a download, and for some of earlier releases."""
     has_audio: bool = False
+    alignment: Alignment = Alignment()
+    """What was done to its captions' times. A rebuild does the same again, so that citations hold."""
     unpaired_captions: str | None = None
     """The name of a caption file that came with the recording and doesn't fit its sound. It lies at `captions_key`."""
     keyframe_times: tuple[float, ...] = ()

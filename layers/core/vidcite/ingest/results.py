@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from vidcite.domain.alignment import Alignment
 from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.errors import DamagedError, NotFoundError
 from vidcite.domain.evidence import Captions, Evidence, Keyframe, Passage, Transcript
@@ -20,7 +21,7 @@ from vidcite.records.transcripts import load_original, load_transcript
 
 T = TypeVar("T")
 
-CUES = TypeAdapter(Captions)
+CUES, ALIGNMENT = TypeAdapter(Captions), TypeAdapter(Alignment)
 
 
 class Part(BaseModel):
@@ -44,6 +45,7 @@ class Facts(BaseModel):
     keyframe_times: tuple[float, ...]
     notices: tuple[str, ...]
     captions_name: str | None = None
+    alignment: Alignment = Alignment()
     unpaired_captions: str | None = None
     sizes: dict[str, int] = {}
     recipe: int = FIRST_RECIPE
@@ -68,6 +70,9 @@ class Results:
     def fetched_cues(self) -> Captions | None:
         """Those of a YouTube video."""
         return self._read(self.ref.captions_key, CUES)
+
+    def alignment(self) -> Alignment | None:
+        return self._read(self.ref.alignment_key, ALIGNMENT)
 
     def part(self, number: int) -> Part | None:
         return self._read(self.ref.part_key(number), _PART)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
+from vidcite.domain.alignment import Alignment
 from vidcite.domain.blob_keys import original_of, upload_key
 from vidcite.domain.edits import Attribution, stamp_of, vocabulary
 from vidcite.domain.errors import InvalidInputError, NotFoundError, UnavailableError
@@ -19,7 +20,7 @@ from vidcite.ingest.due_edits import DueEdits
 from vidcite.ingest.keyframes.descriptions import describe_keyframes
 from vidcite.ingest.optional_reader import OptionalReader
 from vidcite.ingest.recognition import recognise, tell_voices
-from vidcite.ingest.results import CUES, Facts, Part, Results, count_parts, required
+from vidcite.ingest.results import ALIGNMENT, CUES, Facts, Part, Results, count_parts, required
 from vidcite.ingest.sources.downloads import Downloader
 from vidcite.ingest.sources.identify import Identity, check_size, identify, read_caption_file, read_given_captions
 from vidcite.ingest.sources.labels import date_notice, tagged_title
@@ -28,10 +29,8 @@ from vidcite.ports import Blobs, PictureDescriber, PictureReader, Progress, Spee
 from vidcite.records.edits import EditLog
 from vidcite.records.transcripts import store_edits, store_transcript
 
-_SAME_LENGTH_SECONDS = 0.5  # Encoding a recording again pads it by a few frames.
 _NO_TEXT = "No speech or text was found in it, so no question will find it."
 _PAST_THE_END = "All its captions start after the recording's end, so they are not used."
-_OTHER_LENGTH = "Its earlier captions were made for a recording of another length, so they are not used."
 
 
 @dataclass(frozen=True)
@@ -68,8 +67,7 @@ class Steps:
                 known = identify(file, job.file_name)
         if job.same_words and job.captions_name and not known.media:
             raise InvalidInputError(f"{job.file_name} is no recording, and captions belong to a video or audio file.")
-        if _captions_fit(job, known):
-            self._copy_in(job, job.captions_from, job.captions_name, job.ref.captions_key)
+        self._copy_in(job, job.captions_from, job.captions_name, job.ref.captions_key)
         self.blobs.put(job.ref.identity_key, known.model_dump_json().encode())
         return count_parts(known)
 
@@ -81,10 +79,13 @@ class Steps:
         if results.original_transcript():
             return True
         identity = required(results.identity(), "description")
-        captions = self._stored_captions(job, identity) or self._listen(job, identity, progress)
+        if (alignment := self._alignment(source, job) or self._align(job, identity, progress)) is None:
+            return False
+        name = self._captions_name(job) if alignment.fits else None
+        captions = self._stored_captions(job, identity, alignment) or self._listen(job, identity, name, progress)
         if captions:
             transcript = _transcript(captions, identity)
-            if identity.media and not (identity.media.has_captions or self._captions_name(job)):
+            if identity.media and not (identity.media.has_captions or name):
                 transcript = self._with_voices(job, transcript, progress)
             store_transcript(self.blobs, job.ref, transcript)
         return captions is not None
@@ -95,7 +96,7 @@ class Steps:
         identity = required(results.identity(), "description")
         with suppress(NotFoundError, InvalidInputError):
             if self._intact(source, job.ref.captions_key if job.captions_name else job.original_key):
-                captions = self._stored_captions(job, identity)
+                captions = self._stored_captions(job, identity, self._alignment(source, job) or Alignment())
         if captions is None:
             if kept := results.original_transcript():
                 return kept
@@ -146,7 +147,7 @@ class Steps:
             stale = [*self.blobs.list(f"{job.ref.folder}maps/"), *self.blobs.list(job.ref.clips_folder)]
             self.blobs.delete(blob.key for blob in stale if blob.key.endswith(".json"))
         self.indexer.prepare(job.ref, evidence, progress)
-        facts = self._facts(job, evidence, [notice, self.indexer.language_notice(evidence), *about_edits])
+        facts = self._facts(source, job, evidence, [notice, self.indexer.language_notice(evidence), *about_edits])
         if not (source.recorded_at or facts.recorded_at) and (why := date_notice(job.file_name or "", source.origin)):
             facts.notices += (why,)
         media = required(results.identity(), "description").media
@@ -154,7 +155,7 @@ class Steps:
             self.versions.update_details(source, Details(title=title))
         if job.rebuild:  # Sizes that were noted before stand, or damage would become the norm.
             facts.sizes |= source.sizes
-            facts.notices += tuple({_OTHER_LENGTH}.intersection(source.notices))
+            facts.unpaired_captions = source.unpaired_captions
         self.blobs.put(job.ref.facts_key, facts.model_dump_json().encode())
 
     def index(self, job: IngestJob) -> None:
@@ -180,14 +181,31 @@ class Steps:
         published = job.download and self.blobs.info(job.ref.captions_key)
         return job.captions_name or ("Publisher's transcript" if published else None)
 
-    def _stored_captions(self, job: IngestJob, identity: Identity) -> Captions | None:
+    def _alignment(self, source: SourceRecord, job: IngestJob) -> Alignment | None:
+        """None if the captions are yet to be checked. A rebuild never moves them, since citations hold their times."""
+        return Results(self.blobs, job.ref).alignment() or (source.alignment if job.rebuild else None)
+
+    def _align(self, job: IngestJob, identity: Identity, progress: Progress) -> Alignment | None:
+        """None while a service is at work."""
+        if not ((name := self._captions_name(job)) and identity.media and identity.media.has_audio):
+            return Alignment()
+        from vidcite.ingest.alignment import check_captions
+        from vidcite.ingest.captions.timelines import without_timecode
+
+        with self.blobs.open(job.ref.captions_key) as file:
+            given = without_timecode(read_given_captions(file, name), identity.media.duration)
+        if alignment := check_captions(given, identity.media.duration, self.speech, self.blobs, job, progress):
+            self.blobs.put(job.ref.alignment_key, ALIGNMENT.dump_json(alignment))
+        return alignment
+
+    def _stored_captions(self, job: IngestJob, identity: Identity, alignment: Alignment) -> Captions | None:
         """None if the recording has to be listened to."""
         from vidcite.ingest.captions.timelines import on_recording_clock
 
-        if (name := self._captions_name(job)) and _captions_fit(job, identity):
+        if (name := self._captions_name(job)) and alignment.fits:
             with self.blobs.open(job.ref.captions_key) as file:
                 given = read_given_captions(file, name)
-            placed = on_recording_clock(given, identity.media.duration if identity.media else None)
+            placed = on_recording_clock(given, identity.media.duration if identity.media else None, alignment)
             if placed.cues or not given.cues:
                 return placed
         if identity.kind is SourceKind.YOUTUBE:
@@ -199,8 +217,8 @@ class Steps:
         with self.blobs.open(job.original_key) as file:
             return on_recording_clock(read_caption_file(file), None)
 
-    def _listen(self, job: IngestJob, identity: Identity, progress: Progress) -> Captions | None:
-        """The cues are kept, so that sentences can be made again without this."""
+    def _listen(self, job: IngestJob, identity: Identity, unused: str | None, progress: Progress) -> Captions | None:
+        """The cues are kept, so that sentences can be made again without this. `unused` names its caption file."""
         from vidcite.ingest.captions import read_captions
         from vidcite.media.caption_streams import embedded_captions
 
@@ -217,7 +235,7 @@ class Steps:
             words = vocabulary(self.edits.of(job.library, job.source_id))
             captions = recognise(self.speech(), self.blobs, job, identity.media.duration, progress, words)
         if captions:
-            if job.captions_name and _captions_fit(job, identity):
+            if unused:
                 captions = replace(captions, notices=(_PAST_THE_END, *captions.notices))
             self.blobs.put(job.ref.cues_key, CUES.dump_json(captions))
         return captions
@@ -236,10 +254,11 @@ class Steps:
             return replace(transcript, notices=(*transcript.notices, f"Its voices were not told apart. {error}"))
         return transcript
 
-    def _facts(self, job: IngestJob, evidence: Evidence, notices: list[str | None]) -> Facts:
+    def _facts(self, source: SourceRecord, job: IngestJob, evidence: Evidence, notices: list[str | None]) -> Facts:
         results = Results(self.blobs, job.ref)
         identity = required(results.identity(), "description")
-        media, original, fit = identity.media, identity.media or identity.document, _captions_fit(job, identity)
+        media, original = identity.media, identity.media or identity.document
+        alignment, name = self._alignment(source, job) or Alignment(), PurePath(self._captions_name(job) or "").name
         transcript, recorded_at = results.original_transcript() or Transcript(), None
         with suppress(ValueError):  # Files carry all sorts of things as a date.
             written = (media and media.recorded_at) or transcript.recorded_at
@@ -260,18 +279,14 @@ class Steps:
             language=evidence.language,
             recorded_at=recorded_at,
             keyframe_times=tuple(keyframe.start_time for keyframe in evidence.keyframes),
-            notices=tuple(filter(None, [*notices, unread, None if fit else _OTHER_LENGTH])),
-            captions_name=PurePath(name).name if (name := self._captions_name(job)) and fit else None,
+            notices=tuple(filter(None, [alignment.notice, *notices, unread])),
+            captions_name=name if name and alignment.fits else None,
+            alignment=alignment,
+            unpaired_captions=name if job.captions_name and not alignment.fits else None,
             sizes={blob.key: blob.size for blob in given},
             recipe=RECIPE,
             edits=evidence.edits,
         )
-
-
-def _captions_fit(job: IngestJob, identity: Identity) -> bool:
-    if job.captions_fit is None:
-        return True
-    return identity.media is not None and abs(identity.media.duration - job.captions_fit) <= _SAME_LENGTH_SECONDS
 
 
 def _transcript(captions: Captions, identity: Identity) -> Transcript:

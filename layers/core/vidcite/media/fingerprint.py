@@ -5,13 +5,11 @@ from typing import BinaryIO
 
 import numpy as np
 
-from vidcite.media.loudness import FRAME_SECONDS, loudness
+from vidcite.media.loudness import FRAME_SECONDS, levels_of, loudness
 from vidcite.ports import Samples
 
-_FRAMES = 2  # To a byte. Syllables still show, and half a step's shift changes little.
-_STEP_SECONDS = _FRAMES * FRAME_SECONDS
 _DEPTH = 40  # Decibels below the loud parts. Quieter sound is the codec's own noise.
-_SECOND = round(1 / _STEP_SECONDS)
+_SECOND = round(1 / FRAME_SECONDS)
 _PIECE = 4 * _SECOND
 _STEADY = 1.0  # Decibels by which a piece must vary to say anything. Speech varies by 6 or more.
 # A piece correlates above 0.9 with its copy in any codec, and seldom above 0.6 with other speech.
@@ -21,12 +19,10 @@ _ROUNDS = 8  # Stretches between cuts or inserted advertisements.
 
 
 def fingerprint(open_file: Callable[[], BinaryIO], duration: float) -> bytes:
-    """The recording's loudness, a byte for every 40 ms. Empty if it has no sound."""
+    """The recording's loudness track. Empty if it has no sound."""
     from vidcite.media.sound import MediaSound
 
-    levels = loudness(MediaSound(open_file, duration).blocks())
-    steps = levels[: len(levels) // _FRAMES * _FRAMES].reshape(-1, _FRAMES).mean(axis=1)
-    return np.clip(np.round(-2 * steps), 0, 255).astype(np.uint8).tobytes()
+    return loudness(MediaSound(open_file, duration).blocks())
 
 
 def same_sound(first: bytes, second: bytes) -> float | None:
@@ -56,12 +52,12 @@ def same_sound(first: bytes, second: bytes) -> float | None:
         pieces[same] = 0
     if sum(count for count, _ in matched) <= _MOST * varied.sum():
         return None
-    return round(max(matched)[1] * _STEP_SECONDS, 2)
+    return round(max(matched)[1] * FRAME_SECONDS, 2)
 
 
 def _variation(stored: bytes) -> Samples:
     """Decibels above the mean of the surrounding second, which no change of volume alters."""
-    levels = np.frombuffer(stored, np.uint8) / -2
+    levels = levels_of(stored)
     levels = np.maximum(levels, np.percentile(levels, 95) - _DEPTH)
     mean = np.convolve(np.pad(levels, _SECOND // 2, mode="edge"), np.full(_SECOND, 1 / _SECOND), mode="valid")
     return np.asarray(levels - mean, np.float32)

@@ -26,8 +26,8 @@ _SILENT_LEVEL, _QUIET_LEVEL = 0.0005, 0.02
 class MediaSound:
     """The sound as speech recognition gets it: every track that belongs together, in mono, at a normal level."""
 
-    def __init__(self, open_file: Callable[[], BinaryIO], duration: float) -> None:
-        self._open_file = open_file
+    def __init__(self, open_file: Callable[[], BinaryIO], duration: float, start: float = 0) -> None:
+        self._open_file, self._start = open_file, start
         self.duration = duration
         self.notices: tuple[str, ...] = ()
         """What was left out or changed. Known once `blocks` has been read to its end."""
@@ -38,7 +38,7 @@ class MediaSound:
         with self._open_file() as file:
             with open_recording(file) as recording:
                 places, names = mixed_tracks(recording), track_names(recording)
-            for channels in _read_tracks(file, places, 0, self.duration, SPEECH_RATE):
+            for channels in _read_tracks(file, places, self._start, self._start + self.duration, SPEECH_RATE):
                 tracks = [in_phase(each) for each in channels]
                 mix = np.zeros(tracks[0].shape[1], np.float32)
                 for each in (kept := distinct(tracks)):

@@ -25,8 +25,12 @@ def is_english(evidence: Evidence) -> bool:
 
 def reads_as_english(text: str) -> bool:
     """For a sentence or two, where English need only be the likeliest language."""
+    return likeliest_language(text) == "en"
+
+
+def likeliest_language(text: str) -> str:
     (best,) = _detector().detect(" ".join(text[:_SAMPLED_CHARS].split()), k=1)
-    return bool(best["lang"] == "en")
+    return str(best["lang"])
 
 
 def language_scores(text: str) -> dict[str, float]:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from vidcite.domain.evidence import Captions, Cue, Word
+from vidcite.domain.alignment import Alignment
+from vidcite.domain.evidence import Captions
 from vidcite.domain.time import format_clock
 from vidcite.ingest.captions.layouts import Entry
 from vidcite.ingest.sentences import WholeSentence
@@ -31,14 +32,22 @@ def from_time_of_day(entries: Sequence[Entry]) -> list[str]:
     return [f"Its times are times of day, so they are counted from the first, {format_clock(first)}."]
 
 
-def on_recording_clock(captions: Captions, duration: float | None) -> Captions:
-    """Without the timecode's whole hours, and without the cues that lie past the recording's end."""
-    cues, notices = captions.cues, captions.notices
+def without_timecode(captions: Captions, duration: float | None) -> Captions:
+    """Without the whole hours that an editor's timeline starts at."""
+    cues = captions.cues
     if not cues or (duration is None and isinstance(cues[0], WholeSentence)):
         return captions
-    if origin := _origin(cues[0].start_time, cues[-1].start_time, duration):
-        cues = tuple(_earlier(cue, origin) for cue in cues)
-        notices += (f"Its captions seem to count from {format_clock(origin)}, so that was taken off their times.",)
+    if not (origin := _origin(cues[0].start_time, cues[-1].start_time, duration)):
+        return captions
+    notice = f"Its captions seem to count from {format_clock(origin)}, so that was taken off their times."
+    return replace(captions, cues=tuple(cue.moved(-origin) for cue in cues), notices=(*captions.notices, notice))
+
+
+def on_recording_clock(captions: Captions, duration: float | None, alignment: Alignment | None = None) -> Captions:
+    """Without the timecode's whole hours, aligned, and without the cues that then lie past the recording's end."""
+    captions = without_timecode(captions, duration)
+    captions = alignment.apply(captions) if alignment else captions
+    cues, notices = captions.cues, captions.notices
     if duration is not None and (late := sum(cue.start_time >= duration for cue in cues)):
         notices += (f"Captions left out for starting after the recording's end: {late} of {len(cues)}.",)
         cues = cues[: len(cues) - late]
@@ -50,11 +59,3 @@ def _origin(first: float, last: float, duration: float | None) -> int:
     if duration is not None and last >= duration:
         return hour if last - hour < duration + _OVERRUN or first >= duration > first - hour else 0
     return hour if 0 <= first - hour < _USUAL_STARTS.get(hour, 0) else 0
-
-
-def _earlier(cue: Cue, seconds: float) -> Cue:
-    def moved(time: float) -> float:
-        return max(0.0, round(time - seconds, 3))
-
-    words = tuple(Word(word.text, moved(word.start_time), moved(word.end_time)) for word in cue.words)
-    return replace(cue, start_time=moved(cue.start_time), end_time=moved(cue.end_time), words=words)
