@@ -12,6 +12,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import httpx2
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
+from tenacity import (
+    RetryCallState,
+    Retrying,
+    retry_if_exception_type,
+    retry_if_result,
+    stop_after_attempt,
+    wait_exponential,
+)
 
 from vidcite.domain import errors
 from vidcite.domain.answers import CitationEvent, TextEvent
@@ -28,7 +36,8 @@ T = TypeVar("T")
 NO_READ_TIMEOUT = httpx2.Timeout(None, connect=10)  # For work whose length grows with the library.
 _TIMEOUT = httpx2.Timeout(120, connect=10)  # A cold function and a sleeping index may both have to wake.
 _HEALTH_CHECK_SECONDS = 1
-_PAUSES = (0.5, 1, 2, 4)  # In seconds, where the server names none.
+_ATTEMPTS = 5
+_USUAL_PAUSE = wait_exponential(0.5, max=4)  # In seconds, where the server names none.
 _LONGEST_PAUSE = 120  # A key's limit is by the minute, so a longer wait is not ours to sit out.
 _FUNCTION_URL = re.compile(r"https://\w+\.lambda-url\.(?P<region>[a-z0-9-]+)\.on\.aws/")
 _TRANSIENT_STATUSES = frozenset({500, 502, 503, 504})
@@ -151,23 +160,20 @@ class Connection:
 
     def _send(self, build: Callable[[], httpx2.Request], *, repeatable: bool) -> httpx2.Response:
         """A request that was turned away as one too many did nothing, so any may be sent again."""
-        for usual in _PAUSES:
-            try:
-                response = self._client.send(build(), stream=True)
-            except httpx2.TransportError:
-                if not repeatable:
-                    raise
-                time.sleep(usual)
-                continue
-            pause = _retry_after(response) or usual
+
+        def is_worth_repeating(response: httpx2.Response) -> bool:
             again = response.status_code == 429 or (repeatable and response.status_code in _TRANSIENT_STATUSES)
-            if not again or pause > _LONGEST_PAUSE:
-                return response
-            response.close()
-            if pause > max(_PAUSES):
-                logger.info("The server asks for a pause of %s s.", pause)
-            time.sleep(pause)
-        return self._client.send(build(), stream=True)
+            return again and (_retry_after(response) or 0) <= _LONGEST_PAUSE
+
+        return Retrying(
+            retry=retry_if_exception_type(httpx2.TransportError if repeatable else ())
+            | retry_if_result(is_worth_repeating),
+            stop=stop_after_attempt(_ATTEMPTS),
+            wait=_pause,
+            sleep=time.sleep,
+            before_sleep=_close,
+            retry_error_callback=lambda state: state.outcome and state.outcome.result(),
+        )(lambda: self._client.send(build(), stream=True))
 
     def _error_of(self, response: httpx2.Response) -> errors.VidciteError:
         status, detail = response.status_code, None
@@ -222,6 +228,21 @@ def _aws_account(region: str) -> "Account":
     from vidcite.adapters.aws.account import Account
 
     return Account(region)
+
+
+def _response(state: RetryCallState) -> httpx2.Response | None:
+    return state.outcome.result() if state.outcome and not state.outcome.failed else None
+
+
+def _pause(state: RetryCallState) -> float:
+    return ((response := _response(state)) and _retry_after(response)) or _USUAL_PAUSE(state)
+
+
+def _close(state: RetryCallState) -> None:
+    if response := _response(state):
+        response.close()
+    if state.upcoming_sleep > _USUAL_PAUSE.max:
+        logger.info("The server asks for a pause of %s s.", state.upcoming_sleep)
 
 
 def _retry_after(response: httpx2.Response) -> int:
