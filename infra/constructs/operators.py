@@ -13,6 +13,7 @@ from infra.constructs.search import Search
 from infra.constructs.storage import READ_BLOBS, READ_RECORDS, WHY_ANY_KEY, WRITE_BLOBS, WRITE_RECORDS, Storage
 from vidcite.doctor.deployment import SCRATCH_LIBRARY
 from vidcite.domain.blob_keys import CLIPS, SOURCES, UPLOADS
+from vidcite.domain.recipe import FORMAT
 
 
 class Operators(Construct):
@@ -34,6 +35,7 @@ class Operators(Construct):
 
         outputs = {
             "Url": api.url,
+            "Format": str(FORMAT),
             "Bucket": storage.bucket.bucket_name,
             "Table": storage.table.table_name,
             search.output[0]: search.output[1],

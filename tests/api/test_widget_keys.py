@@ -275,7 +275,7 @@ def keys(*words):
 def test_the_command_makes_and_lists_a_widgets_key():
     origins = "--origin", "HTTPS://Course.Example:443/", "--origin", "http://[::1]:8080"
     made = json.loads(keys("create", "--role", "widget", *origins, "--tag", "Course", "--daily-cap", "50", "--json"))
-    limits = {"origins": [SITE, "http://[::1]:8080"], "tags": ["Course"], "daily_cap": 50}
+    limits = {"origins": [SITE, "http://[::1]:8080"], "tags": ["Course"], "daily_cap": 50, "chosen_tags_only": True}
     assert made["widget"] == json.loads(keys("list", "--json"))["keys"][0]["widget"] == limits
     assert f"{made['id']} takes 50 questions a day of sources tagged Course, on {SITE}, http://[::1]:8080" in keys(
         "list"
@@ -286,6 +286,8 @@ def test_the_command_makes_and_lists_a_widgets_key():
     ("flags", "remedy"),
     [
         (["--role", "widget"], "--origin"),
+        (["--role", "widget", "--origin", SITE], "--tag or --all-sources"),
+        (["--role", "widget", "--origin", SITE, "--tag", "Course", "--all-sources"], "either"),
         (["--role", "ask", "--tag", "Course"], "--role widget"),
         (["--role", "widget", "--origin", SITE, "--tag", " "], "empty"),
         (["--role", "widget", "--origin", f"{SITE}/week/1"], f"all of {SITE}"),

@@ -21,7 +21,8 @@ from vidcite.adapters.encoders.encoder import MODEL_FILES, onnx_folder
 from vidcite.bootstrap.core import Core
 from vidcite.bootstrap.parts import part
 from vidcite.bootstrap.settings import Settings
-from vidcite.domain.errors import InvalidInputError, UnavailableError
+from vidcite.domain.errors import ConflictError, InvalidInputError, UnavailableError
+from vidcite.domain.recipe import FORMAT
 from vidcite.domain.sources import IngestJob
 from vidcite.ports import Catalog, Embedder, Index, PictureReader, Speech, YouTube
 
@@ -58,6 +59,11 @@ class AwsCore(Core):
             outputs = {to_snake(name): value for name, value in self.account.stack_outputs(settings.stack).items()}
             if "table" not in outputs:
                 raise InvalidInputError(f"{settings.stack!r} is not a finished vidcite stack. Check its name.")
+            if (stored := int(outputs.pop("format", FORMAT))) > FORMAT:
+                raise ConflictError(
+                    f"{settings.stack!r} is in format {stored}, and this vidcite knows up to format {FORMAT}. "
+                    "Upgrade vidcite to work on this newer deployment."
+                )
             self.resources = self.resources.model_copy(update=outputs)
             # An index must be made by the model that the functions will ask it with.
             model = outputs.get("embedding_model", settings.embedding_model)

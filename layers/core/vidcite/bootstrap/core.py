@@ -32,6 +32,7 @@ from vidcite.records.edits import EditLog
 from vidcite.records.keys import Keys
 from vidcite.records.removals import Removals
 from vidcite.records.sources import SourceRecords
+from vidcite.records.spares import MirroredCatalog
 from vidcite.records.subscriptions import Subscriptions
 from vidcite.records.uploads import UploadRecords
 
@@ -144,6 +145,9 @@ class Core(ABC):
         """Keeps other processes from doing the same work on a source. Only the laptop can."""
         return nullcontext()
 
+    def note_keys_required(self, required: bool) -> None:  # noqa: B027 - a deployment always requires them
+        """Keeps that fact apart from the catalog."""
+
     def make_room(self) -> None:  # noqa: B027 - only a disk fills up
         """Frees enough space for the catalog to record a removal."""
 
@@ -164,13 +168,18 @@ class Core(ABC):
         return SourceRecords(self.catalog)
 
     @part
+    def spares(self) -> MirroredCatalog:
+        return MirroredCatalog(self.catalog, self.blobs)
+
+    @part
     def keys(self) -> Keys:
-        return Keys(self.catalog, self.settings.rate_limit)
+        return Keys(self.catalog, self.settings.rate_limit, self.note_keys_required)
 
     @part
     def language_model(self) -> LanguageModel:
-        from vidcite.bootstrap.language_model import language_model
+        from vidcite.bootstrap.language_model import language_model, mention_unused_key
 
+        mention_unused_key(self.settings, self.catalog)
         return language_model(self.settings, self.claude_key, self.metric)
 
     @part
@@ -194,7 +203,7 @@ class Core(ABC):
 
     @part
     def subscriptions(self) -> Subscriptions:
-        return Subscriptions(self.catalog)
+        return Subscriptions(self.spares)
 
     @part
     def link_importer(self) -> LinkAdding:
@@ -214,12 +223,12 @@ class Core(ABC):
     def versions(self) -> Versions:
         from vidcite.ingest.versions import Versions
 
-        def forget(library: str, source_id: UUID) -> None:
+        def forget(library: str, source_id: UUID, keep_quotes: bool = False) -> None:
             self.cache.clear(library)
-            self.analytics.forget_source(library, source_id)
+            self.conversations.forget_source(library, source_id, keep_quotes)
             self.edits.forget_source(library, source_id)
 
-        return Versions(self.sources, self.blobs, self.indexer, Removals(self.catalog), forget, self.make_room)
+        return Versions(self.sources, self.blobs, self.indexer, Removals(self.spares), forget, self.make_room)
 
     @part
     def steps(self) -> Steps:
@@ -275,7 +284,7 @@ class Core(ABC):
 
     @part
     def edits(self) -> EditLog:
-        return EditLog(self.catalog)
+        return EditLog(self.spares)
 
     @part
     def editing(self) -> Editing:
@@ -293,7 +302,7 @@ class Core(ABC):
     def checker(self) -> Checker:
         from vidcite.ingest.checking import Checker
 
-        return Checker(self.sources, self.blobs, self.index, self.versions, self.rebuilder)
+        return Checker(self.sources, self.blobs, self.index, self.versions, self.rebuilder, self.spares)
 
     @part
     def mending(self) -> Mending:

@@ -1,13 +1,19 @@
 """The language model that the settings choose, in each of its roles."""
 
+import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from vidcite.adapters.language_models.openai_server import OpenAiServer
 from vidcite.bootstrap.settings import Settings, revealed
 from vidcite.domain.answers import Answerer
-from vidcite.ports import JsonModel, Metric, PictureDescriber
+from vidcite.domain.errors import VidciteError
+from vidcite.ports import Catalog, JsonModel, Metric, PictureDescriber
 
+logger = logging.getLogger(__name__)
+
+_MENTIONED = "settings", "unused-key-mentioned"
 UNUSED_KEY = (
     "No language model is chosen, so answers are quoted and no text leaves this computer. "
     "To use Claude with your ANTHROPIC_API_KEY, set VIDCITE_ANSWERER=anthropic."
@@ -42,6 +48,14 @@ def language_model(settings: Settings, claude_key: Callable[[], str | None], met
             server = model_server(settings)
             return LanguageModel(OpenAiAnswerer(server), OpenAiJson(server), OpenAiDescriber(server))
     return LanguageModel()
+
+
+def mention_unused_key(settings: Settings, catalog: Catalog) -> None:
+    """Says how to choose a model, once for all of a home's libraries."""
+    if settings.anthropic_api_key and settings.answerer == "auto":
+        with suppress(VidciteError):
+            if catalog.get(*_MENTIONED) is None and catalog.swap(*_MENTIONED, "true", None):
+                logger.warning(UNUSED_KEY)
 
 
 def model_server(settings: Settings) -> OpenAiServer:

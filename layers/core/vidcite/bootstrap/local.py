@@ -13,14 +13,15 @@ from vidcite.adapters.local.catalog import SqliteCatalog
 from vidcite.adapters.local.database import damaged_catalog, storage_errors
 from vidcite.adapters.local.presence import Presence, announced, running_server
 from vidcite.adapters.local.runner import ThreadRunner, source_lock
-from vidcite.adapters.local.salvage import keep_reserve
+from vidcite.adapters.local.salvage import keep_reserve, keys_were_required, note_keys_required
 from vidcite.bootstrap.core import Core
 from vidcite.bootstrap.parts import part
 from vidcite.bootstrap.settings import Settings
 from vidcite.domain.blob_keys import SOURCES
-from vidcite.domain.errors import InvalidInputError
+from vidcite.domain.errors import InvalidInputError, StorageError
 from vidcite.domain.sources import IngestJob
 from vidcite.ports import Embedder, Index, PictureReader, Runner, Speech, Voices
+from vidcite.records.keys import Keys
 
 if TYPE_CHECKING:
     from vidcite.ingest.sources.adding import Adding
@@ -34,6 +35,7 @@ class LocalCore(Core):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self.home = settings.home.expanduser().absolute()
+        self.keys_note = self.home / "keys-required"
 
     @part
     def blobs(self) -> FolderBlobs:
@@ -48,6 +50,12 @@ class LocalCore(Core):
         keep_reserve(self.home / "reserve")
         if catalog.get(*_LINK_SECRET) is None:  # Now, so that answering never has to write.
             catalog.swap(*_LINK_SECRET, f'"{secrets.token_hex(32)}"', None)
+        keys = Keys(catalog, self.settings.rate_limit, self.note_keys_required)
+        if not keys_were_required(self.keys_note):
+            with suppress(StorageError):  # A full disk is no reason not to read.
+                self.note_keys_required(keys.required())
+        elif not keys.required():  # The catalog is new, or an older copy.
+            keys.require()
         return catalog
 
     @part
@@ -131,6 +139,9 @@ class LocalCore(Core):
         with suppress(InvalidInputError), self.blobs.open(key) as file:
             return bool(probe(file))
         return False
+
+    def note_keys_required(self, required: bool) -> None:
+        note_keys_required(self.keys_note, required)
 
     def make_room(self) -> None:
         with storage_errors(self.home):

@@ -22,12 +22,13 @@ from vidcite.library import Library
 commands = Commands()
 
 _SHOWN_SENTENCES = 10
+_IDLE = " (does not apply to its present version)"
 
 
 @commands.command()
 def correct(
     library: TheLibrary,
-    find: Annotated[str, Argument(help="Whole words, in any case.")],
+    find: Annotated[str, Argument(help="Whole words. A capital matches only a capital.")],
     replace: str,
     sources: Sources = None,
     preview: Annotated[bool, Option("--preview", help="Only show what would change.")] = False,
@@ -110,7 +111,10 @@ def _print_result(result: Corrected, find: str, replace: str, *, everywhere: boo
 def _described(library: Library, edits: Sequence[Edit]) -> list[str]:
     titles = {source.id: one_line(source.title) for source in library.sources()}
     places = (", ".join(titles.get(each, "a removed source") for each in edit.source_ids) for edit in edits)
-    return [f"{_change(edit)} in {place or 'all sources'}" for edit, place in zip(edits, places, strict=True)]
+    return [
+        f"{_change(edit)} in {place or 'all sources'}{_IDLE * (not edit.applies)}"
+        for edit, place in zip(edits, places, strict=True)
+    ]
 
 
 def _change(edit: Edit) -> str:

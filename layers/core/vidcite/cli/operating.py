@@ -13,11 +13,13 @@ from vidcite.cli.options import (
     Stack,
 )
 from vidcite.cli.terminal import err, note_outdated, out, plain, print_json, print_note, progress_bars
-from vidcite.domain.access import DEFAULT_DAILY_CAP, Role, WidgetLimits
+from vidcite.domain.access import DEFAULT_DAILY_CAP, Reach, Role, WidgetLimits
 from vidcite.domain.controls import one_line
 from vidcite.domain.errors import InvalidInputError, validated
+from vidcite.domain.mentions import count_of
 from vidcite.service import DEFAULT_PORT, Installation
 
+_SHOWN_TITLES = 10
 _STATUS_COLOURS = {"ok": "green", "warning": "yellow", "failed": "bold red"}
 
 commands = Commands()
@@ -115,8 +117,9 @@ def create(
         list[str] | None, Option("--origin", help="A widget's site, such as https://example.org. Repeatable.")
     ] = None,
     tags: Annotated[
-        list[str] | None, Option("--tag", help="A widget asks only sources with this tag. Repeatable.")
+        list[str] | None, Option("--tag", help="A widget asks only sources that a person gave this tag. Repeatable.")
     ] = None,
+    all_sources: Annotated[bool, Option("--all-sources", help="A widget asks every source, now and later.")] = False,
     daily_cap: Annotated[
         int | None, Option(min=1, help=f"The most questions a widget takes in a day. Default: {DEFAULT_DAILY_CAP}.")
     ] = None,
@@ -126,24 +129,43 @@ def create(
 ) -> None:
     """Make a key for one library. From the first key on, the server asks everyone for one."""
     widget = None
-    if role is Role.WIDGET or origins or tags or daily_cap:
+    if role is Role.WIDGET or origins or tags or all_sources or daily_cap:
         if role is not Role.WIDGET:
-            raise InvalidInputError("--origin, --tag and --daily-cap limit only a widget's key. Use --role widget.")
+            raise InvalidInputError("--origin, --tag, --all-sources and --daily-cap are for --role widget.")
         if not origins:
             raise InvalidInputError("A widget's key works only on the sites that it lists. Name one with --origin.")
         widget = validated(WidgetLimits, origins=origins, tags=tags or (), daily_cap=daily_cap or DEFAULT_DAILY_CAP)
-    key, secret = Installation.configured(stack).create_key(library, role, name, widget)
+        if bool(tags) == all_sources:
+            raise InvalidInputError("A widget's key publishes sources. Say which, with either --tag or --all-sources.")
+    installation = Installation.configured(stack)
+    key, secret = installation.create_key(library, role, name, widget)
+    reach = key.widget and installation.reach(library, key.widget)
+    if reach:
+        err.print(plain(_described(reach)))
     if as_json:
-        print_json({**dict(key), "key": secret})
+        print_json({**dict(key), "key": secret, "reach": reach})
     else:
         err.print(f"Key {key.id}, with the role {role} in the library {library}. It is shown only now:")
         out.print(secret)
 
 
+def _described(reach: Reach) -> str:
+    titles = ", ".join(reach.titles[:_SHOWN_TITLES]) + ", …" * (len(reach.titles) > _SHOWN_TITLES)
+    text = f"It publishes {len(reach.titles)} of {count_of(reach.of, 'source')}{': ' * bool(titles)}{titles}."
+    if reach.unknown_tags:
+        text += f" No source has the tag {' or '.join(map(repr, reach.unknown_tags))}: check the spelling."
+    if reach.unchosen:
+        text += (
+            f" It leaves out {count_of(reach.unchosen, 'source')} tagged by a folder, a feed or an earlier release."
+            " `vidcite update SOURCE --tag TAG` publishes one."
+        )
+    return one_line(text)
+
+
 @keys.command("list")
 def list_keys(library: LibraryName = "default", stack: Stack = None, as_json: AsJson = False) -> None:
     """List a library's keys."""
-    found = Installation.configured(stack).keys(library)
+    found = (installation := Installation.configured(stack)).keys(library)
     table = Table("Id", "Role", "Made", "Name", box=None, pad_edge=False)
     for key in found:
         table.add_row(key.id, key.role, f"{key.created_at:%Y-%m-%d}", plain(key.name or ""))
@@ -156,6 +178,7 @@ def list_keys(library: LibraryName = "default", stack: Stack = None, as_json: As
             sources = f"sources tagged {' or '.join(limits.tags)}" if limits.tags else "every source"
             asks = f"{limits.daily_cap:,} questions a day of {sources}"
             out.print(plain(one_line(f"{key.id} takes {asks}, on {', '.join(limits.origins)}")))
+            out.print(plain(f"  {_described(installation.reach(library, limits))}"))
 
 
 @keys.command()
@@ -165,7 +188,7 @@ def revoke(
     stack: Stack = None,
     as_json: AsJson = False,
 ) -> None:
-    """Revoke a key. It stops working at once."""
+    """Revoke a key. It stops working at once; the links that it was given last until they expire."""
     installation = Installation.configured(stack)
     installation.revoke_key(library, key_id)
     if installation.is_local and not installation.keys(library):

@@ -12,9 +12,10 @@ from pydantic import BaseModel
 
 from vidcite.answers.cache import normalise
 from vidcite.domain.answers import QueryResponse
-from vidcite.domain.citations import Citation, SourceCitation, preview
+from vidcite.domain.citations import REMOVED_TITLE, Citation, SourceCitation, preview
 from vidcite.domain.conversations import Message, time_ordered_id
 from vidcite.domain.errors import VidciteError
+from vidcite.domain.evidence import page_place
 from vidcite.domain.reports import KEPT_DAYS, CitedPassage, CitedSource, Latency, Report, UnansweredQuestion
 from vidcite.ports import Catalog
 
@@ -92,7 +93,8 @@ class Analytics:
                 answer = _Answered.model_validate_json(record.body)
                 for passage in answer.passages:
                     if passage.source_id == source_id:
-                        passage.title, passage.preview = "Removed source", ""
+                        passage.title, passage.preview = REMOVED_TITLE, ""
+                        passage.place = page_place(str(passage.page)) if passage.page else passage.place  # No heading.
                 self._rewrite(library, record.key, answer)
 
     def report(self, library: str, days: int) -> Report:

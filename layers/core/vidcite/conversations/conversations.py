@@ -7,6 +7,7 @@ from uuid import UUID
 from pydantic import BaseModel
 
 from vidcite.conversations.analytics import Analytics
+from vidcite.conversations.erasure import QuoteEraser
 from vidcite.conversations.messages import Messages
 from vidcite.domain.access import Caller, Role
 from vidcite.domain.citations import preview
@@ -38,6 +39,7 @@ class Conversations:
     def __init__(self, catalog: Catalog, analytics: Analytics) -> None:
         self._catalog = catalog
         self._analytics = analytics
+        self._eraser = QuoteEraser(catalog, analytics)
 
     def start(self, caller: Caller, question: str, scope: Scope) -> Conversation:
         now, title = datetime.now(UTC), preview(question, _TITLE_CHARS)
@@ -110,6 +112,7 @@ class Conversations:
     def add_answer(self, library: str, conversation: Conversation, message: Message) -> None:
         """Counts its question too, so that the first token waits for one write fewer."""
         self.messages_of(library, conversation).add(message)
+        self._eraser.erase_late(library, conversation.id, message.id)
 
         def count(before: Conversation) -> Conversation:
             changes = {
@@ -124,6 +127,11 @@ class Conversations:
             self._index(library, counted)
         else:  # It was deleted while the answer was being written.
             self._delete_messages(library, conversation)
+
+    def forget_source(self, library: str, source_id: UUID, keep_quotes: bool) -> None:
+        self._analytics.forget_source(library, source_id)
+        if not keep_quotes:
+            self._eraser.erase(library, source_id)
 
     def mark(self, caller: Caller, conversation_id: UUID, message_id: UUID, wrong: bool, reason: str | None) -> None:
         """Marks an answer as wrong, which sets `needs_human`. Taking the mark back leaves that set."""

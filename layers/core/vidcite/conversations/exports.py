@@ -87,7 +87,7 @@ def _blocks(library: str, message: Message, base_url: str) -> Iterator[str]:
     entries = []
     for number, citation in enumerate(message.citations, 1):
         link = markdown_link(f"{citation.title}, {citation.place}", lasting_link(library, citation, base_url))
-        entry = f"{number}. {link}{_STATES[citation.source_state]}"
+        entry = f"{number}. {link}{' (its words were erased)' if citation.erased else _STATES[citation.source_state]}"
         indent = " " * len(f"{number}. ")
         if citation.quote:
             entry += f"\n{indent}> {markdown_line(citation.quote)}"

@@ -1,5 +1,6 @@
 """Who is calling, and what each role may do."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -9,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from vidcite.domain.errors import AccessDeniedError
 from vidcite.domain.limits import MAX_TAGS
 from vidcite.domain.origins import check_origin
-from vidcite.domain.sources import Name
+from vidcite.domain.sources import Name, Scope, Source
 
 LOCAL_USER = "local"
 """Stands for a key's id where none is needed: the user of the computer that holds the library."""
@@ -37,12 +38,52 @@ class WidgetLimits(BaseModel):
 
     origins: tuple[str, ...] = Field(min_length=1)
     tags: tuple[Name, ...] = Field(default=(), max_length=MAX_TAGS, description="With none, the whole library.")
+    chosen_tags_only: bool = Field(
+        default=False, description="False for a key from 0.2.0, which keeps what it reached."
+    )
     daily_cap: int = Field(default=DEFAULT_DAILY_CAP, ge=1, description="Questions in a UTC day, from all visitors.")
 
     @field_validator("origins")
     @classmethod
     def _as_browsers_send_them(cls, origins: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(check_origin, origins)))
+
+    def publishes(self, source: Source) -> bool:
+        """Only by a tag that a person set, since folders and feeds give tags unasked."""
+        tags = source.chosen_tags if self.chosen_tags_only else source.tags
+        return not self.tags or not {tag.casefold() for tag in self.tags}.isdisjoint(tag.casefold() for tag in tags)
+
+
+class WidgetScope(Scope):
+    """A scope within what a widget's key publishes, however its other fields are changed."""
+
+    limits: WidgetLimits
+
+    @property
+    def is_everything(self) -> bool:
+        return super().is_everything and not self.limits.tags
+
+    def alone(self) -> Scope:
+        return self
+
+    def admits(self, source: Source) -> bool:
+        return super().admits(source) and self.limits.publishes(source)
+
+
+class Reach(BaseModel):
+    """What a widget's key publishes now."""
+
+    titles: list[str]
+    of: int = Field(description="How many sources the library has.")
+    unchosen: int = Field(description="Sources that have one of its tags, though no person set it.")
+    unknown_tags: list[str] = Field(description="Its tags that no source has.")
+
+
+def reach_of(limits: WidgetLimits, sources: Sequence[Source]) -> Reach:
+    tagged = [source for source in sources if Scope(tags=list(limits.tags)).admits(source)]
+    titles = sorted(source.title for source in tagged if limits.publishes(source))
+    unknown = [tag for tag in limits.tags if not any(map(Scope(tags=[tag]).admits, tagged))]
+    return Reach(titles=titles, of=len(sources), unchosen=len(tagged) - len(titles), unknown_tags=unknown)
 
 
 @dataclass(frozen=True, slots=True)

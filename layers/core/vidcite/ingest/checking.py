@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from uuid import UUID
 
-from vidcite.domain.blob_keys import CLIPS, SOURCES
+from vidcite.domain.blob_keys import CLIPS, SOURCES, digest_of
 from vidcite.domain.checks import CheckReport, Problem, ProblemKind
 from vidcite.domain.errors import DamagedIndexError, VidciteError
 from vidcite.domain.recipe import FIRST_RECIPE
@@ -18,9 +18,11 @@ from vidcite.ingest.results import Results
 from vidcite.ingest.versions import Versions, as_manifest
 from vidcite.ports import Blobs, Index
 from vidcite.records.sources import SourceRecords
+from vidcite.records.spares import KINDS, MirroredCatalog
 from vidcite.records.transcripts import load_edits
 
 _ROUNDS = 3  # A restored source may need the index rebuilt, and after that its own results.
+_BLOCK_BYTES = 2**20
 
 Sample = Callable[[UUID], bool]
 _Finding = tuple[Problem, Callable[[], object] | None]
@@ -33,9 +35,15 @@ class Checker:
     index: Index
     versions: Versions
     rebuilder: Rebuilder
+    spares: MirroredCatalog
 
-    def check(self, library: str, *, repair: bool = False, sample: Sample = lambda _: True) -> CheckReport:
-        """Only the sources in the `sample` have their blobs read. Nothing that can't be made again is deleted."""
+    def check(
+        self, library: str, *, repair: bool = False, scrub: bool = False, sample: Sample = lambda _: True
+    ) -> CheckReport:
+        """Only the sources in the `sample` have their blobs read. Nothing that can't be made again is deleted.
+
+        A `scrub` reads every original through, as a disk may change it unnoticed. Else only one that was written again.
+        """
         found: dict[str, Problem] = {}
         failures: dict[str, str] = {}
         for _ in range(_ROUNDS + 1):
@@ -50,7 +58,14 @@ class Checker:
                         mend()
                 except VidciteError as error:
                     failures[problem.message] = f"{problem.message} It could not be repaired: {error}"
+        if repair:
+            self.spares.complete(library)
         left = {problem.message for problem, _ in findings}
+        for source in self.sources.all(library):
+            damaged = list(self._damaged_originals(source, scrub)) if source.version and sample(source.id) else []
+            if damaged and self.sources.find(library, source.id) == source:  # Else it changed while it was read.
+                found |= {problem.message: problem for problem in damaged}
+                left |= {problem.message for problem in damaged}
         return CheckReport(
             sources=sum(source.listed for source in self.sources.all(library)),
             problems=[
@@ -61,6 +76,11 @@ class Checker:
         )
 
     def _findings(self, library: str, sample: Sample) -> Iterator[_Finding]:
+        for partition, bodies in self.spares.lost(
+            library
+        ).items():  # First, as the sources' corrections are among them.
+            message = f"The catalog has lost {len(bodies)} of the library's {KINDS[partition.partition('/')[2]]}."
+            yield Problem(kind="unlisted", message=message), partial(self.spares.put, partition, bodies)
         # Records are written before blobs and deleted before them, so reading them last sees no false orphan.
         ready = {source.id: source for source in self.sources.all(library) if source.version}
         stored, indexed = self._stored_ids(library), self._indexed(library)
@@ -83,7 +103,7 @@ class Checker:
                 yield from findings
 
     def _of_source(self, source: SourceRecord, entries: set[str] | None, read: bool) -> Iterator[_Finding]:
-        results, name = Results(self.blobs, source.ref), f"{source.title!r} ({str(source.id)[:8]})"
+        results, name = Results(self.blobs, source.ref), _name(source)
         rebuild = partial(self.rebuilder.rebuild, source)
         damaged = results.damaged() if read else []
         if damaged or source.status is SourceStatus.FAILED:
@@ -101,26 +121,43 @@ class Checker:
             yield _problem("leftover", source.id, f"{name} has remains of a version that is no longer used."), sweep
         if not read:
             return
-        for key, size in ({source.original_key: None} | source.sizes).items():
-            if key and not ((blob := self.blobs.info(key)) and size in (None, blob.size)):
-                what = "file" if key == source.original_key else "caption file"
-                remedy = "Put it back, or add it again."
-                yield _problem("original", source.id, f"The {what} of {name} is missing or has changed. {remedy}"), None
         manifest = read_manifest(self.blobs, source.library, source.id)
         if (manifest or source.recipe > FIRST_RECIPE) and manifest != as_manifest(source):
             write = partial(self.versions.write_manifest, source.library, source.id)
             yield _problem("manifest", source.id, f"The spare copy of the record of {name} is out of date."), write
 
+    def _damaged_originals(self, source: SourceRecord, scrub: bool) -> Iterator[Problem]:
+        ref, copied = source.ref, self.blobs.info(source.ref.facts_key)
+        digests = {source.original_key: source.file_digest, ref.captions_key: source.captions_digest}
+        for key, size in ({source.original_key: None} | source.sizes).items():
+            if key is None:
+                continue
+            blob = self.blobs.info(key)
+            is_whole = blob is not None and size in (None, blob.size)
+            if blob and is_whole and digests.get(key) and (scrub or (copied and blob.modified_at > copied.modified_at)):
+                is_whole = self._digest(key) == digests[key]
+            if not is_whole:
+                what = "file" if key == source.original_key else "caption file"
+                message = f"The {what} of {_name(source)} is missing or has changed. Put it back, or add it again."
+                yield _problem("original", source.id, message)
+
+    def _digest(self, key: str) -> str | None:
+        with suppress(VidciteError, OSError), self.blobs.open(key) as file:  # A bad sector is damage too.
+            return digest_of(iter(partial(file.read, _BLOCK_BYTES), b""))
+        return None
+
     def _orphan(self, library: str, source_id: UUID) -> _Finding:
         if source := recorded_in_blobs(self.blobs, library, source_id):
-            message = f"{source.title!r} ({str(source_id)[:8]}) is stored, but is missing from the catalog."
+            message = f"{_name(source)} is stored, but is missing from the catalog."
             return _problem("unlisted", source_id, message), partial(self._restore, source)
         message = f"There are remains of source {source_id}, which is not in the library."
         return _problem("leftover", source_id, message), partial(self.versions.sweep, library, source_id)
 
     def _restore(self, source: SourceRecord) -> None:
-        """Its edits were lost with its record, and its own copy of them goes back in the log."""
-        self.rebuilder.steps.edits.put(source.library, load_edits(self.blobs, source.ref))
+        """Its own copy of its edits has those that an earlier release kept no spare of."""
+        log = self.rebuilder.steps.edits
+        known = {edit.id for edit in log.of(source.library, source.id)}
+        log.put(source.library, [edit for edit in load_edits(self.blobs, source.ref) if edit.id not in known])
         self.versions.restore(source)
 
     def _stored_ids(self, library: str) -> set[UUID]:
@@ -136,6 +173,10 @@ class Checker:
             if self.index.model(library):
                 return list(self.index.versions(library))
         return None
+
+
+def _name(source: SourceRecord) -> str:
+    return f"{source.title!r} ({str(source.id)[:8]})"
 
 
 def _problem(kind: ProblemKind, source_id: UUID, message: str) -> Problem:

@@ -7,6 +7,7 @@ import re
 import secrets
 import time
 from collections import Counter
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 from vidcite.domain.access import Caller, Key, Role, Visit, WidgetLimits
@@ -22,6 +23,7 @@ from vidcite.domain.errors import (
 from vidcite.ports import Catalog
 
 _KEYS = "keys"
+_REVOKED = "revoked-keys"
 _STILL_REQUIRED = "settings", "keys-required"
 _FORM = re.compile(r"vc_([0-9a-f]{12})_[0-9a-f]{48}")
 _WINDOW_SECONDS = 60
@@ -48,7 +50,9 @@ def _visitor(limits: WidgetLimits, visit: Visit | None) -> str:
 
 
 class Keys:
-    def __init__(self, catalog: Catalog, requests_per_minute: int) -> None:
+    def __init__(self, catalog: Catalog, requests_per_minute: int, note_required: Callable[[bool], None]) -> None:
+        """`note_required` keeps whether keys are required where a lost catalog doesn't take it along."""
+        self._note_required = note_required
         self._catalog = catalog
         self._limit = requests_per_minute
         self._unstored: dict[int, Counter[str]] = {}
@@ -59,9 +63,10 @@ class Keys:
         """The key's record and its secret, which can't be had again."""
         if (role == Role.WIDGET) != (widget is not None):
             raise InvalidInputError("Origins, tags and a daily cap go with the role widget, which needs an origin.")
-        now = datetime.now(UTC)
+        now, widget = datetime.now(UTC), widget and widget.model_copy(update={"chosen_tags_only": True})
         key = Key(id=secrets.token_hex(6), library=library, role=role, name=name, created_at=now, widget=widget)
         secret = f"vc_{key.id}_{secrets.token_hex(24)}"
+        self._note_required(True)
         self._catalog.put(_KEYS, {key.id: _StoredKey(**dict(key), sha256=_digest(secret)).model_dump_json()})
         return key, secret
 
@@ -69,21 +74,31 @@ class Keys:
         keys = (Key.model_validate_json(record.body) for record in self._catalog.scan(_KEYS))
         return sorted((key for key in keys if key.library == library), key=lambda key: key.created_at)
 
+    def names(self, library: str) -> dict[str, str | None]:
+        """By id, with those of revoked keys, whose conversations remain."""
+        revoked = (Key.model_validate_json(record.body) for record in self._catalog.scan(_REVOKED))
+        return {key.id: key.name for key in (*revoked, *self.of(library)) if key.library == library}
+
     def revoke(self, library: str, key_id: str) -> None:
-        if all(key.id != key_id for key in self.of(library)):
+        if (key := next((each for each in self.of(library) if each.id == key_id), None)) is None:
             raise NotFoundError(f"The library {library!r} has no key with that id. `vidcite keys list` shows the ids.")
-        self._catalog.swap(*_STILL_REQUIRED, "true", None)  # First, so that the server is never open in between.
+        self.require()  # First, so that the server is never open in between.
+        self._catalog.put(_REVOKED, {key_id: key.model_dump_json()})
         self._catalog.delete(_KEYS, [key_id])
 
     def required(self) -> bool:
         """From the first key on, also after the last is revoked, until `stop_requiring`."""
         return self._exist() or self._catalog.get(*_STILL_REQUIRED) is not None
 
+    def require(self) -> None:
+        self._catalog.swap(*_STILL_REQUIRED, "true", None)
+
     def stop_requiring(self) -> None:
         if self._exist():
             libraries = sorted({Key.model_validate_json(record.body).library for record in self._catalog.scan(_KEYS)})
             raise ConflictError(f"Keys still exist, in: {', '.join(libraries)}. Revoke them first.")
         partition, key = _STILL_REQUIRED
+        self._note_required(False)
         self._catalog.delete(partition, [key])
 
     def _exist(self) -> bool:

@@ -71,7 +71,7 @@ class Admin(UseCases):
         return report
 
     def _key_names(self) -> dict[str, str | None]:
-        return {key.id: key.name for key in self._keys.of(self._library)}
+        return self._keys.names(self._library)
 
     def _for_review(self, conversation: Conversation, key_names: Mapping[str, str | None]) -> Conversation:
         if conversation.needs_human:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 from uuid import UUID
 
-from vidcite.domain.access import Caller
+from vidcite.domain.access import Caller, Role
+from vidcite.domain.edits import STANDING_NOTICE
 from vidcite.domain.sources import Source, SourceRecord
 from vidcite.ingest.sources.requests import Outcome
 from vidcite.ports import Blobs
@@ -45,14 +46,22 @@ class UseCases:
         """With no server running, links work once `vidcite serve` does."""
         return self._request_url or self._served_at() or f"http://127.0.0.1:{DEFAULT_PORT}/"
 
+    @property
+    def _sees_originals(self) -> bool:
+        """What was corrected away may have been a secret."""
+        return self._caller.role.includes(Role.WRITE)
+
     def _record(self, source_id: UUID) -> SourceRecord:
         return self._records.get(self._library, source_id)
 
     def _ready(self, source_id: UUID) -> SourceRecord:
         return self._records.ready(self._library, source_id)
 
-    def _view(self, source: SourceRecord) -> Source:
-        return self._linker.view(source, self._base_url)
+    def _view(self, source: SourceRecord, base_url: str | None = None) -> Source:
+        view = self._linker.view(source, base_url or self._base_url)
+        if self._sees_originals:
+            return view
+        return view.model_copy(update={"notices": tuple(n for n in view.notices if not n.startswith(STANDING_NOTICE))})
 
     def _with_links(self, outcome: Outcome) -> Outcome:
         source = outcome.source

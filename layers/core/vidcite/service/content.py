@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from vidcite.domain.access import Role
 from vidcite.domain.citations import SourceCitation
+from vidcite.domain.edits import without_originals
 from vidcite.domain.errors import NotFoundError
 from vidcite.domain.evidence import PageBody, Sentence
 from vidcite.domain.excerpts import Seconds
@@ -42,7 +43,8 @@ class Content(UseCases):
     def transcript(self, source_id: UUID, format: TranscriptFormat = "json") -> str:
         from vidcite.ingest.transcripts import write_transcript
 
-        return write_transcript(self._rebuilder.transcript(self._ready(source_id)).sentences, format)
+        sentences = self._rebuilder.transcript(self._ready(source_id)).sentences
+        return write_transcript(sentences if self._sees_originals else without_originals(sentences), format)
 
     def sentences(self, source_id: UUID) -> list[Sentence]:
         return TranscriptBody.model_validate_json(self.transcript(source_id)).sentences

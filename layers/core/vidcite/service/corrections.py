@@ -11,7 +11,6 @@ from vidcite.domain.edits import Corrected, Edit, FindAndReplace, NewWording
 from vidcite.domain.errors import NotFoundError
 from vidcite.domain.evidence import Sentence
 from vidcite.ports import Progress, ignore
-from vidcite.records.edits import EditLog
 from vidcite.service.base import UseCases
 from vidcite.service.routes import route
 
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
 class Corrections(UseCases):
     _corrections: corrections.Corrections
     _editing: Editing
-    _log: EditLog
 
     @route("POST", "corrections/preview", Role.WRITE, name="preview_correction")
     def preview(self, request: FindAndReplace) -> Corrected:
@@ -49,7 +47,7 @@ class Corrections(UseCases):
     @route("GET", "corrections", Role.WRITE, name="list_corrections", key="corrections")
     def all(self) -> list[Edit]:
         """Oldest first, with edited sentences and renamed speakers."""
-        return self._log.all(self._library)
+        return self._editing.listed(self._library)
 
     @route("DELETE", "corrections/{correction_id}", Role.WRITE, name="undo_correction", slow=True)
     def undo(self, correction_id: UUID) -> None:

@@ -9,7 +9,7 @@ from typing import Self
 
 from vidcite.bootstrap import Core, LocalCore, open_core
 from vidcite.bootstrap.settings import read_settings
-from vidcite.domain.access import LOCAL_USER, Caller, Key, Role, Visit, WidgetLimits
+from vidcite.domain.access import LOCAL_USER, Caller, Key, Reach, Role, Visit, WidgetLimits, reach_of
 from vidcite.domain.blob_keys import check_library
 from vidcite.domain.errors import ConflictError, DamagedCatalogError, VidciteError
 from vidcite.service.library import Service
@@ -58,6 +58,9 @@ class Installation:
 
     def keys(self, library: str) -> list[Key]:
         return self._core.keys.of(library)
+
+    def reach(self, library: str, limits: WidgetLimits) -> Reach:
+        return reach_of(limits, [source for source in self._core.sources.all(library) if source.listed])
 
     def revoke_key(self, library: str, key_id: str) -> None:
         self._core.keys.revoke(library, key_id)

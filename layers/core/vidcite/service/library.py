@@ -68,7 +68,7 @@ class Service:
     @cached_property
     def corrections(self) -> Corrections:
         core = self._core
-        return Corrections(*self._base(), core.corrections, core.editing, core.edits)
+        return Corrections(*self._base(), core.corrections, core.editing)
 
     @cached_property
     def content(self) -> Content:

@@ -112,7 +112,7 @@ class Sources(UseCases):
         base_url = self._base_url
         for source in self._records.all(self._library, after=str(cursor) if cursor else None):
             if source.listed and scope.admits(source):
-                yield self._linker.view(source, base_url)
+                yield self._view(source, base_url)
 
 
 def name_of(source: SourceName) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID
 
-from vidcite.domain.access import WidgetLimits
+from vidcite.domain.access import WidgetLimits, WidgetScope
 from vidcite.domain.answers import CitationEvent
 from vidcite.domain.citations import Citation, DocumentCitation
 from vidcite.domain.conversations import ChatEvent, Message, MessageMetadata, MetaEvent, Reply
@@ -32,11 +32,10 @@ class VisitorView(UseCases):
         for source_id in dict.fromkeys(scope.source_ids or ()):
             if self._source(source_id) is None:
                 raise NotFoundError(f"This key has no source {source_id}.")
-        if not (allowed := self._limits.tags):
-            return scope
-        if not {tag.casefold() for tag in scope.tags or ()} <= {tag.casefold() for tag in allowed}:
+        allowed = self._limits.tags
+        if allowed and not {tag.casefold() for tag in scope.tags or ()} <= {tag.casefold() for tag in allowed}:
             raise AccessDeniedError(f"This key asks only of sources with these tags: {', '.join(allowed)}.")
-        return scope.model_copy(update={"tags": scope.tags or list(allowed)})
+        return WidgetScope(**dict(scope.alone()) | {"tags": scope.tags or list(allowed) or None}, limits=self._limits)
 
     def reply(self, reply: Reply) -> Reply:
         return replace(reply, events=self._events(reply.events))
@@ -74,4 +73,4 @@ class VisitorView(UseCases):
 
     def _source(self, source_id: UUID) -> SourceRecord | None:
         source = self._records.find(self._library, source_id)
-        return source if source and source.version and Scope(tags=list(self._limits.tags)).admits(source) else None
+        return source if source and source.version and self._limits.publishes(source) else None

@@ -19,6 +19,19 @@ def keep_reserve(path: Path) -> None:
             path.write_bytes(os.urandom(_RESERVE_BYTES))  # A compressing file system would store no zeros.
 
 
+def keys_were_required(path: Path) -> bool | None:
+    """As noted beside the catalog, so that its loss opens no server. None if nothing legible was noted."""
+    with suppress(OSError):
+        return {b"true": True, b"false": False}.get(path.read_bytes())
+    return None
+
+
+def note_keys_required(path: Path, required: bool) -> None:
+    if keys_were_required(path) != required:
+        with storage_errors(path.parent):
+            path.write_bytes(b"true" if required else b"false")
+
+
 def replace_catalog(path: Path) -> Path | None:
     """Makes a new catalog of the rows that can still be read, and gives where the damaged one is kept."""
     draft, kept = path.with_suffix(".new"), path.with_name(f"{path.name}.damaged-{datetime.now(UTC):%Y%m%dT%H%M%S}")

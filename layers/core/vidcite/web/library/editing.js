@@ -68,7 +68,11 @@ export function confirmRemoval(source) {
     "p",
     {},
     h("strong", {}, source.title),
-    " will be deleted, with its transcript and clips. Answers that cite it keep their quotes.",
+    " will be deleted, with its transcript and clips. Its words are erased from every conversation.",
   );
-  openForm("Remove this source?", warning, "Remove", () => changeSource(source, "", "DELETE"));
+  const keep = h("input", { type: "checkbox" });
+  const option = h("label", { class: "check" }, keep, "Keep its quotes in conversations");
+  openForm("Remove this source?", [warning, option], "Remove", () =>
+    changeSource(source, keep.checked ? "?keep_quotes=true" : "", "DELETE"),
+  );
 }
