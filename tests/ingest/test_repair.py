@@ -3,6 +3,7 @@
 import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -12,6 +13,7 @@ from tests.support.server import vidcite
 from vidcite import Library, StorageError
 from vidcite.bootstrap import open_core
 from vidcite.domain.errors import DamagedError
+from vidcite.service import Installation
 
 
 @pytest.fixture
@@ -81,6 +83,39 @@ def test_a_lost_catalog_is_named_and_every_library_is_restored(library, home, tm
     assert Library().check(repair=True).ok
     assert [(source.id, source.title, source.tags) for source in Library().sources()] == before
     assert (finds_all(Library()), Library("other").search("yeast")[0].title) == (True, "bread")
+
+
+def test_a_lost_catalog_costs_no_followed_folder_or_waiting_correction(library, home, tmp_path):
+    write_vtt(tmp_path / "shelf/bread.vtt", *BREAD)
+    library.add(tmp_path / "shelf")
+    library.correct("Bako", "Beiko")
+    library.undo(library.correct("call", "meeting").id)
+    (home / "catalog.sqlite").unlink()
+    assert Library().check(repair=True).ok
+    write_vtt(tmp_path / "shelf/call.vtt", "Bako opens the call.")
+    Library().sync()
+    assert (Library().transcript("call")[0].text, Library().check().problems) == ("Beiko opens the call.", [])
+
+
+@pytest.mark.parametrize("has_key", [True, False])
+@pytest.mark.parametrize("has_sources", [True, False])
+def test_a_lost_catalog_leaves_keys_as_required_as_they_were(home, tmp_path, has_key, has_sources):
+    Library().add(write_vtt(tmp_path / "bees.vtt", *BEES)) if has_sources else Library().sources()
+    if has_key:
+        open_core().keys.create("default", "admin")
+    (home / "catalog.sqlite").unlink()
+
+    def lets_in():
+        with suppress(StorageError):
+            return not Installation.on_this_computer().requires_keys()
+        return False
+
+    assert lets_in() == (not has_key and not has_sources)
+    report = Library().check(repair=True)
+    assert (report.ok, lets_in()) == (True, not has_key)
+    assert any("still requires keys" in problem.message for problem in report.problems) == (has_key and has_sources)
+    Installation.on_this_computer().stop_requiring_keys()
+    assert lets_in()
 
 
 def test_the_command_exits_with_1_until_all_is_well(library, home):
@@ -156,3 +191,4 @@ def test_a_library_of_the_first_release_is_restored_without_manifests(released, 
     (home / "catalog.sqlite").unlink()
     assert Library(LIBRARY).check(repair=True).ok
     assert Library(LIBRARY).search("Why does sourdough rise?")[0].title == "bread"
+    assert Installation.on_this_computer().requires_keys()

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -9,12 +10,28 @@ import pytest
 from typer.main import get_command
 from typer.testing import CliRunner
 
+from tests.support.archive import add_meetings
+from tests.support.captions import BEES, write_vtt
+from tests.support.media import SAMPLE, SAMPLE_SCRIPT
 from tests.support.server import serving
+from vidcite import Library
 from vidcite.bootstrap.settings import Settings
 from vidcite.cli import app
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+# Beside usage.md and api.md, each with something that its examples print. The others need recordings or accounts.
+RUN_PAGES = {
+    "archive.md": "six hundred pounds",
+    "clips.md": "neap.mp3",
+    "corrections.md": "sixty pounds",
+    "links.md": "bees",
+    "maps.md": "paint the hall",
+    "search.md": "line up",
+    "storage.md": "All is well",
+    "widget.md": "vc_",
+}
+NOT_RUN = re.compile(r" add https?:|--watch|--stack| talk\b")
 
 
 def blocks(page):
@@ -27,9 +44,18 @@ def commands(block, program):
     return [shlex.split(line, comments=True) for line in lines]
 
 
+def run(command, before=""):
+    """`before` is what the last command printed, for one that reads a pipe."""
+    words = [word.removeprefix("~/") for word in command[1:]]
+    result = CliRunner().invoke(app, words, input=before, catch_exceptions=False)
+    assert result.exit_code == 0, (command, result.output)
+    return result.stdout
+
+
 def test_the_examples_of_use_run_in_order(tmp_path, home, monkeypatch):
     (tmp_path / "samples").symlink_to(ROOT / "samples")
     monkeypatch.chdir(tmp_path)
+    Library().add(write_text(tmp_path / "atlas.md", "Where are the highest tides? The highest tides are in Fundy."))
     printed = ""
     for language, block in blocks(ROOT / "docs/usage.md"):
         if "keys create" in block:  # The API's examples are for a server without keys.
@@ -37,11 +63,39 @@ def test_the_examples_of_use_run_in_order(tmp_path, home, monkeypatch):
         if language == "python":
             exec(block, {})
         for command in commands(block, "vidcite"):
-            result = CliRunner().invoke(app, command[1:], catch_exceptions=False)
-            assert result.exit_code == 0, command
-            printed += result.output
+            printed += run(command)
     for expected in ("line up and pull together", "No answer was found", "Syzygy", "event: meta", "Removed tides"):
         assert expected in printed
+
+
+def write_text(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="module")
+def stocked(tmp_path_factory):
+    """A folder with the files that the pages name, and in `home` the sources."""
+    folder = tmp_path_factory.mktemp("docs")
+    library = add_meetings(Library(home=folder / "home"), folder)
+    library.update("Summer call", speakers={"treyes": "Speaker 2"})
+    library.add(SAMPLE, captions=SAMPLE_SCRIPT, tags=["Physics"])
+    library.add(write_vtt(folder / "March planning.vtt", "<v Ann>We decided to paint the hall.", "<v Bo>I will do it."))
+    write_vtt(folder / "Lectures/bees.vtt", *BEES)
+    return folder
+
+
+@pytest.mark.parametrize(("name", "expected"), RUN_PAGES.items())
+def test_the_examples_of_a_page_run_in_order(name, expected, stocked, tmp_path, monkeypatch):
+    shutil.copytree(stocked, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    printed = [""]
+    for language, block in blocks(ROOT / "docs" / name):
+        for command in commands(block, "vidcite") if language == "sh" and "export " not in block else ():
+            if not NOT_RUN.search(" ".join(command)):
+                printed.append(run(command, printed[-1]))
+    assert expected in "".join(printed)
 
 
 def run_api_examples(home):

@@ -1,7 +1,9 @@
 """Libraries that releases wrote open whole."""
 
 import json
+import sqlite3
 import zipfile
+from contextlib import closing
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -10,6 +12,7 @@ from tests.release.keep_format import FORMATS, LIBRARY, aws_core, client_of, las
 from tests.support.aws import AwsServer
 from tests.support.claude import Failure
 from vidcite.bootstrap import open_core
+from vidcite.domain.recipe import FORMAT
 from vidcite.domain.sources import Scope
 from vidcite.ports import ignore
 
@@ -81,3 +84,9 @@ def test_a_deployments_table_and_bucket_open_whole(path, opensearch):
         assert_whole(core, archive)
         core.rebuilder.reindex(LIBRARY, ignore)  # The index is derived, so it is not kept.
         assert_answers(core)
+
+
+def test_both_homes_state_the_same_format(home):
+    open_core().catalog.verify()
+    with closing(sqlite3.connect(home / "catalog.sqlite")) as catalog:
+        assert catalog.execute("PRAGMA user_version").fetchone() == (FORMAT,)

@@ -18,7 +18,8 @@ from vidcite.adapters.encoders.encoder import MODEL_FILES
 from vidcite.adapters.hub import model_folder
 from vidcite.bootstrap import open_core
 from vidcite.bootstrap.settings import Settings
-from vidcite.domain.errors import InvalidInputError, NotFoundError, TransientError, UnavailableError
+from vidcite.domain.errors import ConflictError, InvalidInputError, NotFoundError, TransientError, UnavailableError
+from vidcite.domain.recipe import FORMAT
 from vidcite.domain.sources import Details, IngestJob
 from vidcite.ingest.sources.link_adding import Queued
 
@@ -157,6 +158,12 @@ def test_the_first_key_and_a_reindex_need_only_the_stacks_name(aws, blobs, table
     assert core.keys.admit(key).library == "default"
     assert core.rebuilder.reindex("default", lambda stage, done: None) == 0
     assert core.index.model("default") == MODEL
+
+
+def test_a_stack_in_a_newer_format_is_refused(aws, table_name):
+    assert open_core(stack=new_stack(aws, Table=table_name, Format=str(FORMAT))).resources.table == table_name
+    with pytest.raises(ConflictError, match="Upgrade vidcite"):
+        open_core(stack=new_stack(aws, Table=table_name, Format=str(FORMAT + 1)))
 
 
 def test_a_stack_that_is_missing_or_not_ours_is_named(aws):
