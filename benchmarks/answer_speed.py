@@ -17,10 +17,12 @@ from typing import Any
 import psutil
 
 from benchmarks.answer_sets import add_libraries
-from vidcite.answers.claim_check import runs_of
+from vidcite.answers.claim_check import Context
 from vidcite.bootstrap import open_core
+from vidcite.domain.answers import Pointer
 from vidcite.domain.evidence import Sentence
 from vidcite.domain.sources import Scope
+from vidcite.service import Installation
 
 _LIBRARY = "podcasts"
 _QUESTIONS = 30
@@ -61,7 +63,7 @@ def main() -> None:
         core.pipeline = replace(core.pipeline, embedder=models[0], reranker=models[1], reader=models[2])
 
         def ask(question: str) -> object:
-            return core.asker.ask(_LIBRARY, question, Scope(), "/")
+            return Installation(core).library(_LIBRARY).asking.ask(question, Scope())
 
         source = next(iter(core.sources.all(_LIBRARY)))
         words = " ".join(each.text for each in core.analyses.load(source.ref).evidence.sentences).split()
@@ -73,11 +75,13 @@ def main() -> None:
         before = sum(model.seconds for model in models)
         answer = _mean_cpu(ask, questions)
         bare = (sum(model.seconds for model in models) - before) / len(questions)
-        search = _mean_cpu(lambda query: core.asker.search(_LIBRARY, query, Scope(), 5, "/"), questions)
+        search = _mean_cpu(
+            lambda query: Installation(core).library(_LIBRARY).asking.search(query, Scope(), 5), questions
+        )
         with ThreadPoolExecutor(_QUESTIONS) as pool:
             together = _mean_cpu(lambda each: list(pool.map(ask, each)), [questions]) / len(questions)
         quoting = psutil.Process().memory_info().rss
-        core.claim_checker.check(passages[0], runs_of([Sentence(" ".join(passages[:3]), 0, 1)], [0]), ())
+        core.claim_checker.check(passages[0], [Pointer(0, 0, 1)], [Context([Sentence(" ".join(passages[:3]), 0, 1)])])
 
     print(f"an answer: {answer:.2f} CPU seconds, {answer / bare:.2f} times its model calls (target: 1.2)")
     print(f"its model calls: {bare / embedding:.2f} times embedding 80 passages (target: 1)")

@@ -23,6 +23,7 @@ import vidcite
 from benchmarks.answer_sets import add_libraries
 from vidcite.bootstrap import open_core
 from vidcite.domain.sources import Scope
+from vidcite.service import Installation
 
 _LIBRARY = "podcasts"
 _QUESTIONS = 11
@@ -63,7 +64,7 @@ def model_calls(home: Path, questions: Sequence[str]) -> list[str]:
     for question in questions:
         for model in models:
             model.inputs = []
-        core.asker.ask(_LIBRARY, question, Scope(), "/")
+        Installation(core).library(_LIBRARY).asking.ask(question, Scope())
         calls.append(json.dumps([(f, m.inputs) for f, m in zip(folders, models, strict=True) if m.inputs]))
     return calls
 

@@ -9,20 +9,21 @@ links stall, which shows whether the first token waits for them at all.
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from vidcite import Library
 from vidcite.answers.asker import Asker
 from vidcite.answers.citing import cite_moment
 from vidcite.bootstrap import Core, open_core
-from vidcite.domain.answers import TextEvent
+from vidcite.domain.answers import Inquiry, TextEvent
 from vidcite.domain.citations import Citation
 from vidcite.domain.limits import MAX_RESULTS
 from vidcite.domain.sources import Scope
 from vidcite.playback.links import Linker
+from vidcite.tools.base import Archive
 
 C = TypeVar("C", bound=Citation)
 
@@ -53,19 +54,14 @@ class NoLinks(Linker):
 
 
 def without_links(core: Core, stall: float = 0) -> Asker:
-    return Asker(
-        core.retriever,
-        core.selector,
-        core.sources,
-        core.cache,
-        NoLinks(core.sources, core.blobs, core.signer, 1, stall=stall),
-    )
+    return replace(core.asker, linker=NoLinks(core.sources, core.blobs, core.signer, 1, stall=stall))
 
 
 def stream_times(asker: Asker, question: str) -> tuple[float, float]:
     """Milliseconds to the first token, and to the end."""
-    start = time.perf_counter()
-    events = [(time.perf_counter() - start, event) for event in asker.stream("default", question, Scope(), URL)]
+    start, archive = time.perf_counter(), cast(Archive, None)  # Only a language model reads it.
+    stream = asker.stream(Inquiry("default", question, Scope(), None), archive, URL)
+    events = [(time.perf_counter() - start, event) for event in stream]
     return next(at for at, event in events if isinstance(event, TextEvent)) * 1000, events[-1][0] * 1000
 
 

@@ -22,8 +22,9 @@ import numpy as np
 from benchmarks.answer_sets import FITTED, add_libraries
 from benchmarks.answer_weights import conditional_logit, yes_or_no
 from vidcite import Library
-from vidcite.answers.claim_check import Cited, ClaimChecker, Run, SupportWeights, moves_of, runs_of
+from vidcite.answers.claim_check import ClaimChecker, Context, Pointers, SupportWeights, evidence_at, joined
 from vidcite.bootstrap import open_core
+from vidcite.domain.answers import Pointer
 from vidcite.domain.evidence import Sentence
 from vidcite.text.terms import terms
 
@@ -38,8 +39,9 @@ class Case(NamedTuple):
     kind: str
     held_out: bool
     claim: str
-    cited: Cited
-    truth: Cited
+    cited: Pointers
+    truth: Pointers
+    source: Context
 
 
 class _Remembering:
@@ -83,6 +85,7 @@ def make_cases(transcripts: dict[str, list[Sentence]]) -> Iterator[Case]:
     rows = [json.loads(line) for line in _CLAIMS.read_text(encoding="utf-8").splitlines()]
     held_out, choose = sorted({row["video_id"] for row in rows})[1::2], random.Random(0).choice
     said = {name: [set(terms(each.text)) for each in sentences] for name, sentences in transcripts.items()}
+    contexts = {name: Context(sentences, name) for name, sentences in transcripts.items()}
     earlier: dict[str, tuple[str, range]] = {}
     for row in rows:
         sentences, claim = transcripts[row["video_id"]], row["claim"]
@@ -114,14 +117,23 @@ def make_cases(transcripts: dict[str, list[Sentence]]) -> Iterator[Case]:
             earlier[row["video_id"]] = claim, true
         for kind, (text, span) in variants.items():
             if text:
-                truth = (Run(sentences, true),)
-                yield Case(kind, row["video_id"] in held_out, text, runs_of(sentences, span), truth)
+                cited, truth = (joined([Pointer(0, at, at + 1) for at in each]) for each in (span, true))
+                yield Case(kind, row["video_id"] in held_out, text, cited, truth, contexts[row["video_id"]])
 
 
 def fit(checker: ClaimChecker, cases: Sequence[Case], names: Sequence[str]) -> SupportWeights:
     """Logistic regression, with its bias then set by the share of true claims that it may flag."""
     rows = [
-        (dict(zip(SupportWeights._fields, next(checker.features(case.claim, case.cited)), strict=True)), case.kind)
+        (
+            dict(
+                zip(
+                    SupportWeights._fields,
+                    next(checker.features(case.claim, evidence_at(case.cited, [case.source]))),
+                    strict=True,
+                )
+            ),
+            case.kind,
+        )
         for case in cases
         if case.kind in _FITTED_KINDS
     ]
@@ -134,13 +146,9 @@ def fit(checker: ClaimChecker, cases: Sequence[Case], names: Sequence[str]) -> S
 def report(title: str, checker: ClaimChecker, cases: Sequence[Case]) -> None:
     print(f"\n{title}\n{'':20} claims flagged unchecked moved to the true sentences, elsewhere")
     for kind in dict.fromkeys(case.kind for case in cases):
-        found = [
-            (case, checker.check(case.claim, case.cited, moves_of(case.claim, case.cited)))
-            for case in cases
-            if case.kind == kind
-        ]
+        found = [(case, checker.check(case.claim, case.cited, [case.source])) for case in cases if case.kind == kind]
         verdicts = [verdict.supported for _, verdict in found]
-        moved = [verdict.cited == case.truth for case, verdict in found if verdict.cited != case.cited]
+        moved = [verdict.pointers == case.truth for case, verdict in found if verdict.pointers != case.cited]
         counts = f"{len(found):6} {verdicts.count(False):7} {verdicts.count(None):9}"
         print(f"{kind:20} {counts} {moved.count(True):27} {moved.count(False):10}")
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.claude import Block, ClaudeServer, Failure, Reply, pointer, repeat_first_block
 from tests.support.lessons import PENDULUM, add_lessons, write_captions
-from tests.support.shelf import converse
+from tests.support.shelf import asking, converse
 from vidcite import Library
 from vidcite.bootstrap import open_core
 from vidcite.domain.answers import CitationEvent, TextEvent
@@ -30,11 +30,11 @@ def shared(tmp_path_factory):
 
 
 def ask(core, question=WEIGHT, library="default", base_url=URL, **scope):
-    return core.asker.ask(library, question, Scope(**scope), base_url)
+    return asking(core, library, base_url).ask(question, Scope(**scope))
 
 
 def test_all_the_text_comes_before_any_link_is_made(shared):
-    *events, last = shared.asker.stream("default", "How long is the cable?", Scope(), URL)
+    *events, last = asking(shared).stream("How long is the cable?", Scope())
     kinds = [type(event) for event in events]
     assert kinds == sorted(kinds, key=[TextEvent, CitationEvent].index)
     assert [event.citation for event in events if isinstance(event, CitationEvent)] == last.response.citations
@@ -44,7 +44,7 @@ def test_all_the_text_comes_before_any_link_is_made(shared):
 @pytest.mark.parametrize("question", ["", " \n", "\u200b\ufeff", "\ud800", "x" * 2001])
 def test_an_empty_or_overlong_question_is_refused_before_anything_streams(shared, question):
     with pytest.raises(InvalidInputError):
-        shared.asker.stream("default", question, Scope(), URL)
+        asking(shared).stream(question, Scope())
 
 
 def test_a_summary_is_a_cited_overview(shared):

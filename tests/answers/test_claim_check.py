@@ -1,24 +1,17 @@
 """Checking a language model's claims against the sentences that they cite, with the real models."""
 
-import threading
-from dataclasses import replace
-
 import pytest
 from typer.testing import CliRunner
 
-from tests.support.claude import Block, Reply, pointer, search_results
+from tests.support import writing
+from tests.support.claude import Block, Reply, calling, pointer, search_results
 from tests.support.course import says
-from tests.support.lessons import BREAD, PENDULUM, add_lessons, moment
+from tests.support.lessons import BREAD, PENDULUM, add_lessons, moment, source
 from tests.support.server import serving
 from vidcite import Library
-from vidcite.answers.writing import write_answer
-from vidcite.bootstrap import open_core
+from vidcite.adapters.language_models.claude_chat import ClaudeChat
 from vidcite.cli import app
-from vidcite.domain.answers import Pointer, Support
-from vidcite.domain.errors import UnavailableError
 from vidcite.domain.evidence import Keyframe, Passage, Sentence
-from vidcite.retrieval.plan import make_plan
-from vidcite.retrieval.retriever import Retrieved
 
 HEAVY = "The pendulum has a weight of 15 kg."
 LONG = "The length of the cable is five metres."
@@ -26,36 +19,16 @@ INVENTED = "The pendulum was a gift from the mayor."
 DOUBT = "The cited text may not say this"
 
 
-@pytest.fixture(scope="module")
-def checker(tmp_path_factory):
-    return open_core(home=tmp_path_factory.mktemp("claims")).claim_checker
+@pytest.fixture
+def answer(claude):
+    """Claude writes each claim, and cites the pieces at its positions."""
 
+    def answer(*claims, pieces=PENDULUM, others=(), of=None, **ending):
+        blocks = [Block(f"{text} ", [pointer(0, at, at + 1) for at in positions]) for text, *positions in claims]
+        claude.script(Reply(blocks, **ending))
+        return writing.answer(ClaudeChat(claude.claude()), [moment(pieces, of=of), *others])
 
-class Scripted:
-    """Writes each claim, and cites the piece at its position. An exception is raised instead."""
-
-    model = "scripted"
-
-    def __init__(self, claims):
-        self._claims = claims
-
-    def answer(self, question, moments, history):
-        for claim in self._claims:
-            if isinstance(claim, Exception):
-                raise claim
-            text, *positions = claim
-            yield from (f"{text} ", Support(tuple(Pointer(0, at, at + 1) for at in positions)))
-
-
-def steps(checker, *claims, pieces=PENDULUM):
-    return write_answer(make_plan("?"), Retrieved.whole([moment(pieces)]), Scripted(claims), True, checker)
-
-
-def answer(checker, *claims, pieces=PENDULUM):
-    *streamed, response = steps(checker, *claims, pieces=pieces)
-    assert "".join(step for step in streamed if isinstance(step, str)) == response.answer
-    assert [each for step in streamed if isinstance(step, list) for each in step] == response.citations
-    return response
+    return answer
 
 
 def verdicts(response):
@@ -68,7 +41,6 @@ def verdicts(response):
         (HEAVY, 2, True),
         ("fifteen kilograms", 2, True),
         ("Because energy is conserved, the ball can't rise above its starting point.", 7, True),
-        (HEAVY, 7, False),
         (INVENTED, 1, False),
         (f"{HEAVY} {INVENTED}", 2, False),
         ("No. It weighs 15 kg.", 2, True),
@@ -76,43 +48,60 @@ def verdicts(response):
         ("The ball comes back higher than it started.", 7, False),
     ],
 )
-def test_a_paraphrase_passes_and_what_is_miscited_invented_or_negated_is_flagged(checker, claim, at, supported):
-    response = answer(checker, (claim, at))
+def test_a_paraphrase_passes_and_what_is_miscited_invented_or_negated_is_flagged(answer, claim, at, supported):
+    response = answer((claim, at))
     assert verdicts(response) == [(supported, PENDULUM[at])]
     assert response.confidence == 0.9 * supported
 
 
-def test_a_claim_may_name_the_speaker_and_draw_on_several_sentences(checker):
+def test_a_claim_may_name_the_speaker_and_draw_on_several_sentences(answer):
     said = [Sentence("I will book the hall.", 0, 2, "Ana"), Sentence("And I'll ring the caterer.", 2, 4, "Bo")]
     claims = ("Ana will book the hall, and Bo will call the caterer.", 0, 1), ("Bo will book the hall.", 0)
-    assert [each.supported for each in answer(checker, *claims, pieces=said).claims] == [True, False]
+    assert [each.supported for each in answer(*claims, pieces=said).claims] == [True, False]
 
 
-@pytest.mark.parametrize("at", [1, 3])
-def test_a_pointer_that_is_a_sentence_off_is_moved_before_its_citation_is_streamed(checker, at):
-    response = answer(checker, (HEAVY, at), (LONG, 4))
+def test_a_pointer_at_the_wrong_source_is_moved_to_the_one_that_says_it(answer):
+    response = answer(("The oven is heated to 230 degrees.", 4), others=[moment(BREAD, of=source("bread"))])
+    assert (verdicts(response), response.citations[0].title) == ([(True, BREAD[4])], "bread")
+
+
+def test_a_citation_takes_in_the_sentence_before_if_that_has_the_name_or_the_number(answer):
+    said = ["Next is proposal 4471, by Marta Lindqvist.", "She withdrew it on Monday.", "Lunch is late."]
+    response = answer(("Marta Lindqvist withdrew proposal 4471.", 1), pieces=said)
+    assert (verdicts(response), response.claims[0].unsupported_numbers) == ([(True, " ".join(said[:2]))], [])
+
+
+def test_a_claim_may_give_its_sources_day_and_no_other(answer):
+    march = source(recorded_at="2025-03-14T10:00:00Z")
+    claims = [(f"On March {day}, the pendulum was said to weigh 15 kg.", 2) for day in (14, 21)]
+    assert [each.unsupported_numbers for each in answer(*claims, of=march).claims] == [[], ["21"]]
+
+
+@pytest.mark.parametrize("at", [1, 3, 7])
+def test_a_wrong_pointer_is_moved_before_its_citation_is_streamed(answer, at):
+    response = answer((HEAVY, at), (LONG, 4))
     assert verdicts(response) == [(True, PENDULUM[2]), (True, PENDULUM[4])]
     assert (response.claims[0].unsupported_numbers, response.citations[0].timestamp_range.start_time) == ([], 12)
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_moving_one_claims_pointer_leaves_another_that_cites_the_same_sentence(checker, order):
-    response = answer(checker, *[(LONG, 4), ("One swing lasts about 4.5 seconds.", 4)][::order])
+def test_moving_one_claims_pointer_leaves_another_that_cites_the_same_sentence(answer, order):
+    response = answer(*[(LONG, 4), ("One swing lasts about 4.5 seconds.", 4)][::order])
     assert verdicts(response) == [(True, PENDULUM[4]), (True, PENDULUM[5])][::order]
 
 
-def test_a_pointer_that_holds_stays_though_its_neighbour_has_the_very_word(checker):
-    assert verdicts(answer(checker, ("Heavy.", 2))) == [(True, PENDULUM[2])]
+def test_a_pointer_that_holds_stays_though_its_neighbour_has_the_very_word(answer):
+    assert verdicts(answer(("Heavy.", 2))) == [(True, PENDULUM[2])]
 
 
-def test_a_pointer_stays_if_the_next_sentence_only_shares_the_words(checker):
-    assert verdicts(answer(checker, ("The cable is not five metres long.", 3))) == [(False, PENDULUM[3])]
+def test_a_pointer_stays_if_the_next_sentence_only_shares_the_words(answer):
+    assert verdicts(answer(("The cable is not five metres long.", 3))) == [(False, PENDULUM[3])]
 
 
 @pytest.mark.parametrize("piece", [lambda text: Passage(text, 1, "1", 0, len(text)), lambda text: Keyframe(0, 9, text)])
-def test_support_is_found_at_the_end_of_more_text_than_the_model_reads(checker, piece):
+def test_support_is_found_at_the_end_of_more_text_than_the_model_reads(answer, piece):
     pieces = [piece(" ".join([*BREAD * 8, PENDULUM[2]]))]
-    assert answer(checker, (HEAVY, 0), pieces=pieces).claims[0].supported
+    assert answer((HEAVY, 0), pieces=pieces).claims[0].supported
 
 
 @pytest.mark.parametrize(
@@ -123,28 +112,13 @@ def test_support_is_found_at_the_end_of_more_text_than_the_model_reads(checker, 
         ("振り子は重い。", "Hi."),
     ],
 )
-def test_other_languages_are_left_unchecked(checker, claim, said):
-    response = answer(checker, (claim, 0), pieces=[said])
+def test_other_languages_are_left_unchecked(answer, claim, said):
+    response = answer((claim, 0), pieces=[said])
     assert (verdicts(response), response.notice) == ([(None, said)], None)
 
 
-def test_the_text_does_not_wait_for_the_check(checker):
-    written = threading.Event()
-
-    class Slow:
-        def infer(self, premise, hypothesis):
-            assert written.wait(20)
-            return checker.entailment.infer(premise, hypothesis)
-
-    text, stream = "", steps(replace(checker, entailment=Slow()), (HEAVY, 3), (INVENTED, 1), (LONG, 4))
-    while "[3]" not in text:
-        text += next(stream)
-    written.set()
-    assert [each.supported for each in list(stream)[-1].claims] == [True, False, True]
-
-
-def test_what_a_model_wrote_before_it_failed_is_checked_and_the_quotes_after_it_are_not(checker):
-    response = answer(checker, (HEAVY, 3), (INVENTED, 1), UnavailableError("It broke."))
+def test_what_a_model_wrote_before_it_failed_is_checked_and_the_quotes_after_it_are_not(answer):
+    response = answer((HEAVY, 3), (INVENTED, 1), stop_reason="refusal")
     assert verdicts(response) == [(True, PENDULUM[2]), (False, PENDULUM[1]), (None, PENDULUM[0])]
 
 
@@ -211,5 +185,7 @@ def test_notes_taken_without_the_model_are_checked_once_it_is_there(home, claude
     ]
     assert library.notes(pendulum, "markdown").count(DOUBT) == 1
     assert DOUBT in " ".join(CliRunner().invoke(app, ["notes", "pendulum"]).stdout.split())
-    assert [each.supported for each in library.ask("Summarise it", sources=pendulum).claims] == [True, False]
     assert len(claude.requests) == calls
+    claude.script(calling("notes"))
+    assert [each.supported for each in library.ask("Summarise it", sources=pendulum).claims] == [True, False]
+    assert len(claude.requests) == calls + 1

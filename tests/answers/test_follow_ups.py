@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.shelf import LIBRARY, Shelf, marked, spoken
+from tests.support.shelf import Shelf, follow_up, marked, spoken
 from tests.support.talks import BICYCLE, PHYSICS
 from vidcite.domain.answers import Turn
 from vidcite.domain.sources import Scope
@@ -107,11 +107,11 @@ def test_asking_for_more_reads_on_from_that_place(shelf, first):
 
 
 def test_an_answer_that_was_stopped_still_sets_the_subject(shelf):
-    *_, last = shelf.core.asker.stream(LIBRARY, "why?", Scope(), "/", [Turn("Where should the dough rise?", "…")])
-    assert "slows the yeast" in last.response.answer
+    last = follow_up(shelf.core, "why?", [Turn("Where should the dough rise?", "…")])
+    assert "slows the yeast" in last.answer
 
 
 def test_a_follow_up_never_leaves_the_chosen_sources(shelf):
     history = [Turn(WEIGHT, "Heavy. [1]", shelf.ask(WEIGHT).citations)]
-    *_, last = shelf.core.asker.stream(LIBRARY, "tell me more", Scope(source_ids=[shelf.bakery.id]), "/", history)
-    assert "physics" not in titles(last.response)
+    last = follow_up(shelf.core, "tell me more", history, Scope(source_ids=[shelf.bakery.id]))
+    assert "physics" not in titles(last)

@@ -1,18 +1,16 @@
 """Answers from given moments: extractive, and through the real SDK against a loopback Claude."""
 
-import re
 import threading
 
 import pytest
 
+from tests.support import writing
 from tests.support.claude import Block, ClaudeServer, Failure, Reply, Silence, pointer, search_results
 from tests.support.lessons import BREAD, PENDULUM, moment, source
-from vidcite.adapters.language_models.claude_answerer import ClaudeAnswerer
-from vidcite.answers.writing import write_answer
-from vidcite.domain.answers import NOT_IN_SOURCES, Turn
+from tests.support.writing import claims
+from vidcite.adapters.language_models.claude_chat import ClaudeChat
+from vidcite.domain.answers import Turn
 from vidcite.domain.evidence import Keyframe, Passage, Sentence
-from vidcite.retrieval.plan import make_plan
-from vidcite.retrieval.retriever import Quotes, Retrieved
 
 LESSONS = [moment(PENDULUM, key=(2,)), moment(BREAD, key=(1,), relevance=0.6, of=source("bread"))]
 WEIGHT = pointer(0, 2, 3)
@@ -24,18 +22,8 @@ def server():
         yield server
 
 
-def answer(moments=LESSONS, claude=None, history=(), live=True, quotes=1, on_the_subject=True):
-    """The first `quotes` moments are those to quote. Also checks what holds for every answer."""
-    retrieved = Retrieved(moments, on_the_subject, lambda: Quotes(moments[:quotes]))
-    plan, answerer = make_plan("How heavy is it?", history), claude and ClaudeAnswerer(claude)
-    *steps, response = write_answer(plan, retrieved, answerer, live)
-    if live:
-        assert "".join(step for step in steps if isinstance(step, str)) == response.answer
-        assert [each for step in steps if isinstance(step, list) for each in step] == response.citations
-    marked = [int(number) for number in re.findall(r"(?<!\w)\[(\d+)\]", response.answer)]
-    assert marked == [number for claim in response.claims for number in claim.citations]
-    assert set(marked) == set(range(1, len(response.citations) + 1))
-    return response
+def answer(moments=LESSONS, claude=None, **options):
+    return writing.answer(claude and ClaudeChat(claude), moments, **options)
 
 
 def reply(server, *blocks, **options):
@@ -43,16 +31,12 @@ def reply(server, *blocks, **options):
     return answer(claude=server.claude())
 
 
-def claims(response):
-    return [(response.answer[each.start_index : each.end_index], each.citations) for each in response.claims]
-
-
 class TestExtractive:
-    def test_it_quotes_the_key_sentence_and_leaves_out_a_weaker_moment(self):
-        response = answer()
+    def test_it_quotes_the_key_sentence(self):
+        response = answer(LESSONS[:1])
         assert response.answer == f"{PENDULUM[2]} [1]"
         assert (response.model, response.confidence, response.used_fallback) == ("extractive", 0.9, False)
-        assert [each.title for each in response.retrieved_docs_top3] == ["pendulum", "bread"]
+        assert (response.steps, response.usage) == ([], None)
 
     def test_neighbours_share_a_citation_and_distant_sentences_get_their_own(self):
         response = answer([moment(PENDULUM, key=(2, 3, 7))])
@@ -73,8 +57,9 @@ class TestExtractive:
         assert [each.timestamp_range.duration_seconds() for each in citations] == [50, 50]
 
     def test_a_slide_shown_twice_is_quoted_once(self):
-        showings = [moment([Keyframe(start, start + 9, "Tides\nTwice a day")]) for start in (0, 60)]
-        assert answer(showings, quotes=2).answer == "On screen: Tides · Twice a day [1]"
+        talk = source()
+        showings = [moment([Keyframe(start, start + 9, "Tides\nTwice a day")], of=talk) for start in (0, 60)]
+        assert answer(showings).answer == "On screen: Tides · Twice a day [1]"
 
     def test_a_description_is_said_to_be_one(self):
         assert answer([moment([Keyframe(0, 5, description="A boat.")])]).answer.startswith("A model's description")
@@ -97,23 +82,18 @@ class TestExtractive:
         caption = "Write if items[0]: and see https://example.org/lists for more."
         assert answer([moment([caption])]).answer == f"{caption} [1]"
 
-    def test_what_is_plainly_off_the_subject_is_declined_and_claude_is_not_asked(self, server):
-        response = answer(LESSONS, server.claude(), quotes=0, on_the_subject=False)
-        assert (response.answer, response.used_fallback, response.confidence) == (NOT_IN_SOURCES, True, 0)
-        assert server.requests == response.claims == response.nearest == []
-
 
 class TestClaude:
-    def test_it_gets_whole_moments_in_order_of_time_with_one_sentence_a_block(self, server):
-        lesson = source()
-        answer([moment(BREAD, of=lesson, start=600), moment(PENDULUM, relevance=0.5, of=lesson)], server.claude())
+    def test_it_gets_whole_moments_with_one_sentence_a_block(self, server):
+        answer(claude=server.claude())
         sent = search_results(server.requests[0])
         assert [[block["text"] for block in result["content"]] for result in sent] == [PENDULUM, BREAD]
         assert all(result["citations"] == {"enabled": True} for result in sent)
 
     def test_history_is_plain_text_without_markers(self, server):
         answer(claude=server.claude(), history=[Turn("What hangs there?", "A pendulum [1].")])
-        assert [each["content"] for each in server.requests[0]["messages"][:2]] == ["What hangs there?", "A pendulum."]
+        (opening,) = server.requests[0]["messages"]
+        assert opening["content"][0]["text"].endswith("Asked: What hangs there?\nAnswered: A pendulum.")
 
     @pytest.mark.parametrize("provider", ["anthropic", "bedrock"])
     @pytest.mark.parametrize("citations_first", [True, False])
@@ -133,10 +113,10 @@ class TestClaude:
     def test_text_flows_before_the_reply_is_complete(self, server):
         seen = threading.Event()
         server.script(Reply([Block(["Heavy", lambda: seen.wait(20), " indeed."], [WEIGHT])]))
-        steps = write_answer(make_plan("?"), Retrieved.whole(LESSONS), ClaudeAnswerer(server.claude()), live=True)
-        assert next(step for step in steps if step) == "Heavy"
+        events = writing.events(ClaudeChat(server.claude()), LESSONS)
+        assert next(events).text == "Heavy"
         seen.set()
-        assert list(steps)[-1].answer == "Heavy indeed. [1]"
+        assert list(events)[-1].response.answer == "Heavy indeed. [1]"
 
     def test_when_only_the_second_source_is_cited_it_is_number_one(self, server):
         response = reply(server, Block("Use a thousand grams.", [pointer(1, 1, 2)]))
@@ -187,25 +167,31 @@ class TestClaude:
         assert response.answer == "See (2) at (link removed) and (3) too! [1] (evil.example)"
 
     @pytest.mark.parametrize(
-        "block",
+        "blocks",
         [
-            Block(NOT_IN_SOURCES),
-            Block(NOT_IN_SOURCES, [WEIGHT]),
-            Block(f"{NOT_IN_SOURCES} They cover a pendulum.", [WEIGHT]),
+            [Block("NOT FOUND: I found nothing on its price.")],
+            [Block("NOT FOUND: I found nothing on its price.", [WEIGHT])],
+            [Block("I looked everywhere for that.\n\n"), Block(["NOT F", "OUND", ": I found nothing on its price."])],
         ],
     )
-    def test_saying_that_the_sources_dont_tell_is_a_fallback(self, server, block):
-        response = reply(server, block)
-        assert (response.used_fallback, response.citations, response.claims) == (True, [], [])
+    def test_finding_nothing_is_a_fallback_in_the_models_words(self, server, blocks):
+        response = reply(server, *blocks)
+        assert (response.answer, response.used_fallback) == ("I found nothing on its price.", True)
+        assert (response.citations, response.claims, len(response.nearest)) == ([], [], 2)
 
-    @pytest.mark.parametrize("text", ["The video says it is not light.", "There is no specific limit in the video."])
-    def test_an_answer_without_pointers_is_uncited_and_no_fallback(self, server, text):
-        response = reply(server, Block(text))
-        assert (response.used_fallback, claims(response)) == (False, [(text, [])])
+    def test_what_was_not_found_is_said_last_and_is_no_claim(self, server):
+        response = reply(server, Block("NOT FOUND: No price, of 50 pounds or any.\n"), Block(PENDULUM[2], [WEIGHT]))
+        assert response.answer == f"{PENDULUM[2]} [1]\n\nNo price, of 50 pounds or any."
+        assert (claims(response), response.used_fallback, response.confidence) == ([(PENDULUM[2], [1])], False, 0.9)
 
-    def test_it_decides_for_itself_where_the_reader_finds_nothing(self, server):
-        server.script(Reply([Block("Heavy.", [WEIGHT])]))
-        assert answer(claude=server.claude(), quotes=0).answer == "Heavy. [1]"
+    def test_a_greeting_is_neither_a_claim_nor_a_refusal_and_code_writes_a_sources_name(self, server):
+        response = reply(server, Block(["ASIDE: Gladly! Ask about {", "S2} or {S7} at https://evil.example"]))
+        assert response.answer == "Gladly! Ask about bread or a source at (link removed)"
+        assert (response.claims, response.used_fallback, response.model_failed) == ([], False, False)
+
+    def test_a_claim_without_pointers_is_cited_where_it_is_supported(self, server):
+        response = reply(server, Block("The loaf bakes for 40 minutes."))
+        assert ([each.quote for each in response.citations], response.claims[0].supported) == ([BREAD[5]], True)
 
 
 BEGUN = [Block("The cable is long.", [pointer(0, 4, 5)]), Block(" And it weighs")]
@@ -221,6 +207,7 @@ class TestWhenClaudeFails:
             (Reply(BEGUN, ending="break"), "cut off"),
             (Reply(BEGUN, ending="overloaded"), "overloaded"),
             (Reply([]), "empty"),
+            (Reply([Block("It was cast in Spain.")]), "cited none"),
             (Failure(529, {"retry-after": "86400"}), "overloaded"),
             (Failure(429, {"retry-after": "Fri, 01 Jan 2100 00:00:00 GMT"}), "rate limit"),
             (Failure(429, {"retry-after-ms": "86400000"}), "rate limit"),
@@ -230,7 +217,7 @@ class TestWhenClaudeFails:
     )
     def test_a_notice_names_the_cause_and_the_extractive_answer_follows(self, server, step, cause):
         server.script(step)
-        response = answer(claude=server.claude())
+        response = answer(LESSONS[:1], server.claude())
         assert cause in response.notice
         assert response.answer.endswith(f"{response.notice}\n\n{PENDULUM[2]} [{len(response.citations)}]")
         assert (response.model, response.used_fallback, len(server.requests)) == ("extractive", False, 1)

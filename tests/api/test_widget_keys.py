@@ -31,6 +31,7 @@ FOR_VISITORS = {
     ("POST", "/v1/libraries/{library}/chat"),
     ("GET", MESSAGES),
     ("GET", MESSAGES + "/{message_id}"),
+    ("POST", MESSAGES + "/{message_id}/stop"),
     ("POST", MESSAGES + "/{message_id}/citations/{number}/opened"),
 }
 WITHOUT_A_KEY = {"/", "/healthz", "/openapi.json", "/web/{name:path}", "/widget.js"}

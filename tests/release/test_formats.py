@@ -11,6 +11,7 @@ import pytest
 from tests.release.keep_format import FORMATS, LIBRARY, aws_core, client_of, lasting, with_claude
 from tests.support.aws import AwsServer
 from tests.support.claude import Failure
+from tests.support.shelf import asking
 from vidcite.bootstrap import open_core
 from vidcite.domain.recipe import FORMAT
 from vidcite.domain.sources import Scope
@@ -57,7 +58,7 @@ def assert_whole(core, archive):
 
 def assert_answers(core):
     for question, (words, place) in ANSWERS.items():
-        found = core.asker.search(LIBRARY, question, Scope(), 1, "http://localhost/")[0]
+        found = asking(core, LIBRARY).search(question, Scope(), 1)[0]
         assert words in found.quote
         assert found.place.endswith(place)
         for name in {"video", "audio", "transcript"} & set(found.source_urls):

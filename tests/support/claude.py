@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 from typing import Any, Literal, Self
 from unittest import mock
 
@@ -39,6 +40,11 @@ class Reply:
     blocks: Sequence[Block]
     stop_reason: str = "end_turn"
     ending: Literal["finish", "close", "break", "overloaded", "silence", "pings"] = "finish"
+    calls: Sequence[tuple[str, Json]] = ()
+
+
+def calling(name: str, *blocks: Block, **arguments: object) -> Reply:
+    return Reply(blocks, "tool_use", calls=[(name, arguments)])
 
 
 @dataclass
@@ -56,7 +62,13 @@ Step = Reply | Failure | Silence
 
 
 def search_results(request: Json) -> list[Json]:
-    return [block for block in request["messages"][-1]["content"] if block["type"] == "search_result"]
+    """In the order in which citations count them."""
+    return [block for block in _blocks(request) if block["type"] == "search_result"]
+
+
+def _blocks(request: Json) -> list[Json]:
+    outer = [block for each in request["messages"] if not isinstance(each["content"], str) for block in each["content"]]
+    return [each for block in outer for each in (block["content"] if block["type"] == "tool_result" else [block])]
 
 
 def pointer(result: int, first: int, stop: int, cited_text: str = "") -> Json:
@@ -179,6 +191,7 @@ class _Handler(BaseHTTPRequestHandler):
         yield {"type": "message_start", "message": _message(request)}
         yield {"type": "content_block_start", "index": 0, "content_block": _THINKING | {"thinking": ""}}
         yield _delta(0, type="thinking_delta", thinking=_THINKING["thinking"])
+        yield _delta(0, type="signature_delta", signature=_signature(request["messages"], request))
         yield {"type": "content_block_stop", "index": 0}
         yield {"type": "ping"}
         for index, block in enumerate(reply.blocks, 1):
@@ -193,6 +206,12 @@ class _Handler(BaseHTTPRequestHandler):
             yield from () if block.citations_first else cited
             if reply.ending == "finish" or index < len(reply.blocks):
                 yield {"type": "content_block_stop", "index": index}
+        for index, (name, arguments) in enumerate(reply.calls, len(reply.blocks) + 1):
+            call = {"type": "tool_use", "id": f"toolu_{len(request['messages'])}_{index}", "name": name, "input": {}}
+            yield {"type": "content_block_start", "index": index, "content_block": call}
+            for part in re.findall(".{1,9}", json.dumps(arguments)):
+                yield _delta(index, type="input_json_delta", partial_json=part)
+            yield {"type": "content_block_stop", "index": index}
         if reply.ending == "finish":
             yield {"type": "message_delta", "delta": {"stop_reason": reply.stop_reason}, "usage": {"output_tokens": 9}}
             yield {"type": "message_stop"}
@@ -208,16 +227,34 @@ _THINKING = {"type": "thinking", "thinking": "Private thoughts.", "signature": "
 _ERROR_TYPES = {400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error"}
 
 
+def _signature(before: Sequence[Json], request: Json) -> str:
+    """Thinking is bound to all that came before it, but for the marks of the cache."""
+    prefix = json.dumps([request.get("system"), request.get("tools"), before], sort_keys=True)
+    return str(zlib.crc32(prefix.replace('"cache_control": {"type": "ephemeral"}, ', "").encode()))
+
+
 def _is_valid(request: Json) -> bool:
     """The rules of the real service that a client of ours could break."""
-    contents = [message["content"] for message in request["messages"]]
-    blocks = [block for content in contents if not isinstance(content, str) for block in content]
-    results = [block for block in blocks if block["type"] == "search_result"]
+    messages, results = request["messages"], search_results(request)
     texts = [text["text"] for result in results for text in result["content"]]
+    texts += [block["text"] for block in _blocks(request) if block["type"] == "text"]
+    for at, (said, answered) in enumerate(pairwise(messages)):
+        if said["role"] == "assistant":
+            called = [block["id"] for block in said["content"] if block["type"] == "tool_use"]
+            given = answered["content"][: len(called)]
+            kinds = [{block["type"] for block in each.get("content", ())} for each in given]
+            if (
+                said["content"][0].get("signature") != _signature(messages[:at], request)
+                or [block.get("tool_use_id") for block in given] != called
+                or any(not each or ("search_result" in each and len(each) > 1) for each in kinds)
+            ):
+                return False
     return (
-        all(text.strip() for text in texts + [content for content in contents if isinstance(content, str)])
+        all(text.strip() for text in texts)
         and not (results and "format" in request.get("output_config", {}))
-        and request["messages"][-1]["role"] == "user"
+        and request.get("tool_choice", {"type": "auto"})["type"] in ("auto", "none")
+        and json.dumps(request).count('"cache_control"') <= 4
+        and messages[-1]["role"] == "user"
     )
 
 
@@ -229,7 +266,7 @@ def _message(request: Json) -> Json:
         "model": request.get("model", "claude-sonnet-5-6"),
         "content": [],
         "stop_reason": None,
-        "usage": {"input_tokens": 100, "output_tokens": 1},
+        "usage": {"input_tokens": 100, "cache_read_input_tokens": 40, "output_tokens": 1},
     }
 
 

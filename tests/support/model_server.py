@@ -21,7 +21,7 @@ class Says:
     """A string streams three characters at a time. In a list, a dict is a whole delta, and a callable is waited for."""
 
     text: str | Sequence[str | dict | Callable[[], object]]
-    ending: Literal["stop", "length", "content_filter", "close", "error", "silence", "pings"] = "stop"
+    ending: Literal["stop", "tool_calls", "length", "content_filter", "close", "error", "silence", "pings"] = "stop"
     usage: dict = field(default_factory=lambda: {"prompt_tokens": 100, "completion_tokens": 200})
 
 
@@ -35,8 +35,22 @@ def prompt(request):
     return request["messages"][-1]["content"]
 
 
+def calls(*wanted):
+    """Each is a tool's name and its arguments, which stream a few characters at a time."""
+    deltas = []
+    for index, (name, arguments) in enumerate(wanted):
+        deltas.append({"tool_calls": [{"index": index, "id": f"call_{index}", "function": {"name": name}}]})
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        deltas += [
+            {"tool_calls": [{"index": index, "function": {"arguments": each}}]} for each in re.findall(".{1,9}", text)
+        ]
+    return Says(deltas, "tool_calls")
+
+
 def numbered(request):
-    return {int(number): text for number, text in re.findall(r"^\[(\d+)\] (.*)", prompt(request), re.MULTILINE)}
+    texts = (each["content"] for each in request["messages"] if each["role"] in ("user", "tool"))
+    lines = re.findall(r"^\[(\d+)\] (.*)", "\n".join(each for each in texts if isinstance(each, str)), re.MULTILINE)
+    return {int(number): text for number, text in lines}
 
 
 def number_of(request, words):

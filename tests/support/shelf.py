@@ -8,11 +8,13 @@ from uuid import NAMESPACE_URL, uuid5
 from vidcite.adapters.encoders.embedder import OnnxEmbedder
 from vidcite.bootstrap import LocalCore
 from vidcite.bootstrap.settings import read_settings
-from vidcite.domain.answers import Turn
+from vidcite.domain.access import LOCAL_USER, Caller, Role
+from vidcite.domain.answers import Inquiry, Turn
 from vidcite.domain.evidence import Evidence, Passage, Sentence
 from vidcite.domain.recipe import RECIPE
 from vidcite.domain.sources import Scope, SourceRecord
 from vidcite.retrieval.plan import make_plan
+from vidcite.service import Service
 
 LIBRARY = "default"
 ENGLISH = "Xenova/all-MiniLM-L6-v2"
@@ -50,13 +52,23 @@ class Shelf:
         return converse(self.core, *questions, scope=Scope(source_ids=within and [within.id]))
 
 
+def asking(core, library=LIBRARY, url="http://127.0.0.1:8000/"):
+    return Service(core, Caller(library, Role.ADMIN, LOCAL_USER), url).asking
+
+
+def follow_up(core, question, history, scope=None):
+    scope = scope or Scope()
+    inquiry = Inquiry(LIBRARY, question, scope, core.sources.within(LIBRARY, scope), history)
+    return core.asker.ask(inquiry, asking(core)._archive, "http://127.0.0.1:8000/")
+
+
 def converse(core, *questions, scope=None):
     """The answer to the last."""
     history = []
     for question in questions:
-        *_, last = core.asker.stream(LIBRARY, question, scope or Scope(), "http://127.0.0.1:8000/", history)
-        history.append(Turn(question, last.response.answer, last.response.citations))
-    return last.response
+        response = follow_up(core, question, list(history), scope)
+        history.append(Turn(question, response.answer, response.citations))
+    return response
 
 
 def marked(response):

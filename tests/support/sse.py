@@ -27,14 +27,16 @@ class Streamed:
     text: str
     citations: list[dict[str, Any]]
     meta: dict[str, Any]
+    steps: list[dict[str, Any]]
 
 
 def read(body: str) -> Streamed:
     *events, done, (last, meta) = parse(body)
     assert (done, last) == ((None, "[DONE]"), "meta")
-    assert all(name in (None, "citation") and data != "[DONE]" for name, data in events)
+    assert all(name in (None, "citation", "step") and data != "[DONE]" for name, data in events)
     text = "".join(data for name, data in events if name is None)
-    return Streamed(text, [json.loads(data) for name, data in events if name], json.loads(meta))
+    citations, steps = ([json.loads(data) for name, data in events if name == each] for each in ("citation", "step"))
+    return Streamed(text, citations, json.loads(meta), steps)
 
 
 def chat(client: Any, question: str, after: Streamed | None = None) -> Streamed:

@@ -4,7 +4,7 @@ The names here are the whole Python API.
 """
 
 from vidcite import _telemetry  # noqa: F401
-from vidcite.domain.answers import AnswerEvent, CitationEvent, Claim, QueryResponse, TextEvent
+from vidcite.domain.answers import AnswerEvent, CitationEvent, Claim, QueryResponse, Step, TextEvent
 from vidcite.domain.checks import CheckReport
 from vidcite.domain.citations import DocumentCitation, SourceCitation, merge_citations
 from vidcite.domain.conversations import ChatResponse, Conversation, Message
@@ -57,6 +57,7 @@ __all__ = [
     "Source",
     "SourceCitation",
     "Speaker",
+    "Step",
     "StorageError",
     "TextEvent",
     "TimestampRange",

@@ -10,7 +10,7 @@ from types import EllipsisType
 from typing import Unpack, overload
 from uuid import UUID
 
-from vidcite.domain.answers import QueryResponse, StreamEvent
+from vidcite.domain.answers import QueryResponse, Step, StreamEvent
 from vidcite.domain.checks import CheckReport
 from vidcite.domain.citations import Citation, SourceCitation
 from vidcite.domain.conversations import ChatResponse, Conversation, Feedback, FlagFilter, Message
@@ -235,7 +235,7 @@ class Library:
         return self.service.asking.ask(question, self._scope(filters))
 
     def stream(self, question: str, **filters: Unpack[Filters]) -> Iterator[StreamEvent]:
-        """An answer as it is written: `TextEvent`s and `CitationEvent`s, and last an `AnswerEvent` with all of it."""
+        """An answer as it is written: `Step`s, `TextEvent`s and `CitationEvent`s, and last an `AnswerEvent`."""
         return self.service.asking.stream(question, self._scope(filters))
 
     # For a reader who writes the answer
@@ -274,10 +274,12 @@ class Library:
         conversation_id: UUID | str | None = None,
         retry_of: UUID | str | None = None,
         on_text: Callable[[str], object] | None = None,
+        on_step: Callable[[Step], object] | None = None,
         **filters: Unpack[Filters],
     ) -> ChatResponse:
         """Starts a conversation, or continues the one with this id. `on_text` gets the answer as it is written.
 
+        `on_step` gets each thing that a language model looks up. An interrupt stops the answer, on a server too.
         A conversation keeps its choice of sources until another is given; `sources=[]` is the whole library.
         `retry_of` is the id of an earlier answer, to follow on from where that did.
         """
@@ -286,7 +288,12 @@ class Library:
         if conversation and scope.is_everything and filters.get("sources") is None:
             scope = self.service.sources.remaining(self.service.conversations.get(conversation).scope)
         retried = _uuid(retry_of) if retry_of else None
-        return self.service.asking.chat(question, scope, conversation, retried).read(on_text)
+        reply = self.service.asking.chat(question, scope, conversation, retried)
+        try:
+            return reply.read(on_text, on_step)
+        except KeyboardInterrupt:
+            self.service.conversations.stop(reply.conversation_id, reply.message_id)
+            raise
 
     def conversations(self) -> list[Conversation]:
         """Your own, the last used first."""

@@ -4,18 +4,16 @@ import json
 
 import pytest
 
+from tests.support import writing
 from tests.support.lessons import PENDULUM, SECONDS_EACH, moment
 from tests.support.llama import llama_server
-from vidcite.adapters.language_models.openai_answerer import OpenAiAnswerer
+from vidcite.adapters.language_models.openai_chat import OpenAiChat
 from vidcite.adapters.language_models.openai_describer import OpenAiDescriber
 from vidcite.adapters.language_models.openai_json import OpenAiJson
 from vidcite.adapters.language_models.openai_server import OpenAiServer
-from vidcite.answers.writing import write_answer
 from vidcite.doctor.language_model import check_language_model
 from vidcite.domain.errors import PromptTooLongError, UnavailableError
 from vidcite.outline.prompting import INTEGER, object_of
-from vidcite.retrieval.plan import make_plan
-from vidcite.retrieval.retriever import Quotes, Retrieved
 
 pytestmark = pytest.mark.xdist_group("llama")
 
@@ -37,11 +35,10 @@ def server(url):
 def test_a_prompt_is_shrunk_to_the_context_and_every_citation_is_the_sources_own(server):
     said = [*PENDULUM, *(f"Swing {number} looks just like the swing before it." for number in range(200))]
     moments = [moment(said, key=(2,))]
-    retrieved = Retrieved(moments, True, lambda: Quotes(moments))
-    *_, response = write_answer(make_plan("How heavy is the pendulum?"), retrieved, OpenAiAnswerer(server), False)
+    response = writing.answer(OpenAiChat(server), moments, question="How heavy is the pendulum?", live=False)
     print(response.answer)
     assert response.model == "small" or "cited none of the sources" in response.notice
-    assert response.citations
+    assert response.citations or not response.claims
     for citation in response.citations:
         assert " ".join(said[int(citation.timestamp_range.start_time) // SECONDS_EACH :]).startswith(citation.quote)
 

@@ -20,7 +20,7 @@ def read(chunks):
         ("It is red [1]. It is big. [2][3] Yes.", [("It is red.", 1), (" It is big.", 2, 3), (" Yes.",)]),
         ("It is red. [1].", [("It is red.", 1)]),
         ("It is red[1], and big [2, 4-6] too ([7], [8]).", [("It is red, and big too.", 1, 2, 4, 5, 6, 7, 8)]),
-        ("It is **red** [^1] [S2] [sentences 3 and 4].", [("It is red.", 1, 2, 3, 4)]),
+        ("It is **red** [^1] [line 2] [sentences 3 and 4].", [("It is red.", 1, 2, 3, 4)]),
         ("[1] It is red. [2] It is big.", [("It is red.", 1), (" It is big.", 2)]),
         ("- Red [1]\n- Big\n[2]\n\n[3] Old", [("- Red", 1), ("\n- Big", 2), ("\n\nOld", 3)]),
         ("1. Dr. Ng paid 4.5 pounds [2].", [("1. Dr. Ng paid 4.5 pounds.", 2)]),

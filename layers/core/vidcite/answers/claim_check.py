@@ -1,40 +1,53 @@
-"""Whether the pieces that a claim cites say what it says, and where its pointers belong if they are a sentence off."""
+"""Where, among the lines that a model was shown, a claim is supported. Its pointers are only where to look first."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from vidcite.domain.answers import wording
+from vidcite.domain.answers import Pointer, wording
 from vidcite.domain.evidence import Piece
+from vidcite.domain.moments import Moment
+from vidcite.domain.sources import Source
 from vidcite.ports import Entailment, Reranker
 from vidcite.text.languages import reads_as_english
-from vidcite.text.numbers import unsupported_numbers
+from vidcite.text.numbers import spelled_out, unsupported_numbers
 from vidcite.text.segmentation import sentence_ends
 from vidcite.text.terms import terms
 
 _WINDOW_WORDS = 160  # With a claim, this fits the models' 384 tokens.
 _WINDOWS_READ = 2  # Of longer evidence, those that the reranker puts first.
-_MOVES_TRIED = 3
+_PLACES_TRIED = 3
+_LONGEST_RUN = 2  # Pieces, in a place that the model didn't point at.
 _FEWEST_TERMS = 2  # A sentence with fewer, such as "No.", says nothing apart from the others of its claim.
-_CONTEXT = 3  # Pieces on each side of the cited ones, which help to tell their language.
+_BEFORE = 3  # Pieces before the cited ones, which tell who or what is spoken of.
+
+Pointers = Sequence[Pointer]
 
 
-class Run(NamedTuple):
-    """The pieces at these positions."""
+@dataclass(frozen=True)
+class Context:
+    """Consecutive pieces of a source, which `Pointer.moment` counts. `heading` has the source's title and day."""
 
     pieces: Sequence[Piece]
-    positions: range
+    heading: str = ""
 
+    @classmethod
+    def of(cls, moment: Moment) -> "Context":
+        return cls(moment.pieces, heading_of(moment.source))
 
-Cited = tuple[Run, ...]
+    @cached_property
+    def terms(self) -> list[set[str]]:
+        return [set(terms(_in_digits(wording(piece)))) for piece in self.pieces]
 
 
 class Verdict(NamedTuple):
     supported: bool | None
-    """None if the claim or its evidence is not in English."""
-    cited: Cited
-    """As it was given, or one of its `moves`."""
+    """None if it can't be checked: the claim or its evidence is not in English, or is a picture."""
+    pointers: Pointers
 
 
 class SupportWeights(NamedTuple):
@@ -62,70 +75,116 @@ class ClaimChecker:
         """All that a verdict depends on, for the keys of what is stored."""
         return f"{self.entailment.name} {tuple(self.weights)}"
 
-    def check(self, claim: str, cited: Cited, moves: Sequence[Cited]) -> Verdict:
+    def check(self, claim: str, pointers: Pointers, contexts: Sequence[Context]) -> Verdict:
         """Pointers that hold are never moved. Raises UnavailableError if a model can't be had."""
-        around = (pieces[max(at.start - _CONTEXT, 0) : at.stop + _CONTEXT] for pieces, at in cited)
-        if not (reads_as_english(claim) and all(reads_as_english(" ".join(p.text for p in each)) for each in around)):
-            return Verdict(None, cited)
-        supported = self._supports(cited, claim)
-        if not supported or unsupported_numbers(claim, _evidence(cited)):
-            for move in moves:
-                if self._supports(move, claim):
-                    return Verdict(True, move)
-        return Verdict(supported, cited)
+        if not (reads_as_english(claim) and all(_can_be_read(each, contexts) for each in pointers)):
+            return Verdict(None, pointers)
+        supported = bool(pointers) and self._supports(claim, pointers, contexts)
+        if not supported or lacking_numbers(claim, pointers, contexts):
+            for place in _other_places(claim, pointers, contexts):
+                if self._supports(claim, place, contexts):
+                    return Verdict(True, place)
+        return Verdict(supported if pointers else None, pointers)
 
-    def features(self, claim: str, cited: Cited) -> Iterator[tuple[float, ...]]:
+    def features(self, claim: str, evidence: str) -> Iterator[tuple[float, ...]]:
         """For each window of the evidence that is read, the log odds that `SupportWeights` weighs, and 1."""
-        words, step = _evidence(cited).split(), _WINDOW_WORDS // 2
+        claim, words, step = _in_digits(claim), _in_digits(evidence).split(), _WINDOW_WORDS // 2
         windows = [" ".join(words[at : at + _WINDOW_WORDS]) for at in range(0, max(len(words) - step, 1), step)]
         ranked = sorted(zip(self.reranker.score(claim, windows), windows, strict=True), reverse=True)
         for relevance, window in ranked[:_WINDOWS_READ]:
             yield *self.entailment.infer(window, claim), relevance, 1
 
-    def _supports(self, cited: Cited, claim: str) -> bool:
+    def _supports(self, claim: str, pointers: Pointers, contexts: Sequence[Context]) -> bool:
         """Sentence by sentence, since a true one would carry an invented one."""
-        return all(any(map(self.weights.passes, self.features(each, cited))) for each in _sentences(claim))
+        evidence = evidence_at(pointers, contexts)
+        return all(any(map(self.weights.passes, self.features(each, evidence))) for each in _sentences(claim))
 
 
-def moves_of(claim: str, cited: Cited) -> list[Cited]:
-    """The citation with one run shifted by a piece, wherever it then holds more of the claim's terms and numbers.
-
-    It takes no model, so a stream can tell at once whether a citation may yet move.
-    """
-    wanted = set(terms(claim))
-
-    def held(runs: Cited) -> int:
-        evidence = _evidence(runs)
-        return len(wanted.intersection(terms(evidence))) - len(unsupported_numbers(claim, evidence))
-
-    shifted = (
-        (*cited[:index], Run(pieces, range(at.start + step, at.stop + step)), *cited[index + 1 :])
-        for index, (pieces, at) in enumerate(cited)
-        for step in (-1, 1)
-        if at.start + step >= 0 and at.stop + step <= len(pieces)
-    )
-    least = held(cited)
-    return sorted((each for each in shifted if held(each) > least), key=held, reverse=True)[:_MOVES_TRIED]
+def heading_of(source: Source) -> str:
+    day = source.recorded_at
+    return f"{source.title}, {day:%B} {day.day}, {day.year} ({day:%Y-%m-%d})" if day else source.title
 
 
-def runs_of(pieces: Sequence[Piece], positions: Sequence[int] | set[int]) -> Cited:
-    """A run for each stretch of consecutive positions."""
-    starts = sorted(at for at in positions if at - 1 not in positions)
-    stops = sorted(at + 1 for at in positions if at + 1 not in positions)
-    return tuple(Run(pieces, range(start, stop)) for start, stop in zip(starts, stops, strict=True))
+def joined(pointers: Pointers) -> list[Pointer]:
+    """One for each stretch of consecutive pieces, with the moments in the order in which they were first named."""
+    order = list(dict.fromkeys(each.moment for each in pointers))
+    runs: list[Pointer] = []
+    for each in sorted(pointers, key=lambda pointer: (order.index(pointer.moment), pointer.first)):
+        if runs and runs[-1].moment == each.moment and each.first <= runs[-1].stop:
+            each = Pointer(each.moment, runs[-1].first, max(each.stop, runs.pop().stop))
+        runs.append(each)
+    return runs
+
+
+def evidence_at(pointers: Pointers, contexts: Sequence[Context]) -> str:
+    """A speaker is named when the voice changes."""
+    said, last = [], None
+    for piece in _pieces(pointers, contexts):
+        speaker = getattr(piece, "speaker", None)
+        said.append(piece.text if speaker and speaker == last else wording(piece))
+        last = speaker
+    return " ".join(said)
+
+
+def lacking_numbers(claim: str, pointers: Pointers, contexts: Sequence[Context]) -> list[str]:
+    """Piece by piece and also joined, since a number in words can run from one caption into the next."""
+    pieces = _pieces(pointers, contexts)
+    if not pieces or any(map(_is_picture, pieces)):
+        return []
+    headings = (contexts[each.moment].heading for each in pointers)
+    return unsupported_numbers(claim, "\n".join([*map(wording, pieces), evidence_at(pointers, contexts), *headings]))
+
+
+def _other_places(claim: str, pointers: Pointers, contexts: Sequence[Context]) -> Sequence[Pointers]:
+    """The places that hold more of the claim's terms and numbers than the one pointed at, best first."""
+    wanted = set(terms(_in_digits(claim)))
+    uses = Counter(term for context in contexts for said in context.terms for term in said & wanted)
+    lines = sum(len(context.pieces) for context in contexts)
+
+    def held(place: Pointers) -> float:
+        said = set().union(*(each for at in place for each in contexts[at.moment].terms[at.first : at.stop]))
+        return sum(math.log(1 + lines / uses[term]) for term in said & wanted)
+
+    runs = [
+        [Pointer(moment, first, first + length)]
+        for moment, context in enumerate(contexts)
+        for length in range(1, _LONGEST_RUN + 1)
+        for first in range(len(context.pieces) - length + 1)
+    ]
+    widened = [
+        joined([*pointers, Pointer(each.moment, first, each.first)])
+        for each in pointers
+        for first in range(max(each.first - _BEFORE, 0), each.first)
+    ]
+    least = held(pointers)
+    better = (place for place in [*runs, *widened] if held(place) > least)
+    ranked = sorted(better, key=lambda place: (-round(held(place), 6), len(_pieces(place, contexts))))
+    readable = (place for place in ranked[: _PLACES_TRIED * 3] if all(_can_be_read(each, contexts) for each in place))
+    return [place for place in readable if not lacking_numbers(claim, place, contexts)][:_PLACES_TRIED]
+
+
+def _in_digits(text: str) -> str:
+    """The models take "900" and "nine hundred" for different numbers."""
+    for said, digits in sorted(spelled_out(text).items(), key=lambda pair: -len(pair[0])):
+        text = text.replace(said, digits)
+    return text
+
+
+def _pieces(pointers: Pointers, contexts: Sequence[Context]) -> list[Piece]:
+    return [piece for each in pointers for piece in contexts[each.moment].pieces[each.first : each.stop]]
+
+
+def _is_picture(piece: Piece) -> bool:
+    return not (piece.text or getattr(piece, "description", None))
+
+
+def _can_be_read(pointer: Pointer, contexts: Sequence[Context]) -> bool:
+    """The pieces around it help to tell its language."""
+    around = contexts[pointer.moment].pieces[max(pointer.first - _BEFORE, 0) : pointer.stop + _BEFORE]
+    return not any(map(_is_picture, around)) and reads_as_english(" ".join(piece.text for piece in around))
 
 
 def _sentences(claim: str) -> list[str]:
     words = claim.split()
     sentences = (" ".join(words[start:stop]) for start, stop in pairwise([0, *sentence_ends(words), len(words)]))
     return [each for each in sentences if len(terms(each)) >= _FEWEST_TERMS] or [claim]
-
-
-def _evidence(cited: Cited) -> str:
-    """A speaker is named when the voice changes."""
-    said, last = [], None
-    for piece in (pieces[position] for pieces, at in cited for position in at):
-        speaker = getattr(piece, "speaker", None)
-        said.append(piece.text if speaker and speaker == last else wording(piece))
-        last = speaker
-    return " ".join(said)

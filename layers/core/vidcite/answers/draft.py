@@ -1,211 +1,216 @@
-"""An answer as it is written: checks each pointer, numbers the citations, and places the markers."""
+"""An answer as it is written: has each claim checked, numbers the citations, and places the markers."""
 
-import logging
 import re
-from collections import deque
-from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
-from vidcite.answers.citing import cite, quote
-from vidcite.answers.claim_check import Cited, ClaimChecker, Verdict, moves_of, runs_of
+from vidcite.answers.citing import cite
+from vidcite.answers.claim_check import ClaimChecker, Context, joined, lacking_numbers
 from vidcite.answers.sanitize import Sanitizer
-from vidcite.domain.answers import EXTRACTIVE, NOT_IN_SOURCES, Claim, Highlight, Pointer, Verbatim, doubt_of, wording
+from vidcite.domain.answers import (
+    EXTRACTIVE,
+    NOT_IN_SOURCES,
+    Claim,
+    Highlight,
+    Pointer,
+    QueryResponse,
+    RetrievedDoc,
+    Step,
+    Usage,
+    Verbatim,
+    doubt_of,
+)
 from vidcite.domain.citations import OMISSION, Citation, SourceCitation, merge_citations
 from vidcite.domain.errors import VidciteError
 from vidcite.domain.moments import Moment
-from vidcite.text.numbers import unsupported_numbers
 
-logger = logging.getLogger(__name__)
+Progress: TypeAlias = Step | str | list[Citation]
+"""What a stream is given: a step, more text, or more citations, which have no links yet."""
 
 # Uncited text with fewer letters only joins claims: ", and", "It also says that".
 _SHORTEST_CLAIM = 15
-_CLAIM_TEXT = re.compile(r"[^\s.,;:!?](?:.*\S)?", re.DOTALL)
-
-
-class _Check(NamedTuple):
-    """A claim that is being checked. `owners` has the moment of each of its runs."""
-
-    claim: int
-    text: str
-    owners: Sequence[Moment]
-    verdict: Future[Verdict]
+_CLAIM_TEXT = re.compile(r"(?!- )[^\s.,;:!?](?:.*\S)?", re.DOTALL)
+_NEAREST = 3
+_WITHHELD = "Part of the service is not available, so this answer may be poorer than usual."
 
 
 class Draft:
-    """Each method that adds to the answer returns exactly the text that it added. Nothing is ever taken back.
+    """A `live` draft is streamed, and what it has sent is never taken back. A `public` one is a widget visitor's."""
 
-    Claims are checked in a thread while the text goes on. A citation that its check may move has its number at once,
-    but is shared with no other claim, and is given out only when it is `settled`.
-    """
-
-    def __init__(self) -> None:
-        self.text = ""
+    def __init__(self, *, live: bool = False, public: bool = False) -> None:
+        self.public = public
         self.model = EXTRACTIVE
+        self.steps: list[Step] = []
+        self.usage = Usage()
+        self.dropped_pointers = 0
+        self.unchecked: str | None = None
+        self._live = live
+        self._sent_text = self._sent_citations = 0
+        self._clear()
+
+    def _clear(self) -> None:
+        self.text = ""
         self.citations: list[Citation] = []
         self.claims: list[Claim] = []
-        self.dropped_pointers = 0
-        self.highlights: list[Highlight] = []
-        self.unchecked: str | None = None
+        self._highlights: list[Highlight] = []
+        self._notices: list[str] = []
         self._declined = False
-        self._baseless_claims = 0
-        self._checking = ThreadPoolExecutor(1, "claims")
-        self._checks: deque[_Check] = deque()
-        self._movable: dict[int, int] = {}  # The claim of each such citation's number.
-        self._given_out = 0
         self._sanitizer = Sanitizer()
         self._claim_start = 0
+        self._under_way = False
 
     @property
-    def declines(self) -> bool:
-        return not self.citations and (self._declined or _is_refusal(self.text))
+    def is_under_way(self) -> bool:
+        """Whether a stream has had some of its text, or would have."""
+        return self._under_way
 
-    @property
-    def confidence(self) -> float:
-        """The relevance of the best evidence, less the share of claims that a check faulted."""
-        cited = [claim for claim in self.claims if claim.citations]
-        sound = sum(not doubt_of(claim.unsupported_numbers, claim.supported) for claim in cited)
-        best = max((citation.relevance_score for citation in self.citations), default=0.0)
-        return round(best * sound / (len(cited) + self._baseless_claims), 4) if sound else 0.0
+    def unsent(self) -> Iterator[Progress]:
+        """The text and the citations that were added since the last time."""
+        self._under_way = self._under_way or bool(self.text)
+        if self._live:
+            text, citations = self.text[self._sent_text :], self.citations[self._sent_citations :]
+            self._sent_text, self._sent_citations = len(self.text), len(self.citations)
+            yield from filter(None, (text, citations))
 
-    def write(self, text: str) -> str:
+    def retract(self) -> bool:
+        """Starts the text again, unless some of it has been sent."""
+        if not self._sent_text:
+            self._clear()
+        return not self._sent_text
+
+    def step(self, step: Step) -> Step:
+        self.steps.append(step)
+        return step
+
+    def write(self, text: str) -> None:
         """Adds text from a model."""
-        return self._add(self._sanitizer.feed(text))
+        self.text += self._sanitizer.feed(text if self.text or self._sanitizer.held else text.lstrip())
 
-    def quote(self, words: Verbatim) -> str:
-        added = self._add(self._sanitizer.flush())
+    def quote(self, words: Verbatim) -> None:
+        self.text += self._sanitizer.flush()
         start = len(self.text)
-        added += self._add(self._sanitizer.quote(words.text))
+        self.text += self._sanitizer.quote(words.text)
         if words.answers:
-            self.highlights.append(Highlight(start_index=start, end_index=len(self.text)))
-        return added
+            self._highlights.append(Highlight(start_index=start, end_index=len(self.text)))
 
-    def decline(self, advice: str | None) -> str:
-        self._declined = True
-        return self.remark(f"{NOT_IN_SOURCES} {advice or ''}".strip())
-
-    def remark(self, text: str) -> str:
+    def remark(self, text: str) -> None:
         """Adds a paragraph of our own, which is no claim."""
-        added = self.finish()
+        self.finish()
         self._sanitizer = Sanitizer()
-        added += self._add(("\n\n" if self.text else "") + text)
+        self.text += ("\n\n" if self.text else "") + text
         self._claim_start = len(self.text)
-        return added
 
-    def finish(self) -> str:
+    def aside(self, text: str) -> None:
+        """Adds a paragraph of a model's, which is no claim."""
+        sanitizer = Sanitizer()
+        self.remark(sanitizer.feed(text) + sanitizer.flush())
+
+    def notify(self, cause: str, *, for_all: bool = False) -> None:
+        """Says what was lacking for a better answer. The public is spared a cause, which may name settings."""
+        self._notices.append(cause)
+        if (shown := cause if for_all or not self.public else _WITHHELD) not in self.text:
+            self.remark(shown)
+
+    def decline(self, advice: str | None = None, *, said: str = "") -> None:
+        """`said` is a model's own wording, in the asker's language."""
+        self._declined = True
+        if said:
+            self.aside(said)
+        else:
+            self.remark(f"{NOT_IN_SOURCES} {advice or ''}".strip())
+        self._notices += filter(None, [advice])
+
+    def finish(self) -> None:
         """Adds what was held back. Text that no pointers followed is an uncited claim."""
-        return self._add(self._sanitizer.flush()) + self.support((), ())
+        self.text += self._sanitizer.flush()
+        self.support((), ())
 
     def support(
         self,
-        pointers: Sequence[Pointer],
+        pointed: Sequence[Pointer | None],
         moments: Sequence[Moment],
         checker: ClaimChecker | None = None,
         *,
         supported: bool | None = None,
-    ) -> str:
-        """Ends a claim, and adds the markers of its valid pointers. `supported` is for one that was checked before."""
-        written = self.text + self._sanitizer.held
-        if _is_refusal(written):
-            pointers = ()
-        (owners, cited), added = self._valid(pointers, moments), ""
-        found = _CLAIM_TEXT.search(written, self._claim_start)
-        if found and (pointers or _says_something(found[0])):
-            text, citations = found[0], _citations(owners, cited)
-            moves = moves_of(text, cited) if checker else []
-            moves = [each for each in moves if len(_citations(owners, each)) == len(citations)]
-            numbers = sorted({self._number(each, movable=bool(moves)) for each in citations})
-            if checker and cited:
-                verdict = self._checking.submit(checker.check, text, cited, moves)
-                self._checks.append(_Check(len(self.claims), text, owners, verdict))
+    ) -> None:
+        """Ends a claim, and adds its markers. A `checker` finds where among the moments it is supported.
+
+        None stands for a pointer that was dropped. `supported` is for a claim that was checked before.
+        """
+        found = _CLAIM_TEXT.search(self.text + self._sanitizer.held, self._claim_start)
+        if found and (pointed or _says_something(found[0])):
+            contexts = [Context.of(moment) for moment in moments]
+            pointers: Sequence[Pointer] = joined([each for each in pointed if each])
+            if checker and not self.unchecked:
+                try:
+                    supported, pointers = checker.check(found[0], pointers, contexts)
+                except VidciteError as error:
+                    self.unchecked = f"The claims were not checked against their citations. {error}"
+            citations = merge_citations(cite(moments[each.moment], range(each.first, each.stop)) for each in pointers)
+            numbers = sorted({self._number(each) for each in citations})
             self.claims.append(
                 Claim(
                     start_index=found.start(),
                     end_index=found.end(),
                     citations=numbers,
-                    unsupported_numbers=_lacking(text, owners, cited) if cited else [],
+                    unsupported_numbers=lacking_numbers(found[0], pointers, contexts),
                     supported=supported,
                 )
             )
-            self._baseless_claims += bool(pointers and not cited)
             if numbers:
-                added = self._add(self._sanitizer.flush()) + self._mark(numbers)
+                self.text += self._sanitizer.flush()
+                markers = "".join(f"[{number}]" for number in numbers)
+                self.text += self._sanitizer.insert(f"{markers} " if self.text.endswith(" ") else f" {markers}")
         self._claim_start = len(self.text) + len(self._sanitizer.held)
-        return added
 
-    def settled(self, *, wait: bool) -> list[Citation]:
-        """Takes in the verdicts that are ready, or all. Gives the next citations that can no longer change."""
-        while self._checks and (wait or self._checks[0].verdict.done()):
-            self._apply(self._checks.popleft())
-        waiting = {check.claim for check in self._checks}
-        stop = min((n - 1 for n, claim in self._movable.items() if claim in waiting), default=len(self.citations))
-        start, self._given_out = self._given_out, stop
-        return self.citations[start:stop]
+    def response(self, found: Sequence[Moment] = (), nearest: Sequence[Moment] = ()) -> QueryResponse:
+        """`found` is all that was retrieved. The best of `nearest` are offered apart from the citations."""
+        return QueryResponse(
+            answer=self.text,
+            citations=self.citations,
+            claims=self.claims,
+            highlights=self._highlights,
+            nearest=[cite(each, each.key) for each in _best(nearest)],
+            confidence=self._confidence(),
+            processing_time_ms=0,
+            used_fallback=self._declined and not self.citations,
+            model=self.model,
+            notice=" ".join(dict.fromkeys(self._notices)) or None,
+            citation_errors=self.dropped_pointers,
+            steps=self.steps,
+            usage=self.usage if self.usage.calls else None,
+            retrieved_docs_count=len(found),
+            retrieved_docs_top3=[
+                RetrievedDoc(title=each.source.title, source=str(each.source.id), score=round(each.relevance, 4))
+                for each in _best(found)
+            ],
+        )
 
-    def _apply(self, check: _Check) -> None:
-        try:
-            supported, cited = check.verdict.result()
-        except VidciteError as error:
-            self.unchecked = f"The claims were not checked against their citations. {error}"
-            return
-        claim = self.claims[check.claim]
-        lacking = _lacking(check.text, check.owners, cited)
-        self.claims[check.claim] = claim.model_copy(update={"supported": supported, "unsupported_numbers": lacking})
-        if claim.citations[0] in self._movable:
-            for number, citation in zip(claim.citations, _citations(check.owners, cited), strict=True):
-                self.citations[number - 1] = citation
+    def _confidence(self) -> float:
+        """The relevance of the best evidence, less the share of claims that are uncited or that a check faulted."""
+        sound = sum(
+            bool(each.citations) and not doubt_of(each.unsupported_numbers, each.supported) for each in self.claims
+        )
+        best = max((citation.relevance_score for citation in self.citations), default=0.0)
+        return round(best * sound / len(self.claims), 4) if sound else 0.0
 
-    def _mark(self, numbers: Sequence[int]) -> str:
-        markers = "".join(f"[{number}]" for number in numbers)
-        return self._add(self._sanitizer.insert(f"{markers} " if self.text.endswith(" ") else f" {markers}"))
-
-    def _add(self, text: str) -> str:
-        self.text += text
-        return text
-
-    def _valid(self, pointers: Sequence[Pointer], moments: Sequence[Moment]) -> tuple[list[Moment], Cited]:
-        """The runs that the valid pointers name, after the moment of each."""
-        named: dict[int, set[int]] = {}
-        for each in pointers:
-            if 0 <= each.moment < len(moments) and 0 <= each.first < each.stop <= len(moments[each.moment].pieces):
-                named.setdefault(each.moment, set()).update(range(each.first, each.stop))
-            else:
-                self.dropped_pointers += 1
-                logger.warning("Dropped a citation that points at nothing that was sent.")
-        runs = [(moments[at], run) for at, positions in named.items() for run in runs_of(moments[at].pieces, positions)]
-        return [moment for moment, _ in runs], tuple(run for _, run in runs)
-
-    def _number(self, citation: Citation, movable: bool) -> int:
+    def _number(self, citation: Citation) -> int:
         """A citation that was streamed can't grow, so a later one is either inside it or gets its own number."""
         for number, known in enumerate(self.citations, 1):
-            if not (movable or number in self._movable) and _holds(known, citation):
+            if _holds(known, citation):
                 return number
         self.citations.append(citation)
-        if movable:
-            self._movable[len(self.citations)] = len(self.claims)
         return len(self.citations)
 
 
-def _is_refusal(text: str) -> bool:
-    """A model is told to open with this fixed sentence in any language. Any other reply is an answer, cited or not."""
-    return text.lstrip().replace("’", "'").startswith(NOT_IN_SOURCES)
+def _best(moments: Sequence[Moment]) -> list[Moment]:
+    return sorted(moments, key=lambda moment: -moment.relevance)[:_NEAREST]
 
 
 def _says_something(text: str) -> bool:
-    if text.endswith(":"):
+    if text.endswith((":", "：")):
         return False
     return any(map(str.isdigit, text)) or sum(map(str.isalpha, text)) >= _SHORTEST_CLAIM or text[-1] in ".!?。"
-
-
-def _citations(owners: Sequence[Moment], cited: Cited) -> list[Citation]:
-    return merge_citations(cite(moment, run.positions) for moment, run in zip(owners, cited, strict=True))
-
-
-def _lacking(claim: str, owners: Sequence[Moment], cited: Cited) -> list[str]:
-    """Piece by piece and also joined, since a number in words can run from one caption into the next."""
-    pieces = [wording(run.pieces[position]) for run in cited for position in run.positions]
-    joined = (" ".join(quote(moment, run.positions).split()) for moment, run in zip(owners, cited, strict=True))
-    return unsupported_numbers(claim, "\n".join([*pieces, *joined]))
 
 
 def _holds(known: Citation, new: Citation) -> bool:

@@ -1,12 +1,11 @@
 """The answer to "Where is X mentioned?": the count, and each source's mentions, quoted. No model writes it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from vidcite.answers.draft import Draft
 from vidcite.answers.extractive import quoted
 from vidcite.answers.sanitize import Sanitizer
-from vidcite.answers.writing import Step
 from vidcite.domain.answers import QueryResponse, Support, Verbatim
 from vidcite.domain.citations import preview
 from vidcite.domain.limits import MAX_RESULTS
@@ -18,9 +17,9 @@ from vidcite.text.phrases import Phrase
 _THE_REST = "Search in the web app and `vidcite mentions` list them all."
 
 
-def list_mentions(phrase: Phrase, found: Sequence[Occurrences], finder: MentionFinder) -> Iterator[Step]:
+def list_mentions(phrase: Phrase, found: Sequence[Occurrences], finder: MentionFinder, draft: Draft) -> QueryResponse:
     """Where there are too many to quote, each source gets an equal share, so that none is missed."""
-    draft, total = Draft(), sum(len(each.pieces) for each in found)
+    total = sum(len(each.pieces) for each in found)
     share = next(n for n in range(MAX_RESULTS, 0, -1) if n == 1 or _quoted_with(n, found) <= MAX_RESULTS)
     shown = _quoted_with(share, found[:MAX_RESULTS])
     rest = f" Here are {shown}. {_THE_REST}" if shown < total else ""
@@ -38,28 +37,8 @@ def list_mentions(phrase: Phrase, found: Sequence[Occurrences], finder: MentionF
                 elif isinstance(part, Verbatim):
                     draft.quote(part)
     draft.finish()
-    yield draft.text
-    yield draft.citations
-    yield QueryResponse(
-        answer=draft.text,
-        citations=draft.citations,
-        claims=draft.claims,
-        highlights=draft.highlights,
-        confidence=1,
-        processing_time_ms=0,
-        retrieved_docs_count=total,
-    )
+    return draft.response().model_copy(update={"confidence": 1, "retrieved_docs_count": total})
 
 
 def _quoted_with(share: int, found: Sequence[Occurrences]) -> int:
     return sum(min(len(each.pieces), share) for each in found)
-
-
-def with_remark(steps: Iterator[Step], remark: str | None) -> Iterator[Step]:
-    """It follows the answer, so that the offsets of claims stay, and a refusal still opens with its fixed words."""
-    for step in steps:
-        if remark and isinstance(step, QueryResponse):
-            yield (added := "\n\n" + Sanitizer().quote(remark))
-            yield step.model_copy(update={"answer": step.answer + added})
-        else:
-            yield step

@@ -41,14 +41,14 @@ class Sanitizer:
     @property
     def held(self) -> str:
         """What is held back, as it will read if nothing follows."""
-        return _harmless(self._held)
+        return harmless(self._held)
 
     def feed(self, text: str) -> str:
         text = self._held + _UNSEEN.sub("", text)
         unsettled = _UNSETTLED.search(text)
         cut = unsettled.start() if unsettled else len(text)
         self._held = text[cut:]
-        return self.insert(_harmless(text[:cut]))
+        return self.insert(harmless(text[:cut]))
 
     def quote(self, text: str) -> str:
         """Passes on a source's words. `items[0]` is code, since a real marker follows a space."""
@@ -59,7 +59,7 @@ class Sanitizer:
         """The words held back. Only for the end, or before an insertion, which keeps them from what follows."""
         words = self._held.rstrip()
         self._held = self._held[len(words) :]
-        return self.insert(_harmless(words))
+        return self.insert(harmless(words))
 
     def insert(self, text: str, joints: re.Pattern[str] = _MARKDOWN_JOINT) -> str:
         """Passes on text that is known to be harmless, such as a real marker."""
@@ -68,5 +68,5 @@ class Sanitizer:
         return parted
 
 
-def _harmless(text: str) -> str:
+def harmless(text: str) -> str:
     return _LINK.sub(LINK_REMOVED, _MARKER.sub(r"(\1)", text))

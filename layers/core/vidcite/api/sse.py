@@ -7,14 +7,16 @@ the client leaves.
 import asyncio
 import json
 import logging
+import threading
 from collections.abc import AsyncIterator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import takewhile
 
 from fastapi.sse import EventSourceResponse, format_sse_event
 
 from vidcite.api.problems import UNEXPECTED, status_of
-from vidcite.domain.answers import AnswerEvent, CitationEvent, StreamEvent, TextEvent
+from vidcite.domain.answers import AnswerEvent, CitationEvent, Step, StreamEvent, TextEvent
 from vidcite.domain.conversations import ChatEvent, Reply
 from vidcite.domain.errors import VidciteError
 
@@ -36,11 +38,19 @@ def finish_answers() -> None:
 
 def stream_reply(reply: Reply) -> EventSourceResponse:
     ids = {"X-Conversation-Id": str(reply.conversation_id), "X-Message-Id": str(reply.message_id)}
-    return stream_events(reply.events, ids)
+    return _stream(reply.events, ids, threading.Event())
 
 
-def stream_events(events: Iterator[ChatEvent | StreamEvent], headers: Mapping[str, str]) -> EventSourceResponse:
-    """Starts the work at once, so the answer is stored even if the response is never read."""
+def stream_answer(events: Iterator[StreamEvent]) -> EventSourceResponse:
+    """Nothing stores this answer, so its work ends when the client leaves."""
+    left = threading.Event()
+    return _stream(takewhile(lambda _: not left.is_set(), events), {}, left)
+
+
+def _stream(
+    events: Iterator[ChatEvent | StreamEvent], headers: Mapping[str, str], left: threading.Event
+) -> EventSourceResponse:
+    """Starts the work at once, even if the response is never read. `left` is set once it no longer is."""
     loop = asyncio.get_running_loop()
     queue: asyncio.Queue[bytes | None] = asyncio.Queue()
 
@@ -62,18 +72,21 @@ def stream_events(events: Iterator[ChatEvent | StreamEvent], headers: Mapping[st
 
     _writers.submit(write)
     headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no", **headers}
-    return EventSourceResponse(_kept_alive(queue), headers=headers)
+    return EventSourceResponse(_kept_alive(queue, left), headers=headers)
 
 
-async def _kept_alive(queue: asyncio.Queue[bytes | None]) -> AsyncIterator[bytes]:
+async def _kept_alive(queue: asyncio.Queue[bytes | None], left: threading.Event) -> AsyncIterator[bytes]:
     text: bytes | None = _COMMENT
-    while text is not None:
-        yield text
-        try:
-            async with asyncio.timeout(KEEP_ALIVE_SECONDS):
-                text = await queue.get()
-        except TimeoutError:
-            text = _COMMENT
+    try:
+        while text is not None:
+            yield text
+            try:
+                async with asyncio.timeout(KEEP_ALIVE_SECONDS):
+                    text = await queue.get()
+            except TimeoutError:
+                text = _COMMENT
+    finally:
+        left.set()
 
 
 def encode(event: ChatEvent | StreamEvent) -> Iterator[bytes]:
@@ -84,6 +97,8 @@ def encode(event: ChatEvent | StreamEvent) -> Iterator[bytes]:
             yield from (_data(head + _DONE[:1]), _data(_DONE[1:]))
         if rest:
             yield _data(rest)
+    elif isinstance(event, Step):
+        yield _named("step", event.model_dump(mode="json"))
     elif isinstance(event, CitationEvent):
         yield _named("citation", {"number": event.number, **event.citation.model_dump(mode="json")})
     elif isinstance(event, AnswerEvent):

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from vidcite.answers.asker import Asker
     from vidcite.answers.cache import AnswerCache
     from vidcite.answers.claim_check import ClaimChecker
+    from vidcite.answers.quoting import Quoter
     from vidcite.bootstrap.language_model import LanguageModel
     from vidcite.conversations.analytics import Analytics
     from vidcite.conversations.chat import Chat
@@ -390,13 +391,20 @@ class Core(ABC):
         return ClaimChecker(entailment, self.pipeline.reranker)
 
     @part
-    def asker(self) -> Asker:
-        from vidcite.answers.asker import Asker
+    def quoter(self) -> Quoter:
+        from vidcite.answers.quoting import Quoter
         from vidcite.outline.notes.answering import answer_from_notes
 
-        answerer = self.language_model.answerer
-        parts = self.retriever, self.selector, self.sources, self.cache, self.linker
-        return Asker(*parts, answerer, self.metric, partial(answer_from_notes, self.notebook), self.claim_checker)
+        return Quoter(self.retriever, self.selector, partial(answer_from_notes, self.notebook))
+
+    @part
+    def asker(self) -> Asker:
+        from vidcite.answers.asker import Asker
+        from vidcite.answers.loop import Loop
+
+        model = self.language_model.chat
+        loop = Loop(model, self.analyses, self.claim_checker, self.quoter.from_notes) if model else None
+        return Asker(self.quoter, loop, self.sources, self.cache, self.linker, self.metric)
 
     @part
     def analytics(self) -> Analytics:
@@ -446,4 +454,4 @@ class Core(ABC):
         from vidcite.outline.mindmap.maps import Maps
 
         stores = self.analyses, self.outline_store, self.catalog
-        return Maps(*stores, self.embedder, self.asker, self.linker, self.language_model.json, self.runner)
+        return Maps(*stores, self.embedder, self.linker, self.language_model.json, self.runner)

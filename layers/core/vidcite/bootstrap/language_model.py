@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from vidcite.adapters.language_models.openai_server import OpenAiServer
 from vidcite.bootstrap.settings import Settings, revealed
-from vidcite.domain.answers import Answerer
+from vidcite.domain.dialogue import ChatModel
 from vidcite.domain.errors import VidciteError
 from vidcite.ports import Catalog, JsonModel, Metric, PictureDescriber
 
@@ -24,7 +24,7 @@ UNUSED_KEY = (
 class LanguageModel:
     """Each is None where answers are only quoted."""
 
-    answerer: Answerer | None = None
+    chat: ChatModel | None = None
     json: JsonModel | None = None
     describer: PictureDescriber | None = None
 
@@ -34,19 +34,19 @@ def language_model(settings: Settings, claude_key: Callable[[], str | None], met
     match settings.answerer:
         case "anthropic" | "bedrock" as provider:
             from vidcite.adapters.language_models.claude import Claude
-            from vidcite.adapters.language_models.claude_answerer import ClaudeAnswerer
+            from vidcite.adapters.language_models.claude_chat import ClaudeChat
             from vidcite.adapters.language_models.claude_describer import ClaudeDescriber
             from vidcite.adapters.language_models.claude_json import ClaudeJson
 
             claude = Claude(provider, settings.claude_model, settings.claude_timeout, claude_key, metric)
-            return LanguageModel(ClaudeAnswerer(claude), ClaudeJson(claude), ClaudeDescriber(claude))
+            return LanguageModel(ClaudeChat(claude), ClaudeJson(claude), ClaudeDescriber(claude))
         case "openai":
-            from vidcite.adapters.language_models.openai_answerer import OpenAiAnswerer
+            from vidcite.adapters.language_models.openai_chat import OpenAiChat
             from vidcite.adapters.language_models.openai_describer import OpenAiDescriber
             from vidcite.adapters.language_models.openai_json import OpenAiJson
 
             server = model_server(settings)
-            return LanguageModel(OpenAiAnswerer(server), OpenAiJson(server), OpenAiDescriber(server))
+            return LanguageModel(OpenAiChat(server), OpenAiJson(server), OpenAiDescriber(server))
     return LanguageModel()
 
 

@@ -57,6 +57,12 @@ def analytics(library: TheLibrary, days: int = 30, as_json: AsJson = False) -> N
         f"Answers since {report.since:%Y-%m-%d}: {report.answers}. Cited: {report.answers_with_citation}. "
         f"Declined: {report.fallbacks}. Needed a person: {report.needs_human}."
     )
+    if written := report.written_answers:
+        usage = report.usage
+        out.print(
+            f"Per written answer: {usage.calls / written:.1f} calls, {usage.input_tokens // written:,} "
+            f"tokens read ({usage.cached_tokens // written:,} cached) and {usage.output_tokens // written:,} written."
+        )
     lists = {
         "Most cited": [(each.citations, each.title) for each in report.most_cited_sources],
         "Unanswered": [(each.count, each.question) for each in report.unanswered_questions],

@@ -7,8 +7,8 @@ from typing import TypeVar
 from rich.live import Live
 from rich.text import Text
 
-from vidcite.cli.terminal import out, plain, print_note
-from vidcite.domain.answers import EXTRACTIVE, QueryResponse, band, warnings_of
+from vidcite.cli.terminal import err, out, plain, print_note
+from vidcite.domain.answers import EXTRACTIVE, QueryResponse, Step, band, warnings_of
 from vidcite.domain.citations import Citation
 from vidcite.domain.controls import one_line
 from vidcite.domain.evidence import ChunkModality
@@ -28,19 +28,23 @@ def explain_emptiness(library: Library, filters: Filters) -> None:
         print_note(f"Only the words of {speaker!r} count. `vidcite speakers SOURCE` shows who speaks.")
 
 
-def print_answer(library: Library, write: Callable[[Callable[[str], object]], R]) -> R:
-    """`write` hands over the text as it comes, and gives the whole answer. A terminal then gets its marks."""
+def print_answer(library: Library, write: Callable[[Callable[[str], object], Callable[[Step], object]], R]) -> R:
+    """`write` hands over the text and the steps as they come, and gives the whole answer, which a terminal marks."""
     if out.is_terminal:
         text = Text()
         with Live(text, console=out, vertical_overflow="visible") as live:
-            response = write(lambda more: text.append(plain(more)))
+            response = write(lambda more: text.append(plain(more)), lambda step: out.print(_step(step)))
             live.update(_marked(response))
         out.print()
     else:
-        response = write(lambda more: out.print(plain(more), end=""))
+        response = write(lambda more: out.print(plain(more), end=""), lambda step: err.print(_step(step)))
         out.print("\n")
     _print_support(library, response)
     return response
+
+
+def _step(step: Step) -> Text:
+    return plain(f"{one_line(step.text)}…", "dim")
 
 
 def _marked(response: QueryResponse) -> Text:

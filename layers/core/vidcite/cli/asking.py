@@ -13,7 +13,7 @@ from vidcite.cli.options import (
     WarmLibrary,
 )
 from vidcite.cli.terminal import note_outdated, out, print_json
-from vidcite.domain.answers import AnswerEvent, QueryResponse, TextEvent
+from vidcite.domain.answers import AnswerEvent, QueryResponse, Step, TextEvent
 
 commands = Commands()
 
@@ -27,10 +27,12 @@ def ask(
 ) -> None:
     """Answer a question from the sources, with a citation for each claim."""
 
-    def write(on_text: Callable[[str], object]) -> QueryResponse:
+    def write(on_text: Callable[[str], object], on_step: Callable[[Step], object]) -> QueryResponse:
         for event in library.stream(" ".join(question), **filters):
             if isinstance(event, TextEvent):
                 on_text(event.text)
+            elif isinstance(event, Step):
+                on_step(event)
             elif isinstance(event, AnswerEvent):
                 response = event.response
         return response

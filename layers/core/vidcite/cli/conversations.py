@@ -113,7 +113,7 @@ def _print_reply(library: Library, ask: Callable[..., ChatResponse], as_json: bo
     if as_json:
         print_json(response := ask(), indent=None)
         return response
-    response = print_answer(library, lambda on_text: ask(on_text=on_text))
+    response = print_answer(library, lambda on_text, on_step: ask(on_text=on_text, on_step=on_step))
     if response.needs_human:
         print_note("This conversation is marked as needing a person.")
     out.print()

@@ -22,7 +22,7 @@ from tenacity import (
 )
 
 from vidcite.domain import errors
-from vidcite.domain.answers import CitationEvent, TextEvent
+from vidcite.domain.answers import CitationEvent, Step, TextEvent
 from vidcite.domain.blob_keys import check_library
 from vidcite.domain.citations import Citation
 
@@ -113,13 +113,15 @@ class Connection:
 
     def answer_events(
         self, response: httpx2.Response, last: str, kind: type[T]
-    ) -> Iterator[TextEvent | CitationEvent | T]:
-        """An answer's text and citations as they arrive, and then the event named `last`, which ends it."""
+    ) -> Iterator[Step | TextEvent | CitationEvent | T]:
+        """An answer's steps, text and citations as they arrive, and then the event named `last`, which ends it."""
         cited = 0
         with _connection_errors(self.root), closing(response):
             for event in httpx2.EventSource(response):
                 if event.event == "message" and event.data != "[DONE]":
                     yield TextEvent(event.data)
+                elif event.event == "step":
+                    yield self.parse(Step, event.data)
                 elif event.event == "citation":
                     cited += 1
                     yield CitationEvent(cited, self.parse(list[Citation], f"[{event.data}]")[0])

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import date
 from functools import partial
 from uuid import UUID
 
 from vidcite.client.connection import Connection
-from vidcite.domain.answers import AnswerEvent, QueryResponse, StreamEvent
+from vidcite.domain.answers import AnswerEvent, QueryResponse, StreamEvent, local_day
 from vidcite.domain.citations import Citation, app_link
 from vidcite.domain.conversations import MetaEvent, Reply
 from vidcite.domain.questions import check_question
@@ -48,18 +49,23 @@ class RemoteContent(Content):
 class RemoteAsking(Asking):
     _server: Connection
 
-    def ask(self, question: str, scope: Scope) -> QueryResponse:
-        return self._server.call("POST", "query", QueryResponse, json=_body(question, scope))
+    def ask(self, question: str, scope: Scope, today: date | None = None) -> QueryResponse:
+        return self._server.call("POST", "query", QueryResponse, json=_body(question, scope, today))
 
-    def stream(self, question: str, scope: Scope) -> Iterator[StreamEvent]:
-        response = self._server.open("POST", "query", json=_body(question, scope, stream=True))
+    def stream(self, question: str, scope: Scope, today: date | None = None) -> Iterator[StreamEvent]:
+        response = self._server.open("POST", "query", json=_body(question, scope, today, stream=True))
         events = self._server.answer_events(response, "answer", QueryResponse)
         return (AnswerEvent(event) if isinstance(event, QueryResponse) else event for event in events)
 
     def chat(
-        self, question: str, scope: Scope, conversation_id: UUID | None = None, retry_of: UUID | None = None
+        self,
+        question: str,
+        scope: Scope,
+        conversation_id: UUID | None = None,
+        retry_of: UUID | None = None,
+        today: date | None = None,
     ) -> Reply:
-        body = _body(question, scope, conversation_id=conversation_id, retry_of=retry_of)
+        body = _body(question, scope, today, conversation_id=conversation_id, retry_of=retry_of)
         response = self._server.open("POST", "chat", json=body)
         conversation, message = (
             self._server.parse(UUID, f'"{response.headers.get(name)}"')
@@ -68,5 +74,5 @@ class RemoteAsking(Asking):
         return Reply(conversation, message, self._server.answer_events(response, "meta", MetaEvent))
 
 
-def _body(question: str, scope: Scope, **more: object) -> dict[str, object]:
-    return {"question": check_question(question), **scope.model_dump(), **more}
+def _body(question: str, scope: Scope, today: date | None, **more: object) -> dict[str, object]:
+    return {"question": check_question(question), "today": today or local_day(), **scope.model_dump(), **more}

@@ -11,7 +11,7 @@ from uuid import UUID
 from pydantic import BaseModel
 
 from vidcite.answers.cache import normalise
-from vidcite.domain.answers import QueryResponse
+from vidcite.domain.answers import QueryResponse, Usage
 from vidcite.domain.citations import REMOVED_TITLE, Citation, SourceCitation, preview
 from vidcite.domain.conversations import Message, time_ordered_id
 from vidcite.domain.errors import VidciteError
@@ -39,6 +39,7 @@ class _Answered(BaseModel):
     needs_human: bool
     claude_failed: bool
     failed: bool
+    usage: Usage | None = None
 
 
 class Analytics:
@@ -64,6 +65,7 @@ class Analytics:
             citation_errors=response.citation_errors,
             needs_human=bool(metadata and metadata.needs_human),
             claude_failed=response.model_failed,
+            usage=response.usage,
             failed=bool(metadata and metadata.error),
         )
         key = str(message.id if message else time_ordered_id())
@@ -113,6 +115,8 @@ class Analytics:
             needs_human=sum(answer.needs_human for answer in answers),
             errors=sum(answer.failed for answer in answers),
             claude_failures=sum(answer.claude_failed for answer in answers),
+            written_answers=sum(answer.usage is not None for answer in answers),
+            usage=sum((answer.usage for answer in answers if answer.usage), Usage()),
             citation_errors=sum(answer.citation_errors for answer in answers),
             latency_ms=_latency(sorted(answer.latency_ms for answer in answers)),
             citations=len(passages),

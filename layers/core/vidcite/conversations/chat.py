@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from itertools import islice, pairwise
 from uuid import UUID
 
@@ -13,14 +15,16 @@ from vidcite.conversations.escalation import asks_for_a_person, without_the_requ
 from vidcite.conversations.messages import answer_id
 from vidcite.domain.access import Caller
 from vidcite.domain.answers import (
+    EXTRACTIVE,
     AnswerEvent,
+    Inquiry,
     QueryResponse,
+    Step,
     StreamEvent,
     TextEvent,
     Turn,
     band,
 )
-from vidcite.domain.citations import Citation
 from vidcite.domain.conversations import (
     ChatEvent,
     Conversation,
@@ -31,14 +35,14 @@ from vidcite.domain.conversations import (
     time_ordered_id,
 )
 from vidcite.domain.errors import InvalidInputError, VidciteError
-from vidcite.domain.questions import check_question
-from vidcite.domain.sources import Scope
 from vidcite.records.keys import Keys
+from vidcite.tools.base import Archive
 
 logger = logging.getLogger(__name__)
 
 _HISTORY_MESSAGES = 20  # Ten turns: a subject, and a long run of follow-ups on it.
-_NO_ANSWER = "…"  # Language models refuse an empty turn.
+_NO_ANSWER = "…"
+_FLAGGED = "This conversation is now flagged for a person to look at. Nobody is notified, so that may take a while."
 
 
 class Chat:
@@ -51,14 +55,14 @@ class Chat:
     def send(
         self,
         caller: Caller,
-        question: str,
-        scope: Scope,
-        conversation_id: UUID | None,
+        inquiry: Inquiry,
+        archive: Archive,
         base_url: str,
-        retry_of: UUID | None = None,
+        conversation_id: UUID | None,
+        retry_of: UUID | None,
     ) -> Reply:
         """Starts or continues a conversation. Bad input raises before anything is stored or counted."""
-        library, question = caller.library, check_question(question)
+        library, question, scope = caller.library, inquiry.question, inquiry.scope.alone()
         conversation = self._conversations.get(caller, conversation_id) if conversation_id else None
         earlier: list[Message] = []
         if conversation:
@@ -67,18 +71,23 @@ class Chat:
             earlier = list(islice(messages.history(before=retry_of), _HISTORY_MESSAGES))[::-1]
         elif retry_of:
             raise InvalidInputError("A retry belongs to a conversation. Give `conversation_id` with `retry_of`.")
-        query = without_the_request(question) or question
-        answer = self._asker.stream(library, query, scope, base_url, _turns(earlier), public=caller.widget is not None)
         self._keys.count_question(caller)
 
         if conversation is None:
             conversation = self._conversations.start(caller, question, scope)
-        elif conversation.scope != scope.alone():
-            self._conversations.update(caller, conversation.id, scope=scope.alone())
+        elif conversation.scope != scope:
+            self._conversations.update(caller, conversation.id, scope=scope)
         now = datetime.now(UTC)
-        asked = Message(id=time_ordered_id(), role="user", content=question, created_at=now, retry_of=retry_of)
+        asked = Message(
+            id=time_ordered_id(), role="user", content=question, created_at=now, scope=scope, retry_of=retry_of
+        )
         messages = self._conversations.messages_of(library, conversation)
         messages.add(asked)
+        answer: Iterator[StreamEvent] = iter([TextEvent(_FLAGGED)])
+        if query := without_the_request(question):
+            stopped = partial(messages.is_stopped, asked.id)
+            inquiry = replace(inquiry, question=query, history=_turns(earlier), stopped=stopped)
+            answer = self._asker.stream(inquiry, archive, base_url)
 
         def events() -> Iterator[ChatEvent]:
             with messages.answering(asked.id):
@@ -94,7 +103,7 @@ class Chat:
         answer: Iterator[StreamEvent],
         earlier: Sequence[Message],
     ) -> Iterator[ChatEvent]:
-        text, citations, response, error = "", [], None, None
+        text, citations, steps, response, error = "", [], [], None, None
         try:
             for event in answer:
                 if isinstance(event, AnswerEvent):
@@ -102,13 +111,22 @@ class Chat:
                     continue
                 if isinstance(event, TextEvent):
                     text += event.text
+                elif isinstance(event, Step):
+                    steps.append(event)
                 else:
                     citations.append(event.citation)
                 yield event
         except Exception as failure:  # The status is sent by now, so `meta` has to carry every failure.
             error = _described(failure)
 
-        response = response or _plain(text, citations).model_copy(update={"model": self._asker.model})
+        response = response or QueryResponse(
+            answer=text,
+            citations=citations,
+            steps=steps,
+            confidence=0,
+            processing_time_ms=0,
+            model=self._asker.model if error else EXTRACTIVE,
+        )
         last = next((each.metadata for each in reversed(earlier) if each.metadata), None)
         needs_human = asks_for_a_person(asked.content) or bool(response.used_fallback and last and last.used_fallback)
         message = _answer_message(asked, response, needs_human, error)
@@ -126,6 +144,7 @@ class Chat:
             claims=response.claims,
             highlights=response.highlights,
             nearest=response.nearest,
+            steps=response.steps,
             confidence_score=response.confidence,
             model_failed=response.model_failed,
             citation_errors=response.citation_errors,
@@ -145,6 +164,7 @@ def _answer_message(asked: Message, response: QueryResponse, needs_human: bool, 
         claims=response.claims,
         highlights=response.highlights,
         nearest=response.nearest,
+        steps=response.steps,
         metadata=MessageMetadata(
             model=response.model,
             latency_ms=round((now - asked.created_at).total_seconds() * 1000),
@@ -154,6 +174,8 @@ def _answer_message(asked: Message, response: QueryResponse, needs_human: bool, 
             resolved_by_ai=bool(response.citations) and not (needs_human or error),
             used_fallback=response.used_fallback,
             needs_human=needs_human,
+            usage=response.usage,
+            stopped=response.stopped,
             notice=response.notice,
             error=error,
         ),
@@ -169,10 +191,6 @@ def _turns(messages: Sequence[Message]) -> list[Turn]:
         for question, reply in pairwise([*messages, None])
         if question and question.role == "user" and without_the_request(question.content)
     ]
-
-
-def _plain(text: str, citations: list[Citation]) -> QueryResponse:
-    return QueryResponse(answer=text, citations=citations, confidence=0, processing_time_ms=0)
 
 
 def _described(failure: Exception) -> str:

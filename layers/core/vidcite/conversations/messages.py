@@ -18,6 +18,7 @@ from vidcite.records.changing import change_record
 # time, so a quick answer costs no write. Two missed beats are forgiven.
 HEARTBEAT_SECONDS = 5.0
 LEASE_SECONDS = 15.0
+_STOP_SECONDS = 3600  # Longer than any answer takes.
 
 _CUT_OFF = MessageMetadata(
     model=EXTRACTIVE,
@@ -107,6 +108,13 @@ class Messages:
             yield
         finally:
             finished.set()
+
+    def stop(self, question_id: UUID) -> None:
+        """Through the catalog, since on AWS another process writes the answer."""
+        self._catalog.put(self._leases, {f"{question_id}/stop": "1"}, time.time() + _STOP_SECONDS)
+
+    def is_stopped(self, question_id: UUID) -> bool:
+        return self._catalog.get(self._leases, f"{question_id}/stop") is not None
 
     def _cut_off(self, question: Message) -> Message | None:
         """Stands in for the answer once its lease has run out. It is not stored, so a late answer still takes over."""

@@ -29,7 +29,7 @@ def check_computer() -> Iterator[Finding]:
     yield Finding("Settings", "ok", _changed(settings))
     yield from _typos()
     yield _disk(settings.home)
-    checks_claims = language_model(settings, lambda: None, ignore).answerer is not None
+    checks_claims = language_model(settings, lambda: None, ignore).chat is not None
     for setting in (*_LOCAL_MODELS, "entailment_model") if checks_claims else _LOCAL_MODELS:
         if (name := getattr(settings, setting)) != "none":
             yield _model(setting, name)

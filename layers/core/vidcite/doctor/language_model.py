@@ -21,7 +21,7 @@ def check_language_model() -> Iterator[Finding]:
 def _chosen(settings: Settings) -> Finding:
     if settings.answerer == "openai":
         return _server(settings)
-    if answerer := language_model(settings, lambda: None, ignore).answerer:
+    if answerer := language_model(settings, lambda: None, ignore).chat:
         return Finding(_NAME, "ok", f"{answerer.model} is chosen. It was not called.")
     if settings.openai_model:
         return Finding(_NAME, "warning", f"{settings.openai_model} isn't used. Set VIDCITE_ANSWERER=openai.")

@@ -1,14 +1,16 @@
-"""An answer, the events that stream it, and what is asked of whoever writes it."""
+"""A question as it is put, its answer, and the events that stream it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Literal
+from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from vidcite.domain.citations import Citation, preview
 from vidcite.domain.evidence import Keyframe, Piece, Sentence
-from vidcite.domain.moments import Moment
+from vidcite.domain.sources import Scope, SourceRecord
 
 NOT_IN_SOURCES = "No answer was found in the sources."
 EXTRACTIVE = "extractive"
@@ -77,6 +79,30 @@ class RetrievedDoc(BaseModel):
     score: float
 
 
+class Step(BaseModel):
+    """Something that was looked up for a language model."""
+
+    model_config = ConfigDict(frozen=True)
+
+    tool: str
+    text: str = Field(description="One line for the asker.")
+    source_ids: list[UUID] = Field(default_factory=list, description="The sources that the line names.")
+
+
+class Usage(BaseModel):
+    """What a language model read and wrote, by its server's count."""
+
+    model_config = ConfigDict(frozen=True)
+
+    calls: int = 0
+    input_tokens: int = 0
+    cached_tokens: int = Field(default=0, description="Those of the input that came from the prompt cache.")
+    output_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: count + getattr(other, name) for name, count in self})
+
+
 class QueryResponse(BaseModel):
     """An answer. `[n]` in its text is `citations[n - 1]`."""
 
@@ -98,6 +124,9 @@ class QueryResponse(BaseModel):
     )
     model_failed: bool = Field(default=False, description="The language model failed, so the answer is extractive.")
     citation_errors: int = Field(default=0, description="Pointers that were dropped, and citations left without links.")
+    steps: list[Step] = Field(default_factory=list)
+    usage: Usage | None = Field(default=None, description="Null if no language model was called for this answer.")
+    stopped: bool = Field(default=False, description="The asker stopped it, so it may be incomplete.")
     cached: bool = False
     retrieved_docs_count: int = 0
     retrieved_docs_top3: list[RetrievedDoc] = Field(default_factory=list)
@@ -125,7 +154,7 @@ class AnswerEvent:
     response: QueryResponse
 
 
-StreamEvent = TextEvent | CitationEvent | AnswerEvent
+StreamEvent = Step | TextEvent | CitationEvent | AnswerEvent
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,9 +166,30 @@ class Turn:
     citations: Sequence[Citation] = ()
 
 
+def local_day() -> date:
+    return datetime.now().astimezone().date()
+
+
 @dataclass(frozen=True, slots=True)
+class Inquiry:
+    """A question, with what it may be answered from and who asks it."""
+
+    library: str
+    question: str
+    scope: Scope
+    within: Sequence[SourceRecord] | None
+    """The ready sources in the scope, or None for the whole library."""
+    history: Sequence[Turn] = ()
+    today: date = field(default_factory=local_day)
+    """Where the asker is."""
+    public: bool = False
+    """A widget's visitor asks, who is told nothing that is meant for the operator."""
+    stopped: Callable[[], bool] = bool
+
+
+@dataclass(frozen=True, slots=True, order=True)
 class Pointer:
-    """The pieces `first` to `stop` (exclusive) of one of the moments that an answerer was given. Not yet checked."""
+    """The pieces `first` to `stop` (exclusive) of one of the moments that an answer is made from."""
 
     moment: int
     first: int
@@ -154,13 +204,6 @@ class Support:
 
 
 @dataclass(frozen=True, slots=True)
-class Author:
-    """The model that is writing, by its own account."""
-
-    model: str
-
-
-@dataclass(frozen=True, slots=True)
 class Verbatim:
     """A source's own words, which code chose. `answers` marks those that answer the question."""
 
@@ -168,21 +211,11 @@ class Verbatim:
     answers: bool = False
 
 
-Writing = str | Verbatim | Support | Author
-
-
-class Answerer(Protocol):
-    """Writes text and points at evidence. Times, quotes, titles and markers are looked up by code."""
-
-    @property
-    def model(self) -> str: ...
-
-    def answer(self, question: str, moments: Sequence[Moment], history: Sequence[Turn]) -> Iterator[Writing]:
-        """Raises UnavailableError, at any point, if it can't finish."""
+Writing = Verbatim | Support
 
 
 def wording(piece: Piece) -> str:
-    """A piece as an answerer reads it: with who says it, or with whether it was read or described."""
+    """A piece as a model reads it: with who says it, or with whether it was read or described."""
     if isinstance(piece, Keyframe):
         if piece.text:
             return f"On screen: {piece.text}"

@@ -10,7 +10,17 @@ from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from vidcite.domain.answers import Band, CitationEvent, Claim, Highlight, QueryResponse, RetrievedDoc, TextEvent
+from vidcite.domain.answers import (
+    Band,
+    CitationEvent,
+    Claim,
+    Highlight,
+    QueryResponse,
+    RetrievedDoc,
+    Step,
+    TextEvent,
+    Usage,
+)
 from vidcite.domain.citations import Citation
 from vidcite.domain.errors import UnavailableError
 from vidcite.domain.sources import Scope
@@ -70,6 +80,8 @@ class MessageMetadata(BaseModel):
     resolved_by_ai: bool = Field(description="It answers with a citation, and needs no person.")
     used_fallback: bool
     needs_human: bool
+    usage: Usage | None = None
+    stopped: bool = Field(default=False, description="The asker stopped it, so it may be incomplete.")
     marked_wrong: bool = False
     wrong_reason: str | None = None
     cut_off: bool = Field(default=False, description="Whatever was writing it stopped, so there is no answer.")
@@ -90,7 +102,9 @@ class Message(BaseModel):
     claims: list[Claim] = Field(default_factory=list)
     highlights: list[Highlight] = Field(default_factory=list)
     nearest: list[Citation] = Field(default_factory=list, description="A refusal's nearest moments.")
+    steps: list[Step] = Field(default_factory=list)
     metadata: MessageMetadata | None = None
+    scope: Scope | None = Field(default=None, description="The sources that a question was put to.")
     retry_of: UUID | None = Field(default=None, description="The earlier question that this one asks again.")
 
 
@@ -111,6 +125,9 @@ class MetaEvent(BaseModel):
     claims: list[Claim]
     highlights: list[Highlight] = Field(default_factory=list)
     nearest: list[Citation] = Field(default_factory=list)
+    steps: list[Step] = Field(default_factory=list)
+    usage: Usage | None = None
+    stopped: bool = False
     confidence: Band | None
     confidence_score: float
     notice: str | None
@@ -128,7 +145,7 @@ class ChatResponse(QueryResponse):
     needs_human: bool = False
 
 
-ChatEvent = TextEvent | CitationEvent | MetaEvent
+ChatEvent = Step | TextEvent | CitationEvent | MetaEvent
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,7 +156,9 @@ class Reply:
     message_id: UUID
     events: Iterator[ChatEvent]
 
-    def read(self, on_text: Callable[[str], object] | None = None) -> ChatResponse:
+    def read(
+        self, on_text: Callable[[str], object] | None = None, on_step: Callable[[Step], object] | None = None
+    ) -> ChatResponse:
         """Reads the events, and gives the whole answer."""
         text, meta = "", None
         for event in self.events:
@@ -147,6 +166,8 @@ class Reply:
                 text += event.text
                 if on_text:
                     on_text(event.text)
+            elif isinstance(event, Step) and on_step:
+                on_step(event)
             elif isinstance(event, MetaEvent):
                 meta = event
         assert meta is not None

@@ -64,6 +64,10 @@ class UnavailableError(VidciteError):
     """A model or an outside service can't be had."""
 
 
+class CannotSeeError(UnavailableError):
+    """A language model takes no pictures."""
+
+
 class PromptTooLongError(UnavailableError):
     """A language model's context can't hold the prompt and a reply. A shorter prompt may succeed."""
 

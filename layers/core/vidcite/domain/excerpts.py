@@ -15,13 +15,17 @@ from vidcite.domain.time import format_clock
 
 SEARCH_WORDS = 1500  # About six passages.
 READ_WORDS = 3000  # Twenty minutes of speech.
-_FEWEST_WORDS = 100
-_BYTES_PER_WORD = 8  # English averages under 6, so this counts only where words are long or have no spaces.
+FEWEST_WORDS = 100
+BYTES_PER_WORD = 8  # English averages under 6, so this counts only where words are long or have no spaces.
 _PARAGRAPH_SECONDS = 30
 
-Budget = Annotated[int, Field(ge=_FEWEST_WORDS, le=MAX_EXCERPT_WORDS)]
+Budget = Annotated[int, Field(ge=FEWEST_WORDS, le=MAX_EXCERPT_WORDS)]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 PageNumber = Annotated[int, Field(ge=1)]
+
+
+def count_words(text: str) -> int:
+    return max(len(text.split()), len(text.encode(errors="replace")) // BYTES_PER_WORD, 1)
 
 
 class Line(BaseModel):
@@ -41,8 +45,7 @@ class Line(BaseModel):
     @property
     def words(self) -> int:
         """What it takes of a budget."""
-        text = one_line(f"{self.text} {self.description or ''}")
-        return max(len(text.split()), len(text.encode()) // _BYTES_PER_WORD, 1)
+        return count_words(one_line(f"{self.text} {self.description or ''}"))
 
 
 class Excerpt(BaseModel):
@@ -55,21 +58,23 @@ class Excerpt(BaseModel):
     relevance: float | None = Field(default=None, description="Of a passage: the chance that it answers.")
     cursor: int | None = Field(default=None, description="Of a passage in a document: reads on from its start.")
     next_cursor: int | None = Field(default=None, description="Of a stretch that didn't fit: reads the rest.")
+    mentions: int | None = Field(default=None, description="Of a list of mentions: how many the source has in all.")
 
     def paragraphs(self) -> Iterator[str]:
         """Each is one line of text that opens with its place, so no source's words can pass for a heading."""
         run: list[Line] = []
         for line in self.lines:
             if run and not _goes_on(run[0], line):
-                yield paragraph(run)
+                yield _paragraph(run)
                 run = []
             run.append(line)
         if run:
-            yield paragraph(run)
+            yield _paragraph(run)
 
 
 class Passages(BaseModel):
     passages: list[Excerpt] = Field(description="Best first.")
+    on_the_subject: bool = Field(default=False, description="Whether any of them seems to bear on the query.")
     notice: str | None = None
 
 
@@ -101,7 +106,7 @@ def _goes_on(first: Line, line: Line) -> bool:
     return same and soon and not (first.on_screen or line.on_screen or line.after_gap)
 
 
-def paragraph(run: Sequence[Line]) -> str:
+def _paragraph(run: Sequence[Line]) -> str:
     first, text = run[0], " ".join(line.text for line in run)
     if first.page:
         label = "" if first.page_label in (None, str(first.page)) else f", {page_place(first.page_label or '')}"

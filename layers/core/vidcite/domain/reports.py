@@ -5,6 +5,8 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
+from vidcite.domain.answers import Usage
+
 KEPT_DAYS = 90
 
 
@@ -50,6 +52,8 @@ class Report(BaseModel):
     needs_human: int
     errors: int = Field(description="Chats that ended without an answer.")
     claude_failures: int = Field(description="Answers that are extractive because the language model failed.")
+    written_answers: int = Field(description="Answers for which a language model was called.")
+    usage: Usage = Field(description="Of all those together. Each message has its own.")
     citation_errors: int
     latency_ms: Latency | None
     citations: int

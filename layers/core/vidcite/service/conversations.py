@@ -98,6 +98,13 @@ class Conversations(UseCases):
     def message(self, conversation_id: UUID, message_id: UUID) -> Message:
         return self._linked([self._stored.messages(self._caller, conversation_id).get(message_id)])[0]
 
+    @route("POST", f"{_MESSAGE}/stop", Role.WIDGET, name="stop_answer", key="stopping")
+    def stop(self, conversation_id: UUID, message_id: UUID) -> bool:
+        """Ends an answer that is being written, before its next search or claim. What it has by then is stored."""
+        stored = self._stored.messages(self._caller, conversation_id)
+        stored.stop(stored.question_of(message_id).id)
+        return True
+
     @route("POST", f"{_MESSAGE}/feedback", Role.ASK)
     def give_feedback(self, conversation_id: UUID, message_id: UUID, feedback: Feedback) -> Message:
         """Marks an answer as wrong, which sets `needs_human` and empties the cache of answers."""

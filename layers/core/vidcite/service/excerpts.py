@@ -73,7 +73,8 @@ class Excerpts(UseCases):
         found = self._retriever.passages(self._library, question, chosen.within, budget)
         passages = list(fit_passages(by_passage(found.passages, chosen.speakers), budget, self._analyses))
         doubt = [_OFF_THE_SUBJECT, found.advice] if passages and not found.on_the_subject else []
-        return Passages(passages=passages, notice=" ".join(filter(None, [chosen.remark, *doubt])) or None)
+        notice = " ".join(filter(None, [chosen.remark, *doubt])) or None
+        return Passages(passages=passages, on_the_subject=found.on_the_subject, notice=notice)
 
     @route("GET", "sources/{source_id}/excerpt", Role.ASK, name="read_excerpt")
     def read(self, source_id: UUID, stretch: Stretch, max_words: Budget = READ_WORDS) -> Excerpt:

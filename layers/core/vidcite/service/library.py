@@ -10,6 +10,7 @@ from vidcite.domain.access import Caller
 from vidcite.domain.errors import ConflictError
 from vidcite.records.sources import SourceRecords
 from vidcite.service.admin import Admin
+from vidcite.service.archive import ServiceArchive
 from vidcite.service.asking import Asking
 from vidcite.service.changes import Changes
 from vidcite.service.content import Content
@@ -88,12 +89,13 @@ class Service:
     @cached_property
     def outline(self) -> Outline:
         core = self._core
-        return Outline(*self._base(), core.chapters, core.notebook, core.maps)
+        return Outline(*self._base(), core.chapters, core.notebook, core.maps, core.asker, ServiceArchive(self))
 
     @cached_property
     def asking(self) -> Asking:
         core = self._core
-        return Asking(*self._base(), core.asker, core.chat, core.analytics, self._visitor())
+        parts = core.retriever, core.selector, core.asker, core.chat, core.analytics
+        return Asking(*self._base(), *parts, ServiceArchive(self), self._visitor())
 
     @cached_property
     def conversations(self) -> Conversations:

@@ -9,7 +9,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from vidcite.domain.access import Role
-from vidcite.domain.answers import QueryResponse
+from vidcite.domain.answers import Inquiry, QueryResponse
 from vidcite.domain.evidence import Chapter
 from vidcite.domain.formats import ChapterFormat, MapFormat
 from vidcite.domain.mindmap import (
@@ -21,10 +21,13 @@ from vidcite.domain.mindmap import (
     StillDrawingError,
 )
 from vidcite.domain.notes import Notes, NotesFormat
+from vidcite.domain.sources import Scope
+from vidcite.service.archive import ServiceArchive
 from vidcite.service.base import UseCases
 from vidcite.service.routes import route
 
 if TYPE_CHECKING:
+    from vidcite.answers.asker import Asker
     from vidcite.outline.chapter_book import ChapterBook
     from vidcite.outline.mindmap.maps import Maps
     from vidcite.outline.notes.notebook import Notebook
@@ -45,6 +48,8 @@ class Outline(UseCases):
     _chapters: ChapterBook
     _notebook: Notebook
     _maps: Maps
+    _asker: Asker
+    _archive: ServiceArchive
 
     @route("GET", "sources/{source_id}/chapters", Role.ASK, name="get_chapters", schemas={200: Chapters})
     def export_chapters(self, source_id: UUID, format: ChapterFormat = "json") -> str:
@@ -81,7 +86,9 @@ class Outline(UseCases):
     @route("POST", "sources/{source_id}/mindmap/{node_id}/explain", Role.ASK, name="explain_node")
     def explain(self, source_id: UUID, node_id: str) -> QueryResponse:
         """What the topic means, why it matters and how it ties to the whole. Without a model, its key sentences."""
-        return self._maps.explain(self._ready(source_id), node_id, self._base_url)
+        question, moments = self._maps.explaining(source := self._ready(source_id), node_id)
+        inquiry = Inquiry(self._library, question, Scope(source_ids=[source.id]), [source])
+        return self._asker.ask(inquiry, self._archive, self._base_url, moments)
 
     def chapters(self, source_id: UUID) -> list[Chapter]:
         return Chapters.model_validate_json(self.export_chapters(source_id)).chapters

@@ -19,8 +19,8 @@ _FAILED = "The answer could not be completed. Try again later."
 
 
 def _without_causes(outcome: MessageMetadata | MetaEvent) -> dict[str, str | None]:
-    """The stored causes, for admins, may name paths and hosts."""
-    return {"error": outcome.error and _FAILED, "notice": None}
+    """The stored causes, for admins, may name paths and hosts. What an answer cost is the operator's business too."""
+    return {"error": outcome.error and _FAILED, "notice": None, "usage": None}
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class VisitorView(UseCases):
         metadata = message.metadata
         if metadata:
             metadata = metadata.model_copy(update={**_without_causes(metadata), "wrong_reason": None})
-        return message.model_copy(update={**self._cited_in(message), "metadata": metadata})
+        return message.model_copy(update={**self._cited_in(message), "metadata": metadata, "scope": None})
 
     def _events(self, events: Iterator[ChatEvent]) -> Iterator[ChatEvent]:
         for event in events:

@@ -121,6 +121,17 @@ interface Claim extends TextRange {
   supported?: boolean | null;
 }
 
+interface Step {
+  tool: string;
+  text: string;
+}
+interface Usage {
+  calls: number;
+  input_tokens: number;
+  cached_tokens: number;
+  output_tokens: number;
+}
+
 /** How an answer came about: a stored message's metadata, or a stream's last event. */
 interface Outcome {
   model: string;
@@ -130,6 +141,8 @@ interface Outcome {
   marked_wrong?: boolean;
   wrong_reason?: string | null;
   cut_off?: boolean;
+  stopped?: boolean;
+  usage?: Usage | null;
   notice: string | null;
   error?: string | null;
 }
@@ -139,11 +152,13 @@ interface Answer {
   claims: Claim[];
   highlights?: TextRange[];
   nearest?: Citation[];
+  steps?: Step[];
   metadata: Outcome | null;
 }
 interface Message extends Answer {
   id: string;
   role: "user" | "assistant";
+  scope?: Scope | null;
   created_at: string;
 }
 interface QueryResponse {
@@ -194,6 +209,8 @@ interface Analytics {
   needs_human: number;
   errors: number;
   claude_failures: number;
+  written_answers: number;
+  usage: Usage;
   citation_errors: number;
   latency_ms: { mean: number; p50: number; p95: number } | null;
   citations: number;

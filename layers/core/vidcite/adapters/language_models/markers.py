@@ -10,8 +10,8 @@ from vidcite.text.segmentation import ends_sentence, has_stop
 _OPEN, _CLOSE = r"\[［【", r"\]］】"
 _MOST_NUMBERS = 40  # In one marker or range. More is no evidence for one claim.
 _LONGEST_MARKER = 400  # Characters.
-# As asked for, and as models vary it: [3, 4], [3-5], [^3], [S3], [sentences 3 and 4], 【3】.
-_NUMBER = r"(?:[\^#]|(?i:s|sentences?|sources?):? ?)?\d{1,6}"
+# As asked for, and as models vary it: [3, 4], [3-5], [^3], [lines 3 and 4], 【3】.
+_NUMBER = r"(?:[\^#]|(?i:lines?|sentences?|sources?):? ?)?\d{1,6}"
 _MARKER = rf"[{_OPEN}] ?{_NUMBER}(?: ?(?:[,;，、–-]|and) ?{_NUMBER})* ?[{_CLOSE}]"
 _IS_MARKER = re.compile(_MARKER)
 _RANGE = re.compile(r"(\d+)(?: ?[–-]\D*(\d+))?")

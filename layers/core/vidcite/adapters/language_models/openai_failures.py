@@ -6,7 +6,7 @@ import re
 import httpx2
 from openai import APIConnectionError, APIError, APIStatusError, APITimeoutError
 
-from vidcite.domain.errors import PromptTooLongError, UnavailableError
+from vidcite.domain.errors import CannotSeeError, PromptTooLongError, UnavailableError
 
 logger = logging.getLogger(__name__)
 
@@ -23,13 +23,18 @@ def is_too_long(error: APIError) -> bool:
     return getattr(error, "status_code", None) == 413 or bool(_ABOUT_CONTEXT.search(f"{error.message} {error.body}"))
 
 
+def is_about_pictures(error: APIError, model: str) -> bool:
+    return bool(_ABOUT_PICTURES.search(error.message.replace(model, "")))
+
+
 def as_unavailable(error: Exception, model: str) -> UnavailableError:
     """One line for whoever asked. The server's own words can name an account, so only the log gets them."""
     if isinstance(error, APIError) and is_too_long(error):
         logger.info("The prompt was too long: %r", error)
         return PromptTooLongError(TOO_LONG)
     logger.warning("The model server failed: %r", error)
-    return UnavailableError(_describe(error, model))
+    cause = _describe(error, model)
+    return CannotSeeError(cause) if cause == CANNOT_SEE else UnavailableError(cause)
 
 
 def _describe(error: Exception, model: str) -> str:
@@ -48,7 +53,7 @@ def _describe(error: Exception, model: str) -> str:
         return "The model server's rate limit was reached."
     if status == 503:
         return "The model server is busy, or still loading its model."
-    if _ABOUT_PICTURES.search(error.message.replace(model, "")):
+    if is_about_pictures(error, model):
         return CANNOT_SEE
     return (
         f"The model server failed with status {status}." if status else "The model failed in the middle of its reply."

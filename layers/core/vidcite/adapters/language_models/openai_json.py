@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from vidcite.adapters.language_models.openai_server import OpenAiServer, chat
+from vidcite.adapters.language_models.openai_server import OpenAiServer, as_text
 from vidcite.adapters.language_models.prompts import with_schema
 from vidcite.adapters.language_models.thinking import whole_reply
 from vidcite.ports import Capacity
@@ -22,6 +22,7 @@ class OpenAiJson:
 
     def write_json(self, instructions: str, material: str, task: str, schema: dict[str, Any], patience: float) -> str:
         """The schema is in the prompt too: a server holds the model to it, but doesn't show it to the model."""
-        messages = chat(instructions, f"{material}\n\n{with_schema(task, schema)}")
+        asking = as_text(f"{material}\n\n{with_schema(task, schema)}")
+        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": asking}]
         wanted = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": schema}}
         return whole_reply(self._server.write(messages, patience, response_format=wanted))

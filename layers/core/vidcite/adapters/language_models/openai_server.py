@@ -5,12 +5,15 @@ import threading
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
+from vidcite.domain.answers import Usage
 from vidcite.domain.errors import PromptTooLongError, UnavailableError, VidciteError
 
 if TYPE_CHECKING:
     from openai import OpenAI, Stream
-    from openai.types.chat import ChatCompletionChunk, ChatCompletionMessageParam
+    from openai.types.chat import ChatCompletionChunk
+    from openai.types.chat.chat_completion_chunk import ChoiceDeltaToolCall
 
 BYTES_PER_TOKEN = 3  # English takes about 4, less among numbers and names. An ideograph is 3 bytes and about a token.
 _TEMPERATURE = 0.2  # Servers default to about 0.8, at which a small model strays. At 0, it repeats itself.
@@ -33,6 +36,7 @@ class OpenAiServer:
         self._url = url or ""
         self._key = key
         self._client: OpenAI | None = None
+        self._rejected: set[str] = set()
         self._lock = threading.Lock()
 
     @property
@@ -51,10 +55,14 @@ class OpenAiServer:
                 for each in listed or ()
             }
 
-    def write(
-        self, messages: "Sequence[ChatCompletionMessageParam]", patience: float = 1, **options: Any
-    ) -> Generator[str, None, None]:
-        """The reply's text as it comes. Thinking that the server sets apart, as in `reasoning_content`, is not in it.
+    def write(self, messages: Sequence[Any], patience: float = 1, **options: Any) -> Iterator[str]:
+        """The reply's text as it comes."""
+        return (part for part in self.stream(messages, patience, **options) if isinstance(part, str))
+
+    def stream(
+        self, messages: Sequence[Any], patience: float = 1, **options: Any
+    ) -> Generator[str | dict[str, Any] | Usage, None, None]:
+        """The reply's text as it comes, and then its usage and each tool call. Thinking that is set apart is left out.
 
         No limit on tokens is sent: servers disagree on its name, and thinking would count towards it.
         """
@@ -65,45 +73,56 @@ class OpenAiServer:
             raise UnavailableError("No model is named. Set VIDCITE_OPENAI_MODEL.")
         deadline, usage = Deadline(self.timeout * patience, TIMED_OUT), None
         ending: str | None = None
+        calls: list[dict[str, Any]] = []
         with self._calling() as client, self._open(client, messages, self.timeout * patience, options) as chunks:
             deadline.watch(chunks.response)
             for chunk in chunks:
                 usage = chunk.usage or usage
                 for choice in chunk.choices or ():
                     ending = choice.finish_reason or ending
-                    if choice.delta and choice.delta.refusal:
+                    if not choice.delta:
+                        continue
+                    if choice.delta.refusal:
                         raise UnavailableError(_REFUSED)
-                    if choice.delta and choice.delta.content:
+                    if choice.delta.content:
                         yield choice.delta.content
+                    for piece in choice.delta.tool_calls or ():
+                        _add_to_calls(calls, piece)
             if ending == "length" and usage and usage.completion_tokens < usage.prompt_tokens:
                 raise PromptTooLongError(TOO_LONG)  # The prompt fitted, but took most of the room.
+        if usage:
+            cached = usage.prompt_tokens_details and usage.prompt_tokens_details.cached_tokens
+            read, written = usage.prompt_tokens or 0, usage.completion_tokens or 0
+            yield Usage(input_tokens=read, cached_tokens=cached or 0, output_tokens=written)
         if ending in _UNFINISHED:
             raise UnavailableError(_UNFINISHED[ending])
+        yield from ({name: value for name, value in call.items() if name != "index"} for call in calls)
 
     def _open(
-        self,
-        client: "OpenAI",
-        messages: "Sequence[ChatCompletionMessageParam]",
-        seconds: float,
-        options: dict[str, Any],
+        self, client: "OpenAI", messages: Sequence[Any], seconds: float, options: dict[str, Any]
     ) -> "Stream[ChatCompletionChunk]":
-        """A server that rejects an option is asked again with none."""
+        """An option that the server rejects by name is left out from then on. If it names none, all are, this once."""
         from openai import APIStatusError
 
-        from vidcite.adapters.language_models.openai_failures import is_too_long
+        from vidcite.adapters.language_models.openai_failures import is_about_pictures, is_too_long
 
-        def create(**options: Any) -> "Stream[ChatCompletionChunk]":
-            chunks: Stream[ChatCompletionChunk] = client.chat.completions.create(
-                model=self.model, messages=messages, stream=True, timeout=seconds, **options
-            )
-            return chunks
-
-        try:
-            return create(temperature=_TEMPERATURE, stream_options={"include_usage": True}, **options)
-        except APIStatusError as error:
-            if error.status_code not in (400, 422) or is_too_long(error):
-                raise
-            return create()
+        options = {"temperature": _TEMPERATURE, "stream_options": {"include_usage": True}, **options}
+        while True:
+            options = {name: value for name, value in options.items() if name not in self._rejected}
+            try:
+                chunks: Stream[ChatCompletionChunk] = client.chat.completions.create(
+                    model=self.model, messages=messages, stream=True, timeout=seconds, **options
+                )
+                return chunks
+            except APIStatusError as error:
+                if error.status_code not in (400, 422) or not options or is_too_long(error):
+                    raise
+                if named := {name for name in options if name == error.param or name in error.message}:
+                    self._rejected |= named | ({"tool_choice"} if "tools" in named else set())
+                elif is_about_pictures(error, self.model):
+                    raise
+                else:
+                    options = {}
 
     @contextmanager
     def _calling(self) -> "Iterator[OpenAI]":
@@ -129,10 +148,18 @@ class OpenAiServer:
             return self._client
 
 
-def chat(instructions: str, *turns: str) -> "list[ChatCompletionMessageParam]":
-    """The user's and the model's turns alternate. Servers read `<|im_end|>` and its like in them as control tokens."""
-    messages: list[ChatCompletionMessageParam] = [{"role": "system", "content": instructions}]
-    for at, turn in enumerate(turns):
-        text = turn.replace("<|", "< |")
-        messages.append({"role": "assistant", "content": text} if at % 2 else {"role": "user", "content": text})
-    return messages
+def _add_to_calls(calls: list[dict[str, Any]], piece: "ChoiceDeltaToolCall") -> None:
+    """A call's arguments come in pieces. Some servers give every call the index 0, and others give none an id."""
+    call = next((each for each in reversed(calls) if each["index"] == piece.index), None)
+    if call is None or (piece.id and piece.id != call["id"]):
+        call_id, function = piece.id or f"call_{uuid4().hex}", {"name": "", "arguments": ""}
+        calls.append(call := {"index": piece.index, "id": call_id, "type": "function", "function": function})
+    call.update(piece.model_extra or {})  # Gemini wants its signature of the call back.
+    if piece.function:
+        call["function"]["name"] = piece.function.name or call["function"]["name"]
+        call["function"]["arguments"] += piece.function.arguments or ""
+
+
+def as_text(text: str) -> str:
+    """Servers read `<|im_end|>` and its like in a message as control tokens."""
+    return text.replace("<|", "< |")

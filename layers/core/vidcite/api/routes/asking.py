@@ -1,5 +1,6 @@
 """The routes that stream: asking, and asking within a conversation."""
 
+from datetime import date
 from typing import Any
 from uuid import UUID
 
@@ -8,7 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
 from vidcite.api.dependencies import MayAsk, MayChat
-from vidcite.api.sse import stream_events, stream_reply
+from vidcite.api.sse import stream_answer, stream_reply
 from vidcite.domain.answers import QueryResponse
 from vidcite.domain.questions import QuestionText
 from vidcite.domain.sources import Scope
@@ -20,6 +21,7 @@ _STREAMS: dict[int | str, dict[str, Any]] = {200: {"content": {"text/event-strea
 
 class Question(Scope):
     question: QuestionText
+    today: date | None = Field(default=None, description="The day where the asker is. By default the server's.")
 
 
 class QueryRequest(Question):
@@ -35,12 +37,12 @@ class ChatRequest(Question):
 async def query(body: QueryRequest, service: MayAsk) -> QueryResponse | Response:
     """A whole answer, outside any conversation."""
     if body.stream:
-        return stream_events(await run_in_threadpool(lambda: service.asking.stream(body.question, body)), {})
-    return await run_in_threadpool(lambda: service.asking.ask(body.question, body))
+        return stream_answer(await run_in_threadpool(lambda: service.asking.stream(body.question, body, body.today)))
+    return await run_in_threadpool(lambda: service.asking.ask(body.question, body, body.today))
 
 
 @router.post("/chat", response_class=Response, responses=_STREAMS)
 async def chat(body: ChatRequest, service: MayChat) -> Response:
-    """The answer as server-sent events: text and `citation` events, then `[DONE]`, then one `meta` event."""
-    arguments = body.question, body, body.conversation_id, body.retry_of
+    """The answer as server-sent events: `step`, text and `citation` events, then `[DONE]`, then one `meta` event."""
+    arguments = body.question, body, body.conversation_id, body.retry_of, body.today
     return stream_reply(await run_in_threadpool(lambda: service.asking.chat(*arguments)))

@@ -2,15 +2,15 @@
 
 import json
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
 
-from vidcite.answers.asker import Asker
-from vidcite.domain.answers import QueryResponse
 from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.errors import UnavailableError
 from vidcite.domain.mindmap import MindmapNode, check_shape
+from vidcite.domain.moments import Moment
 from vidcite.domain.sources import SourceRecord
 from vidcite.index.analysis import Analyses, main_track
 from vidcite.outline.chapter_book import FAILURE_SECONDS
@@ -43,7 +43,6 @@ class Maps:
     store: OutlineStore
     catalog: Catalog
     embedder: Embedder
-    asker: Asker
     linker: Linker
     model: JsonModel | None
     runner: Runner
@@ -92,20 +91,19 @@ class Maps:
                 self.catalog.put(_partition(ref), {_record(ref, "failed"): notice}, time.time() + FAILURE_SECONDS)
             self.catalog.delete(_partition(ref), [_record(ref, "drawing")])
 
-    def explain(self, source: SourceRecord, node_id: str, base_url: str) -> QueryResponse:
+    def explaining(self, source: SourceRecord, node_id: str) -> tuple[str, Sequence[Moment]]:
+        """The question that explains a node, and the moments to answer it from."""
         analysis = self.analyses.load(source.ref)
         if (track := main_track(analysis)) is None:
             if node_id != EMPTY_ROOT_ID:
                 raise no_such_node()
-            return self.asker.answer_from(source.library, source.title, [], base_url)
+            return source.title, []
         ref, tag, path = read_node_id(source.ref, node_id)
         root = self._stored(ref)
         if root is None or ref.tag(root) != tag or (branch := dict(root.walk()).get(path)) is None:
             raise no_such_node()
         moments = explaining_moments(source, analysis, Topics(analysis, track, self.embedder), branch)
-        return self.asker.answer_from(
-            source.library, explaining_question(root, branch, source.title), moments, base_url
-        )
+        return explaining_question(root, branch, source.title), moments
 
     def _modelled(self, source: SourceRecord, ref: MapRef) -> Branch:
         from vidcite.outline.mindmap.modelled import modelled_map

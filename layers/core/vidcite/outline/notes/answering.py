@@ -1,10 +1,9 @@
 """Answers from notes: for "Summarise this", "What was decided?" and "What are the action items?"."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from vidcite.answers.draft import Draft
-from vidcite.answers.writing import Step, shown
 from vidcite.domain.answers import Pointer, QueryResponse, Verbatim, wording
 from vidcite.domain.citations import preview
 from vidcite.domain.moments import Moment
@@ -18,19 +17,28 @@ _FEWEST_SENTENCES = 3  # A source with fewer chapters gives several key sentence
 
 
 def answer_from_notes(
-    notebook: Notebook, sources: Sequence[SourceRecord], wanted: Sequence[Section], public: bool
-) -> Iterator[Step]:
-    """Of the latest sources, in order of date. It is all known at once, so it comes as one step of text."""
+    notebook: Notebook, sources: Sequence[SourceRecord], wanted: Sequence[Section], draft: Draft
+) -> QueryResponse:
+    """Of the latest sources, in order of date."""
     latest = sorted(sources, key=lambda source: source.recorded_at or source.added_at)[-MOST_SOURCES:]
     with ThreadPoolExecutor(MOST_SOURCES) as pool:
         found = [
             (source, notes) for source, notes in zip(latest, pool.map(notebook.take, latest), strict=True) if notes
         ]
-    causes = [notes.notice for _, notes in found if notes.notice]
-    remark = _notice(causes, len(sources), public)
-    draft = Draft()
-    if remark:  # First, or chapters would pass for the action items that were asked for.
-        draft.remark(remark)
+
+    def notify() -> None:
+        """Having no language model is no failure, so the public is told that as it is."""
+        for cause in filter(None, (notes.notice for _, notes in found)):
+            draft.notify(cause, for_all=cause == NEEDS_A_MODEL)
+        if len(sources) > MOST_SOURCES:
+            rest = f"These are the latest {MOST_SOURCES} of {len(sources)} sources. Choose others to see theirs."
+            draft.notify(rest, for_all=True)
+
+    if not any(any(map(notes.written.get, wanted)) if notes.written else any(notes.keys()) for _, notes in found):
+        draft.decline(f"The notes have no {' or '.join(HEADINGS[each].lower() for each in wanted)}.")
+        notify()
+        return draft.response()
+    notify()  # First, or chapters would pass for the action items that were asked for.
     for source, notes in found:
         if len(sources) > 1:
             _heading(draft, preview(source.title))
@@ -39,32 +47,8 @@ def answer_from_notes(
             _written(draft, notes, wanted)
         else:
             _chapters(draft, notes, [each.title for each in notebook.chapters.extractive(source)], len(found))
-    if not draft.citations:
-        draft = Draft()
-        draft.decline(f"The notes have no {' or '.join(HEADINGS[each].lower() for each in wanted)}.")
-        if remark:
-            draft.remark(remark)
-    yield from (draft.text, draft.citations)
-    yield QueryResponse(
-        answer=draft.text,
-        citations=draft.citations,
-        claims=draft.claims,
-        confidence=draft.confidence,
-        processing_time_ms=0,
-        used_fallback=draft.declines,
-        model=draft.model,
-        notice=_notice(causes, len(sources), public=False) or None,
-        model_failed=any(each.written is None and each.notice != NEEDS_A_MODEL for _, each in found),
-        retrieved_docs_count=len(draft.citations),
-    )
-
-
-def _notice(causes: Sequence[str], sources: int, public: bool) -> str:
-    """Having no language model is no failure, so the public is told that as it is."""
-    sentences = [each if each == NEEDS_A_MODEL else shown(each, public) for each in causes]
-    if sources > MOST_SOURCES:
-        sentences.append(f"These are the latest {MOST_SOURCES} of {sources} sources. Choose others to see theirs.")
-    return " ".join(dict.fromkeys(sentences))
+    failed = any(each.written is None and each.notice != NEEDS_A_MODEL for _, each in found)
+    return draft.response().model_copy(update={"model_failed": failed, "retrieved_docs_count": len(draft.citations)})
 
 
 def _written(draft: Draft, notes: Taken, wanted: Sequence[Section]) -> None:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from vidcite.answers.claim_check import ClaimChecker, moves_of, runs_of
+from vidcite.answers.claim_check import ClaimChecker, Context, joined
+from vidcite.domain.answers import Pointer
 from vidcite.domain.citations import MERGE_GAP_SECONDS
-from vidcite.domain.evidence import ChunkModality, Piece
+from vidcite.domain.evidence import ChunkModality
 from vidcite.domain.moments import Moment
 from vidcite.domain.sources import SourceRecord
 from vidcite.index.analysis import Analysis
@@ -23,11 +24,11 @@ class Line:
     supported: bool | None = None
 
 
-def checked_line(line: Line, pieces: Sequence[Piece], checker: ClaimChecker) -> Line:
-    """With its verdict, and with its positions moved if they were a sentence off."""
-    cited = runs_of(pieces, line.positions)
-    supported, cited = checker.check(line.text, cited, moves_of(line.text, cited))
-    return replace(line, positions=tuple(at for run in cited for at in run.positions), supported=supported)
+def checked_line(line: Line, source: Context, checker: ClaimChecker) -> Line:
+    """With its verdict, and with the positions where it is supported."""
+    supported, pointers = checker.check(line.text, joined([Pointer(0, at, at + 1) for at in line.positions]), [source])
+    positions = sorted(at for each in pointers for at in range(each.first, each.stop))
+    return replace(line, positions=tuple(positions), supported=supported)
 
 
 def moments_at(source: SourceRecord, analysis: Analysis, track: Track, positions: Sequence[int]) -> list[Moment]:

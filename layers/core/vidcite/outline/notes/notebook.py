@@ -9,7 +9,7 @@ from uuid import UUID
 from pydantic import TypeAdapter
 
 from vidcite.answers.citing import cite
-from vidcite.answers.claim_check import ClaimChecker
+from vidcite.answers.claim_check import ClaimChecker, Context, heading_of
 from vidcite.domain.answers import EXTRACTIVE, wording
 from vidcite.domain.citations import Citation, preview
 from vidcite.domain.errors import UnavailableError, VidciteError
@@ -91,8 +91,8 @@ class Notebook:
         """Stored apart from what the model wrote, so that notes taken while the check can't run get it later."""
 
         def check() -> _Written:
-            pieces = track.pieces(0, len(track.starts))
-            return {name: [checked_line(each, pieces, self.checker) for each in written[name]] for name in written}
+            whole = Context(track.pieces(), heading_of(source))
+            return {name: [checked_line(each, whole, self.checker) for each in written[name]] for name in written}
 
         key = outline_key(source.ref, "notes-checked", f"{self.checker.name} {written}")
         return self.store.kept(source.ref, key, _WRITTEN, check)

@@ -8,6 +8,8 @@ import { openSource } from "../viewer/opening.js";
 /** @param {Analytics} data */
 export function figures(data) {
   const { answers, latency_ms: times } = data;
+  const { written_answers: written, usage } = data;
+  const perAnswer = (/** @type {number} */ total) => Math.round(total / written).toLocaleString();
   const tiles = [
     ["Answers", answers.toLocaleString(), `${data.fallbacks} not in the sources, ${data.errors} failed`],
     [
@@ -32,6 +34,12 @@ export function figures(data) {
     ],
     ["Need a person", data.needs_human.toLocaleString(), "asked for, wrong, or twice unanswered"],
   ];
+  if (written)
+    tiles.push([
+      "Tokens per answer",
+      perAnswer(usage.input_tokens + usage.output_tokens),
+      `${perAnswer(usage.cached_tokens)} cached and ${perAnswer(usage.output_tokens)} written, in ${(usage.calls / written).toFixed(1)} calls`,
+    ]);
   const most = data.most_cited_sources[0]?.citations ?? 1;
   return [
     data.truncated &&

@@ -2,11 +2,12 @@
 
 /**
  * @param {Response} response
+ * @param {AbortSignal} signal
  * @returns {AsyncGenerator<{ name: string, data: string }>}
  */
-export async function* events(response) {
+export async function* events(response, signal) {
   const reader = /** @type {ReadableStream<BufferSource>} */ (response.body)
-    .pipeThrough(new TextDecoderStream())
+    .pipeThrough(new TextDecoderStream(), { signal })
     .getReader();
   let unread = "";
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {

@@ -79,3 +79,9 @@ export function facts(...parts) {
 export function pagePlace(label) {
   return String(label).includes(" ") ? String(label) : `p. ${label}`;
 }
+
+/** Today where the user is, as 2026-12-31. */
+export function localDay() {
+  const now = new Date();
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}

@@ -5,6 +5,7 @@ import { arrange, fill, focusedBeside, h, spoken } from "../base/dom.js";
 import { count, placeOf } from "../base/format.js";
 import { card } from "./card.js";
 import { withClaims, withClosingMarkers } from "./claims.js";
+import { StepList } from "./steps.js";
 
 /** @typedef {Numbered & { element: HTMLElement }} Card */
 
@@ -51,7 +52,8 @@ export class AnswerView {
   #citations = h("div", { class: "citations", hidden: true }, this.#details, this.#sorter, this.#actions);
   #remarks = h("div", { class: "remarks" });
   #nearest = h("div", { class: "nearest" });
-  element = h("div", { class: "answer" }, this.#text, this.#citations, this.#remarks, this.#nearest);
+  steps = new StepList();
+  element = h("div", { class: "answer" }, this.steps.element, this.#text, this.#citations, this.#remarks, this.#nearest);
 
   /**
    * @param {Surroundings} surroundings
@@ -92,6 +94,7 @@ export class AnswerView {
       const same = shown && identity(shown.citation) === identity(citation);
       return same ? shown : this.#card(index + 1, citation);
     });
+    this.steps.show(answer.steps ?? []);
     const markers = () => [...this.#text.querySelectorAll("button")];
     const focused = markers().findIndex((marker) => marker === focusedBeside(marker));
     fill(
@@ -112,20 +115,24 @@ export class AnswerView {
   }
 
   /**
-   * What came closest to a question that was declined. These open as citations do, but have no number.
+   * What came closest to a question that was declined, or that needs more than quotes. These open as citations do,
+   * but have no number.
    * @param {Answer} answer
    */
-  #nearestOf({ nearest = [] }) {
+  #nearestOf({ nearest = [], citations }) {
     const surroundings = this.#surroundings;
     const cards = nearest.map((citation, index) => {
       const renew = async () => (await this.#renew())?.nearest?.[index];
       const open = () => surroundings.open(citation, { renew });
       return card({ citation, open }, { surroundings, renew, path: () => null });
     });
+    const [heading, caveat] = citations.length
+      ? ["Where this is discussed", " These are not citations."]
+      : ["Nearest moments", " These don't answer the question, but may be worth a look."];
     return (
       cards.length > 0 && [
-        h("p", {}, h("strong", {}, "Nearest moments"), " These don't answer the question, but may be worth a look."),
-        h("ul", { class: "cards", "aria-label": "Nearest moments" }, cards),
+        h("p", {}, h("strong", {}, heading), caveat),
+        h("ul", { class: "cards", "aria-label": heading }, cards),
       ]
     );
   }

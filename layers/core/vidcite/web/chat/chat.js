@@ -17,14 +17,17 @@ import { setCited } from "../viewer/state.js";
 import { composer } from "./composer.js";
 import { openHistory } from "./history.js";
 import { inApp } from "./in-app.js";
-import { adoptScope, restoreChoice, saveChoice, scopeLabel, scopeMeantBy } from "./scope.js";
+import { adoptScope, pointsAtOne, restoreChoice, saveChoice, scopeLabel, scopeMeantBy } from "./scope.js";
 import { CAUTION, Thread } from "./thread.js";
 import { welcome } from "./welcome.js";
 
 /** @import { Turn } from "./turn.js" */
 
 const thread = new Thread(inApp, {
-  retry: (question, scope, retried) => ask(question, scope?.source_ids?.every(findSource) ? scope : undefined, retried),
+  retry(question, scope, retried, asked) {
+    const again = scope ?? (pointsAtOne(question) && asked?.source_ids?.length === 1 ? asked : undefined);
+    return ask(question, again?.source_ids?.every(findSource) ? again : undefined, retried);
+  },
   reveal: (turn) => turn.scrollIntoView({ block: "start" }),
 });
 const conversationId = thread.id;

@@ -5,16 +5,17 @@ import { copyExport, exportItems } from "../api/exports.js";
 import { field, iconButton } from "../base/controls.js";
 import { openForm } from "../base/dialog.js";
 import { h } from "../base/dom.js";
-import { facts, latency } from "../base/format.js";
+import { count, facts, latency } from "../base/format.js";
 import { menuButton } from "../base/menu.js";
 
 /** @param {Outcome} outcome */
-export function outcomeLine({ model, confidence, latency_ms }) {
+export function outcomeLine({ model, confidence, latency_ms, usage }) {
   const author = model === "extractive" ? "No language model" : model;
+  const tokens = usage ? usage.input_tokens + usage.output_tokens : 0;
   return h(
     "small",
     { class: "outcome" },
-    facts(author, confidence && `${confidence} confidence`, latency_ms !== undefined && latency(latency_ms)),
+    facts(author, confidence && `${confidence} confidence`, latency_ms !== undefined && latency(latency_ms), tokens > 0 && count(tokens, "token")),
   );
 }
 

@@ -12,6 +12,9 @@ import { current } from "../viewer/state.js";
 const POINTS_AT_ONE = /\bthis (video|recording|lecture|talk|meeting|podcast|document|paper|pdf)\b/i;
 const POINTS_AT_A_TIME = /\b(at|around|from|after|before) \d+:\d\d\b/i;
 
+/** @param {string} question */
+export const pointsAtOne = (question) => POINTS_AT_ONE.test(question) || POINTS_AT_A_TIME.test(question);
+
 /**
  * "This video", or "at 0:45", is about the one that is open, if it is among the chosen.
  * @param {string} question

@@ -3,7 +3,7 @@
 import { allPages } from "../api/http.js";
 import { waiting } from "../base/controls.js";
 import { fill, h } from "../base/dom.js";
-import { count } from "../base/format.js";
+import { count, localDay } from "../base/format.js";
 import { Signal } from "../base/signal.js";
 import { sleep, succession } from "../base/tasks.js";
 import { Turn } from "./turn.js";
@@ -14,8 +14,8 @@ const UNFINISHED_SECONDS = [1, 2, 4, 8, 15, 30];
 
 /**
  * @typedef {object} Owner
- * @property {(question: string, scope: Scope | undefined, retried: string | undefined) => unknown} retry
- *   `retried` is the id of a message of the turn that is asked again, whose history then counts.
+ * @property {(question: string, scope: Scope | undefined, retried: string | undefined, asked?: Scope) => unknown} retry
+ *   `asked` is what it was put to before, and `retried` is the id of a message of the turn that is asked again, whose history then counts.
  * @property {(turn: HTMLElement) => void} reveal Scrolls to a turn.
  */
 
@@ -65,11 +65,11 @@ export class Thread {
   async ask(question, within, { explain, retried, retryScope, onstored }) {
     this.answering.value?.abort();
     const stop = (this.answering.value = new AbortController());
-    const turn = this.#add(question, retryScope);
+    const turn = this.#add(question, within, retryScope);
     this.#owner.reveal(turn.element);
     this.announcer.textContent = "";
     await turn.stream(
-      { question, conversation_id: this.id.value, retry_of: retried, ...within },
+      { question, conversation_id: this.id.value, retry_of: retried, today: localDay(), ...within },
       stop.signal,
       (id) => {
         this.id.value = id;
@@ -98,9 +98,9 @@ export class Thread {
       /** @type {Message[]} */
       const messages = await allPages(this.#surroundings.request, path, "messages", { signal });
       if (seconds && this.turns.length > shown.size) return; // The user has gone on to ask something else.
-      for (const [index, { id: questionId, role, content }] of messages.entries()) {
+      for (const [index, { id: questionId, role, content, scope }] of messages.entries()) {
         if (role !== "user") continue;
-        const turn = shown.get(questionId) ?? this.#add(content);
+        const turn = shown.get(questionId) ?? this.#add(content, scope ?? undefined);
         shown.set(questionId, turn);
         turn.stored = `${path}/${questionId}`;
         const answer = messages[index + 1];
@@ -117,12 +117,13 @@ export class Thread {
 
   /**
    * @param {string} question
+   * @param {Scope} [asked] what it was put to
    * @param {Scope} [scope] for its retry
    */
-  #add(question, scope) {
+  #add(question, asked, scope) {
     const retry = () => {
       const here = turn.stored?.startsWith(`conversations/${this.id.value}/`);
-      return this.#owner.retry(question, scope, here ? turn.stored?.split("/").at(-1) : undefined);
+      return this.#owner.retry(question, scope, here ? turn.stored?.split("/").at(-1) : undefined, asked);
     };
     /** @type {Turn} */
     const turn = new Turn(this.#surroundings, question, retry, this.#showing);

@@ -4,11 +4,11 @@ import { events } from "../api/events.js";
 import { hasStatus } from "../api/http.js";
 import { button, failure, waiting } from "../base/controls.js";
 import { fill, h } from "../base/dom.js";
-import { isAbort, reasonOf, sleep } from "../base/tasks.js";
+import { isAbort, sleep } from "../base/tasks.js";
 import { AnswerView } from "./answer.js";
 
-// The server finishes and stores an answer whether or not anyone listens. Together these outlast a model's time limit.
-const RECOVERY_SECONDS = [0.3, 1, 2, 3, 5, 5, 10, 10, 15, 20, 30, 30];
+// The server finishes and stores an answer whether or not anyone listens. Together these outlast the loop's time limit.
+const RECOVERY_SECONDS = [0.3, 1, 2, 3, 5, 5, 10, 10, 15, 20, 30, 30, 45, 60];
 const LOST = "The connection was lost, and the answer could not be fetched.";
 
 export class Turn {
@@ -53,6 +53,7 @@ export class Turn {
     fill(
       this.#foot,
       metadata?.error && failure(metadata.error, this.#retry),
+      metadata?.stopped && h("p", { class: "quiet" }, "Stopped."),
       metadata && !metadata.cut_off && this.#surroundings.footer?.(path, metadata, this.#question, this.#retry),
     );
   }
@@ -76,19 +77,21 @@ export class Turn {
    */
   async stream(body, stop, onconversation, explain) {
     const signal = AbortSignal.any([stop, this.#until]);
+    const { request } = this.#surroundings;
     this.element.ariaBusy = "true";
     fill(this.#foot, waiting("Searching the sources…"));
     try {
-      const response = await this.#surroundings.request("chat", { body, signal });
+      // Stop doesn't end this request, since only its headers tell which answer the server is to stop.
+      const response = await request("chat", { body, signal: this.#until });
       const conversation = response.headers.get("X-Conversation-Id") ?? "";
       const path = `conversations/${conversation}/messages/${response.headers.get("X-Message-Id")}`;
       this.answer.path = this.stored = path;
       onconversation(conversation);
-      const whole = await this.#read(response).catch(() => signal.throwIfAborted());
+      const whole = await this.#read(response, signal).catch(() => signal.throwIfAborted());
       if (!whole) fill(this.#foot, waiting("The connection was lost. Fetching the rest of the answer…"));
-      this.show(path, whole || (await stored(this.#surroundings.request, path, signal)));
+      this.show(path, whole || (await stored(request, path, signal)));
     } catch (error) {
-      if (isAbort(error)) this.#showStopped();
+      if (isAbort(error)) this.#stop();
       else fill(this.#foot, failure(await explain(error), this.#retry));
     }
     this.element.ariaBusy = null;
@@ -103,17 +106,21 @@ export class Turn {
 
   /**
    * @param {Response} response
+   * @param {AbortSignal} signal
    * @returns {Promise<Answer | null>} null if the stream ends early
    */
-  async #read(response) {
+  async #read(response, signal) {
     let content = "";
-    for await (const { name, data } of events(response)) {
+    for await (const { name, data } of events(response, signal)) {
       if (name === "meta") {
         const metadata = JSON.parse(data);
         return { ...metadata, content, metadata };
       }
       if (name === "citation") {
         this.answer.cite(JSON.parse(data));
+      } else if (name === "step") {
+        this.answer.steps.add(JSON.parse(data));
+        fill(this.#foot, waiting("Reading what was found…"));
       } else if (data !== "[DONE]") {
         if (!content) fill(this.#foot, waiting("Writing…"));
         content += data;
@@ -123,26 +130,14 @@ export class Turn {
     return null;
   }
 
-  #showStopped() {
+  /** Leaving the conversation lets the answer finish. Only Stop ends it, and what was written by then is kept. */
+  #stop() {
     const { path } = this.answer;
-    const finish = async () => {
-      fill(this.#foot, waiting("Fetching the rest of the answer…"));
-      try {
-        if (path) this.show(path, await stored(this.#surroundings.request, path, this.#until));
-      } catch (error) {
-        fill(this.#foot, failure(reasonOf(error), this.#retry));
-      }
-    };
-    fill(
-      this.#foot,
-      h(
-        "div",
-        { class: "answer-footer" },
-        h("span", { class: "quiet" }, "Stopped."),
-        path && button("Show the rest", null, finish),
-        button("Retry", "retry", this.#retry),
-      ),
-    );
+    if (this.#until.aborted) return;
+    const stopped = h("span", { class: "quiet" }, "Stopped.");
+    fill(this.#foot, h("div", { class: "answer-footer" }, stopped, button("Retry", "retry", this.#retry)));
+    // At worst the answer is finished after all.
+    if (path) this.#surroundings.request(`${path}/stop`, { method: "POST" }).catch(() => {});
   }
 }
 

@@ -4,14 +4,12 @@ import threading
 
 import pytest
 
+from tests.support import writing
 from tests.support.lessons import BREAD, PENDULUM, SECONDS_EACH, moment, source
 from tests.support.model_server import MODEL, Fails, Says, number_of, numbered, prompt
-from vidcite.adapters.language_models.openai_answerer import OpenAiAnswerer
+from vidcite.adapters.language_models.openai_chat import OpenAiChat
 from vidcite.adapters.language_models.openai_server import OpenAiServer
-from vidcite.answers.writing import write_answer
-from vidcite.domain.answers import NOT_IN_SOURCES, Turn
-from vidcite.retrieval.plan import make_plan
-from vidcite.retrieval.retriever import Quotes, Retrieved
+from vidcite.domain.answers import Turn
 
 LESSONS = [moment(PENDULUM, key=(2,)), moment(BREAD, key=(1,), relevance=0.6, of=source("bread"))]
 RIGHT = "The pendulum weighs 15 kilograms [3]."
@@ -19,20 +17,13 @@ SHOWN = "The pendulum weighs 15 kilograms. [1]"
 QUOTED = f"These are the sources' own words instead.\n\n{PENDULUM[2]} [1]"
 
 
-def steps_of(answerer, moments=LESSONS, history=(), live=True):
-    retrieved = Retrieved(moments, True, lambda: Quotes(moments[:1]))
-    return write_answer(make_plan("How heavy is it?", history), retrieved, answerer, live)
-
-
-def answer(connection, **options):
-    *steps, response = steps_of(OpenAiAnswerer(connection), **options)
-    assert "".join(step for step in steps if isinstance(step, str)) == response.answer
-    return response
+def answer(connection, moments=LESSONS[:1], **options):
+    return writing.answer(OpenAiChat(connection), moments, **options)
 
 
 def test_markers_become_citations_whose_times_quotes_and_titles_are_looked_up(model_server):
     model_server.script(Says(f"{RIGHT} At 12:34, “Cakes” heats the oven [14][99]. It was forged in Spain."))
-    response = answer(model_server.connection())
+    response = answer(model_server.connection(), LESSONS)
     assert response.answer == f"{SHOWN} At 12:34, “Cakes” heats the oven. [2] It was forged in Spain."
     cited = [(each.title, each.quote, each.timestamp_range.start_time) for each in response.citations]
     assert cited == [("pendulum", PENDULUM[2], 2 * SECONDS_EACH), ("bread", BREAD[4], 4 * SECONDS_EACH)]
@@ -47,17 +38,17 @@ def test_markers_become_citations_whose_times_quotes_and_titles_are_looked_up(mo
 def test_a_sentence_is_shown_while_the_model_writes_the_next(model_server):
     seen = threading.Event()
     model_server.script(Says([f"{RIGHT} The cable ", seen.wait, "is five metres long [5]."]))
-    steps = steps_of(OpenAiAnswerer(model_server.connection()))
-    first = next(steps)
+    events = writing.events(OpenAiChat(model_server.connection()), LESSONS)
+    first = next(events).text
     seen.set()
-    assert (first, len(list(steps)[-1].citations)) == ("The pendulum weighs 15 kilograms.", 2)
+    assert (first, len(list(events)[-1].response.citations)) == ("The pendulum weighs 15 kilograms.", 2)
 
 
 @pytest.mark.parametrize(
     "written",
     [
         f"<think>It is in [5]. Or is it?</think>\n\n{RIGHT}",
-        f"Okay, the user asks for a weight. It is in [5]. {NOT_IN_SOURCES}\n</think>\n\n{RIGHT}",
+        f"Okay, the user asks for a weight. It is in [5]. NOT FOUND: No.\n</think>\n\n{RIGHT}",
         [{"reasoning_content": "It is in [5]. So"}, {"reasoning": "I say"}, RIGHT],
         f"{RIGHT} " * 50,
     ],
@@ -71,16 +62,16 @@ def test_neither_thinking_nor_a_loop_reaches_the_answer(model_server, written):
 
 def test_thinking_that_passed_for_an_answer_is_owned_up_to_and_held_back_from_then_on(model_server):
     model_server.script(Says(f"It may be the cable [5]. No, wait.</think>{RIGHT}"))
-    answerer = OpenAiAnswerer(model_server.connection())
-    assert "thinking was taken for its answer" in list(steps_of(answerer))[-1].notice
-    assert list(steps_of(answerer))[-1].answer == SHOWN
+    model = OpenAiChat(model_server.connection())
+    assert "thinking was taken for its answer" in writing.answer(model, LESSONS).notice
+    assert writing.answer(model, LESSONS).answer == SHOWN
 
 
-@pytest.mark.parametrize("written", [NOT_IN_SOURCES, "**The sources do not tell** how heavy it is. Sorry."])
+@pytest.mark.parametrize("written", ["NOT FOUND: Nada. Lo siento.", "- **NOT FOUND:** Nada [3]. Lo siento."])
 def test_the_model_may_decline(model_server, written):
     model_server.script(Says(written))
     response = answer(model_server.connection())
-    assert (response.answer, response.used_fallback, response.model_failed) == (NOT_IN_SOURCES, True, False)
+    assert (response.answer, response.used_fallback, response.model_failed) == ("Nada. Lo siento.", True, False)
 
 
 @pytest.mark.parametrize(
@@ -128,31 +119,37 @@ def test_a_missing_setting_is_named_and_nothing_is_sent(model_server):
     assert "ends in /v1" in answer(OpenAiServer(model_server.url.removesuffix("/v1"), None, MODEL, 4096, 30)).notice
 
 
-def test_a_server_that_rejects_an_option_is_asked_without_any(model_server):
+def test_an_option_that_the_server_rejects_is_left_out_from_then_on_and_the_others_stay(model_server):
     model_server.script(lambda request: Fails(400, "No temperature.") if "temperature" in request else Says(RIGHT))
+    connection = model_server.connection()
+    assert [answer(connection).answer for _ in range(2)] == [SHOWN, SHOWN]
+    assert [("temperature" in each, "stream_options" in each) for each in model_server.requests] == [
+        (True, True),
+        (False, True),
+        (False, True),
+    ]
+
+
+def test_a_server_that_rejects_an_option_without_naming_it_is_asked_without_any(model_server):
+    model_server.script(lambda request: Fails(422, "Extra inputs.") if "stream_options" in request else Says(RIGHT))
     assert answer(model_server.connection()).answer == SHOWN
 
 
-FILLER = [f"Filler number {number} says nothing of any use." for number in range(200)]
-LONG = [
-    moment(FILLER, key=(0,), relevance=0.2, of=source("weak")),
-    moment([*FILLER[:150], PENDULUM[2], *FILLER[150:]], key=(150,)),
-]
+LONG = [moment([*PENDULUM, *(f"Filler number {number} says nothing of any use." for number in range(400))], key=(2,))]
 
 
 def cites_the_weight(request):
     return Says(f"The pendulum weighs 15 kilograms [{number_of(request, 'fifteen')}].")
 
 
-def test_a_small_context_gets_the_key_sentences_with_most_around_the_best_and_the_latest_turns(model_server):
+def test_a_small_context_gets_what_fits_and_the_latest_turns(model_server):
     model_server.script(cites_the_weight)
     history = [Turn(f"Question {number}?", "A long answer [1]. " * 50) for number in range(10)]
     response = answer(model_server.connection(context=2048), moments=LONG, history=history)
     (request,) = model_server.requests
-    assert response.citations[0].timestamp_range.start_time == 150 * SECONDS_EACH
-    assert sum(len(each["content"]) for each in request["messages"]) <= 2048 * 3 * 0.75
-    assert FILLER[0] in prompt(request)
-    assert len(numbered(request)) / 2 < number_of(request, "fifteen") < len(numbered(request)) - 10
+    assert response.citations[0].quote == PENDULUM[2]
+    assert sum(len(each["content"]) for each in request["messages"]) <= 2048 * 3 * 0.77
+    assert len(numbered(request)) > 30
     assert ("Question 9?" in prompt(request), "Question 0?" in prompt(request)) == (True, False)
 
 

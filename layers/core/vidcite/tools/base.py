@@ -1,19 +1,22 @@
-"""What the tools' arguments have in common, read as leniently as models write them."""
+"""What the tools have in common: the archive that they read, their results, and arguments read leniently."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import date
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, Protocol
+from uuid import UUID
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from vidcite.domain.errors import InvalidInputError
-from vidcite.domain.excerpts import Seconds
+from vidcite.domain.errors import InvalidInputError, validated
+from vidcite.domain.excerpts import Excerpt, Passages, Seconds, Stretch
 from vidcite.domain.limits import MAX_TAGS
-from vidcite.domain.sources import Scope
+from vidcite.domain.mentions import MentionPage
+from vidcite.domain.sources import Scope, Source
 from vidcite.domain.time import parse_clock
-from vidcite.service import Service
 
 Time = Annotated[
     Seconds,
@@ -26,13 +29,42 @@ Names = Annotated[
 SourceName = Annotated[str, Field(description="The source's id, or its exact title.")]
 
 
-class Result(NamedTuple):
-    text: str
-    jpeg: bytes | None = None
+class Archive(Protocol):
+    """The use cases that the tools call."""
+
+    def source_named(self, name: str) -> Source: ...
+
+    def sources(self, scope: Scope) -> Iterable[Source]: ...
+
+    def passages(self, query: str, scope: Scope, max_words: int) -> Passages: ...
+
+    def read(self, source_id: UUID, stretch: Stretch, max_words: int) -> Excerpt: ...
+
+    def mentions(self, term: str, scope: Scope, limit: int, cursor: str | None) -> MentionPage: ...
+
+    def picture(self, source_id: UUID, time: float | None, page: int | None) -> bytes: ...
+
+
+class Picture(NamedTuple):
+    source: Source
+    time: float | None
+    page: int | None
+    jpeg: bytes
+
+
+@dataclass(frozen=True)
+class Result:
+    """`summary` says what was found, and `closing` how to get more."""
+
+    summary: str = ""
+    excerpts: Sequence[Excerpt] = ()
+    sources: Sequence[Source] = ()
+    picture: Picture | None = None
+    closing: str = ""
 
 
 class _PlainSchema(GenerateJsonSchema):
-    """One type for each argument, since some assistants refuse a choice of types. An optional one is left out."""
+    """One type for each argument, since some models refuse a choice of types. An optional one is left out."""
 
     def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
         return self.generate_inner(schema["schema"])
@@ -44,8 +76,8 @@ class _PlainSchema(GenerateJsonSchema):
         return False
 
 
-class Tool(BaseModel, ABC):
-    """One call. A subclass's docstring and its fields' descriptions are what the assistant reads."""
+class Arguments(BaseModel):
+    """Those of one call. A subclass's docstring and its fields' descriptions are what a model reads."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
@@ -63,19 +95,25 @@ class Tool(BaseModel, ABC):
     def input_schema(cls) -> dict[str, Any]:
         return cls.model_json_schema(schema_generator=_PlainSchema)
 
+
+class Tool(Arguments, ABC):
     @abstractmethod
-    def run(self, backend: Service) -> Result: ...
+    def run(self, archive: Archive) -> Result: ...
 
 
-class SourceFilters(Tool):
+class SourceFilters(Arguments):
     tags: Names | None = Field(default=None, description="Only sources with any of these tags.")
     recorded_from: date | None = Field(default=None, description="Only sources recorded on or after this day.")
     recorded_to: date | None = Field(default=None, description="Only sources recorded on or before this day.")
+
+    def scope(self, archive: Archive) -> Scope:
+        return validated(Scope, **self.model_dump(include=set(Scope.model_fields)))
 
 
 class Filters(SourceFilters):
     sources: Names | None = Field(default=None, description="Only these sources, by id or exact title.")
     speaker: str | None = Field(default=None, description="Only what this speaker says: a name, or a part of it.")
 
-    def scope(self, backend: Service) -> Scope:
-        return backend.sources.scope(self.sources, **self.model_dump(include=set(Scope.model_fields)))
+    def scope(self, archive: Archive) -> Scope:
+        ids = [archive.source_named(name).id for name in self.sources or ()]
+        return super().scope(archive).model_copy(update={"source_ids": ids or None})

@@ -1,0 +1,187 @@
+"""The evidence ledger: every line that a model has been shown for one answer, under a number that never changes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from uuid import UUID, uuid5
+
+from vidcite.domain.answers import Pointer, wording
+from vidcite.domain.citations import preview
+from vidcite.domain.controls import one_line
+from vidcite.domain.dialogue import NumberedLines
+from vidcite.domain.evidence import ChunkModality, Keyframe, Passage, Piece, Sentence
+from vidcite.domain.excerpts import BYTES_PER_WORD, Excerpt, Line, count_words
+from vidcite.domain.moments import Moment
+from vidcite.domain.sources import SourceRecord
+from vidcite.domain.time import format_clock
+from vidcite.index.analysis import Analyses, Analysis
+from vidcite.retrieval.speakers import speakers_called
+from vidcite.tools.base import Picture
+from vidcite.tools.scoped import ScopedArchive
+
+_LOOKED_UP = 0.8  # The relevance of what a model chose to read, which no reranker has scored.
+_LINES_UNDER_A_HEADING = 20  # About two minutes of speech, so that a model can tell where to read on.
+_TITLE_CHARS = 80
+_PICTURE_WORDS = 600  # A frame costs about as many tokens as this.
+_PICTURE_SECONDS = 3.0  # The span that a frame's citation plays.
+_BRACKETED_NUMBER = re.compile(r"[\[［【](\d[\d\s,;–-]*)[\]］】]")
+
+
+def plain_line(text: str) -> str:
+    """With nothing that would pass for a line's number, as a paper's references would."""
+    return _BRACKETED_NUMBER.sub(r"(\1)", one_line(text))
+
+
+class Ledger:
+    """It takes only the archive's own sources and the scope's speaker, and no more than its words and bytes."""
+
+    def __init__(self, archive: ScopedArchive, analyses: Analyses, words: int, most_bytes: int) -> None:
+        self.moments: list[Moment] = []
+        self._archive = archive
+        self._sources = {source.id: source for source in archive.allowed}
+        self._analyses = analyses
+        self._words, self.bytes_left = words, most_bytes
+        self._pointers: list[Pointer] = []
+        self._shown: set[tuple[UUID, Piece]] = set()
+
+    @property
+    def words_left(self) -> int:
+        return min(self._words, self.bytes_left // BYTES_PER_WORD)
+
+    def pointer(self, number: int) -> Pointer | None:
+        return self._pointers[number - 1] if 1 <= number <= len(self._pointers) else None
+
+    def spend(self, text: str) -> str:
+        self._words -= count_words(text)
+        self.bytes_left -= len(text.encode(errors="replace"))
+        return text
+
+    def name(self, source_id: UUID) -> str:
+        """The short id, the title and the day."""
+        source = self._sources[source_id]
+        day = f", {source.recorded_at:%Y-%m-%d}" if source.recorded_at else ""
+        return f"{self._archive.short_ids[source_id]} ({plain_line(preview(source.title, _TITLE_CHARS))}{day})"
+
+    def add(self, excerpts: Sequence[Excerpt], around: int = 0) -> list[NumberedLines]:
+        """The lines that are new, each with `around` more on both sides."""
+        own = (each for each in excerpts if each.source_id in self._sources and each.lines)
+        return [lines for each in own for moment in self._new_in(each, around) for lines in self.add_moment(moment)]
+
+    def add_picture(self, picture: Picture) -> list[NumberedLines]:
+        """A line that stands for the picture, so that a claim about it cites that very frame or page."""
+        source = self._sources[picture.source.id]
+        piece: Piece
+        if source.page_count and picture.page:
+            modality, piece = ChunkModality.DOCUMENT, Passage("", picture.page, str(picture.page), 0, 0)
+        else:  # The keyframe that appears within that second is the one that was shown.
+            start = max(
+                (each for each in source.keyframe_times if int(each) == picture.time), default=picture.time or 0
+            )
+            modality, piece = ChunkModality.FRAME, Keyframe(start, start + _PICTURE_SECONDS)
+        moment = Moment(source, modality, (piece,), (uuid5(source.id, repr(piece)),), (0,), _LOOKED_UP)
+        lines = self.add_moment(moment)
+        self._words -= _PICTURE_WORDS
+        self.bytes_left -= _PICTURE_WORDS * BYTES_PER_WORD
+        return lines
+
+    def add_moment(self, moment: Moment) -> list[NumberedLines]:
+        """As many of its pieces as there is room for."""
+        lines: list[str] = []
+        for before, piece in zip((None, *moment.pieces), moment.pieces, strict=False):
+            if self.words_left <= 0:
+                break
+            line = preview(plain_line(_worded(piece, before)), (self.words_left + 1) * BYTES_PER_WORD)
+            lines.append(line)
+            self.spend(f"[{len(self._pointers)}] {line}\n")
+            self._pointers.append(Pointer(len(self.moments), len(lines) - 1, len(lines)))
+            self._shown.add((moment.source.id, piece))
+        if not lines:
+            return []
+        pieces, key = moment.pieces[: len(lines)], tuple(at for at in moment.key if at < len(lines)) or (0,)
+        self.moments.append(Moment(moment.source, moment.modality, pieces, moment.chunk_ids, key, moment.relevance))
+        heading = self.spend(f"{self.name(moment.source.id)} {_place(pieces)}")
+        return [NumberedLines(heading, len(self._pointers) - len(lines) + 1, lines)]
+
+    def _new_in(self, excerpt: Excerpt, around: int) -> Iterator[Moment]:
+        source = self._sources[excerpt.source_id]
+        analysis = self._analyses.load(source.ref)
+        tracks = {modality: track.pieces() for modality, track in analysis.tracks.items()}
+        speakers = None
+        if name := self._archive.scope.speaker:
+            spoken = tracks.get(ChunkModality.TRANSCRIPT, ())
+            speakers = speakers_called(
+                name, {each.speaker for each in spoken if isinstance(each, Sentence) and each.speaker}
+            )
+        places = dict.fromkeys(
+            (modality, near)
+            for modality, at in _places(excerpt.lines, tracks)
+            for near in (range(at - around, at + around + 1) if modality is not ChunkModality.FRAME else [at])
+            if 0 <= near < len(tracks[modality])
+            and (source.id, tracks[modality][near]) not in self._shown
+            and (speakers is None or getattr(tracks[modality][near], "speaker", None) in speakers)
+        )
+
+        def stretch(numbered: tuple[int, tuple[ChunkModality, int]]) -> tuple[ChunkModality, int, int]:
+            """The same for consecutive pieces that one citation may span."""
+            order, (modality, at) = numbered
+            return (
+                modality,
+                at - order,
+                at if modality is ChunkModality.FRAME else int(analysis.tracks[modality].sections[at]),
+            )
+
+        for (modality, *_), run in groupby(enumerate(places), stretch):
+            positions = [at for _, (_, at) in run]
+            parts = -(-len(positions) // _LINES_UNDER_A_HEADING)
+            for part in range(parts):
+                first, stop = (positions[0] + len(positions) * each // parts for each in (part, part + 1))
+                yield _moment(source, analysis, modality, tracks[modality], range(first, stop), excerpt.relevance)
+
+
+def _moment(
+    source: SourceRecord,
+    analysis: Analysis,
+    modality: ChunkModality,
+    pieces: Sequence[Piece],
+    at: range,
+    relevance: float | None,
+) -> Moment:
+    own = tuple(pieces[at.start : at.stop])
+    longest = max(range(len(own)), key=lambda position: len(own[position].text))
+    chunk_ids = analysis.chunk_ids(modality, at.start, at.stop)
+    return Moment(source, modality, own, chunk_ids, (longest,), _LOOKED_UP if relevance is None else relevance)
+
+
+def _places(
+    lines: Sequence[Line], tracks: dict[ChunkModality, tuple[Piece, ...]]
+) -> Iterator[tuple[ChunkModality, int]]:
+    """Where each line stands in its track. One that has been corrected since it was read is left out."""
+    by_place: dict[tuple[ChunkModality, float | None], list[int]] = {}
+    for modality, pieces in tracks.items():
+        for at, piece in enumerate(pieces):
+            by_place.setdefault((modality, piece.page if isinstance(piece, Passage) else piece.start_time), []).append(
+                at
+            )
+    last = -1
+    for line in lines:
+        timed = ChunkModality.FRAME if line.on_screen else ChunkModality.TRANSCRIPT
+        modality, opening = ChunkModality.DOCUMENT if line.page else timed, one_line(line.text).removesuffix("…")
+        there = by_place.get((modality, line.page or line.start_time), ())
+        if alike := [at for at in there if one_line(tracks[modality][at].text).startswith(opening)]:
+            last = next((at for at in alike if at > last), alike[0])
+            yield modality, last
+
+
+def _worded(piece: Piece, before: Piece | None) -> str:
+    """A speaker is named when the voice changes."""
+    if not (piece.text or getattr(piece, "description", None)):
+        return "(The picture that comes with this.)"
+    same_voice = isinstance(piece, Sentence) and isinstance(before, Sentence) and piece.speaker == before.speaker
+    return piece.text if same_voice else wording(piece)
+
+
+def _place(pieces: Sequence[Piece]) -> str:
+    first, last = pieces[0], pieces[-1]
+    if isinstance(first, Passage) or isinstance(last, Passage):
+        return f"page {getattr(first, 'page', 1)}"
+    return f"{format_clock(first.start_time)}-{format_clock(last.end_time)}"
