@@ -28,7 +28,7 @@ from vidcite.tools.scoped import ScopedArchive
 MOST_CALLS = 5  # Of the model. The last may only answer.
 MOST_WORDS = 14_000  # Shown in all.
 SEARCH_SECONDS = 90  # A call under way and the last one take a minute each at most, within a Lambda's five.
-FIRST_SEARCH_WORDS = 1400
+FIRST_SEARCH_WORDS = 1600
 _MOST_TOOL_CALLS = 8  # In one round.
 _SOURCES_LISTED = 30
 _PROMPT_SHARE = 0.75  # Of the context. The reply, with any thinking, gets the rest.

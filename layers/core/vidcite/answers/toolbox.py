@@ -18,7 +18,7 @@ from vidcite.domain.mentions import count_of
 from vidcite.domain.notes import Section
 from vidcite.domain.sources import Source, SourceKind
 from vidcite.domain.time import format_clock
-from vidcite.tools.base import Arguments, Filters, Result, SourceFilters, Tool
+from vidcite.tools.base import Arguments, Filters, Result, SourceChoice, SourceFilters, Tool
 from vidcite.tools.reading import READING_TOOLS, GetFrame, ListSources, Mentions, Read, Search
 from vidcite.tools.scoped import ScopedArchive
 
@@ -30,7 +30,7 @@ _LEAD_IN_SECONDS = 10
 _OBJECT = TypeAdapter(dict[str, Any])
 
 
-class Notes(Filters):
+class Notes(SourceChoice):
     """Hand over to the stored notes of whole sources, which then are the answer. Only for a summary, or all decisions
     or action items, of whole sources, and not of one topic.
     """

@@ -110,10 +110,13 @@ class SourceFilters(Arguments):
         return validated(Scope, **self.model_dump(include=set(Scope.model_fields)))
 
 
-class Filters(SourceFilters):
+class SourceChoice(SourceFilters):
     sources: Names | None = Field(default=None, description="Only these sources, by id or exact title.")
-    speaker: str | None = Field(default=None, description="Only what this speaker says: a name, or a part of it.")
 
     def scope(self, archive: Archive) -> Scope:
         ids = [archive.source_named(name).id for name in self.sources or ()]
         return super().scope(archive).model_copy(update={"source_ids": ids or None})
+
+
+class Filters(SourceChoice):
+    speaker: str | None = Field(default=None, description="Only what this speaker says: a name, or a part of it.")
