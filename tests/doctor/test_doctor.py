@@ -45,13 +45,14 @@ def account(is_new):
 
 def test_a_computer_is_told_of_its_models_disk_and_settings_but_no_secret_is_shown(monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-private")
+    monkeypatch.setenv("VIDCITE_ANSWERER", "anthropic")
     monkeypatch.setenv("VIDCITE_WHISPER_MODEL", "large")
     status, findings = doctor()
     assert (status, findings["Embedding model"][:3], "GB are free" in findings["Disk"]) == (0, "ok:", True)
     assert (findings["Speaker model"][:3], findings["Entailment model"][:3]) == ("ok:", "ok:")
     assert findings["Whisper model"].startswith("warning: large isn't downloaded")
     assert "Whisper runs on the " in findings["Whisper device"]
-    assert "whisper_model is large; anthropic_api_key is set" in findings["Settings"]
+    assert "whisper_model is large; answerer is anthropic; anthropic_api_key is set" in findings["Settings"]
 
 
 @pytest.mark.parametrize(
