@@ -5,7 +5,7 @@ The method is that of alass. Words that were heard add to the scores of the offs
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise, permutations
 
@@ -20,6 +20,7 @@ _FRAME_RATES = 24 / 1.001, 24, 25, 30 / 1.001, 30
 _RATES = sorted({round(made / played, 6) for made, played in permutations(_FRAME_RATES, 2)})
 # Penalties are log odds: about the log of the number of offsets, or rates, that luck could choose from.
 _SPLIT, _OTHER_RATE = 12, 8
+_LUCK = 8  # Starting in time is free, so a first stretch has paid no penalty, and must gain this much.
 _ANCHOR = 1.8  # Splits. One match of words can pay for one, but not for going there and back.
 _REACH, _ANCHOR_REACH = 300, 10  # Seconds around the likely offsets.
 _IN_TIME = 0.8  # Seconds. Right captions lead or trail the voice by less, and are left as they are.
@@ -128,6 +129,9 @@ class Search:
             Stretch(self._scorer, [each for _, row in rows for each in row], rate, round(float(seconds[at]), 2))
             for at, rows in groupby(zip(reversed(path), self._rows, strict=True), key=lambda pair: pair[0])
         ]
+        first, *rest = stretches
+        if rest and sum(first.score(each, self._anchors) - rest[0].score(each) for each in first.phrases) < _LUCK:
+            stretches = [replace(rest[0], phrases=[*first.phrases, *rest[0].phrases]), *rest[1:]]
         return float(total.max()) - (0 if rate == 1 else _OTHER_RATE), stretches
 
     def candidates(self) -> Iterator[list[Stretch]]:

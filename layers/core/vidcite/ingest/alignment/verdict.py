@@ -22,7 +22,7 @@ Listen = Callable[[Sequence[float]], Captions | None]
 _LEAST_VOICE = 2  # Seconds.
 _FEWEST_WORDS = 4
 # In standard deviations. An offset that was searched for needs more than the one that the captions came with.
-_SURE_IN_TIME, _SURE_MOVED, _SURE_LEAD, _SURE_PART = 4, 5, 1, 0.5
+_SURE_IN_TIME, _SURE_MOVED, _SURE_LEAD, _SURE_PART = 4, 5, 1, 2
 _LIKELY_IN_TIME, _LIKELY_MOVED, _LIKELY_RATE = 2, 4.2, 5
 _AGREEING = 1 / 3  # Of the excerpts that the captions cover. Some are misheard, and other episodes share an opening.
 _TELLING_PHRASES, _TELLING_SECONDS = 8, 10  # Fewer or longer cues may score poorly though they are right.
