@@ -49,7 +49,7 @@ def test_of_a_citations_links_only_youtubes_is_exported():
 
 def test_a_page_is_shown_as_printed_and_linked_by_position():
     html = rendered(message("assistant", "So. [1]", citation(piece=Passage("Text.", 2, "127", 0, 5))))
-    assert 'page=2">Tides, p. 127</a>' in html
+    assert 'page=2&amp;at=0">Tides, p. 127</a>' in html
 
 
 def test_a_description_is_not_exported_as_a_quote():

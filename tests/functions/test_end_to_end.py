@@ -15,7 +15,7 @@ from tests.support.assistant import connected, over_http
 from tests.support.claude import Block, Reply, pointer_at
 from tests.support.documents import make_pdf
 from tests.support.media import SAMPLE, SAMPLE_SCRIPT
-from tests.support.office import saved, slides, word_file
+from tests.support.office import epub, saved, slides, word_file, zipped
 from tests.support.server import upload, vidcite_json
 from tests.support.sse import chat
 from tests.support.youtube import VIDEO_ID, Track, Video, YouTubeServer
@@ -133,10 +133,13 @@ def test_a_pdf_is_uploaded_through_the_app_cited_by_page_and_removed(deployment,
     assert sources(client) == deployment.stored(f"uploads/{library}/") == deployment.stored(f"sources/{library}/") == []
 
 
-def test_the_bundles_have_the_readers_of_office_files(deployment, client, library):
+def test_the_bundles_have_the_readers_of_documents(deployment, client, library):
     deployment.put(f"uploads/{library}/minutes.docx", word_file("# Minutes", "The quay is to be repaved in March."))
     deployment.put(f"uploads/{library}/deck.pptx", saved(slides(("Dredging", "The channel silts up every winter."))))
-    assert deployment.settle() == ["SUCCEEDED"] * 2
+    files = {"bees.epub": epub("<p>A queen lays eggs.</p>"), "ferry.pdf": make_pdf(["The ferry leaves at nine."])}
+    deployment.put(f"uploads/{library}/course.zip", zipped(files))
+    assert deployment.settle() == ["SUCCEEDED"] * 3
+    assert found(client, "queen eggs")[0]["page_label"] == "bees.epub, section 1"
     assert "March" in found(client, "quay repaved")[0]["quote"]
     assert "winter" in found(client, "channel silts")[0]["quote"]
 

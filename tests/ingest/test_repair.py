@@ -137,7 +137,7 @@ def test_what_is_added_beside_a_reindex_is_found(library, tmp_path):
 def test_a_reader_sees_a_source_that_was_removed_and_added_with_other_settings(library, tmp_path, monkeypatch):
     assert library.search("Moon")[0].quote == "The Moon pulls the sea."
     Library().remove("tides")
-    monkeypatch.setattr("vidcite.ingest.documents.decode", lambda data: "The Moon lifts the sea.")
+    monkeypatch.setattr("vidcite.ingest.documents.formats.decode", lambda data: "The Moon lifts the sea.")
     Library().add(tmp_path / "tides.md")
     assert library.search("Moon")[0].quote == "The Moon lifts the sea."
 

@@ -80,7 +80,7 @@ def test_a_quote_gets_the_stored_words_their_time_and_a_link_with_no_signature(l
     assert cited.quote == "The lighthouse lantern needs new glass before winter. I think the posters should be blue."
     assert (cited.title, cited.place, cited.speaker, checked.others) == ("Spring planning", "00:12 - 00:24", None, [])
     assert checked.link == f"{server.root}?library=default&source={cited.source_id}&t=12"
-    assert library.cite("trims the lamp").link.endswith("&page=2")
+    assert library.cite("trims the lamp").link.endswith("&page=2&at=0")
     assert library.cite("sled kites").citation.modality == "frame"
 
 

@@ -4,9 +4,10 @@ import io
 import textwrap
 from contextlib import closing
 from dataclasses import dataclass
+from unittest import SkipTest
 
 import pypdfium2
-from PIL import Image
+from PIL import Image, ImageFont
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
@@ -31,7 +32,10 @@ def paragraph(text, x=72, y=120, width=85, size=11):
 
 
 def make_pdf(pages, *, labels=None, bookmarks=None, password=None, size=LETTER, sideways=False):
-    """A page may also be a plain string. `labels` maps a page to (style, first number), `bookmarks` to a title."""
+    """A page may also be a plain string, and an item a function that draws.
+
+    `labels` maps a page to (style, first number), `bookmarks` to a title.
+    """
     buffer = io.BytesIO()
     canvas = Canvas(buffer, pagesize=size[::-1] if sideways else size, encrypt=password, invariant=True)
     for number, page in enumerate(pages, 1):
@@ -41,6 +45,8 @@ def make_pdf(pages, *, labels=None, bookmarks=None, password=None, size=LETTER, 
         for item in paragraph(page) if isinstance(page, str) else page if isinstance(page, list) else [page]:
             if isinstance(item, Image.Image):
                 canvas.drawImage(ImageReader(item), 0, 0, *size)
+            elif callable(item):
+                item(canvas)
             else:
                 canvas.setFont(item.font, item.size)
                 canvas.drawString(item.x, size[1] - item.y, item.text)
@@ -52,6 +58,14 @@ def make_pdf(pages, *, labels=None, bookmarks=None, password=None, size=LETTER, 
         canvas.showPage()
     canvas.save()
     return buffer.getvalue()
+
+
+def dejavu():
+    """The path of a font that has Arabic, Hebrew, Greek and Cyrillic."""
+    try:
+        return ImageFont.truetype("DejaVuSans.ttf").path
+    except OSError:
+        raise SkipTest("DejaVu Sans is not installed.") from None
 
 
 def scanned(page, angle=0):

@@ -4,7 +4,7 @@ import io
 from uuid import UUID
 
 from vidcite.domain.blob_keys import VersionRef
-from vidcite.ingest.documents import plan_parts, probe_document, read_part
+from vidcite.ingest.documents import plan_parts, probe_document, read_part, unread_notices
 from vidcite.ports import ignore
 
 REF = VersionRef("default", UUID(int=1), "a-b")
@@ -15,11 +15,28 @@ class Stored(dict):
         self[key] = data
 
 
-def read(data, name="paper.pdf", reader=None, blobs=None):
+def read_with_notices(data, name="paper.pdf", reader=None, blobs=None):
     file, blobs = io.BytesIO(data), Stored() if blobs is None else blobs
-    parts = range(plan_parts(probe_document(file, name).page_count))
-    return [passage for part in parts for passage in read_part(file, name, REF, blobs, reader, part, ignore)]
+    info = probe_document(file, name)
+    parts = [
+        read_part(file, info, REF, blobs, reader or NoOcr(), n, ignore) for n in range(plan_parts(info.page_count))
+    ]
+    notices = [*info.notices, *unread_notices(part.unread for part in parts)]
+    return [passage for part in parts for passage in part.passages], notices
 
 
-def texts(data, **options):
-    return [passage.text for passage in read(data, **options)]
+class NoOcr:
+    def read(self, picture, *, page=False):
+        raise AssertionError("This document should need no OCR.")
+
+
+def read(data, name="paper.pdf", reader=None, blobs=None):
+    return read_with_notices(data, name, reader, blobs)[0]
+
+
+def texts(data, name="paper.pdf", **options):
+    return [passage.text for passage in read(data, name, **options)]
+
+
+def notices(data, name="paper.pdf", **options):
+    return read_with_notices(data, name, **options)[1]

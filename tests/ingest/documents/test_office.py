@@ -1,5 +1,4 @@
 import io
-import zipfile
 from contextlib import suppress
 
 import docx
@@ -8,11 +7,12 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from reportlab.pdfbase import rl_codecs
 
-from tests.ingest.documents.reading import read, texts
-from tests.support.office import saved, slides, word_file
+from tests.ingest.documents.reading import read, read_with_notices, texts
+from tests.support.office import run, saved, slides, word_file, word_xml, zipped
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
-from vidcite.domain.limits import MAX_OFFICE_XML_BYTES
+from vidcite.domain.limits import MAX_MARKUP_BYTES
 from vidcite.ingest.sources.identify import identify
 
 HANDOUT = word_file("Week 3", "# Tides", "The moon pulls. So does the sun.", "## Ports", [("Dover", "6 m")])
@@ -50,16 +50,144 @@ def test_slides_are_cited_by_number_with_their_groups_tables_and_notes():
     assert found == ["Title 42", "Body 42", "In a group", "In a table", "In the notes"]
 
 
-def zipped(name, content):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(name, content)
-    return file
+def word(*runs, **parts):
+    return word_xml(f"<w:p>{''.join(runs)}</w:p>", **parts)
 
 
-def test_a_file_that_unpacks_past_the_limit_is_refused_unread():
+def math(text):
+    return f"<m:r><m:t>{text}</m:t></m:r>"
+
+
+def node(tag, properties="", **children):
+    inside = "".join(f"<m:{name}>{xml if '<' in xml else math(xml)}</m:{name}>" for name, xml in children.items())
+    return f"<m:{tag}><m:{tag}Pr>{properties}</m:{tag}Pr>{inside}</m:{tag}>"
+
+
+RAISED = '<w:vertAlign w:val="superscript"/>'
+STYLES = (
+    '<w:style w:styleId="Gone"><w:rPr><w:strike/></w:rPr></w:style>'
+    '<w:style w:styleId="Old"><w:basedOn w:val="Gone"/></w:style>'
+)
+
+
+@pytest.mark.parametrize(
+    ("runs", "expected"),
+    [
+        ([run("50 "), '<w:r><w:sym w:font="Symbol" w:char="F06D"/></w:r>', run("g")], "50 μg"),
+        ([run("50 "), run("m", '<w:rFonts w:ascii="Symbol"/>'), run("g")], "50 μg"),
+        ([run("\uf02d", '<w:rFonts w:ascii="Symbol"/>'), run("18 °C")], "−18 °C"),
+        (['<w:r><w:sym w:font="Wingdings" w:char="F0FE"/></w:r>', run(" Paid")], "☑ Paid"),
+        ([run("10"), run("-", RAISED), run("12", RAISED), run(" m")], "10⁻¹² m"),
+        ([run("10"), run("6", '<w:position w:val="8"/>')], "10⁶"),
+        ([run("10"), run("2.5", RAISED)], "10^(2.5)"),
+        ([run("On the 1"), run("st", RAISED)], "On the 1st"),
+        ([run("Dogs are "), run("not ", '<w:rStyle w:val="Old"/>'), run("allowed")], "Dogs are allowed"),
+        ([run("Dogs are "), run("not", '<w:rStyle w:val="Old"/><w:strike w:val="0"/>')], "Dogs are not"),
+        ([run("Add 2"), f"<m:oMath>{node('f', num='1', den='2')}</m:oMath>", run(" cups")], "Add 2 1/2 cups"),
+    ],
+)
+def test_formatting_that_changes_the_meaning_is_kept(runs, expected):
+    assert texts(word(*runs, styles=STYLES), "a.docx") == [expected]
+
+
+@pytest.mark.parametrize(
+    ("xml", "expected"),
+    [
+        (node("f", num="a+1", den="2b"), "(a+1)/(2b)"),
+        (node("f", num="1", den="2") + math("m") + node("sSup", e="v", sup="2"), "(1/2)mv²"),
+        (node("sSup", e=node("f", num="1", den="2"), sup="n"), "(1/2)ⁿ"),
+        (node("rad", deg="3", e="x+1"), "³√(x+1)"),
+        (node("nary", '<m:chr m:val="∑"/>', sub="i=1", sup="n", e=node("sSub", e="x", sub="i")), "∑ᵢ₌₁ⁿ xᵢ"),
+        (node("func", fName="sin", e=node("d", e="x")), "sin (x)"),
+        (node("d", e=node("f", '<m:type m:val="noBar"/>', num="n", den="k")), "(n¦k)"),
+    ],
+)
+def test_an_equation_is_one_line_of_text(xml, expected):
+    assert texts(word(f"<m:oMathPara><m:oMath>{xml}</m:oMath></m:oMathPara>"), "a.docx") == [expected]
+
+
+def test_the_symbol_fonts_letters_and_signs_are_adobes():
+    drawn = "abcdefgpqrswyDFSW£³±´¸¹»¥®°Ö"
+    rl_codecs.RL_Codecs.register()
+    adobe = drawn.encode("latin-1").decode("symbol").translate(str.maketrans("∆\u2126", "ΔΩ"))
+    assert texts(word(run(drawn, '<w:rFonts w:ascii="Symbol"/>')), "a.docx") == [adobe]
+
+
+def test_a_note_follows_its_paragraph_under_the_same_heading():
+    heading = '<w:p><w:pPr><w:outlineLvl w:val="0"/></w:pPr>{}</w:p>'.format
+    marks = '<w:r><w:footnoteReference w:id="1"/></w:r><w:r><w:endnoteReference w:id="1"/></w:r>'
+    data = word_xml(
+        f"{heading(run('Canal'))}<w:p>{run('It cost 85.')}{marks}</w:p>{heading(run('Rail'))}",
+        footnotes=f'<w:footnote w:id="1"><w:p><w:r><w:footnoteRef/></w:r>{run(" See the ledger.")}</w:p></w:footnote>',
+        endnotes=f'<w:endnote w:id="1"><w:p>{run("Or the map.")}</w:p></w:endnote>',
+    )
+    found = [passage.text for passage in read(data, "a.docx") if passage.page_label == "§ Canal"]
+    assert found == ["Canal", "It cost 85.", "See the ledger.", "Or the map."]
+
+
+def test_smartart_is_read_in_the_order_of_its_outline():
+    points = "".join(
+        f'<d:pt modelId="{text}"><d:t><a:p><a:r><a:t>{text}</a:t></a:r></a:p></d:t></d:pt>'
+        for text in ("Dry", "Drain", "Soak")
+    )
+    edges = "".join(
+        f'<d:cxn srcId="{parent}" destId="{child}" srcOrd="{order}"/>'
+        for parent, child, order in [("0", "Dry", 1), ("0", "Soak", 0), ("Soak", "Drain", 0)]
+    )
+    drawing = '<w:r><w:drawing><a:graphicData><d:relIds r:dm="diagramData"/></a:graphicData></w:drawing></w:r>'
+    data = word(drawing, diagramData=f'{points}<d:pt modelId="0" type="doc"/>{edges}')
+    assert texts(data, "a.docx") == ["Soak", "Drain", "Dry"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "text", "notice"),
+    [
+        (run("not ", "<w:dstrike/>"), "It is here", "Struck-out text was left out."),
+        (run("not ", "<w:vanish/>"), "It is here", "Hidden text was left out."),
+        ("<w:r><w:object/></w:r>", "It is […]here", "Charts and embedded objects were not read."),
+        ('<w:r><w:commentReference w:id="1"/></w:r>', "It is here", "Comments and form fields were not read."),
+        ('<w:r><w:sym w:font="Webdings" w:char="F021"/></w:r>', "It is \ufffdhere", "Some symbols have no known"),
+    ],
+)
+def test_what_is_left_unread_is_said(markup, text, notice):
+    [passage], [said] = read_with_notices(word(run("It is "), markup, run("here")), "a.docx")
+    assert (passage.text, said[: len(notice)]) == (text, notice)
+
+
+def test_a_hidden_slide_is_left_out_and_keeps_its_number():
+    deck = slides(("Old rent", "It is 40."), ("Rent", "It is 55."))
+    deck.slides[0].element.set("show", "0")
+    passages, said = read_with_notices(saved(deck), "a.pptx")
+    assert [(p.page, p.text) for p in passages] == [(2, "Rent"), (2, "It is 55.")]
+    assert said == ["Hidden slides were left out (slide 1)."]
+
+
+@pytest.mark.parametrize(
+    ("rows", "last"),
+    [
+        ([("Port", "Range"), ("Dover", "6 m. At springs.")], "Port: Dover | Range: 6 m. At springs."),
+        ([("Task", "Owner", "Due"), ("Paint", "", "June")], "Task: Paint | Due: June"),
+        ([("", "2024", "2025"), ("Rent", "40", "55")], "Rent | 2024: 40 | 2025: 55"),
+        ([("Name", "Ines"), ("Town", "Hull")], "Town | Hull"),
+        ([("Dover", "6", "7"), ("Brest", "8", "9")], "Brest | 8 | 9"),
+    ],
+)
+def test_a_row_is_one_passage_with_its_headings_if_it_has_any(rows, last):
+    assert texts(word_file(rows), "a.docx")[-1] == last
+
+
+def test_a_merged_cell_counts_in_each_of_its_rows():
+    document = docx.Document(io.BytesIO(word_file([("Day", "Time", "Talk"), ("Monday", "9", "A"), ("", "10", "B")])))
+    document.tables[0].cell(1, 0).merge(document.tables[0].cell(2, 0))
+    assert texts(saved(document), "a.docx")[-1] == "Day: Monday | Time: 10 | Talk: B"
+
+
+@pytest.mark.parametrize(
+    "body", [lambda: "<w:p/>" * 10_000_000, lambda: " " * (MAX_MARKUP_BYTES + 1)], ids=["paragraphs", "bytes"]
+)
+def test_a_file_that_unpacks_past_the_limit_is_refused_before_it_is_parsed(body):
     with pytest.raises(LimitExceededError, match="unpacks"):
-        identify(zipped("word/document.xml", bytes(MAX_OFFICE_XML_BYTES + 1)), "a.docx")
+        identify(io.BytesIO(word_xml(f"<not-well-formed {body()}")), "a.docx")
 
 
 @pytest.mark.parametrize(
@@ -68,9 +196,9 @@ def test_a_file_that_unpacks_past_the_limit_is_refused_unread():
         (HANDOUT[:2000], "damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "password"),
         (b"<html>Sign in</html>", "but isn't"),
-        (zipped("xl/workbook.xml", "").getvalue(), "not a Word or PowerPoint"),
+        (zipped({"mimetype": "application/vnd.oasis.opendocument.text"}), "not a Word or PowerPoint"),
     ],
-    ids=["cut short", "locked", "a web page", "a workbook"],
+    ids=["cut short", "locked", "a web page", "OpenDocument"],
 )
 def test_a_file_that_cannot_be_read_is_refused_with_the_cause(data, cause):
     with pytest.raises(InvalidInputError, match=cause):

@@ -1,4 +1,5 @@
 import io
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -8,8 +9,8 @@ from PIL import Image
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 
-from tests.ingest.documents.reading import REF, Stored, read, texts
-from tests.support.documents import Text, make_pdf, paragraph
+from tests.ingest.documents.reading import REF, Stored, notices, read, read_with_notices, texts
+from tests.support.documents import Text, dejavu, make_pdf, paragraph
 from vidcite.domain.errors import InvalidInputError, LimitExceededError, TransientError
 from vidcite.domain.evidence import Chapter
 from vidcite.domain.limits import MAX_PAGES
@@ -67,7 +68,7 @@ def test_a_sentence_goes_on_in_the_next_column_past_a_footnote():
 def test_a_table_is_read_row_by_row():
     table = [("Port", "Range"), ("Dover", "6 m"), ("Brest", "7 m")]
     page = [Text(cell, 72 + 200 * x, 120 + 14 * y) for y, row in enumerate(table) for x, cell in enumerate(row)]
-    assert " ".join(texts(make_pdf([page]))) == "Port Range Dover 6 m Brest 7 m"
+    assert texts(make_pdf([page])) == ["Port | Range", "Port: Dover | Range: 6 m", "Port: Brest | Range: 7 m"]
 
 
 @pytest.mark.parametrize(
@@ -92,6 +93,115 @@ def test_a_word_split_between_pages_is_whole_on_the_first():
 def test_ligatures_are_spelt_out():
     pdfmetrics.registerFont(TTFont("Vera", Path(reportlab.__file__).parent / "fonts" / "Vera.ttf"))
     assert texts(make_pdf([[Text("The ﬁrst ﬂood.", font="Vera")]])) == ["The first flood."]
+
+
+ACTIONS = [
+    ("Task", "Owner", "Deadline"),
+    ("Replace the lantern glass in the north tower", "Ines Varga from the harbour team", "By the end of October or so"),
+    (
+        "Repaint the boathouse doors and the railings",
+        "Tom Reyes with two Summer Volunteers",
+        "During the second week of June",
+    ),
+]
+ROWS = [" | ".join(ACTIONS[0]), *(" | ".join(map(": ".join, zip(ACTIONS[0], row, strict=True))) for row in ACTIONS[1:])]
+
+
+def cells(rows):
+    return [
+        line
+        for y, row in enumerate(rows)
+        for x, cell in enumerate(row)
+        for line in paragraph(cell, 72 + 160 * x, 200 + 40 * y - 14 * (y > 0) * (rows[0] == ACTIONS[0]), width=26)
+    ]
+
+
+@pytest.mark.parametrize("order", [list, row_by_row])
+def test_a_row_whose_cells_wrap_stays_together_however_it_was_drawn(order):
+    page = [Text(TIDES[0], y=180), *order(cells(ACTIONS)), Text(TIDES[1], y=310)]
+    assert texts(make_pdf([page])) == [TIDES[0], *ROWS, TIDES[1]]
+
+
+def test_a_table_keeps_its_headings_on_the_next_page():
+    assert texts(make_pdf([cells(ACTIONS), cells([("Sweep", "Ann", "Soon"), ("Mow", "Bob", "Later")])]))[-2:] == [
+        "Task: Sweep | Owner: Ann | Deadline: Soon",
+        "Task: Mow | Owner: Bob | Deadline: Later",
+    ]
+
+
+def test_a_numbered_list_is_no_table():
+    page = [
+        line for at in range(3) for line in (Text(f"{at + 1}.", 72, 120 + 14 * at), Text(TIDES[at], 110, 120 + 14 * at))
+    ]
+    assert texts(make_pdf([page])) == [f"{at + 1}. {TIDES[at]}" for at in range(3)]
+
+
+def test_a_footnotes_mark_is_no_decimal_and_ends_no_sentence():
+    end = 72 + pdfmetrics.stringWidth("It rose to 85.", "Helvetica", 11)
+    page = [Text("It rose to 85."), Text("2", end, 116, 7), Text("Most came by canal.", end + 7)]
+    assert texts(make_pdf([page])) == ["It rose to 85.²", "Most came by canal."]
+
+
+def test_a_small_fraction_is_not_taken_for_struck_text():
+    def bar(canvas):
+        canvas.line(94, 674.8, 99, 674.8)
+
+    page = [Text("Add"), Text("3", 94.5, 115.5, 7), Text("4", 94.5, 123.5, 7), bar, Text("of a cup.", 103)]
+    assert texts(make_pdf([page])) == ["Add ³⁄₄ of a cup."]
+
+
+def test_white_text_is_left_out_unless_it_stands_on_a_colour():
+    def banner(canvas):
+        canvas.rect(60, 560, 300, 30, fill=1)
+        canvas.setFillColorRGB(1, 1, 1)
+
+    passages, said = read_with_notices(
+        make_pdf([[Text(TIDES[0]), banner, Text("Seen.", y=220), Text("Unseen.", y=300)]])
+    )
+    assert ([passage.text for passage in passages], said) == (
+        [TIDES[0], "Seen."],
+        ["Hidden text was left out (page 1)."],
+    )
+
+
+def test_a_picture_beside_the_text_is_said_to_be_unread():
+    def figure(canvas):
+        canvas.drawInlineImage(Image.new("L", (9, 9)), 72, 300, 200, 200)
+
+    assert notices(make_pdf([TIDES[0], [Text(TIDES[1]), figure]])) == ["Pictures were not read (page 2)."]
+
+
+@pytest.mark.parametrize("drawn", [list, reversed], ids=["from the right", "from the left"])
+@pytest.mark.parametrize(
+    "written",
+    [
+        "يمكن استعارة 15 كتابا (من المكتبة) بسعر 2.50 فقط.",
+        "نستخدم برنامج Microsoft-Word لكتابة الرسالة.",
+        "הספרייה נפתחת בשעה 9:30 בבוקר.",
+    ],
+)
+def test_arabic_and_hebrew_are_read_in_order_however_they_were_drawn(written, drawn):
+    pdfmetrics.registerFont(TTFont("DejaVu", dejavu()))
+    glyphs, x = [], 540
+    for piece in re.findall(r"[0-9A-Z][!-~]*|.", written):
+        x -= pdfmetrics.stringWidth(piece, "DejaVu", 11)
+        glyphs.append(Text(piece.translate(str.maketrans("()", ")(")), x, font="DejaVu"))
+    assert texts(make_pdf([list(drawn(glyphs))])) == [written]
+
+
+def test_a_hindi_syllable_of_several_glyphs_is_followed_by_no_space():
+    """As Chrome writes it: a text object for each glyph, and the syllable's letters as their ActualText."""
+
+    def draw(canvas):
+        x = 72
+        for syllable in ("कि", "ता", "बें", " ", "ती", "न"):
+            canvas.addLiteral(f"/Span <</ActualText <FEFF{syllable.encode('utf-16-be').hex()}>>> BDC")
+            for glyph in "nm"[: len(syllable)]:
+                canvas.drawString(x, 600, glyph.replace("n", " ") if syllable == " " else glyph)
+                x += canvas.stringWidth(glyph)
+            canvas.addLiteral("EMC")
+
+    assert texts(make_pdf([[draw]])) == ["किताबें तीन"]
 
 
 def test_headings_are_marked_by_size_and_weight():

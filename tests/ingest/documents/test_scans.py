@@ -1,8 +1,8 @@
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
-from tests.ingest.documents.reading import read, texts
-from tests.support.documents import Text, make_pdf, paragraph, scanned
+from tests.ingest.documents.reading import read, read_with_notices, texts
+from tests.support.documents import Text, dejavu, make_pdf, paragraph, scanned
 from vidcite.adapters.ocr import RapidOcrReader
 
 LEFT = "The moon pulls the nearer water more than it pulls the earth."
@@ -23,6 +23,25 @@ def test_a_sideways_or_upside_down_scan_is_read_in_column_order(reader, angle):
 def test_a_crooked_scan_gives_its_words_and_number_even_if_it_is_stamped(reader):
     page = [scanned([*PAGE, Text("127", 300, 750)], -4), Text("Library copy", y=30, size=8)]
     assert (LEFT, "127") in [(passage.text, passage.page_label) for passage in read(make_pdf([page]), reader=reader)]
+
+
+def test_a_scan_is_read_despite_a_long_typed_stamp_which_is_kept(reader):
+    stamp = "This copy was supplied by the library for private study, and may not be copied again. " * 4
+    found = texts(make_pdf([[scanned(PAGE), *paragraph(stamp, y=700, size=8)]]), reader=reader)
+    assert " ".join(found) == f"{LEFT} {RIGHT} {stamp}".strip()
+
+
+def test_a_scan_in_russian_or_greek_gives_a_notice_and_no_scraps(reader):
+    picture = Image.new("L", (1224, 1584), 255)
+    lines = [
+        "The ferry leaves at seven.",
+        "Касса открыта с 6 до 20 часов.",
+        "Το πλοίο αναχωρεί από τη βόρεια προβλήτα.",
+    ]
+    ImageDraw.Draw(picture).text((150, 400), "\n\n".join(lines), 0, ImageFont.truetype(dejavu(), 28))
+    passages, [notice] = read_with_notices(make_pdf([picture]), reader=reader)
+    assert [passage.text for passage in passages] == lines[:1]
+    assert notice.endswith("such as Cyrillic or Greek (page 1).")
 
 
 class Recorder:

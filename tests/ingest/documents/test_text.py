@@ -63,6 +63,16 @@ def test_encoding_and_line_ending_change_no_passage(encoding, newline):
     assert read(NOTES.replace("\n", newline).encode(encoding), "notes.md") == read(NOTES.encode(), "notes.md")
 
 
+def test_markdown_is_cited_by_heading():
+    found = read(b"Notes\n\n# Tides\n\nThe moon pulls.\n\nPorts\n---\nDover is deep.", "a.md")
+    assert [passage.page_label for passage in found] == ["1", "§ Tides", "§ Tides", "§ Ports", "§ Ports"]
+
+
+def test_struck_out_markdown_is_never_quoted_without_its_tildes():
+    found = read(b"Dogs are ~~not~~ allowed. ~~Cats too. Birds too. Fish too.~~", "a.md")
+    assert [passage.text for passage in found] == ["Dogs are ~~not~~ allowed.", "~~Cats too.", "Fish too.~~"]
+
+
 def test_short_lines_of_plain_text_stand_alone():
     found = read(b"Shopping\nTide table\nRope for the\nAnchor", "list.txt")
     assert [passage.text for passage in found] == ["Shopping", "Tide table", "Rope for the\nAnchor"]

@@ -1,6 +1,7 @@
 """Reading the text in a picture with RapidOCR, whose models come with its package."""
 
 import io
+import math
 import threading
 from collections.abc import Sequence
 from typing import Any
@@ -13,6 +14,7 @@ from vidcite.ports import TextLine
 _HD_SIDE, _FULL_HD_SIDE, _PAGE_SIDE = 800, 960, 1600
 # Print scores above 0.9; what is read into foliage, faces and icons scores lower.
 _MIN_SCORE = 0.7
+_SPARSEST = 0.6  # Characters in a length of line equal to its height. Chinese has about 1.2, and English over 2.
 
 
 class RapidOcrReader:
@@ -32,9 +34,20 @@ class RapidOcrReader:
         if not getattr(found, "txts", None):  # With no text, the result is of another class.
             return []
         return [
-            TextLine(text.strip(), tuple((float(x) / image.width, float(y) / image.height) for x, y in box))
+            TextLine(
+                "" if page and _is_misread(text, box) else text.strip(),
+                tuple((float(x) / image.width, float(y) / image.height) for x, y in box),
+            )
             for text, box in zip(found.txts, found.boxes, strict=True)
         ]
+
+
+def _is_misread(text: str, box: Any) -> bool:
+    """The model skips the letters that it lacks, and scores the rest highly: all Cyrillic, and Greek with accents."""
+    letters = [each for each in text if each.isalpha()]
+    greek = sum("\u0370" <= each <= "\u03ff" for each in letters)
+    room = math.dist(box[0], box[1]) / max(1, math.dist(box[0], box[3]))  # In the line's heights.
+    return (greek > 5 and 2 * greek > len(letters)) or (room > 4 and len(text.replace(" ", "")) < _SPARSEST * room)
 
 
 def _engine(side: int) -> Any:

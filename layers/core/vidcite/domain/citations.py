@@ -66,7 +66,8 @@ class DocumentCitation(_Citation):
     modality: ChunkModality = ChunkModality.DOCUMENT
     page: int = Field(ge=1)
     page_label: str | None = Field(
-        default=None, description="The page's number as printed, `slide 3`, or `§ ` and a Word file's heading."
+        default=None,
+        description="The page's number as printed, `slide 3`, or `§ ` and a heading. In a ZIP, after its file's name.",
     )
     start_index: int = Field(ge=0)
     end_index: int = Field(ge=0)
@@ -92,7 +93,7 @@ def preview(text: str, length: int = _PREVIEW_CHARS) -> str:
 def app_link(base_url: str, library: str, citation: Citation) -> str:
     """The web app's own address for the place. It doesn't expire, and opens nothing without a key."""
     if isinstance(citation, DocumentCitation):
-        place = f"page={citation.page}"
+        place = f"page={citation.page}&at={citation.start_index}"
     else:
         place = citation.timestamp_range.to_youtube_url_param()
     return f"{base_url.rstrip('/')}/?library={library}&source={citation.source_id}&{place}"

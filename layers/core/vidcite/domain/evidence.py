@@ -161,9 +161,19 @@ class MediaInfo:
 
 
 @dataclass(frozen=True, slots=True)
+class ZippedDocument:
+    name: str
+    media_type: str
+    page_count: int
+
+
+@dataclass(frozen=True, slots=True)
 class DocumentInfo:
     """What probing a document finds. Markdown and plain text are one page."""
 
     page_count: int
     media_type: str
     chapters: tuple[Chapter, ...] = ()
+    members: tuple[ZippedDocument, ...] = ()
+    """Those of a ZIP, whose pages count on from one to the next."""
+    notices: tuple[str, ...] = ()

@@ -28,6 +28,9 @@ class Part(BaseModel):
     keyframes: Sequence[Keyframe] = ()
     passages: Sequence[Passage] = ()
     notice: str | None = None
+    unread: dict[str, list[str]] = {}
+    """What a document's reader left out, and where."""
+    recipe: int = FIRST_RECIPE
 
 
 class Facts(BaseModel):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePath
+from typing import BinaryIO
 
 from vidcite.domain.alignment import Alignment
 from vidcite.domain.blob_keys import original_of, upload_key
@@ -16,6 +17,7 @@ from vidcite.domain.evidence import Captions, Cue, Evidence, Transcript
 from vidcite.domain.recipe import RECIPE
 from vidcite.domain.sources import Details, IngestJob, SourceKind, SourceRecord
 from vidcite.index.indexing import Indexer
+from vidcite.ingest import documents
 from vidcite.ingest.due_edits import DueEdits
 from vidcite.ingest.keyframes.descriptions import describe_keyframes
 from vidcite.ingest.optional_reader import OptionalReader
@@ -110,24 +112,29 @@ class Steps:
     def read_part(self, job: IngestJob, part: int, progress: Progress = ignore, *, will_retry: bool = False) -> None:
         """Reads one range of a video's time or a document's pages. `will_retry` if a TransientError is retried."""
         source, results = self.versions.report(job, "Reading"), Results(self.blobs, job.ref)
-        # Plain text is quick to read, so it gains from a newer recipe. Pictures and PDFs are not read twice.
-        anew = job.rebuild and source.media_type == "text/plain" and self._intact(source, job.original_key)
-        if (kept := results.part(part)) and not anew and (job.rebuild or not kept.notice):
+        identity, kept = required(results.identity(), "description"), results.part(part)
+        is_outdated = kept and identity.document and kept.recipe < documents.READERS_RECIPE
+        anew = job.rebuild and is_outdated and self._intact(source, job.original_key)
+        if kept and not anew and (job.rebuild or not kept.notice):
             return
-        media, reader = required(results.identity(), "description").media, OptionalReader(self.reader(), will_retry)
-        with self.blobs.open(job.original_key) as file:
-            if media:
-                from vidcite.ingest.keyframes import extract_part
+        reader = OptionalReader(self.reader(), will_retry)
+        # What an earlier release read stays, if the file is past today's limits or its scans can't be read now.
+        with self.blobs.open(job.original_key) as file, suppress(*[InvalidInputError] if anew else []):
+            found = self._read_part(file, job, identity, reader, part, progress)
+            found.notice, found.recipe = reader.notice, RECIPE
+            if not (anew and reader.notice):
+                self.blobs.put(job.ref.part_key(part), found.model_dump_json().encode())
 
-                arguments = media.duration, part, self.max_keyframes, progress
-                found = Part(keyframes=extract_part(file, job.ref, self.blobs, reader, *arguments))
-            else:
-                from vidcite.ingest.documents import read_part
+    def _read_part(
+        self, file: BinaryIO, job: IngestJob, identity: Identity, reader: PictureReader, part: int, progress: Progress
+    ) -> Part:
+        if identity.document:
+            reading = documents.read_part(file, identity.document, job.ref, self.blobs, reader, part, progress)
+            return Part(passages=reading.passages, unread=reading.unread)
+        from vidcite.ingest.keyframes import extract_part
 
-                name = job.file_name or ""
-                found = Part(passages=read_part(file, name, job.ref, self.blobs, reader, part, progress))
-        found.notice = reader.notice
-        self.blobs.put(job.ref.part_key(part), found.model_dump_json().encode())
+        arguments = required(identity.media, "description").duration, part, self.max_keyframes, progress
+        return Part(keyframes=extract_part(file, job.ref, self.blobs, reader, *arguments))
 
     def assemble(self, job: IngestJob, progress: Progress = ignore) -> None:
         """Joins the evidence and applies the library's edits, then chunks and embeds it."""
@@ -265,8 +272,10 @@ class Steps:
             recorded_at = Details.model_validate({"recorded_at": written}).recorded_at
         if not (evidence.sentences or evidence.passages or any(k.text or k.description for k in evidence.keyframes)):
             notices = [_NO_TEXT]
-        notices = [*notices, *transcript.notices, *(media.notices if media else ()), identity.notice]
-        unread = next((part.notice for part in results.parts() if part.notice), None)
+        notices = [*notices, *transcript.notices, *(original.notices if original else ()), identity.notice]
+        parts = results.parts()
+        notices += documents.unread_notices(part.unread for part in parts)
+        unread = next((part.notice for part in parts if part.notice), None)
         given = filter(None, map(self.blobs.info, (job.original_key, job.ref.captions_key)))
         return Facts(
             kind=identity.kind,

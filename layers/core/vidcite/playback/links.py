@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import PurePath
 from typing import Any, TypeVar
+from urllib.parse import quote
 
-from vidcite.domain.citations import Citation, DocumentCitation, SourceCitation
+from vidcite.domain.citations import OMISSION, Citation, DocumentCitation, SourceCitation
 from vidcite.domain.evidence import ChunkModality
 from vidcite.domain.limits import MAX_CLIP_SECONDS
 from vidcite.domain.signing import Signer, absolute
@@ -28,6 +29,8 @@ C = TypeVar("C", bound=Citation)
 _PATIENCE_SECONDS = 3.0
 _JPEG = "image/jpeg"
 _PDF = "application/pdf"
+_WEB_PAGES = ("text/html", "multipart/related")
+_FRAGMENT_WORDS = 8
 
 
 @cache
@@ -99,7 +102,7 @@ class Linker:
         if not isinstance(citation, DocumentCitation):
             yield from self._recording_links(source, citation)
             return
-        yield "document", f"{self._original(source)}{f'#page={citation.page}' if source.media_type == _PDF else ''}"
+        yield "document", f"{self._original(source)}{_fragment(source, citation)}"
         if thumbnail := self._page_thumbnail(source, citation.page):
             yield "thumbnail", thumbnail
 
@@ -132,7 +135,9 @@ class Linker:
     def _original(self, source: SourceRecord) -> str | None:
         if source.original_key is None or source.media_type is None:
             return None
-        return self.blobs.link(source.original_key, source.media_type, self.seconds, source.file_name)
+        # A saved web page is downloaded: shown from here, it could pose as this app, or load what it links to.
+        media_type = "application/octet-stream" if source.media_type in _WEB_PAGES else source.media_type
+        return self.blobs.link(source.original_key, media_type, self.seconds, source.file_name)
 
     def _thumbnail(self, source: SourceRecord, time: float) -> str | None:
         if not source.keyframe_times:
@@ -144,3 +149,13 @@ class Linker:
         if source.media_type != _PDF:
             return None
         return self.blobs.link(source.ref.page_thumbnail_key(page), _JPEG, self.seconds)
+
+
+def _fragment(source: SourceRecord, citation: DocumentCitation) -> str:
+    """A PDF's page, or a text fragment, by which a browser scrolls to the quote's first words in plain text."""
+    if source.media_type == _PDF:
+        return f"#page={citation.page}"
+    words = " ".join(citation.quote.partition(OMISSION)[0].partition("\n")[0].split(" ")[:_FRAGMENT_WORDS])
+    return (
+        f"#:~:text={quote(words, safe='').replace('-', '%2D')}" if words and source.media_type == "text/plain" else ""
+    )

@@ -23,8 +23,9 @@ from vidcite.ingest.captions.tables import read_table
 from vidcite.ingest.captions.webvtt import SIGNATURE, read_webvtt
 from vidcite.ingest.captions.xml_formats import read_xml
 from vidcite.ingest.decoding import decode
-from vidcite.ingest.documents import office
+from vidcite.ingest.documents.archives import ZIP
 from vidcite.ingest.documents.chat import is_chat
+from vidcite.ingest.documents.formats import word_text
 from vidcite.ingest.sentences import WholeSentence
 
 __all__ = ["NotCaptionsError", "read_captions"]
@@ -46,7 +47,7 @@ def read_captions(data: bytes) -> Captions:
     """The cues in order of start, as clean text. Only a speech recogniser's result may have none."""
     if len(data) > MAX_CAPTION_BYTES:
         raise LimitExceededError(f"The captions are larger than {MAX_CAPTION_BYTES >> 20} MiB. Split the file.")
-    text = visible(office.word_text(io.BytesIO(data)) if data.startswith(office.ZIP) else decode(data))
+    text = visible(word_text(io.BytesIO(data)) if data.startswith(ZIP) else decode(data))
     if not text.strip():
         raise InvalidInputError("The file is empty. Check that it was saved or downloaded in full.")
     try:

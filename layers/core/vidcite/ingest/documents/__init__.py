@@ -1,32 +1,55 @@
-"""Reading PDF, Word, PowerPoint, Markdown and plain text into passages."""
+"""Reading a document into passages: PDF, Word, PowerPoint, web pages, EPUB, Markdown, text, and a ZIP of these."""
 
+import io
 import math
-import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import BinaryIO
 
 from vidcite.domain.blob_keys import VersionRef
+from vidcite.domain.citations import preview
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
-from vidcite.domain.evidence import DocumentInfo, Passage
-from vidcite.domain.limits import MAX_DOCUMENT_BYTES, MAX_TEXT_BYTES
-from vidcite.ingest.decoding import decode
-from vidcite.ingest.documents import office
+from vidcite.domain.evidence import Chapter, DocumentInfo, Passage, ZippedDocument, page_place
+from vidcite.domain.limits import (
+    MAX_NAME_CHARS,
+    MAX_PAGES,
+    MAX_TEXT_BYTES,
+    MAX_ZIPPED_DOCUMENT_BYTES,
+    MAX_ZIPPED_DOCUMENTS,
+)
+from vidcite.ingest.documents import formats
+from vidcite.ingest.documents.archives import Archive, MarkupBudget, refusing_damage
+from vidcite.ingest.documents.blocks import Unread
+from vidcite.ingest.documents.runs import UNKNOWN
 from vidcite.ports import Blobs, PictureReader, Progress
 
 PAGES_PER_PART = 40  # At up to ten seconds for a scanned page, a part stays well inside Lambda's fifteen minutes.
+READERS_RECIPE = 3
+"""The recipe in which the readers last changed. A rebuild reads only older parts again, since OCR is slow or paid."""
+
+_ZIPPED = (".pdf", ".docx", ".pptx", ".epub", *formats.WEB_PAGE_EXTENSIONS, *formats.TEXT_EXTENSIONS)
+_LITTER = re.compile(r"(?:^|/)(?:\.|~\$|__MACOSX/|Thumbs\.db$|desktop\.ini$)")
+_PLACES_NAMED = 5
+
+_Page = tuple[int, list[Passage], set[Unread]]
+
+
+@dataclass
+class Reading:
+    passages: list[Passage] = field(default_factory=list)
+    unread: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """What was left unread, and where."""
 
 
 def probe_document(file: BinaryIO, name: str) -> DocumentInfo:
-    if kind := office.kind_of(file):
-        _check_size(file, MAX_DOCUMENT_BYTES)
-        return office.probe_office(file, kind)
-    if not _is_pdf(file, name):
-        _read_text(file)
-        return DocumentInfo(page_count=1, media_type="text/plain")
-    from vidcite.ingest.documents.pdf import Pdf
-
-    _check_size(file, MAX_DOCUMENT_BYTES)
-    with Pdf(file) as pdf:
-        return DocumentInfo(pdf.page_count, "application/pdf", pdf.chapters())
+    format = formats.format_of(file, name)
+    if format == formats.ARCHIVE:
+        formats.check_size(file, format)
+        with refusing_damage():
+            return _probe_archive(Archive(file, MarkupBudget()))
+    return _probe(file, format, MarkupBudget())[0]
 
 
 def plan_parts(page_count: int) -> int:
@@ -34,60 +57,166 @@ def plan_parts(page_count: int) -> int:
 
 
 def read_part(
-    file: BinaryIO, name: str, ref: VersionRef, blobs: Blobs, reader: PictureReader, part: int, progress: Progress
-) -> list[Passage]:
-    """The passages of one part, counted from 0. Stores a thumbnail of each page of a PDF."""
-    first, last = part * PAGES_PER_PART + 1, (part + 1) * PAGES_PER_PART
-    if kind := office.kind_of(file):
-        return list(office.office_passages(file, kind, range(first, last + 1)))
-    if not _is_pdf(file, name):
+    file: BinaryIO,
+    info: DocumentInfo,
+    ref: VersionRef,
+    blobs: Blobs,
+    reader: PictureReader,
+    part: int,
+    progress: Progress,
+) -> Reading:
+    """One part, counted from 0. Stores a thumbnail of each page of a PDF."""
+    first, last = part * PAGES_PER_PART + 1, min(info.page_count, (part + 1) * PAGES_PER_PART)
+    reading, offset = Reading(), 0
+
+    def keep_thumbnail(number: int, picture: bytes) -> None:
+        if not info.members:
+            blobs.put(ref.page_thumbnail_key(number), picture)
+        progress("Reading pages", (offset + number - first + 1) / (last - first + 1))
+
+    for member in _members(info):
+        if numbers := range(max(1, first - offset), min(member.page_count, last - offset) + 1):
+            opened = _opened(file, member)
+            for number, passages, unread in _pages(opened, member.media_type, numbers, reader, keep_thumbnail):
+                reading.passages += (_in_archive(each, member, offset) if member.name else each for each in passages)
+                if any(UNKNOWN in passage.text for passage in passages):
+                    unread.add(Unread.SYMBOLS)
+                for kind in sorted(unread):
+                    reading.unread[kind.value] += _places(member, number)
+        offset += member.page_count
+    return reading
+
+
+def document_text(file: BinaryIO, name: str) -> str:
+    """All the text that needs no OCR."""
+    info = probe_document(file, name)
+    pages = (
+        page
+        for member in _members(info)
+        for page in _pages(_opened(file, member), member.media_type, range(1, member.page_count + 1), None, None)
+    )
+    return "\n".join(passage.text for _, passages, _ in pages for passage in passages)
+
+
+def unread_notices(parts: Iterable[Mapping[str, Sequence[str]]]) -> list[str]:
+    places: dict[str, list[str]] = defaultdict(list)
+    for part in parts:
+        for notice, where in part.items():
+            places[notice] += where
+    return [f"{notice} ({_listed(where)})." if where else f"{notice}." for notice, where in places.items()]
+
+
+def _probe(file: BinaryIO, format: str, budget: MarkupBudget) -> tuple[DocumentInfo, int]:
+    """Also the length of its text, unless it is a PDF. Other formats are read whole, so that damage shows now."""
+    formats.check_size(file, format)
+    if format == formats.TEXT:
+        return DocumentInfo(1, format), len(formats.read_text(file))
+    if format == formats.PDF:
+        from vidcite.ingest.documents.pdf import Pdf
+
+        with Pdf(file) as pdf:
+            return DocumentInfo(pdf.page_count, format, pdf.chapters()), 0
+    with refusing_damage():
+        document = formats.open_document(file, format, budget)
+        _check_extent(document.page_count, length := 0)
+        for number in range(1, document.page_count + 1):
+            _check_extent(0, length := length + sum(len(block.text) for block in document.page(number).blocks))
+    if not length and format in (formats.HTML, formats.MHTML):
+        raise InvalidInputError("The web page has no text. If a script draws it, print it to PDF and add that.")
+    return DocumentInfo(document.page_count, format), length
+
+
+def _probe_archive(archive: Archive) -> DocumentInfo:
+    """Its documents, in the order of their names, make one source. The pages count on from one to the next."""
+    names = sorted((name for name in archive.names() if not _LITTER.search(name)), key=_natural)
+    assets = tuple(f"{name.rpartition('.')[0]}_files/" for name in names if name.lower().endswith((".html", ".htm")))
+    chosen = [name for name in names if name.lower().endswith(_ZIPPED) and not name.startswith(assets)]
+    if len(chosen) > MAX_ZIPPED_DOCUMENTS or any(archive.size(name) > MAX_ZIPPED_DOCUMENT_BYTES for name in chosen):
+        raise LimitExceededError(
+            f"The archive holds more than {MAX_ZIPPED_DOCUMENTS} documents, or one that unpacks to more than "
+            f"{MAX_ZIPPED_DOCUMENT_BYTES >> 20} MiB. Unpack it and add the folder."
+        )
+    members, chapters, notices, pages, length = [], [], [], 0, 0
+    for name in chosen:
+        file = io.BytesIO(archive.read(name))
+        try:
+            if (format := formats.format_of(file, name)) == formats.ARCHIVE:
+                raise InvalidInputError("It is an archive itself.")
+            info, more = _probe(file, format, archive.budget)
+        except LimitExceededError as error:
+            raise LimitExceededError(f"In the archive, {name}: {error}") from error
+        except InvalidInputError as error:
+            notices.append(f"{name} was not read. {error}")
+            continue
+        members.append(ZippedDocument(name, format, info.page_count))
+        chapters.append(Chapter(title=name[-MAX_NAME_CHARS:], page=pages + 1))
+        _check_extent(pages := pages + info.page_count, length := length + more)
+    if not pages:
+        raise InvalidInputError(
+            " ".join([*notices[:1], "The archive holds no document. Unpack it and add the folder."])
+        )
+    if len(notices) > _PLACES_NAMED:
+        notices[_PLACES_NAMED:] = [f"{len(notices) - _PLACES_NAMED} more of its documents could not be read."]
+    if others := [name for name in names if name not in chosen and not name.startswith(assets)]:
+        notices.append(f"Only its documents were read. Unpack it to add the rest ({_listed(others)}).")
+    return DocumentInfo(pages, formats.ARCHIVE, tuple(chapters), tuple(members), tuple(notices))
+
+
+def _check_extent(pages: int, length: int) -> None:
+    if pages > MAX_PAGES or length > MAX_TEXT_BYTES:
+        raise LimitExceededError(
+            f"The file has more than {MAX_PAGES:,} pages or {MAX_TEXT_BYTES >> 20} MiB of text. Split it into parts."
+        )
+
+
+def _members(info: DocumentInfo) -> Sequence[ZippedDocument]:
+    """A document that is no archive is its own only member, without a name."""
+    return info.members or [ZippedDocument("", info.media_type, info.page_count)]
+
+
+def _opened(file: BinaryIO, member: ZippedDocument) -> BinaryIO:
+    with refusing_damage():
+        return io.BytesIO(Archive(file, MarkupBudget()).read(member.name)) if member.name else file
+
+
+def _pages(
+    file: BinaryIO,
+    format: str,
+    numbers: range,
+    reader: PictureReader | None,
+    keep_thumbnail: Callable[[int, bytes], None] | None,
+) -> Iterator[_Page]:
+    if format == formats.TEXT:
         from vidcite.ingest.documents.text import text_passages
 
-        return list(text_passages(_read_text(file)))
-    from vidcite.ingest.documents.margins import NEIGHBOURS, without_margins
-    from vidcite.ingest.documents.paragraphs import page_passages
-    from vidcite.ingest.documents.pdf import Pdf
-    from vidcite.ingest.documents.scans import jpeg, read_scan
+        yield 1, list(text_passages(formats.read_text(file))), set()
+    elif format == formats.PDF:
+        from vidcite.ingest.documents.pdf_pages import read_pages
 
-    with Pdf(file) as pdf:
-        last = min(last, pdf.page_count)
-        pages = []
-        for number in range(max(1, first - NEIGHBOURS), min(pdf.page_count, last + NEIGHBOURS) + 1):
-            if not first <= number <= last:
-                pages.append(pdf.text_of(number))
-                continue
-            page, thumbnail, scan = pdf.read(number)
-            blobs.put(ref.page_thumbnail_key(number), jpeg(thumbnail))
-            pages.append(read_scan(page, scan, reader) if scan else page)
-            progress("Reading pages", (number - first + 1) / (last - first + 1))
-    return [passage for passage in page_passages(without_margins(pages)) if first <= passage.page <= last]
+        yield from read_pages(file, numbers, reader, keep_thumbnail)
+    else:
+        with refusing_damage():
+            document = formats.open_document(file, format, MarkupBudget())
+            contents = [document.page(number) for number in numbers]
+        yield from ((n, list(each.passages(n)), each.unread) for n, each in zip(numbers, contents, strict=True))
 
 
-def _is_pdf(file: BinaryIO, name: str) -> bool:
-    """Readers allow a little rubbish before the signature. Notes about PDF may mention it there too."""
-    file.seek(0)
-    head = file.read(1024)
-    named_pdf = name.lower().endswith(".pdf")
-    if head.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"%PDF-") or (b"%PDF-" in head and (named_pdf or b" obj" in head)):
-        return True
-    if named_pdf:
-        raise InvalidInputError("The file is named like a PDF but isn't one. Download or export it again.")
-    return False
+def _in_archive(passage: Passage, member: ZippedDocument, offset: int) -> Passage:
+    label = f"{preview(member.name.rpartition('/')[2], 80)}, {page_place(passage.page_label)}"
+    return replace(passage, page=offset + passage.page, page_label=label)
 
 
-def _read_text(file: BinaryIO) -> str:
-    _check_size(file, MAX_TEXT_BYTES)
-    text = decode(file.read())
-    if not text.strip():
-        raise InvalidInputError("The file is empty. Check that it was saved or downloaded in full.")
-    if "\x00" in text:
-        raise InvalidInputError(
-            "The file is not PDF, Word, PowerPoint, Markdown or plain text. Export it as one of those."
-        )
-    return text
+def _places(member: ZippedDocument, number: int) -> list[str]:
+    unit = {formats.PDF: "page", formats.POWERPOINT: "slide", formats.EPUB: "section"}.get(member.media_type)
+    return [member.name] if member.name else [f"{unit} {number}"] if unit else []
 
 
-def _check_size(file: BinaryIO, limit: int) -> None:
-    if file.seek(0, os.SEEK_END) > limit:
-        raise LimitExceededError(f"The document is larger than {limit >> 20} MiB. Split it and add the parts.")
-    file.seek(0)
+def _listed(places: Sequence[str]) -> str:
+    places = list(dict.fromkeys(places))
+    more = len(places) - _PLACES_NAMED
+    return ", ".join(places[:_PLACES_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+def _natural(name: str) -> str:
+    """Week 2 comes before week 10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), name.casefold())

@@ -56,7 +56,10 @@ def without_margins(pages: Sequence[Page]) -> list[Page]:
         # Many programs label the pages 1, 2, 3 whatever is printed on them.
         label = page.label if page.label != str(page.number) else None
         label = label or (number.text if number else _between(printed, at))
-        cleared.append(replace(page, label=label, lines=[line for line in page.lines if line not in running_heads]))
+        stamps = {line.text for line in pages[at - 1].asides} if at else set()  # A stamp is kept where it first stands.
+        lines = [line for line in page.lines if line not in running_heads]
+        asides = [line for line in page.asides if line.text not in stamps]
+        cleared.append(replace(page, label=label, lines=lines, asides=asides))
     return cleared
 
 

@@ -6,16 +6,19 @@ A page's text, in which offsets count, is its paragraphs in reading order with a
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from statistics import median_low
 
 from vidcite.domain.evidence import Passage
-from vidcite.ingest.documents.passages import sentence_spans, starts_afresh
-from vidcite.ingest.documents.reading_order import Line, Page, reading_order, usual_size
+from vidcite.ingest.documents.passages import block_passages, starts_afresh, without_note_mark
+from vidcite.ingest.documents.printed_tables import with_tables
+from vidcite.ingest.documents.reading_order import Line, Page, left_to_right, reading_order, usual_size
 from vidcite.text.segmentation import has_stop, join_lines
 
-_BULLET = re.compile(r"[•◦▪■●○‣·\ue000-\uf8ff] ?|[-–*] (?=[A-Z])")
+_BULLET = re.compile(r"[•◦▪■●○‣·□\ufffd\ue000-\uf8ff] ?|[-–*] (?=[A-Z])")
 _NUMBERED = re.compile(r"(?:\d{1,3}[.)]|\[\d{1,3}\]|\([a-z0-9]{1,3}\)) (?=[A-Z])")
+_NOTE = re.compile(r"[⁰¹²³⁴-⁹]+ ?[^\W\d][a-z]")  # Not an isotope, such as ¹⁴C, that a line happens to open with.
 _SECTION = re.compile(r"(?:\d{1,2}|[A-Z])((?:\.\d{1,2}){1,4})\.? ")
 _BROKEN_WORD = re.compile(r"((?:\w{1,40}-){0,4}[^\W\d_]{1,40})[-‐\xad]\Z")
 _FIRST_WORD = re.compile(r"[^\W\d_]+")
@@ -29,21 +32,22 @@ _MAX_HEADING_CHARS = 160
 def page_passages(pages: Sequence[Page]) -> Iterator[Passage]:
     body_size = usual_size(line for page in pages for line in page.lines)
     compounds = {word.lower() for page in pages for line in page.lines for word in _COMPOUND.findall(line.text)}
-    ordered = [reading_order(page.lines) for page in pages]
+    joined = partial(_unbroken, compounds=compounds)
+    ordered = [reading_order(lines) for lines in with_tables(map(left_to_right, pages), joined)]
     for page, lines, following in zip(pages, ordered, [*ordered[1:], []], strict=True):
         if lines and following and _BROKEN_WORD.search(lines[-1].text) and following[0].text[0].islower():
             # A word that runs over to the next page belongs to the page that it starts on.
             rest = following[0].text.split()[0]
-            lines = [*lines[:-1], replace(lines[-1], text=_unbroken([lines[-1].text, rest], compounds))]
+            lines = [*lines[:-1], replace(lines[-1], text=joined([lines[-1].text, rest]))]
         label, offset = page.label or str(page.number), 0
-        for paragraph in (*_paragraphs(lines), *([aside] for aside in page.asides)):
-            if not (text := _unbroken([line.text for line in paragraph], compounds)):
+        for paragraph in (*_paragraphs(lines), *_blocks(page.asides)):
+            if not (text := joined([line.text for line in paragraph])):
                 continue
-            level = _heading_level(paragraph[0], text, body_size) if paragraph[0] not in page.asides else None
-            bullet = _BULLET.match(text)
-            spans = [(0, len(text))] if level else sentence_spans(text, bullet.end() if bullet else 0, len(text))
-            for start, end in spans:
-                yield Passage(text[start:end], page.number, label, offset + start, offset + end, level)
+            is_row = paragraph[0].is_row
+            level = None if is_row or paragraph[0] in page.asides else _heading_level(paragraph[0], text, body_size)
+            start = bullet.end() if (bullet := _BULLET.match(text)) else 0
+            for each in block_passages(text, start, len(text), level, page.number, label, is_row=is_row):
+                yield replace(each, start_index=offset + each.start_index, end_index=offset + each.end_index)
             offset += len(text) + 2
 
 
@@ -55,7 +59,7 @@ def _paragraphs(lines: Sequence[Line]) -> list[list[Line]]:
         size = round(block[0].size, 1)
         earlier = latest.get(size)
         resumes = earlier and earlier is not paragraphs[-1] and len(earlier) > 1 and block[0].text[0].islower()
-        if earlier and resumes and not has_stop(earlier[-1].text):
+        if earlier and resumes and not block[0].is_row and not has_stop(without_note_mark(earlier[-1].text)):
             earlier += block
         else:
             paragraphs.append(block)
@@ -64,7 +68,9 @@ def _paragraphs(lines: Sequence[Line]) -> list[list[Line]]:
 
 
 def _blocks(lines: Sequence[Line]) -> Iterator[list[Line]]:
-    steps = [(b.middle - a.middle) / a.size for a, b in pairwise(lines) if b.middle > a.middle]
+    steps = [
+        (b.middle - a.middle) / a.size for a, b in pairwise(lines) if b.middle > a.middle and not (a.is_row or b.is_row)
+    ]
     # Double spacing is the widest that a paragraph's lines are set in.
     leading = min(median_low(steps), 2.4) if steps else 0
     paragraph: list[Line] = []
@@ -82,7 +88,9 @@ def _opens_paragraph(paragraph: Sequence[Line], line: Line, leading: float) -> b
     step = (line.middle - before.middle) / before.size
     if step < 0 and round(line.size, 1) != round(before.size, 1):  # Another column, and another kind of text.
         return True
-    if _LEADER.search(before.text):  # An entry in a table of contents.
+    if before.is_row or line.is_row or _LEADER.search(before.text):  # Dots lead to a number in a table of contents.
+        return True
+    if _NOTE.match(line.text):
         return True
     if _BULLET.match(line.text) or max(line.size, before.size) > _OTHER_SIZE * min(line.size, before.size):
         return True

@@ -9,15 +9,19 @@ from vidcite.text.segmentation import WORD, sentence_ends
 
 _MAX_CHARS = 600  # About a hundred words. Anything longer is a table, a listing or prose without stops.
 _MAX_HEADING_CHARS = 300
+_MAX_ROW_CHARS = 1000  # About what the embedder reads.
+_NOTE_MARK = re.compile(r"(?<=[^\w\s])[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹,⁻]*\Z")
 _UNFINISHED = re.compile(
     r"(?:[,(&/-]|\b(?:the|an?|of|to|in|on|at|by|for|from|with|and|or|as|is|are|was|that|than))\Z", re.IGNORECASE
 )
 
 
 def block_passages(
-    text: str, start: int, end: int, heading_level: int | None = None, page: int = 1, label: str = "1"
+    text: str, start: int, end: int, heading_level: int | None, page: int, label: str, *, is_row: bool = False
 ) -> list[Passage]:
-    """A heading whole, or a paragraph's sentences."""
+    """A heading or a table's row whole, or a paragraph's sentences."""
+    if is_row and end - start <= _MAX_ROW_CHARS and any(map(str.isalnum, text[start:end])):
+        return [Passage(text[start:end], page, label, start, end)]
     if heading_level and 0 < end - start <= _MAX_HEADING_CHARS:
         return [Passage(text[start:end], page, label, start, end, heading_level)]
     return [Passage(text[slice(*span)], page, label, *span) for span in sentence_spans(text, start, end)]
@@ -26,7 +30,7 @@ def block_passages(
 def sentence_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """The sentences of `text[start:end]` that hold a letter or a digit."""
     words = list(WORD.finditer(text, start, end))
-    cuts = dict.fromkeys([0, *sentence_ends([word[0] for word in words]), len(words)])
+    cuts = dict.fromkeys([0, *sentence_ends([without_note_mark(word[0]) for word in words]), len(words)])
     for first, stop in pairwise(cuts):
         while first < stop:
             cut = _cut(text, words, first, stop)
@@ -34,6 +38,11 @@ def sentence_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]
             if any(map(str.isalnum, text[slice(*span)])):
                 yield span
             first = cut
+
+
+def without_note_mark(text: str) -> str:
+    """A footnote's mark after a stop hides the stop."""
+    return text if text.isascii() else _NOTE_MARK.sub("", text)
 
 
 def starts_afresh(before: str, line: str) -> bool:

@@ -1,9 +1,12 @@
 """An open PDF. Every call into pdfium goes through here, one at a time, since it is not thread-safe."""
 
+import ctypes
 import io
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import cache, partial
 from itertools import islice
 from typing import Any, BinaryIO, Self
 
@@ -14,15 +17,21 @@ from PIL import Image
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.evidence import Chapter
 from vidcite.domain.limits import MAX_NAME_CHARS, MAX_PAGES
+from vidcite.ingest.documents.blocks import Unread
 from vidcite.ingest.documents.character_boxes import CharacterBox, text_layer_boxes
+from vidcite.ingest.documents.glyphs import annotations, on_page
 from vidcite.ingest.documents.reading_order import Page
+from vidcite.ingest.documents.runs import UNKNOWN
+from vidcite.ingest.documents.scans import is_print
 from vidcite.ingest.documents.text_layer import read_text_layer
 
 MAX_IMAGE_PIXELS = 150_000_000  # A4 at 1,200 dots an inch.
 
 _THUMBNAIL_SIDE = 400
 _SCAN_SIDE = 2400  # About 200 dots an inch on A4, where 8-point print is still 22 pixels high.
-_STAMP_CHARS = 200  # A scan's text layer may hold this much and still be only a stamp or a page number.
+_STAMP_CHARS = 1500  # A library's copyright notice may be this long.
+_SCANNED, _ORNAMENT = 0.4, 0.03  # The shares of a page that a scan covers at least, and a logo at most.
+_REMARKS = (pdfium.FPDF_ANNOT_TEXT, pdfium.FPDF_ANNOT_FREETEXT, pdfium.FPDF_ANNOT_WIDGET)
 _MAX_BOOKMARKS = 10_000
 _LOCK = threading.RLock()
 
@@ -65,14 +74,19 @@ class Pdf:
             return self._text(page, number)
 
     def read(self, number: int) -> tuple[Page, Image.Image, Image.Image | None]:
-        """The page's text layer, its thumbnail and, if its words are not in that layer, a picture to read."""
+        """The page's text layer, its thumbnail and, if it has words that are not in that layer, a picture of those."""
         with self._page(number) as page:
-            text = self._text(page, number)
-            pictured = _pictured_share(page, number)
-            thumbnail = _render(page, _THUMBNAIL_SIDE)
-            is_blank = all(darkest > 240 for darkest, _ in thumbnail.getextrema())  # type: ignore[misc]
-            is_scan = not is_blank and _lacks_text(text, pictured)
-            return text, thumbnail, _render(page, _SCAN_SIDE) if is_scan else None
+            text, pictured = self._text(page, number), _pictured_share(page, number)
+            thumbnail, unread = _render(page, _THUMBNAIL_SIDE), set(text.unread)
+            if any(pdfium.FPDFAnnot_GetSubtype(each) in _REMARKS for each in annotations(page)):
+                unread.add(Unread.COMMENTS)
+            if _is_garbled(text):
+                scan = None if _is_white(thumbnail) else _render(page, _SCAN_SIDE)
+                return replace(text, lines=(), unread=frozenset(unread)), thumbnail, scan
+            scan = _scan_under_text(page, text, pictured)
+            if scan is None and pictured > _ORNAMENT and not _has_ocr_layer(page):
+                unread.add(Unread.PICTURES)
+            return replace(text, unread=frozenset(unread)), thumbnail, scan
 
     def picture(self, number: int, side: int) -> Image.Image:
         with self._page(number) as page:
@@ -81,11 +95,18 @@ class Pdf:
     def character_boxes(self, number: int) -> list[CharacterBox] | None:
         """None for a page whose words are not in its text layer."""
         with self._page(number) as page:
-            is_scan = _lacks_text(self._text(page, number), _pictured_share(page, number))
-            return None if is_scan else list(text_layer_boxes(page))
+            text, boxes = self._text(page, number), list(text_layer_boxes(page))
+            return None if _is_garbled(text) or _scan_under_text(page, text, _pictured_share(page, number)) else boxes
 
     def _text(self, page: Any, number: int) -> Page:
-        return read_text_layer(page, number, self._label(number))
+        picture = cache(partial(_render, page, _SCAN_SIDE // 2))
+
+        def is_blank(*point: float) -> bool:
+            x, y = ctypes.c_int(), ctypes.c_int()
+            pdfium.FPDF_PageToDevice(page.raw, 0, 0, *picture().size, 0, *point, x, y)
+            return _is_white(picture().crop((x.value, y.value, x.value + 1, y.value + 1)))
+
+        return read_text_layer(page, number, self._label(number), is_blank)
 
     def _label(self, number: int) -> str | None:
         return self._document.get_page_label(number - 1).strip()[:40] or None
@@ -139,16 +160,33 @@ def _pictured_share(page: Any, number: int) -> float:
                 f"Page {number} holds a picture of {width:,} by {height:,} pixels, and the limit is "
                 f"{MAX_IMAGE_PIXELS // 10**6} million in all. Export the PDF at a lower resolution."
             )
-        left, bottom, right, top = picture.get_bounds()
-        area += (right - left) * (top - bottom)
+        left, top, right, bottom = on_page(picture, picture.get_bounds())
+        area += (right - left) * (bottom - top)
     return float(area / max(1, page.get_width() * page.get_height()))
 
 
-def _lacks_text(page: Page, pictured: float) -> bool:
+def _is_garbled(page: Page) -> bool:
+    """Or empty. A font without a map to Unicode gives private-use characters, which are not printable."""
     text = "".join(line.text for line in page.lines)
-    # A font without a map to Unicode gives private-use characters, which are neither printable nor letters.
-    is_garbled = 2 * sum(map(str.isprintable, text)) <= len(text)
-    return is_garbled or (len(text) < _STAMP_CHARS and pictured > 0.4)
+    return 2 * (sum(map(str.isprintable, text)) - text.count(UNKNOWN)) <= len(text)
+
+
+def _scan_under_text(page: Any, text: Page, pictured: float) -> Image.Image | None:
+    """The page without its typed text, if that may be only a stamp on a scan. The page is left without it."""
+    if pictured < _SCANNED or sum(len(line.text) for line in text.lines) > _STAMP_CHARS or _has_ocr_layer(page):
+        return None
+    for typed in page.get_objects(filter=[pdfium.FPDF_PAGEOBJ_TEXT]):
+        pdfium.FPDFPageObj_SetIsActive(typed.raw, False)
+    return _render(page, _SCAN_SIDE) if is_print(_render(page, 2 * _THUMBNAIL_SIDE)) else None
+
+
+def _has_ocr_layer(page: Any) -> bool:
+    modes = (pdfium.FPDFTextObj_GetTextRenderMode(each.raw) for each in page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT]))
+    return pdfium.FPDF_TEXTRENDERMODE_INVISIBLE in modes
+
+
+def _is_white(picture: Image.Image) -> bool:
+    return not any(picture.convert("L").histogram()[:240])
 
 
 def _render(page: Any, side: int) -> Image.Image:

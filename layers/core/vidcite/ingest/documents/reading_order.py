@@ -8,7 +8,12 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from statistics import median
 
-_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff]")
+from vidcite.ingest.documents.blocks import Unread
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom."""
+
+RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _MAX_NESTING = 4  # Columns within columns.
 _GUTTERS_TRIED = 8
 _PROSE_CHARS = 18  # A newspaper's column holds about 30 characters, and a table's cell seldom half that.
@@ -25,6 +30,8 @@ class Line:
     bottom: float
     size: float
     bold: bool = False
+    is_row: bool = False
+    """It stands for a whole row of a table."""
 
     @property
     def middle(self) -> float:
@@ -43,10 +50,13 @@ class Page:
     bottom: float
     lines: Sequence[Line]
     asides: Sequence[Line] = ()
-    """Lines that run across the rest, such as a stamp in the margin or a chart's axis."""
+    """Lines apart from the rest, such as a stamp on a scan or a chart's axis."""
+    rules: Sequence[Box] = ()
+    """The level lines that are drawn on it, from the top down."""
+    unread: frozenset[Unread] = frozenset()
 
 
-def upright(points: Iterable[tuple[float, float]], angle: float) -> tuple[float, float, float, float]:
+def upright(points: Iterable[tuple[float, float]], angle: float) -> Box:
     """The left, top, right and bottom of the points, once text that runs at this clockwise angle is level."""
     cos, sin = math.cos(angle), math.sin(angle)
     xs, ys = zip(*((x * cos + y * sin, y * cos - x * sin) for x, y in points), strict=True)
@@ -72,11 +82,17 @@ def rows(lines: Iterable[Line]) -> list[list[Line]]:
     return [sorted(row, key=lambda line: line.left) for row in found]
 
 
+def left_to_right(page: Page) -> Page:
+    """Mirrors a page that is read from the right."""
+    text = "".join(line.text for line in page.lines)
+    if 2 * len(RIGHT_TO_LEFT.findall(text)) <= len(text):
+        return page
+    lines = [replace(line, left=-line.right, right=-line.left) for line in page.lines]
+    return replace(page, lines=lines, rules=[(-right, top, -left, bottom) for left, top, right, bottom in page.rules])
+
+
 def reading_order(lines: Sequence[Line]) -> list[Line]:
     """One line for each row of each column. Takes the lines in the order in which they were drawn."""
-    text = "".join(line.text for line in lines)
-    if 2 * len(_RIGHT_TO_LEFT.findall(text)) > len(text):
-        lines = [replace(line, left=-line.right, right=-line.left) for line in lines]
     return list(_in_order(lines, _MAX_NESTING))
 
 
@@ -109,7 +125,7 @@ def _split_at(lines: Sequence[Line], edge: float) -> tuple[int, list[list[Line]]
         section = sorted((line for row in band for line in row), key=lambda line: drawn[id(line)])
         left, right = [line for line in section if not is_right(line)], list(filter(is_right, section))
         drawn_apart = sum(is_right(a) != is_right(b) for a, b in pairwise(section)) == 1
-        if not crossed and min(len(left), len(right)) > 1 and (drawn_apart or (_is_prose(left) and _is_prose(right))):
+        if not crossed and min(len(left), len(right)) > 1 and (drawn_apart or (is_prose(left) and is_prose(right))):
             score += min(sum(len(line.text) for line in side) for side in (left, right))
             blocks += [left, right, below]
         else:
@@ -122,7 +138,7 @@ def _last_stands_apart(band: Sequence[list[Line]]) -> bool:
     return len(band) > 2 and len(band[-1]) == 1 and band[-1][0].middle - band[-2][0].middle > 1.6 * band[-1][0].size
 
 
-def _is_prose(lines: Sequence[Line]) -> bool:
+def is_prose(lines: Sequence[Line]) -> bool:
     return median(max(len(line.text) for line in row) for row in rows(lines)) >= _PROSE_CHARS
 
 

@@ -9,7 +9,8 @@ from statistics import median
 
 from PIL import Image, ImageDraw, ImageFilter, ImageOps, ImageStat
 
-from vidcite.ingest.documents.reading_order import Line, Page, upright
+from vidcite.ingest.documents.blocks import Unread
+from vidcite.ingest.documents.reading_order import Line, Page, rows, upright
 from vidcite.ports import PictureReader, TextLine
 
 _SURVEY_SIDE = 700  # Pixels at which lines of print are still apart, and turning the page is cheap.
@@ -26,7 +27,7 @@ def jpeg(picture: Image.Image) -> bytes:
 
 
 def read_scan(page: Page, scan: Image.Image, reader: PictureReader) -> Page:
-    """The page with the lines that were read from its picture, or as it was if there are none."""
+    """Joins what is read from the picture with the page's typed text. The lesser of the two is set aside."""
     picture = scan.convert("L")
     if turn := _skew(_edges(picture)):
         paper = round(ImageStat.Stat(picture).median[0])
@@ -37,8 +38,28 @@ def read_scan(page: Page, scan: Image.Image, reader: PictureReader) -> Page:
         flipped = reader.read(jpeg(picture.rotate(180)), page=True)
         if _letters(flipped) > 1.2 * _letters(found):  # A reader that copes either way gives about as many.
             found = flipped
-    found = [line for line in found if line.text.strip()]
-    return _laid_out(page, found, *picture.size) if found else page
+    if any(not line.text.strip() for line in found):
+        page = replace(page, unread=page.unread | {Unread.PRINT})
+    elif _share_read(picture, found) < _WELL_READ:
+        page = replace(page, unread=page.unread | {Unread.PRINT if is_print(picture) else Unread.PICTURES})
+    found, typed = [line for line in found if line.text.strip()], [*page.lines, *page.asides]
+    typed_words = {word for line in typed for word in line.text.split()}
+    words = [word for line in found for word in line.text.split()]
+    if 2 * sum(word in typed_words for word in words) >= len(words):  # None, or its text layer lies under the picture.
+        return page
+    scanned = _laid_out(page, found, *picture.size)
+    if len(found) >= len(page.lines):
+        return replace(scanned, asides=typed)
+    return replace(page, asides=[*page.asides, *scanned.lines])
+
+
+def is_print(picture: Image.Image) -> bool:
+    """Whether it is mostly paper of one shade, with sharp marks on it."""
+    grey = picture.convert("L")
+    paper, shades = round(ImageStat.Stat(grey).median[0]), grey.histogram()
+    return (
+        sum(shades[max(0, paper - 40) : paper + 40]) > 0.6 * sum(shades) and ImageStat.Stat(_edges(grey)).mean[0] > 0.1
+    )
 
 
 def _edges(picture: Image.Image) -> Image.Image:
@@ -67,7 +88,7 @@ def _skew(edges: Image.Image) -> float:
 def _share_read(picture: Image.Image, found: Sequence[TextLine]) -> float:
     edges = _edges(picture)
     everything = ImageStat.Stat(edges).sum[0]
-    for line in found:
+    for line in (line for line in found if line.text.strip()):
         ImageDraw.Draw(edges).polygon([(x * edges.width, y * edges.height) for x, y in line.corners], fill=0)
     return 1 - ImageStat.Stat(edges).sum[0] / (everything or 1)
 
@@ -88,4 +109,6 @@ def _laid_out(page: Page, found: Sequence[TextLine], width: int, height: int) ->
         size = bottom - top if bottom - top > _SAME_SIZE * usual else usual
         lines.append(Line(line.text.strip(), left, top, right, bottom, 0.85 * size))
     _, top, _, bottom = upright([(0, 0), (width * scale, height * scale)], angle)
-    return replace(page, top=top, bottom=bottom, lines=sorted(lines, key=lambda line: line.middle), asides=())
+    return replace(
+        page, top=top, bottom=bottom, lines=[line for row in rows(lines) for line in row], asides=(), rules=()
+    )

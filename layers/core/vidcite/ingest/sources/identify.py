@@ -1,6 +1,7 @@
 """What a file is, told from its content. Its name only decides what to try first, and which refusal to give."""
 
 import os
+import re
 from collections.abc import Callable
 from typing import BinaryIO
 
@@ -10,9 +11,10 @@ from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.evidence import Captions, DocumentInfo, MediaInfo
 from vidcite.domain.limits import MAX_CAPTION_BYTES, MAX_FILE_BYTES
 from vidcite.domain.sources import SourceKind
-from vidcite.ingest.documents import office
+from vidcite.ingest.documents import formats
 from vidcite.ingest.sources import names
 
+_PODCAST_TRANSCRIPT = re.compile(rb"</cite>\s*<time>")
 _TIMES_UNREAD = (
     "It is full of times, but can't be read as a transcript, so it is cited as a document. "
     "If it is one, export it as WebVTT or SRT."
@@ -37,15 +39,17 @@ def identify(file: BinaryIO, name: str) -> Identity:
     check_size(file.seek(0, os.SEEK_END))
     file.seek(0)
     extension = names.extension(name)
-    if kind := office.kind_of(file):
-        may_be_transcript = kind == office.WORD and file.seek(0, os.SEEK_END) <= MAX_CAPTION_BYTES
-        return _text(file, "") if may_be_transcript else _document(file, "")
-    if extension in (".docx", ".pptx"):
-        raise InvalidInputError("The file is named like Word's or PowerPoint's but isn't. Download or save it again.")
-    file.seek(0)
+    format = formats.format_of(file, name)
+    if format == formats.WORD and file.seek(0, os.SEEK_END) <= MAX_CAPTION_BYTES:
+        return _text(file, "")
     readers: tuple[Callable[[BinaryIO, str], Identity], ...]
-    if file.read(1024).lstrip().startswith(b"%PDF-") or extension == ".pdf":
-        readers = (_document,)
+    if format not in (formats.TEXT, formats.HTML):
+        return _document(file, name)
+    if format == formats.HTML and extension in ("", *formats.WEB_PAGE_EXTENSIONS):
+        file.seek(0)
+        if not _PODCAST_TRANSCRIPT.search(file.read(2000)):
+            return _document(file, name)
+        readers = (_text, _document)
     elif extension in names.SOURCES - names.RECORDINGS:
         readers = (_text, _recording)
     else:
@@ -61,9 +65,7 @@ def identify(file: BinaryIO, name: str) -> Identity:
                 break
     if extension in names.SOURCES or isinstance(refusals[0], LimitExceededError):
         raise refusals[0]
-    raise InvalidInputError(
-        "This is not a recording, a transcript, PDF, Word, PowerPoint, Markdown or text. Convert it to one of those."
-    )
+    raise InvalidInputError("This is not a recording, a transcript or a document of a known kind. Convert it to one.")
 
 
 def read_caption_file(file: BinaryIO) -> Captions:

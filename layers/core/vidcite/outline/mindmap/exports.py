@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from vidcite.conversations.exports import markdown_line, markdown_link
-from vidcite.domain.citations import Citation, DocumentCitation, app_link
+from vidcite.domain.citations import Citation, app_link
 from vidcite.domain.controls import one_line
 from vidcite.domain.formats import MapTextFormat
 from vidcite.domain.mindmap import MindmapNode, levels, place_of
@@ -15,8 +15,7 @@ _MERMAID_SYNTAX = re.compile(r"[^\w ,.?!'/=+-]|_|^[+-]")
 
 def node_link(library: str, citation: Citation, base_url: str) -> str:
     """Opens the very place, which an episode's web page can't. In a document, that includes where on the page."""
-    link = citation.source_urls.get("youtube") or app_link(base_url, library, citation)
-    return f"{link}&at={citation.start_index}" if isinstance(citation, DocumentCitation) else link
+    return citation.source_urls.get("youtube") or app_link(base_url, library, citation)
 
 
 def export_map(root: MindmapNode, format: MapTextFormat, library: str, base_url: str) -> str:

@@ -33,7 +33,7 @@ export function adding() {
     "span",
     {},
     h("strong", {}, "Drop files or browse"),
-    "Video, audio, captions, PDF, Word, slides, text",
+    "Video, audio, captions, PDF, Word, slides, web pages, EPUB, text, ZIP",
   );
   return h("div", { class: "adding" }, h("label", { class: "dropzone" }, picker, icon("upload"), words), linkForm());
 }

@@ -1,12 +1,49 @@
 // What both views of a page follow: which passages are cited, and which must be in sight.
 
-import { anchor, spotlight } from "./state.js";
+import { fromAddress } from "../shell/address.js";
+import { anchor, current, spotlight } from "./state.js";
+
+const QUOTED = 0.7; // The share of a passage's words that a quote must have for it to be marked beside another.
+
+/** The passage that the link which opened the app points at. */
+const linked = { source: fromAddress("source"), page: Number(fromAddress("page")), at: fromAddress("at") };
 
 /** @param {Page} page */
 export function citedPassages({ number, passages }) {
   const span = spotlight.value?.citation;
+  if (!span && linked.at && linked.source === current.value?.id && linked.page === number) {
+    return passages.filter((each) => each.end_index > Number(linked.at)).slice(0, 1);
+  }
   if (!span || !("page" in span) || span.page !== number) return [];
-  return passages.filter((each) => each.start_index < span.end_index && each.end_index > span.start_index);
+  const found = passages.filter((each) => each.start_index < span.end_index && each.end_index > span.start_index);
+  const fits = found[0]?.start_index === span.start_index && found.at(-1)?.end_index === span.end_index;
+  return fits ? found : (quoted(passages, span.quote, span.start_index) ?? found);
+}
+
+/**
+ * Offsets move when a later release reads a document again, so an older citation is found by its words.
+ * @param {Passage[]} passages
+ * @param {string} quote
+ * @param {number} offset Of equal passages, the nearest to it is taken.
+ */
+function quoted(passages, quote, offset) {
+  /** @param {string} text */
+  const wordsOf = (text) => new Set(text.normalize("NFKC").match(/\p{Ideographic}|[\p{L}\p{M}\p{N}]+/gu));
+  const wanted = wordsOf(quote);
+  const scored = passages.map((passage, at) => {
+    const words = [...wordsOf(passage.text)];
+    const shared = words.filter((word) => wanted.has(word)).length;
+    const distance = Math.abs(passage.start_index - offset);
+    return { at, distance, likeness: shared / (words.length + wanted.size), isQuoted: shared >= QUOTED * words.length };
+  });
+  const [best] = scored
+    .filter((each) => each.likeness)
+    .sort((a, b) => b.likeness - a.likeness || a.distance - b.distance);
+  if (!best) return undefined;
+  let [first, last] = [best.at, best.at];
+  while (scored[first - 1]?.isQuoted) first -= 1;
+  while (scored[last + 1]?.isQuoted) last += 1;
+  return passages.slice(first, last + 1);
 }
 
 /**
