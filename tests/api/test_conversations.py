@@ -95,7 +95,7 @@ def test_a_citation_says_when_its_source_was_replaced_or_removed(own_library, ho
     Library().remove("pendulum")
     citation = messages(own_library, reply)[1]["citations"][0]
     assert (citation["source_state"], citation["source_urls"]) == ("removed", {})
-    assert "(since removed)" in own_library.get(f"{path(reply)}/export").text
+    assert "(its words were erased)" in own_library.get(f"{path(reply)}/export").text
 
 
 def test_conversations_and_messages_page(client):

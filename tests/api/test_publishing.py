@@ -7,6 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tests.support.captions import BEES, BREAD, write_vtt
+from tests.support.claude import Block, Reply
 from tests.support.server import serving
 from tests.support.sse import read
 from vidcite import Library
@@ -48,6 +49,20 @@ def test_only_a_tag_that_a_person_set_publishes(client):
     assert client.post("chat", json=chosen, headers=headers).status_code == 404
     Library().update("bread", tags=["Physics"])
     assert reaches_bread(client, headers)
+
+
+def test_a_models_tools_reach_no_more_than_the_key(claude, client):
+    calls = [("search", {"query": "yeast", "tags": ["Physics"]}), ("mentions", {"term": "yeast"}), ("list_sources", {})]
+    claude.script(Reply([], "tool_use", calls=calls), Reply([Block("I found nothing.")]))
+    cited(client, widget_key("--tag", "Physics")[0], QUEEN)
+    sent = json.dumps(claude.requests)
+    assert ("tool_result" in sent, "thousand eggs" in sent, "makes gas" in sent) == (True, True, False)
+
+
+def test_a_refusals_export_has_no_link_that_expires(client):
+    chat = Library().chat("How many eggs does a queen ant lay in Peru in winter?")
+    exported = client.get(f"conversations/{chat.conversation_id}/export?format=json")
+    assert (bool(exported.json()["messages"][1]["nearest"]), "signature=" in exported.text) == (True, False)
 
 
 def test_a_key_says_that_it_reaches_everything_or_nothing(client):

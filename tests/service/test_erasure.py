@@ -8,10 +8,10 @@ from vidcite import Library
 from vidcite.bootstrap import open_core
 from vidcite.conversations.erasure import ERASED
 from vidcite.domain.access import LOCAL_USER, Caller, Role
-from vidcite.domain.answers import Claim, Highlight
+from vidcite.domain.answers import Claim, Highlight, Step
 from vidcite.domain.conversations import time_ordered_id
 
-SECRETS = "4471", "Quillfeather", "Burglary"
+SECRETS = " 4471", "Quillfeather", "Burglary"  # Without the space, an id may have those digits.
 CODE, BEES = "What is the code of the side door?", "How many eggs does a queen bee lay?"
 
 
@@ -65,7 +65,11 @@ def test_of_a_models_answer_only_what_rests_on_other_sources_stays(library, home
     stored = conversations.messages(Caller("default", Role.ADMIN, LOCAL_USER), chat)
     mixed = written(door, ("It is 4471.", door.citations[:1]), ("Queens lay a lot.", bees.citations[:1]))
     start = mixed.content.index("a lot")
-    stored.add(mixed.model_copy(update={"highlights": [Highlight(start_index=start, end_index=start + 5)]}))
+    steps, highlights = (
+        [Step(tool="search", text="Searched for 4471")],
+        [Highlight(start_index=start, end_index=start + 5)],
+    )
+    stored.add(mixed.model_copy(update={"highlights": highlights, "steps": steps}))
     stored.add(written(bees, ("Queens lay a lot.", bees.citations[:1]), ("As I said, it is 4471.", [])))
     library.remove("door")
     *_, mixed, repeated = library.messages(chat)

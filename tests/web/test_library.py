@@ -100,8 +100,8 @@ def test_a_source_is_renamed_and_removed_and_its_citation_says_so(visit, serve):
 
     app.pick("Options for Lesson 4", "Remove")
     app.button("Remove").click()
-    expect(app.cards.first).to_contain_text("This source has been removed.")
-    expect(app.cards.first).to_contain_text("gravity of the Moon")
+    expect(app.cards.first).to_contain_text("This source has been removed. Its words were erased")
+    expect(app.cards.first).not_to_contain_text("gravity of the Moon")
     expect(app.media).to_have_count(0)
     assert "source" not in app.address
 

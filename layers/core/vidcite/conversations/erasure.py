@@ -8,6 +8,7 @@ from itertools import groupby
 from uuid import UUID
 
 from vidcite.conversations.analytics import Analytics
+from vidcite.conversations.messages import messages_partition
 from vidcite.domain.answers import EXTRACTIVE, Claim, Highlight
 from vidcite.domain.citations import REMOVED_TITLE, Citation, DocumentCitation
 from vidcite.domain.conversations import Message, time_of
@@ -47,10 +48,6 @@ class QuoteEraser:
                         change_record(self.catalog, messages_partition(library), record.key, Message, edit)
 
 
-def messages_partition(library: str) -> str:
-    return f"{library}/messages"
-
-
 def _tombstones(library: str) -> str:
     return f"{library}/erased"
 
@@ -71,6 +68,7 @@ def _without(source_id: UUID, message: Message) -> Message:
         update={
             "citations": [_emptied(each) if each.source_id == source_id else each for each in message.citations],
             "nearest": [each for each in message.nearest if each.source_id != source_id],
+            "steps": [],  # What a model searched for may be words that it had just read.
             "metadata": metadata.model_copy(update={"retrieved_docs_top3": retrieved}),
         }
     )

@@ -71,7 +71,8 @@ def _json(library: str, message: Message, base_url: str) -> dict[str, Any]:
         for number, citation in enumerate(message.citations, 1)
     ]
     warnings = list(warnings_of(message.content, message.claims))
-    return {**message.model_dump(mode="json", exclude={"citations"}), "citations": citations, "warnings": warnings}
+    rest = message.model_dump(mode="json", exclude={"citations": True, "nearest": {"__all__": {"source_urls"}}})
+    return {**rest, "citations": citations, "warnings": warnings}
 
 
 def _blocks(library: str, message: Message, base_url: str) -> Iterator[str]:

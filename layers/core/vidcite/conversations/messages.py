@@ -34,6 +34,11 @@ _CUT_OFF = MessageMetadata(
 )
 
 
+def messages_partition(library: str) -> str:
+    """Keyed by conversation and message."""
+    return f"{library}/messages"
+
+
 def answer_id(question_id: UUID) -> UUID:
     """The very next id, so that an answer stays with its question when two are asked at once."""
     return UUID(int=question_id.int + 1)
@@ -44,7 +49,7 @@ class Messages:
 
     def __init__(self, catalog: Catalog, library: str, conversation_id: UUID) -> None:
         self._catalog = catalog
-        self._partition, self._leases = f"{library}/messages", f"{library}/answering"
+        self._partition, self._leases = messages_partition(library), f"{library}/answering"
         self._prefix = f"{conversation_id}/"
 
     def add(self, message: Message) -> None:

@@ -76,6 +76,7 @@ interface CitationBase {
   id: string;
   source_id: string;
   source_version: string | null;
+  erased: boolean;
   source_state: "current" | "replaced" | "removed";
   title: string;
   added_at: string | null;

@@ -65,7 +65,8 @@ export function card({ number, citation, open }, context) {
     { class: "card" },
     opener,
     toggle,
-    state !== "current" && h("p", { class: "card-gone" }, GONE[state]),
+    state !== "current" &&
+      h("p", { class: "card-gone" }, GONE[state], citation.erased && " Its words were erased from this conversation."),
     citation.quote && h("blockquote", { dir: "auto" }, citation.quote),
     citation.description &&
       h("p", { class: "card-description" }, h("b", {}, "A model's description, not a quote: "), citation.description),
