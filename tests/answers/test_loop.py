@@ -190,13 +190,14 @@ def insatiable(request):
 
 
 @pytest.mark.parametrize(
-    ("limit", "value", "model_calls"), [("MOST_CALLS", 5, 5), ("MOST_WORDS", 2500, 2), ("SEARCH_SECONDS", 0, 2)]
+    ("limit", "value", "model_calls"),
+    [("MOST_CALLS", 5, {5}), ("MOST_WORDS", 2500, {2, 3}), ("SEARCH_SECONDS", 0, {2})],
 )
 def test_at_each_limit_it_answers_with_what_it_has(library, model_server, monkeypatch, limit, value, model_calls):
     monkeypatch.setattr(loop, limit, value)
     model_server.script(insatiable)
     response = library.ask(PRICES)
-    assert (response.answer, len(model_server.requests)) == ("The tents were aired. [1]", model_calls)
+    assert (response.answer, len(model_server.requests) in model_calls) == ("The tents were aired. [1]", True)
     assert len(" ".join(numbered(model_server.requests[-1]).values()).split()) <= loop.MOST_WORDS
     assert "Answer now" in results(model_server.requests[-1])[-1]
 

@@ -124,7 +124,7 @@ def test_text_and_keep_alives_arrive_while_claude_is_still_writing(claude, with_
     claude.script(saying("Heavy", lambda: go_on.wait(30), " indeed."))
     with with_claude.stream("POST", "chat", json={"question": WEIGHT}) as response:
         lines = filter(None, response.iter_lines())
-        assert next(line for line in lines if line.startswith("data")) == "data: Heavy"
+        assert next(line for line in lines if line.startswith("data") and '"tool"' not in line) == "data: Heavy"
         assert next(lines).startswith(":")
         go_on.set()
         assert "event: meta" in lines

@@ -185,7 +185,8 @@ class TestNeedsHuman:
     )
     def test_when_the_user_asks_for_a_person(self, client, words):
         reply = chat(client, words)
-        assert (reply.meta["needs_human"], reply.meta["used_fallback"]) == (True, True)
+        assert (reply.meta["needs_human"], reply.meta["used_fallback"], reply.citations) == (True, False, [])
+        assert "flagged for a person" in reply.text
 
     def test_a_question_asked_along_with_the_request_is_still_answered(self, client):
         reply = chat(client, f"{WEIGHT} Let me talk to a person.")

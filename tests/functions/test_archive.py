@@ -8,7 +8,7 @@ import pytest
 
 from tests.functions.test_end_to_end import fetch, found, sources
 from tests.support.captions import write_vtt
-from tests.support.claude import Block, Reply
+from tests.support.claude import Block, Reply, calling
 from tests.support.media import tone, write_recording
 from tests.support.sse import chat
 
@@ -43,7 +43,7 @@ def test_a_name_is_corrected_everywhere_and_taken_back(deployment, client, libra
         assert len(joined.chapters()) == 2
 
     notes = {"summary": [], "action_items": [{"text": "Write the plan.", "sentences": [3], "owner": "Mara"}]}
-    deployment.claude.script(Reply([Block(json.dumps(notes))]))
+    deployment.claude.script(calling("notes", sections=["action_items"]), Reply([Block(json.dumps(notes))]))
     answer = chat(client, "What are the action items?")
     assert ("Mara Quill: Write the plan." in answer.text, answer.citations[0]["quote"]) == (
         True,

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from typer.testing import CliRunner
 
 from tests.support.captions import write_vtt
-from tests.support.claude import Block, Failure, Reply
+from tests.support.claude import Block, Failure, Reply, calling
 from tests.support.course import SECONDS_EACH, SENTENCES, says
 from tests.support.server import serving
 from vidcite import InvalidInputError, Library
@@ -201,36 +201,40 @@ def test_a_folder_gets_a_file_for_each_source_and_no_edit_is_lost(course, meetin
         library.save_notes(own)
 
 
-@pytest.mark.parametrize(
-    "question", ["What are the action items?", "List the to-dos from this meeting", "Any action points in the call?"]
-)
-def test_asking_for_action_items_gives_those_of_the_notes(meeting, claude, question):
-    claude.script(model)
-    answer = Library().ask(question)
+def handing_over(*sections, notes=model):
+    """Claude hands a question over to these sections of the notes, and writes the notes when it is asked for them."""
+    return lambda request: calling("notes", sections=sections) if "tools" in request else notes(request)
+
+
+def test_asking_for_action_items_gives_those_of_the_notes(meeting, claude):
+    claude.script(handing_over("action_items"))
+    answer = Library().ask("What are the action items?")
     assert (
         answer.answer == "- Chen Wei: Ring the caterer. [1]\n- Bruno: Print the posters. [2]\n- Hang the posters. [2]"
     )
     assert [each.timestamp_range.start_time for each in answer.citations] == [30, 40]
     assert [claim.citations for claim in answer.claims] == [[1], [2], [2]]
-    assert len(claude.requests) == 1
+    assert ([each.tool for each in answer.steps], len(claude.requests)) == (["search", "notes"], 2)
 
 
 def test_a_summary_is_all_of_the_notes_and_streams_the_same(meeting, claude):
-    claude.script(model)
+    claude.script(handing_over())
     library, streamed = Library(), []
     answer = library.ask("Summarise the meeting").answer
     assert answer.startswith("The group planned the spring festival. [1][2]\n\nKey points:\n- ")
     assert "\n\nDecisions:\n- There will be a second stage." in answer
     library.chat("Give me a recap", on_text=streamed.append)
     assert "".join(streamed) == answer
+    claude.script(handing_over("decisions"))
     assert library.ask("What was decided?").answer == "- There will be a second stage. [1]"
-    assert len(claude.requests) == 1
+    assert sum("tools" not in each for each in claude.requests) == 1
 
 
 def test_several_sources_are_named_and_only_the_latest_are_read(course, meeting, claude, monkeypatch):
-    claude.script(
-        lambda request: model(request, {"summary": WRITTEN["summary"]} if "volcano" in material(request) else WRITTEN)
-    )
+    def notes(request):
+        return model(request, {"summary": WRITTEN["summary"]} if "volcano" in material(request) else WRITTEN)
+
+    claude.script(*(handing_over(*each, notes=notes) for each in [["decisions"]] * 3 + [["action_items"], []]))
     library = Library()
     assert (
         library.ask("What did we decide?").answer == "course:\n\nNone.\n\nmeeting:\n- There will be a second stage. [1]"

@@ -98,16 +98,19 @@ def test_an_answer_streams_and_its_markers_work_before_it_ends(visit, serve, hel
     expect(app.marker()).to_be_focused()
 
 
-def test_a_stopped_answer_can_be_finished_or_asked_again(visit, serve, held):
+def test_a_stopped_answer_ends_on_the_server_and_can_be_asked_again(visit, serve, held):
     app = visit(serve())
     app.send(WHY_TIDES)
     expect(app.marker()).to_be_visible()
-    app.button("Stop").click()
+    expect(app.turn.get_by_text("Searching the sources", exact=True)).to_be_visible()
+    with app.page.expect_response("**/stop"):
+        app.button("Stop").click()
     expect(app.turn).to_contain_text("Stopped.")
     expect(app.button("Ask")).to_be_visible()
     held.set()
-    app.button("Show the rest").click()
-    expect(app.turn).to_contain_text("the whole story.")
+    app.page.reload()
+    expect(app.turn).to_contain_text("Stopped.")
+    expect(app.turn.get_by_text("1 step")).to_be_visible()
     app.button("Retry").click()
     expect(app.chat.get_by_role("heading", name=WHY_TIDES)).to_have_count(2)
     app.answered()
