@@ -11,6 +11,7 @@ from tests.support.sse import chat
 from vidcite import Library
 from vidcite.domain.access import Caller, Role
 from vidcite.domain.sources import Scope
+from vidcite.service import Service
 
 WEIGHT = "How heavy is the pendulum?"
 FOREIGN = "Who won the 1998 World Cup?"
@@ -114,9 +115,9 @@ def test_conversations_and_messages_page(client):
 def test_deleting_leaves_nothing_even_while_an_answer_is_being_written(client):
     core, secret = client.core, "Who won the zebra regatta?"
     caller = Caller("default", Role.ASK, "somebody")
-    first = core.chat.send(caller, secret, Scope(), None, client.root)
+    first = Service(core, caller, client.root).asking.chat(secret, Scope())
     list(first.events)
-    unfinished = core.chat.send(caller, secret, Scope(), first.conversation_id, client.root)
+    unfinished = Service(core, caller, client.root).asking.chat(secret, Scope(), first.conversation_id)
     assert client.delete(f"conversations/{first.conversation_id}", headers=key(client, Role.ADMIN)).json()["deleted"]
     list(unfinished.events)
     assert list(core.conversations.own(caller)) == []

@@ -9,6 +9,7 @@ from vidcite import InvalidInputError, Library, NotFoundError
 from vidcite.conversations import messages
 from vidcite.domain.access import Caller, Role
 from vidcite.domain.sources import Scope
+from vidcite.service import Service
 
 TIDES, BREAD, FOREIGN = "What causes the tides?", "What makes dough rise?", "Who won the 1998 World Cup?"
 NOTES = {
@@ -42,7 +43,7 @@ def library(server):
 
 def unread(server, question, conversation_id=None):
     """A question whose answer is not being written yet."""
-    return server.core.chat.send(server.caller, question, Scope(), conversation_id, server.root)
+    return Service(server.core, server.caller, server.root).asking.chat(question, Scope(), conversation_id)
 
 
 def titles(response):
@@ -52,6 +53,7 @@ def titles(response):
 def test_a_request_for_a_person_is_searched_too(library):
     response = library.chat("How do I contact support?")
     assert (titles(response), response.needs_human) == ({"help"}, True)
+    assert "flagged for a person" in response.answer
 
 
 def test_a_retry_follows_on_from_its_own_turn_and_so_does_what_comes_next(library):

@@ -15,7 +15,6 @@ from vidcite.conversations.escalation import asks_for_a_person, without_the_requ
 from vidcite.conversations.messages import answer_id
 from vidcite.domain.access import Caller
 from vidcite.domain.answers import (
-    EXTRACTIVE,
     AnswerEvent,
     Inquiry,
     QueryResponse,
@@ -83,11 +82,11 @@ class Chat:
         )
         messages = self._conversations.messages_of(library, conversation)
         messages.add(asked)
-        answer: Iterator[StreamEvent] = iter([TextEvent(_FLAGGED)])
-        if query := without_the_request(question):
-            stopped = partial(messages.is_stopped, asked.id)
-            inquiry = replace(inquiry, question=query, history=_turns(earlier), stopped=stopped)
-            answer = self._asker.stream(inquiry, archive, base_url)
+        query, stopped = without_the_request(question), partial(messages.is_stopped, asked.id)
+        inquiry = replace(inquiry, question=query or question, history=_turns(earlier), stopped=stopped)
+        answer = self._asker.stream(inquiry, archive, base_url)
+        if asks_for_a_person(question):
+            answer = _with_the_flag(answer if query else _if_likely(answer))
 
         def events() -> Iterator[ChatEvent]:
             with messages.answering(asked.id):
@@ -125,7 +124,7 @@ class Chat:
             steps=steps,
             confidence=0,
             processing_time_ms=0,
-            model=self._asker.model if error else EXTRACTIVE,
+            model=self._asker.model,
         )
         last = next((each.metadata for each in reversed(earlier) if each.metadata), None)
         needs_human = asks_for_a_person(asked.content) or bool(response.used_fallback and last and last.used_fallback)
@@ -151,6 +150,24 @@ class Chat:
             cached=response.cached,
             **{**dict(message.metadata), "error": error},
         )
+
+
+def _if_likely(answer: Iterator[StreamEvent]) -> Iterator[StreamEvent]:
+    """The sources may say how to reach a person. A weaker match is only some other talk of people."""
+    *events, last = answer
+    assert isinstance(last, AnswerEvent)
+    if band(last.response.confidence) == "low":
+        events, last = [], AnswerEvent(QueryResponse(answer="", citations=[], confidence=0, processing_time_ms=0))
+    yield from (*events, last)
+
+
+def _with_the_flag(answer: Iterator[StreamEvent]) -> Iterator[StreamEvent]:
+    for event in answer:
+        if isinstance(event, AnswerEvent):
+            text = event.response.answer
+            yield TextEvent(added := f"\n\n{_FLAGGED}" if text else _FLAGGED)
+            event = AnswerEvent(event.response.model_copy(update={"answer": text + added}))
+        yield event
 
 
 def _answer_message(asked: Message, response: QueryResponse, needs_human: bool, error: str | None) -> Message:
