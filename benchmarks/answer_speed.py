@@ -9,7 +9,6 @@ import argparse
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -58,9 +57,8 @@ def main() -> None:
         home = arguments.home or Path(scratch)
         questions = [each.question for each in add_libraries(arguments.data, home, [_LIBRARY], False)][:64:2]
         core = open_core(home=home, cache_seconds=0)
-        models: list[Any] = [_Timed(each) for each in (core.embedder, core.pipeline.reranker, core.pipeline.reader)]
-        core.embedder = models[0]
-        core.pipeline = replace(core.pipeline, embedder=models[0], reranker=models[1], reader=models[2])
+        models: list[Any] = [_Timed(each) for each in (core.embedder, core.reranker, core.reader)]
+        core.embedder, core.reranker, core.reader = models
 
         def ask(question: str) -> object:
             return Installation(core).library(_LIBRARY).asking.ask(question, Scope())

@@ -12,23 +12,24 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from benchmarks.answer_sets import FITTED, NEVER_FITTED, Labelled, Stretch, add_libraries
-from vidcite.bootstrap import Core, open_core
+from vidcite.bootstrap import open_core
 from vidcite.domain.answers import band
 from vidcite.domain.moments import LONGEST_QUICK_SPAN
 from vidcite.index.boundaries import Floats
 from vidcite.ports import Reader, Reading, Reranker
-from vidcite.retrieval.candidates import Ranking, Searched
-from vidcite.retrieval.linear import WEIGHTS_FILE, Features, softmax
-from vidcite.retrieval.pipeline import CONFIDENT_ENOUGH, Finding, Pipeline
-from vidcite.retrieval.plan import Question, read_question
-from vidcite.retrieval.rerank import passages, relevance_features, relevances
-from vidcite.retrieval.retriever import ON_THE_SUBJECT, PASSAGE_WORDS, SOURCES
-from vidcite.retrieval.shortlist import Listed
+from vidcite.retrieval.candidates import Ranking, ScoredTrack
+from vidcite.retrieval.corpus import LoadedSource
+from vidcite.retrieval.extraction import CONFIDENT_ENOUGH, Extraction, Extractor
+from vidcite.retrieval.linear import WEIGHTS_FILE, Features, StageWeights, softmax
+from vidcite.retrieval.query import Query, parse_query
+from vidcite.retrieval.rerank import ON_TOPIC, passages, rerank
+from vidcite.retrieval.retriever import FEWER_CANDIDATES, PASSAGE_WORDS, SOURCES, Retriever
+from vidcite.retrieval.spelling import respelled
 from vidcite.text.terms import terms
 
 T = TypeVar("T")
@@ -45,35 +46,33 @@ _NEGATIVES = 400  # Candidates of each question that the first stage is fitted a
 @dataclass(frozen=True)
 class Case:
     labelled: Labelled
-    question: Question
-    sources: Sequence[Listed]
+    query: Query
+    sources: Sequence[LoadedSource]
     variant: bool = False
     """It is made from another case, for fitting only."""
 
-    def heard(self, spans: Iterable[tuple[Searched, int, int]]) -> float:
+    def heard(self, spans: Iterable[tuple[ScoredTrack, int, int]]) -> float:
         left, played = LONGEST_QUICK_SPAN, []
-        for searched, first, stop in spans:
-            start = float(searched.track.starts[first])
-            end = min(float(searched.track.ends[first:stop].max()), start + left)
-            played.append(Stretch(searched.listed.source.title, start, end))
+        for scored, first, stop in spans:
+            start = float(scored.track.starts[first])
+            end = min(float(scored.track.ends[first:stop].max()), start + left)
+            played.append(Stretch(scored.loaded.source.title, start, end))
             left -= end - start
         return self.labelled.share_heard(played)
 
     def holders(self, ranking: Ranking) -> Floats:
-        return np.array(
-            [self.heard([(each.searched, each.first, each.stop)]) >= 1 for each in ranking.candidates], float
-        )
+        return np.array([self.heard([(each.scored, each.first, each.stop)]) >= 1 for each in ranking.candidates], float)
 
-    def answering(self, finding: Finding) -> Floats:
+    def answering(self, extraction: Extraction) -> Floats:
         """The sentences that hold the answer, or lie half within it."""
         right = []
-        for each in finding.read.sentences:
-            seconds = each.searched.track.ends[each.position] - each.searched.track.starts[each.position]
-            right.append(self.heard([(each.searched, each.position, each.position + 1)]) > min(0.9, seconds / 10))
+        for each in extraction.read.sentences:
+            seconds = each.scored.track.ends[each.position] - each.scored.track.starts[each.position]
+            right.append(self.heard([(each.scored, each.position, each.position + 1)]) > min(0.9, seconds / 10))
         return np.array(right, float)
 
-    def is_right(self, finding: Finding) -> bool:
-        return self.heard((quote.lead.searched, quote.first, quote.stop) for quote in finding.quotes) >= 1
+    def is_right(self, extraction: Extraction) -> bool:
+        return self.heard((quote.scored, quote.first, quote.stop) for quote in extraction.quotes) >= 1
 
 
 class _Remembering(Generic[T]):
@@ -91,8 +90,27 @@ class _Remembering(Generic[T]):
 
 class _Models:
     def __init__(self, reranker: Reranker, reader: Reader) -> None:
-        self.score, self.rarity = _Remembering(reranker.score), reranker.rarity
+        self.score, self.knows = _Remembering(reranker.score), reranker.knows
         self.read: Callable[..., list[Reading]] = _Remembering(reader.read)
+
+
+@dataclass(frozen=True)
+class Stages:
+    """The product's stages, with other weights."""
+
+    retriever: Retriever
+    models: _Models
+    weights: StageWeights
+
+    @classmethod
+    def remembering(cls, retriever: Retriever, reader: Reader) -> "Stages":
+        return cls(retriever, _Models(retriever.reranker, reader), retriever.weights)
+
+    def candidates(self, case: Case, count: int) -> Ranking | None:
+        return replace(self.retriever, weights=self.weights).candidates(case.query, case.sources, count)
+
+    def extract(self, case: Case, ranking: Ranking) -> Extraction | None:
+        return Extractor(self.models, self.models.knows, self.weights).extract(case.query, ranking)
 
 
 def main() -> None:
@@ -106,12 +124,13 @@ def main() -> None:
         core = open_core(home=home)
         names = [*FITTED, *NEVER_FITTED]
         labelled = [each for auto in (False, True) for each in add_libraries(arguments.data, home, names, auto)]
-        cases = list(make_cases(core, labelled))
-        pipeline = remembering(core.pipeline)
+        cases = list(make_cases(core.retriever, labelled))
+        stages = Stages.remembering(core.retriever, core.reader)
 
-        fitted = fit(pipeline, [case for case in cases if case.labelled.library in FITTED])
+        fitted = fit(stages, [case for case in cases if case.labelled.library in FITTED])
         if arguments.write:
-            WEIGHTS_FILE.write_text(json.dumps(fitted.weights._asdict(), indent=2) + "\n")
+            models = {setting: getattr(core.settings, setting) for setting in fitted.weights.models}
+            WEIGHTS_FILE.write_text(json.dumps(fitted.weights._replace(models=models)._asdict(), indent=2) + "\n")
         report("Fitted on", [(case, fitted) for case in cases if case.labelled.library in FITTED])
         report("Other kinds", [(case, fitted) for case in cases if case.labelled.library in NEVER_FITTED])
         without = {n: fit(fitted, [c for c in cases if c.labelled.library in set(FITTED) - {n}]) for n in FITTED}
@@ -121,69 +140,66 @@ def main() -> None:
         )
 
 
-def remembering(pipeline: Pipeline) -> Pipeline:
-    models = _Models(pipeline.reranker, pipeline.reader)
-    return replace(pipeline, reranker=models, reader=models)
-
-
-def make_cases(core: Core, labelled: Sequence[Labelled]) -> Iterator[Case]:
+def make_cases(retriever: Retriever, labelled: Sequence[Labelled]) -> Iterator[Case]:
     """Some questions are asked again of their own source alone, of one that doesn't answer, or elsewhere."""
+    corpus, knows = retriever.corpus, retriever.reranker.knows
     for each in labelled:
         chance = random.Random(each.question)
-        question = read_question(each.question)
-        sources = core.shortlist.nominate(each.library_name, question, None, SOURCES)
-        yield Case(each, core.pipeline.respell(question, sources), sources)
+        question = parse_query(each.question)
+        sources = corpus.best_sources(each.library_name, question, None, SOURCES)
+        yield Case(each, respelled(question, sources, knows), sources)
         if (
             each.library in FITTED
             and not each.auto_captions
             and chance.random() < _NARROWED * (1 + (question.form != "fact"))
         ):
-            everything = core.shortlist.load_all(core.shortlist.ready(each.library_name, None))
-            everything.sort(key=lambda listed: listed.source.title)
+            everything = corpus.load_all(corpus.ready(each.library_name, None))
+            everything.sort(key=lambda loaded: loaded.source.title)
             holding = {stretch.video_id for stretch in each.evidence}
-            own = next((listed for listed in everything if listed.source.title in holding), sources[0])
-            other = chance.choice([listed for listed in everything if listed.source.title not in holding])
-            yield Case(each, core.pipeline.respell(question, [own]), [own], variant=True)
+            own = next((loaded for loaded in everything if loaded.source.title in holding), sources[0])
+            other = chance.choice([loaded for loaded in everything if loaded.source.title not in holding])
+            yield Case(each, respelled(question, [own], knows), [own], variant=True)
             if holding:
                 yield Case(replace(each, evidence=()), question, [other], variant=True)
         if each.library in FITTED and not each.auto_captions and chance.random() < _AS_KEYWORDS:
-            bare = read_question(" ".join(word for word in each.question.rstrip("?").split() if terms(word)))
-            yield Case(each, core.pipeline.respell(bare, sources), sources, variant=True)
+            bare = parse_query(" ".join(word for word in each.question.rstrip("?").split() if terms(word)))
+            yield Case(each, respelled(bare, sources, knows), sources, variant=True)
         if each.library in FITTED and not each.auto_captions and chance.random() < _OFF_THE_SUBJECT:
             elsewhere = FITTED[FITTED.index(each.library) - 1]
             yield Case(
-                replace(each, evidence=()), question, core.shortlist.nominate(elsewhere, question, None, SOURCES), True
+                replace(each, evidence=()), question, corpus.best_sources(elsewhere, question, None, SOURCES), True
             )
 
 
-def fit(pipeline: Pipeline, cases: Sequence[Case]) -> Pipeline:
+def fit(stages: Stages, cases: Sequence[Case]) -> Stages:
     """Stage by stage, since each works on what the one before it chose."""
 
-    def refitted(stage: str, choices: Iterable[Choice]) -> Pipeline:
-        names = list(getattr(pipeline.weights, stage))
-        return replace(pipeline, weights=pipeline.weights._replace(**{stage: conditional_logit(names, choices)}))
+    def refitted(stage: str, choices: Iterable[Choice]) -> Stages:
+        names = list(getattr(stages.weights, stage))
+        weights: dict[str, Any] = stages.weights._asdict() | {stage: conditional_logit(names, choices)}
+        return replace(stages, weights=StageWeights(**weights))
 
     answerable = [case for case in cases if case.labelled.evidence]
-    wide = ((case, pipeline.candidates(case.question, case.sources, count=_NEGATIVES)) for case in answerable)
-    pipeline = refitted("candidates", ((ranking.features, case.holders(ranking)) for case, ranking in wide if ranking))
+    wide = ((case, stages.candidates(case, _NEGATIVES)) for case in answerable)
+    stages = refitted("candidates", ((ranking.features, case.holders(ranking)) for case, ranking in wide if ranking))
 
-    pipeline = refitted("rerank", ((each.features, case.holders(each)) for case, each in _ranked(pipeline, answerable)))
-    ranked = list(_ranked(pipeline, cases))
-    best = ((relevance_features(ranking.best(1)), bool(case.labelled.evidence)) for case, ranking in ranked)
-    pipeline = refitted("relevance", (yes_or_no(*each) for each in best))
+    stages = refitted("rerank", ((each.features, case.holders(each)) for case, each in _ranked(stages, answerable)))
+    ranked = list(_ranked(stages, cases))
+    best = ((ranking.best(1).features, bool(case.labelled.evidence)) for case, ranking in ranked)
+    stages = refitted("relevance", (yes_or_no(*each) for each in best))
 
-    found = ((case, pipeline.find(case.question, ranking)) for case, ranking in ranked if case.labelled.evidence)
-    pipeline = refitted("sentences", ((each.read.features, case.answering(each)) for case, each in found if each))
+    found = ((case, stages.extract(case, ranking)) for case, ranking in ranked if case.labelled.evidence)
+    stages = refitted("sentences", ((each.read.features, case.answering(each)) for case, each in found if each))
     # A question's best candidate alone stands for a library so small that the subject comes up once.
     ranked += [(case, ranking.best(1)) for case, ranking in ranked[::2]]
-    found = ((case, pipeline.find(case.question, ranking)) for case, ranking in ranked)
+    found = ((case, stages.extract(case, ranking)) for case, ranking in ranked)
     return refitted("confidence", (yes_or_no(each.features, case.is_right(each)) for case, each in found if each))
 
 
-def _ranked(pipeline: Pipeline, cases: Iterable[Case]) -> Iterator[tuple[Case, Ranking]]:
+def _ranked(stages: Stages, cases: Iterable[Case]) -> Iterator[tuple[Case, Ranking]]:
     for case in cases:
-        if candidates := pipeline.candidates(case.question, case.sources):
-            yield case, pipeline.rank(case.question, candidates)
+        if candidates := stages.candidates(case, FEWER_CANDIDATES):
+            yield case, rerank(case.query, candidates, stages.models, stages.weights)
 
 
 def yes_or_no(features: Features, yes: bool) -> Choice:
@@ -212,27 +228,27 @@ def conditional_logit(names: Sequence[str], choices: Iterable[Choice]) -> Mappin
     return dict(zip(names, weights.round(3).tolist(), strict=True))
 
 
-def report(title: str, tests: Sequence[tuple[Case, Pipeline]]) -> None:
+def report(title: str, tests: Sequence[tuple[Case, Stages]]) -> None:
     print(f"\n{title:34}questions handled  right declined     high  given  words")
     for auto in (False, True):
         for published in (True, False):
             chosen = [
-                (case, pipeline)
-                for case, pipeline in tests
+                (case, stages)
+                for case, stages in tests
                 if not case.variant and (case.labelled.auto_captions, case.labelled.published) == (auto, published)
             ]
             if chosen:
                 _print_row(("published" if published else "our own") + ", machine captions" * auto, chosen)
 
 
-def _print_row(name: str, tests: Sequence[tuple[Case, Pipeline]]) -> None:
+def _print_row(name: str, tests: Sequence[tuple[Case, Stages]]) -> None:
     right, declined, sure, given, words = [], [], [], [], []
-    for case, pipeline in tests:
-        ranking = next((each for _, each in _ranked(pipeline, [case])), None)
-        if ranking and relevances(ranking, pipeline.weights).max() < ON_THE_SUBJECT:
+    for case, stages in tests:
+        ranking = next((each for _, each in _ranked(stages, [case])), None)
+        if ranking and ranking.features["relevance"].max() < ON_TOPIC:
             ranking = None
-        finding = pipeline.find(case.question, ranking) if ranking else None
-        answer = finding if finding and finding.confidence >= CONFIDENT_ENOUGH else None
+        extraction = stages.extract(case, ranking) if ranking else None
+        answer = extraction if extraction and extraction.confidence >= CONFIDENT_ENOUGH else None
         if answer:
             words.append(sum(quote.words for quote in answer.quotes))
             sure += [case.is_right(answer)] * (band(answer.confidence) == "high")
@@ -240,7 +256,7 @@ def _print_row(name: str, tests: Sequence[tuple[Case, Pipeline]]) -> None:
             declined.append(answer is None)
             continue
         right.append(answer is not None and case.is_right(answer))
-        moments = passages(ranking, pipeline.weights, PASSAGE_WORDS) if ranking else ()
+        moments = passages(ranking, PASSAGE_WORDS) if ranking else ()
         sent = [Stretch(m.source.title, m.pieces[0].start_time, m.pieces[-1].end_time) for m in moments]  # type: ignore[union-attr]
         given.append(case.labelled.share_heard(sent) >= 1)
     counts = " ".join(f"{sum(each)}/{len(each)}".rjust(8) for each in (right, declined, sure))

@@ -13,7 +13,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -57,9 +56,8 @@ def model_calls(home: Path, questions: Sequence[str]) -> list[str]:
     core = open_core(home=home, cache_seconds=0)
     names = core.settings.embedding_model, core.settings.reranker_model, core.settings.reader_model
     folders = [str(core.locate_model(name, "its setting")) for name in names]
-    models: list[Any] = [_Recorded(each) for each in (core.embedder, core.pipeline.reranker, core.pipeline.reader)]
-    core.embedder = models[0]
-    core.pipeline = replace(core.pipeline, embedder=models[0], reranker=models[1], reader=models[2])
+    models: list[Any] = [_Recorded(each) for each in (core.embedder, core.reranker, core.reader)]
+    core.embedder, core.reranker, core.reader = models
     calls = []
     for question in questions:
         for model in models:

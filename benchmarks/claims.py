@@ -48,7 +48,7 @@ class _Remembering:
     """Both models, run once for each pair of texts."""
 
     def __init__(self, checker: ClaimChecker) -> None:
-        self.name, self.rarity = checker.entailment.name, checker.reranker.rarity
+        self.name, self.knows = checker.entailment.name, checker.reranker.knows
         self._infer, self._score = cache(checker.entailment.infer), cache(checker.reranker.score)
 
     def infer(self, premise: str, hypothesis: str) -> tuple[float, float]:

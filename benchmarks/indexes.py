@@ -22,7 +22,6 @@ from vidcite.domain.evidence import Sentence
 from vidcite.index.indexing import Indexer
 from vidcite.index.live import LiveIndex
 from vidcite.ports import Index
-from vidcite.retrieval.shortlist import Shortlist
 
 _RIGHT = 0.3  # The intersection over union from which a result counts as right.
 _TOLERANCE = 2
@@ -55,7 +54,7 @@ def main() -> None:
 def _overlaps(labelled: MomentSet, index: Index) -> list[float]:
     """Of each question's first result with its labelled span. A result from another recording counts 0."""
     core = labelled.core
-    retriever = replace(core.retriever, shortlist=Shortlist(core.analyses, core.sources, index, core.embedder))
+    retriever = replace(core.retriever, corpus=replace(core.retriever.corpus, index=index))
     overlaps = []
     for each in labelled.questions:
         own = [m for m in retriever.search(LIBRARY, each.question, None, 1) if m.source.title == each.video_id]

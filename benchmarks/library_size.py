@@ -72,7 +72,7 @@ def report_answers(home: Path, libraries: Sequence[str], questions: Sequence[Lab
     for question in questions:  # In turns, so that whatever else the computer does falls on all alike.
         for column, library in enumerate(libraries):
             cold = open_core(home=home, cache_seconds=0)
-            cold.embedder, cold.pipeline, cold.index = warm.embedder, warm.pipeline, warm.index
+            cold.embedder, cold.reranker, cold.index = warm.embedder, warm.reranker, warm.index
             for row, core in enumerate((warm, cold)):
                 started = time.perf_counter()
                 response = Installation(core).library(library).asking.ask(question.question, Scope())

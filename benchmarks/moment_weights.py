@@ -16,14 +16,14 @@ from statistics import fmean
 from benchmarks.moment_sets import added
 from vidcite.domain.evidence import ChunkModality
 from vidcite.retrieval.matching import match
-from vidcite.retrieval.moments import Weights, best_spans
-from vidcite.retrieval.plan import read_question
+from vidcite.retrieval.moments import SpanWeights, best_spans
+from vidcite.retrieval.query import parse_query
 
-_START = Weights(1, 0.5, 0.5, 1, 1, 1, 1, narrow=1, broad=2)
+_START = SpanWeights(1, 0.5, 0.5, 1, 1, 1, 1, narrow=1, broad=2)
 _STEPS = (1.5, 1.2)
 _LEAST_GAIN = 0.3  # Points. Smaller gains are noise, and following them would fit the sets instead of the task.
 
-Half = Callable[[Weights], list[float]]
+Half = Callable[[SpanWeights], list[float]]
 """For each question of half of a set's recordings, the intersection over union under any weights."""
 
 
@@ -33,14 +33,14 @@ def halves(folder: Path, auto_captions: bool) -> tuple[Half, Half]:
         core, matches = labelled.core, defaultdict(list)
         for each in labelled.questions:
             track = core.analyses.load(labelled.sources[each.video_id].ref).tracks[ChunkModality.TRANSCRIPT]
-            question = read_question(each.question)
+            question = parse_query(each.question)
             cosines = track.vectors @ core.embedder.embed([question.subject], query=True)[0]
             matches[each.video_id].append((each, match(track, question, cosines)))
     if len(matches) < 2:
         raise SystemExit(f"{folder} needs questions on at least two recordings.")
 
     @cache
-    def overlaps(side: int, weights: Weights) -> list[float]:
+    def overlaps(side: int, weights: SpanWeights) -> list[float]:
         found = []
         for name in sorted(matches)[side::2]:
             for each, matched in matches[name]:
@@ -51,19 +51,19 @@ def halves(folder: Path, auto_captions: bool) -> tuple[Half, Half]:
     return partial(overlaps, 0), partial(overlaps, 1)
 
 
-def score(parts: Sequence[Half], weights: Weights) -> float:
+def score(parts: Sequence[Half], weights: SpanWeights) -> float:
     return 100 * fmean(overlap for half in parts for overlap in half(weights))
 
 
-def tune(sets: Sequence[Sequence[Half]]) -> Weights:
+def tune(sets: Sequence[Sequence[Half]]) -> SpanWeights:
     """One weight at a time, in ever smaller steps, by the mean over the sets."""
 
-    def quality(weights: Weights) -> float:
+    def quality(weights: SpanWeights) -> float:
         return fmean(score(parts, weights) for parts in sets)
 
     best = _START
     for step in _STEPS:
-        for name in Weights._fields:
+        for name in SpanWeights._fields:
             for factor in (step, 1 / step):
                 tried = best._replace(**{name: round(getattr(best, name) * factor, 2)})
                 if quality(tried) > quality(best) + _LEAST_GAIN:
@@ -78,7 +78,7 @@ def report_by_recording(sets: Mapping[str, Sequence[Half]]) -> None:
     print(f"{'mean IoU':12}{'shipped':>9}{'untuned':>9}{'first half left out':>21}{'second':>8}{'both':>6}")
     for name, parts in sets.items():
         first, second = parts[0](on_second), parts[1](on_first)
-        print(f"{name:12}{score(parts, Weights()):9.1f}{score(parts, _START):9.1f}", end="")
+        print(f"{name:12}{score(parts, SpanWeights()):9.1f}{score(parts, _START):9.1f}", end="")
         print(f"{100 * fmean(first):21.1f}{100 * fmean(second):8.1f}{100 * fmean(first + second):6.1f}", flush=True)
 
 

@@ -13,9 +13,11 @@ from statistics import mean
 
 from benchmarks.fixed_windows import FixedWindows
 from benchmarks.moment_sets import LIBRARY, Interval, Labelled, MomentSet, added
+from vidcite.answers.draft import Draft
+from vidcite.domain.answers import Inquiry
 from vidcite.domain.evidence import Sentence
 from vidcite.domain.moments import Moment
-from vidcite.retrieval.plan import make_plan
+from vidcite.domain.sources import Scope
 
 _WINDOWS = (30, 60, 120)
 _RIGHT = 0.3  # The intersection over union from which a result counts as right.
@@ -57,11 +59,8 @@ def report_search(labelled: MomentSet) -> None:
         return next(iter(labelled.core.retriever.search(LIBRARY, each.question, within, 1)), None)
 
     def answers(each: Labelled, name: str) -> bool:
-        return bool(
-            labelled.core.retriever.retrieve(LIBRARY, make_plan(each.question), [labelled.sources[name]])
-            .quotes()
-            .moments
-        )
+        inquiry = Inquiry(LIBRARY, each.question, Scope(), [labelled.sources[name]])
+        return bool(labelled.core.quoter.answer(inquiry, Draft()).citations)
 
     own = [first(each, each.video_id) for each in questions]
     _print_row("vidcite", questions, list(map(_result, own)), [_result(first(each, None)) for each in questions])

@@ -44,7 +44,9 @@ def titles(response):
         (("Where should the dough rise?", "and why is that?"), "bakery", "slows the yeast"),
         (("Where should the dough rise?", WEIGHT), "physics", "15 kilograms"),
         ((WEIGHT, "And how hot should the oven be?"), "bakery", "230 degrees"),
-        ((WEIGHT, "What does it say about the yeast?"), "bakery", "slows the yeast"),
+        ((WEIGHT, "What does it say about yeast?"), "bakery", "slows the yeast"),
+        ((WEIGHT, "yeast"), "bakery", "slows the yeast"),
+        (("Where should the dough rise?", "How heavy is that pendulum?"), "physics", "15 kilograms"),
         ((WEIGHT, "Is it true that the cold slows the yeast?"), "bakery", "slows the yeast"),
         ((WEIGHT, "What is Go?"), "heron", "designed at Google"),
     ],
@@ -63,8 +65,9 @@ def test_the_answering_words_are_the_follow_ups_own(shelf):
     "question",
     [
         "Will this be on the exam?",
-        "thanks",
-        "OK",
+        "Who is he?",
+        "When was this?",
+        "Are you sure?",
         "Who painted it?",
         "Who won the 1998 World Cup?",
         "And who was it that won the World Cup?",
@@ -74,6 +77,16 @@ def test_the_answering_words_are_the_follow_ups_own(shelf):
 def test_the_old_subject_does_not_make_an_unanswered_question_answerable(shelf, question):
     response = shelf.ask(WEIGHT, question)
     assert (response.used_fallback, response.confidence, response.citations) == (True, 0, [])
+
+
+@pytest.mark.parametrize("question", ["give an example", "Anything else?", "Can you explain that?", "go on"])
+def test_asking_for_more_stays_with_the_subject(shelf, question):
+    assert titles(shelf.ask(WEIGHT, question)) == {"physics"}
+
+
+@pytest.mark.parametrize("question", ["Was it patched?", "Is that oiled?", "Why?", "Tell me more"])
+def test_a_follow_up_to_a_refusal_finds_no_other_subject(shelf, question):
+    assert shelf.ask("What happened to the zeppelin?", question).used_fallback
 
 
 def test_a_bare_why_is_never_answered_with_high_confidence(shelf):

@@ -8,7 +8,7 @@ from tests.support.shelf import Shelf, bare, marked, spoken, written
 from tests.support.talks import BICYCLE, MEETING, PHYSICS
 from vidcite.domain.answers import NOT_IN_SOURCES
 from vidcite.domain.evidence import Keyframe
-from vidcite.retrieval.plan import read_question
+from vidcite.retrieval.query import parse_query
 
 STANDUP = """Ana> Are the numbers final?
     Bo> No, finance still has to add the March invoices, so expect them on Friday.
@@ -62,7 +62,7 @@ def test_a_name_that_looks_like_a_stop_word_or_a_symbol_is_found(shelf, term):
 @pytest.mark.parametrize("question", ["whats the rule on pets", "why doesnt the brake work", "wheres the IT desk"])
 def test_a_missing_apostrophe_changes_nothing(question):
     typed = question.replace("ts ", "t's ", 1).replace("nt ", "n't ").replace("res ", "re's ")
-    assert read_question(question) == read_question(typed)
+    assert parse_query(question) == parse_query(typed)
 
 
 def test_a_handout_is_not_outranked_by_a_talk_that_only_repeats_the_words(home):

@@ -4,7 +4,7 @@ from uuid import uuid4
 import pytest
 
 from vidcite.domain.sources import SourceRecord
-from vidcite.retrieval.dates import asked_date
+from vidcite.retrieval.dates import find_dates
 
 TODAY = date(2025, 10, 6)
 
@@ -14,6 +14,10 @@ def source(title, day, kind="audio", added="2025-10-05"):
     recorded = day and datetime.fromisoformat(day).replace(tzinfo=UTC)
     known = {"status": "ready", "library": "default", "origin": title, "added_at": added, "updated_at": added}
     return SourceRecord(id=uuid4(), title=title, kind=kind, recorded_at=recorded, **known)
+
+
+def asked_date(question):
+    return find_dates(question)[0][0]
 
 
 SOURCES = [
@@ -54,9 +58,9 @@ SOURCES = [
     ],
 )
 def test_a_date_chooses_sources_and_leaves_the_question(when, titles):
-    asked = asked_date(f"What did the tents cost {when}?")
+    (asked,), rest = find_dates(f"What did the tents cost {when}?")
     assert [each.title for each in asked.choose(SOURCES, TODAY)] == titles.split()
-    assert asked.rest(several=False) == "What did the tents cost?"
+    assert rest == "What did the tents cost?"
 
 
 @pytest.mark.parametrize(
@@ -72,16 +76,32 @@ def test_a_date_chooses_sources_and_leaves_the_question(when, titles):
     ],
 )
 def test_other_words_are_no_date(question):
-    assert asked_date(question) is None
+    assert find_dates(question) == ([], question)
 
 
-def test_words_after_a_date_stay_in_the_question():
-    assert asked_date("What was decided in March about calls?").without == "What was decided about calls?"
+@pytest.mark.parametrize(
+    ("question", "names", "rest"),
+    [
+        ("What was decided in March about calls?", ["March"], "What was decided about calls?"),
+        ("Who chaired the last meeting?", ["the last meeting"], "Who chaired this meeting?"),
+        ("What did it cost in March and in July?", ["March", "July"], "What did it cost?"),
+        ("What did it cost in the March 4 and July 16 calls?", ["March 4", "July 16"], "What did it cost?"),
+        ("Between March and July, what changed?", ["March", "July"], "what changed?"),
+    ],
+)
+def test_every_date_is_found_and_the_other_words_stay(question, names, rest):
+    dates, left = find_dates(question)
+    assert ([each.name for each in dates], left) == (names, rest)
 
 
-def test_an_overview_keeps_something_to_sum_up():
-    assert asked_date("Summarise the last meeting").rest(several=False) == "Summarise this source"
-    assert asked_date("What was discussed in March?").rest(several=True) == "What was discussed in these sources?"
+def test_a_source_is_dated_where_it_was_recorded():
+    evening = source("late", None).model_copy(update={"recorded_at": datetime.fromisoformat("2025-03-04T19:00-08:00")})
+    assert asked_date("the March 4 meeting").choose([evening], TODAY) == [evening]
+
+
+def test_the_last_meeting_is_all_its_parts():
+    parts = [source("board part 1", "2025-10-03"), source("board part 2", "2025-10-03")]
+    assert asked_date("the last meeting").choose([*SOURCES, *parts], TODAY) == parts
 
 
 def test_a_tag_tells_the_podcasts_from_the_meetings():

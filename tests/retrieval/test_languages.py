@@ -133,6 +133,8 @@ def test_english_gets_no_notice(library, evidence):
         ("مدرسة", "المَدْرَسَة"),
         ("カメラ", "ｶﾒﾗ"),
         ("图书馆的开门时间", "圖書館的開門時間"),
+        ("canal 12", "canal¹²"),
+        ("10 6 m2", "10⁶ m²"),
         ("1000", "1,000"),
         ("weighing", "weighs"),
     ],

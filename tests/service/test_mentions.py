@@ -11,7 +11,7 @@ from tests.support.server import serving, vidcite, vidcite_json
 from tests.support.shelf import LIBRARY, Shelf, spoken, written
 from vidcite import InvalidInputError, Library, NotFoundError
 from vidcite.adapters.encoders.encoder import Encoder
-from vidcite.domain.evidence import Keyframe
+from vidcite.domain.evidence import Keyframe, Passage
 from vidcite.text.phrases import Phrase
 
 
@@ -57,8 +57,8 @@ def test_each_page_has_the_total_and_every_sources_count(server):
         pages.append(server.post("mentions", json={"query": "the", "limit": 4, "cursor": cursor}).json())
     assert [len(page["citations"]) for page in pages] == [4, 4, 4, 1]
     assert len({each["id"] for page in pages for each in page["citations"]}) == 13
-    for page in pages:
-        assert (page["total"], [each["count"] for each in page["sources"]]) == (13, [6, 4, 3])
+    for page in pages:  # Two sentences have the word twice.
+        assert (page["total"], [each["count"] for each in page["sources"]]) == (15, [7, 4, 4])
     assert server.post("mentions", json={"query": "the", "cursor": "-1"}).status_code == 422
 
 
@@ -80,7 +80,7 @@ def test_slides_and_documents_count_but_a_models_description_does_not(home):
     frames = Keyframe(0, 1, "Tide tables"), Keyframe(1, 2, "", "A chart of the tide"), Keyframe(9, 12, "Spring\ntide")
     talk = shelf.add("talk", spoken("The moon comes first of all.\nThe tide follows it."), keyframes=frames)
     paper = shelf.add("paper", passages=written("No water here.", "A neap tide is small."))
-    finder = shelf.core.mention_finder
+    finder = shelf.core.concordance
     found = finder.find(Phrase("tide"), list(shelf.core.sources.all(LIBRARY)))
     assert [(moment.source, moment.pieces[0].text) for moment in finder.page(found, 0, 9)] == [
         (talk, "Tide tables"),
@@ -88,6 +88,13 @@ def test_slides_and_documents_count_but_a_models_description_does_not(home):
         (talk, "Spring\ntide"),
         (paper, "A neap tide is small."),
     ]
+
+
+def test_a_word_broken_at_the_end_of_a_line_counts_once(home):
+    shelf = Shelf(home)
+    paper = shelf.add("paper", passages=[Passage("A tide is no neap tide at sun-\nrise.", 1, "1", 0, 36)])
+    counts = {term: shelf.core.concordance.find(Phrase(term), [paper])[0].count for term in ("tide", "sunrise", "neap")}
+    assert counts == {"tide": 2, "sunrise": 1, "neap": 1}
 
 
 def test_mentions_follow_a_new_version_and_a_removal(tmp_path):

@@ -13,7 +13,8 @@ from vidcite.domain.answers import Inquiry, Turn
 from vidcite.domain.evidence import Evidence, Passage, Sentence
 from vidcite.domain.recipe import RECIPE
 from vidcite.domain.sources import Scope, SourceRecord
-from vidcite.retrieval.plan import make_plan
+from vidcite.retrieval.lookups import overview
+from vidcite.retrieval.plan import Planner, Summarise
 from vidcite.service import Service
 
 LIBRARY = "default"
@@ -45,8 +46,8 @@ class Shelf:
         return self.search(query, *within, limit=1)[0]
 
     def overview(self, question, *within):
-        found = self.core.retriever.retrieve(LIBRARY, make_plan(question), within or None)
-        return found.passages if found.looked_up else None
+        task = Planner(self.core.retriever, LIBRARY, (), datetime.now(UTC).date()).plan(question, within or None).task
+        return overview(self.core.retriever.corpus, task.sources, None) if isinstance(task, Summarise) else None
 
     def ask(self, *questions, within=None):
         return converse(self.core, *questions, scope=Scope(source_ids=within and [within.id]))
@@ -75,7 +76,7 @@ def marked(response):
     return [response.answer[each.start_index : each.end_index] for each in response.highlights]
 
 
-def spoken(*paragraphs):
+def spoken(*paragraphs, pause=1):
     """A sentence for each line, at an ordinary pace, with a pause between paragraphs. `Name> ` gives a speaker."""
     sentences, clock = [], 0.0
     for paragraph in paragraphs:
@@ -83,7 +84,7 @@ def spoken(*paragraphs):
             speaker, _, text = line.strip().rpartition("> ")
             sentences.append(Sentence(text, clock, clock + len(text) / 14, speaker or None))
             clock = sentences[-1].end_time + 0.3
-        clock += 1
+        clock += pause
     return sentences
 
 

@@ -25,7 +25,7 @@ def test_search_counts_each_source_opens_a_mention_and_marks_the_timeline(visit,
     box = pane.get_by_role("textbox", name="Word or phrase")
     box.fill("lighthouse")
     box.press("Enter")
-    expect(pane.get_by_role("status")).to_have_text("3 mentions in 3 sources")
+    expect(pane.get_by_role("status")).to_have_text("4 mentions in 3 sources")
     expect(pane.locator("summary strong")).to_have_text(["Spring planning", "Summer call", "Autumn review"])
     expect(pane.locator("mark")).to_have_text(["lighthouse", "Lighthouse", "LIGHTHOUSE", "lighthouse"])
     pane.get_by_role("button", name="A glazier").click()
@@ -35,7 +35,7 @@ def test_search_counts_each_source_opens_a_mention_and_marks_the_timeline(visit,
     app.button("Speaker").click()
     app.page.get_by_label("Only what this speaker says").fill("mara")
     app.page.keyboard.press("Enter")
-    expect(pane.get_by_role("status")).to_have_text("1 mention in 1 source")
+    expect(pane.get_by_role("status")).to_have_text("2 mentions in 1 source")
     app.button("Clear filters").click()
 
     box.fill("heron")
@@ -52,7 +52,9 @@ def test_find_steps_through_a_transcript(visit, archive):
     app = visit(archive)
     app.open_source("Spring planning")
     box = app.viewer.get_by_role("textbox", name="Find in the transcript")
-    box.fill("POSTÉR")
+    box.fill("post")
+    expect(app.viewer.get_by_text("0 found")).to_be_visible()
+    box.fill("POSTÉR*")
     expect(app.viewer.get_by_role("img", name="2 mentions")).to_be_attached()
     assert app.page.evaluate("CSS.highlights.get('found').size") == 2
     for words in ("blue", "yellow", "blue"):

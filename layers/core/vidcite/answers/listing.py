@@ -11,23 +11,25 @@ from vidcite.domain.citations import preview
 from vidcite.domain.limits import MAX_RESULTS
 from vidcite.domain.mentions import count_of
 from vidcite.domain.moments import Marked
-from vidcite.retrieval.mentions import MentionFinder, Occurrences
+from vidcite.retrieval.concordance import Concordance, Occurrences
 from vidcite.text.phrases import Phrase
 
-_THE_REST = "Search in the web app and `vidcite mentions` list them all."
+_THE_REST = " Search in the web app and `vidcite mentions` list them all."
 
 
-def list_mentions(phrase: Phrase, found: Sequence[Occurrences], finder: MentionFinder, draft: Draft) -> QueryResponse:
+def list_mentions(
+    phrase: Phrase, found: Sequence[Occurrences], concordance: Concordance, draft: Draft
+) -> QueryResponse:
     """Where there are too many to quote, each source gets an equal share, so that none is missed."""
-    total = sum(len(each.pieces) for each in found)
+    total = sum(each.count for each in found)
     share = next(n for n in range(MAX_RESULTS, 0, -1) if n == 1 or _quoted_with(n, found) <= MAX_RESULTS)
     shown = _quoted_with(share, found[:MAX_RESULTS])
-    rest = f" Here are {shown}. {_THE_REST}" if shown < total else ""
+    rest = f" Here are {shown}.{_THE_REST * (not draft.public)}" if shown < sum(len(f.pieces) for f in found) else ""
     counts = f"{count_of(total, 'mention')} of “{phrase.text}” in {count_of(len(found), 'source')}."
     draft.remark(Sanitizer().quote(counts + rest))
     for each in found[:MAX_RESULTS]:
-        draft.remark(Sanitizer().quote(f"{preview(each.source.title)} ({len(each.pieces):,}):"))
-        for moment in finder.moments(each, each.pieces[:share]):
+        draft.remark(Sanitizer().quote(f"{preview(each.source.title)} ({each.count:,}):"))
+        for moment in concordance.moments(each, each.pieces[:share]):
             marks = [Marked(*span) for span in phrase.spans(moment.pieces[0].text)]
             marked = [replace(moment, marked={0: marks[0]} if marks else {})]
             draft.quote(Verbatim("\n"))

@@ -1,50 +1,161 @@
-"""The answer without a language model: the sources' own sentences, a list of mentions, or notes."""
+"""The answer without a language model: plan, retrieve, extract, and then write down the sources' own sentences."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from vidcite.answers.citing import cite
 from vidcite.answers.draft import Draft
 from vidcite.answers.extractive import quoted
 from vidcite.answers.listing import list_mentions
 from vidcite.answers.loop import FromNotes
 from vidcite.answers.sanitize import Sanitizer
 from vidcite.domain.answers import Inquiry, QueryResponse, Support, Verbatim
+from vidcite.domain.evidence import Piece
 from vidcite.domain.moments import Moment
-from vidcite.retrieval.retriever import Retriever
-from vidcite.retrieval.selection import Selection, Selector
+from vidcite.retrieval.concordance import in_order_of_time
+from vidcite.retrieval.extraction import Extractor
+from vidcite.retrieval.follow_ups import Place
+from vidcite.retrieval.lookups import moments_at, overview
+from vidcite.retrieval.plan import (
+    FindQuotes,
+    ListMentions,
+    LookUpTime,
+    Plan,
+    Planner,
+    ReadOn,
+    SmallTalk,
+    SubQuestion,
+    Summarise,
+)
+from vidcite.retrieval.relevance import ANSWERABLE
+from vidcite.retrieval.retriever import FEWER_CANDIDATES, MODEL_ERRORS, Retrieval, Retriever
+from vidcite.retrieval.speakers import only_theirs
+from vidcite.text.terms import terms
+
+_PLACES = 6
+_PLACE_WORDS = 1500  # Of passages. With more, neighbouring places run together.
+_DISCUSSES = 0.6  # Of the best place's relevance.
+
+_SMALL_TALK = "I answer questions about the sources here. Ask one whenever you like."
+_NOTHING_READY = "No source is ready to be asked. Add one, wait until it is processed, or loosen the filters."
+_NEEDS_MORE = "Quotes may tell only part of this. The places that discuss it are listed by date."
+_A_MODEL = "A language model would join them into one answer: see `vidcite model`."
+
+
+@dataclass(frozen=True)
+class PlanResult:
+    quotes: Sequence[Moment] = ()
+    retrievals: Sequence[Retrieval] = ()
+    unanswered: Sequence[str] = ()
+    """The parts of the question that got no quote."""
 
 
 @dataclass(frozen=True)
 class Quoter:
     retriever: Retriever
-    selector: Selector
+    extractor: Extractor
     from_notes: FromNotes
 
     def answer(self, inquiry: Inquiry, draft: Draft) -> QueryResponse:
         """The draft may hold a notice already, and what a model wrote before it failed."""
-        chosen = self.selector.select(inquiry.library, inquiry.question, inquiry.within, inquiry.scope.speaker)
-        return self._answer(inquiry, chosen, draft)
+        planner = Planner(self.retriever, inquiry.library, inquiry.history, inquiry.today)
+        plan = planner.plan(inquiry.question, inquiry.within, inquiry.scope.speaker)
+        found = self._quotes(inquiry, plan)
+        while not found.quotes and plan.fallback:
+            plan = replace(plan.fallback, remark=plan.fallback.remark or plan.remark)
+            found = self._quotes(inquiry, plan)
+        match plan.task:
+            case SmallTalk():
+                draft.remark(_SMALL_TALK)
+                response = draft.response()
+            case ListMentions(phrase, mentions):
+                response = list_mentions(phrase, mentions, self.retriever.concordance, draft)
+            case Summarise(sources, sections) if sections:
+                response = self.from_notes(sources, sections, draft)
+            case _:
+                response = self._written(inquiry, plan, found, draft)
+        if plan.remark:  # It follows the answer, so that a refusal still opens with its fixed words.
+            draft.remark(Sanitizer().quote(plan.remark))
+        return response.model_copy(update={"answer": draft.text})
 
-    def _answer(self, inquiry: Inquiry, chosen: Selection, draft: Draft) -> QueryResponse:
-        library, plan = inquiry.library, chosen.plan(inquiry.history)
-        if chosen.phrase and chosen.mentions:
-            return _remarked(list_mentions(chosen.phrase, chosen.mentions, self.selector.finder, draft), chosen, draft)
-        if plan.notes and chosen.speakers is None:
-            sources = self.retriever.sources_called(library, plan, plan.notes.of, chosen.within)
-            if sources:
-                return _remarked(self.from_notes(sources, plan.notes.sections, draft), chosen, draft)
-        retrieved = chosen.kept(self.retriever.retrieve(library, plan, chosen.within))
-        quotes = retrieved.quotes()
-        if chosen.wider and not quotes.moments:
-            return self._answer(inquiry, chosen.wider, draft)
-        if quotes.notice:
-            draft.notify(quotes.notice)
-        if quotes.moments:
-            quote_all(quotes.moments, draft, titled=retrieved.looked_up)
+    def _quotes(self, inquiry: Inquiry, plan: Plan) -> PlanResult:
+        corpus, moments = self.retriever.corpus, []
+        match plan.task:
+            case FindQuotes():
+                return self._found(inquiry.library, plan.task)
+            case Summarise(sources, sections) if not sections:
+                moments = overview(corpus, sources, plan.speakers)
+            case LookUpTime(source, seconds, seen) if loaded := corpus.load(source):
+                moments = moments_at(loaded, seconds, seen)
+            case ReadOn(place):
+                moments = place.read_on(inquiry.history)
+        return PlanResult(list(only_theirs(moments, plan.speakers)))
+
+    def _found(self, library: str, task: FindQuotes) -> PlanResult:
+        """Each part of a question gets one quote, and is looked for near the quote of the part before."""
+        quotes, retrievals, unanswered, near = list[Moment](), [], [], task.near
+        for part in task.parts:
+            own, retrieval = self._extracted(library, part, near)
+            own = [each for each in own if task.must_say <= set(terms(_answering(each).text))]
+            if own and len(task.parts) > 1:
+                own = [max(own, key=lambda each: each.relevance)]
+                loaded = self.retriever.corpus.load(own[0].source)
+                near = Place.of_moment(own[0], loaded) if loaded else None
+            quotes += [replace(each, relevance=min(each.relevance, task.most_confidence)) for each in own]
+            retrievals.append(retrieval)
+            unanswered += [] if own else [part.label]
+        return PlanResult(quotes, retrievals, unanswered)
+
+    def _extracted(self, library: str, part: SubQuestion, near: Place | None) -> tuple[list[Moment], Retrieval]:
+        found = self.retriever.retrieve(
+            library, part.query, part.sources, near=near, context=part.context, count=FEWER_CANDIDATES
+        )
+        if found.ranking:
+            try:
+                if quotes := self.extractor.quotes(found.query, found.ranking):
+                    return quotes, found
+            except MODEL_ERRORS as error:
+                sources = list(dict.fromkeys(each.scored.loaded for each in found.ranking.candidates))
+                found = self.retriever.by_similarity(found.query, sources, error)
+        return [each for each in found.moments[:1] if each.relevance >= ANSWERABLE], found
+
+    def _written(self, inquiry: Inquiry, plan: Plan, found: PlanResult, draft: Draft) -> QueryResponse:
+        model_failed = bool(draft.text)
+        for failure in filter(None, (each.failure for each in found.retrievals)):
+            draft.notify(failure)
+        passages = [passage for each in found.retrievals for passage in each.passages(_PLACE_WORDS)] or found.quotes
+        on_topic = any(each.on_topic for each in found.retrievals)
+        if found.quotes:
+            quote_all(found.quotes, draft, titled=not found.retrievals)
+            for label in found.unanswered:
+                draft.remark(Sanitizer().quote(f"Nothing was found for “{label}”."))
         else:
-            draft.decline(retrieved.advice)
-        nearest = retrieved.passages if retrieved.on_the_subject and not quotes.moments else ()
-        return _remarked(draft.response(retrieved.passages, nearest), chosen, draft)
+            draft.decline(plan.advice or self._advice(inquiry, found))
+        if not (on_topic and isinstance(plan.task, FindQuotes) and plan.task.needs_synthesis):
+            return draft.response(passages, passages if on_topic and not found.quotes else ())
+        draft.remark(_NEEDS_MORE if inquiry.public or model_failed else f"{_NEEDS_MORE} {_A_MODEL}")
+        places = [cite(each, each.key) for each in _by_date(passages)]
+        return draft.response(passages).model_copy(update={"nearest": places})
+
+    def _advice(self, inquiry: Inquiry, found: PlanResult) -> str | None:
+        """For the operator: what might have found an answer."""
+        if inquiry.public:
+            return None
+        if not any(each.ranking or each.moments for each in found.retrievals):
+            return None if self.retriever.corpus.ready(inquiry.library, inquiry.within) else _NOTHING_READY
+        return next((each.advice for each in found.retrievals if each.advice), None)
+
+
+def _answering(quote: Moment) -> Piece:
+    return quote.pieces[next(iter(quote.marked or quote.key))]
+
+
+def _by_date(passages: Sequence[Moment]) -> list[Moment]:
+    """The most relevant, oldest first."""
+    distinct = {(each.source.id, each.pieces[each.key[0]]): each for each in passages}
+    best = sorted(distinct.values(), key=lambda each: -each.relevance)[:_PLACES]
+    relevant = [each for each in best if each.relevance >= _DISCUSSES * best[0].relevance]
+    return sorted(relevant, key=lambda each: (*in_order_of_time(each.source), getattr(each.pieces[0], "start_time", 0)))
 
 
 def quote_all(moments: Sequence[Moment], draft: Draft, titled: bool) -> None:
@@ -56,10 +167,3 @@ def quote_all(moments: Sequence[Moment], draft: Draft, titled: bool) -> None:
         elif isinstance(part, Verbatim):
             draft.quote(part)
     draft.finish()
-
-
-def _remarked(response: QueryResponse, chosen: Selection, draft: Draft) -> QueryResponse:
-    """The remark follows the answer, so that a refusal still opens with its fixed words."""
-    if chosen.remark:
-        draft.remark(Sanitizer().quote(chosen.remark))
-    return response.model_copy(update={"answer": draft.text})

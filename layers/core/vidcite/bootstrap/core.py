@@ -23,6 +23,8 @@ from vidcite.ports import (
     Fetcher,
     Index,
     PictureReader,
+    Reader,
+    Reranker,
     Runner,
     Speech,
     Voices,
@@ -69,12 +71,9 @@ if TYPE_CHECKING:
     from vidcite.outline.store import OutlineStore
     from vidcite.playback.links import Linker
     from vidcite.playback.span_files import Spans
-    from vidcite.retrieval.finder import Finder
-    from vidcite.retrieval.mentions import MentionFinder
-    from vidcite.retrieval.pipeline import Pipeline
+    from vidcite.retrieval.concordance import Concordance
+    from vidcite.retrieval.extraction import Extractor
     from vidcite.retrieval.retriever import Retriever
-    from vidcite.retrieval.selection import Selector
-    from vidcite.retrieval.shortlist import Shortlist
 
 
 class Core(ABC):
@@ -324,50 +323,46 @@ class Core(ABC):
         return Analyses(self.blobs, self.embedder, lambda ref: self.rebuilder.analysis(ref))
 
     @part
-    def finder(self) -> Finder:
-        from vidcite.retrieval.finder import Finder
+    def concordance(self) -> Concordance:
+        from vidcite.retrieval.concordance import Concordance
 
-        return Finder(self.embedder)
-
-    @part
-    def shortlist(self) -> Shortlist:
-        from vidcite.retrieval.shortlist import Shortlist
-
-        return Shortlist(self.analyses, self.sources, self.index, self.embedder)
+        return Concordance(self.analyses)
 
     @part
-    def pipeline(self) -> Pipeline:
-        from vidcite.adapters.encoders.cross_encoders import OnnxReader, OnnxReranker
-        from vidcite.retrieval.pipeline import Pipeline
+    def reranker(self) -> Reranker:
+        from vidcite.adapters.encoders.cross_encoders import OnnxReranker
 
-        reranker = OnnxReranker(lambda: self.locate_model(self.settings.reranker_model, "VIDCITE_RERANKER_MODEL"))
-        reader = OnnxReader(lambda: self.locate_model(self.settings.reader_model, "VIDCITE_READER_MODEL"))
-        return Pipeline(self.embedder, reranker, reader)
+        return OnnxReranker(lambda: self.locate_model(self.settings.reranker_model, "VIDCITE_RERANKER_MODEL"))
+
+    @part
+    def reader(self) -> Reader:
+        from vidcite.adapters.encoders.cross_encoders import OnnxReader
+
+        return OnnxReader(lambda: self.locate_model(self.settings.reader_model, "VIDCITE_READER_MODEL"))
 
     @part
     def retriever(self) -> Retriever:
+        from vidcite.retrieval.corpus import Corpus
         from vidcite.retrieval.retriever import Retriever
 
-        return Retriever(self.shortlist, self.finder, self.pipeline)
+        corpus = Corpus(self.analyses, self.sources, self.index, self.embedder)
+        return Retriever(corpus, self.concordance, self.embedder, self.reranker)
+
+    @part
+    def extractor(self) -> Extractor:
+        from vidcite.retrieval.extraction import Extractor
+
+        return Extractor(
+            self.reader,
+            self.reranker.knows,
+            models=self.settings.model_dump(include=set(self.retriever.weights.models)),
+        )
 
     @part
     def linker(self) -> Linker:
         from vidcite.playback.links import Linker
 
         return Linker(self.sources, self.blobs, self.signer, self.settings.link_seconds, self.spans_url())
-
-    @part
-    def mention_finder(self) -> MentionFinder:
-        from vidcite.retrieval.concordance import Concordance
-        from vidcite.retrieval.mentions import MentionFinder
-
-        return MentionFinder(Concordance(self.analyses), self.analyses)
-
-    @part
-    def selector(self) -> Selector:
-        from vidcite.retrieval.selection import Selector
-
-        return Selector(self.shortlist, self.mention_finder)
 
     @part
     def spans(self) -> Spans:
@@ -388,14 +383,14 @@ class Core(ABC):
 
         name = self.settings.entailment_model
         entailment = OnnxEntailment(name, lambda: self.locate_model(name, "VIDCITE_ENTAILMENT_MODEL"))
-        return ClaimChecker(entailment, self.pipeline.reranker)
+        return ClaimChecker(entailment, self.reranker)
 
     @part
     def quoter(self) -> Quoter:
         from vidcite.answers.quoting import Quoter
         from vidcite.outline.notes.answering import answer_from_notes
 
-        return Quoter(self.retriever, self.selector, partial(answer_from_notes, self.notebook))
+        return Quoter(self.retriever, self.extractor, partial(answer_from_notes, self.notebook))
 
     @part
     def asker(self) -> Asker:

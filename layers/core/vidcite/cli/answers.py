@@ -56,7 +56,8 @@ def _marked(response: QueryResponse) -> Text:
 def _print_support(library: Library, response: QueryResponse) -> None:
     print_citations(library, response.citations, quotes=response.model != EXTRACTIVE)
     if response.nearest:
-        out.print(plain("The nearest moments, which are not an answer:\n", "dim"))
+        heading = "Where this is discussed" if response.citations else "The nearest moments, which are not an answer"
+        out.print(plain(f"{heading}:\n", "dim"))
         print_citations(library, response.nearest, numbered=False)
     for warning in warnings_of(response.answer, response.claims):
         out.print(plain(warning, "yellow"))

@@ -1,5 +1,6 @@
 """Where a word or phrase comes up, and who speaks when."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -19,7 +20,7 @@ class MentionCount(BaseModel):
 class MentionPage(BaseModel):
     """One citation for each sentence or slide that has the term: the oldest source first, and each from its start."""
 
-    total: int = Field(description="On all pages.")
+    total: int = Field(description="On all pages. A sentence that has the term twice counts twice.")
     sources: list[MentionCount] = Field(description="Every source that has it, on any page.")
     citations: list[Citation]
     next_cursor: str | None = None
@@ -37,3 +38,7 @@ class Speaker(BaseModel):
 
 def count_of(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def some_of(names: Sequence[str], most: int = 6) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

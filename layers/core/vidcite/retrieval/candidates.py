@@ -1,12 +1,13 @@
-"""Candidates: the windows of the shortlisted sources that match a question best, by BM25 and by vector.
+"""Candidates: the windows of some sources that match a question best, by BM25 and by vector.
 
 This stage is cheap and is there for recall. A window also gains from the talk around it, since speakers name a subject
 once and then say "it".
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +15,9 @@ from numpy.typing import NDArray
 from vidcite.index.boundaries import Floats
 from vidcite.index.tracks import Positions, Track
 from vidcite.ports import Vectors
+from vidcite.retrieval.corpus import LoadedSource
 from vidcite.retrieval.linear import weigh
-from vidcite.retrieval.plan import Question
-from vidcite.retrieval.shortlist import Listed
+from vidcite.retrieval.query import Query
 from vidcite.retrieval.speakers import spoken_by
 from vidcite.retrieval.windows import Windows, readable, windows_of
 from vidcite.text.english import is_question
@@ -25,14 +26,15 @@ from vidcite.text.terms import terms
 # BM25's k1 for a window, its context and its whole source. The longer the text, the more repeats it takes to convince.
 _SATURATION = {"keywords": 0.6, "context_keywords": 1.0, "source_keywords": 2.0}
 _FULL_WORDS = np.array([[1], [360], [2000]])  # In the same order: the lengths from which each k1 holds in full.
+_RESERVED = 1  # Places that no one track may fill while others have windows.
 _LENGTH_NORM = 0.75  # BM25's b. A handout has no room to repeat a term, and would lose to any long talk.
 
 
 @dataclass(frozen=True, eq=False)
-class Searched:
+class ScoredTrack:
     """One track, and where a question's terms are in it."""
 
-    listed: Listed
+    loaded: LoadedSource
     track: Track
     windows: Windows
     uses: Mapping[str, Positions]
@@ -43,18 +45,22 @@ class Searched:
     filtered: bool = False
     """The models read no other pieces but questions, so that another's answer lends these no confidence."""
 
+    def has_terms(self, wanted: Collection[str], first: int, stop: int) -> bool:
+        """Whether these pieces together have them all."""
+        return bool(wanted) and all(np.ptp(self.uses[term].searchsorted([first, stop])) for term in wanted)
+
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
-    searched: Searched
+class CandidateWindow:
+    scored: ScoredTrack
     first: int
     stop: int
 
     @cached_property
     def parts(self) -> list[str]:
-        pieces, allowed = self.searched.track.pieces(self.first, self.stop), self.searched.allowed[self.first :]
+        pieces, allowed = self.scored.track.pieces(self.first, self.stop), self.scored.allowed[self.first :]
         return [
-            "…" if self.searched.filtered and not own and not is_question(piece.text) else part
+            "…" if self.scored.filtered and not own and not is_question(piece.text) else part
             for piece, part, own in zip(pieces, readable(pieces), allowed, strict=False)
         ]
 
@@ -67,19 +73,17 @@ class Candidate:
 class Ranking:
     """Candidates, best first, with the features that ranked them and the score that each got."""
 
-    candidates: Sequence[Candidate]
+    candidates: Sequence[CandidateWindow]
     features: Mapping[str, Floats]
     scores: Floats
 
     @classmethod
     def of(
-        cls, candidates: Sequence[Candidate], features: Mapping[str, Floats], weights: Mapping[str, float], count: int
+        cls, candidates: Sequence[CandidateWindow], features: Mapping[str, Floats], weights: Mapping[str, float]
     ) -> "Ranking":
         scores = weigh(weights, features)
-        order = np.argsort(-scores, kind="stable")[:count]
-        return cls(
-            [candidates[at] for at in order], {name: each[order] for name, each in features.items()}, scores[order]
-        )
+        order = np.argsort(-scores, kind="stable")
+        return cls([candidates[at] for at in order], {n: each[order] for n, each in features.items()}, scores[order])
 
     def best(self, count: int) -> "Ranking":
         return Ranking(
@@ -88,14 +92,12 @@ class Ranking:
 
 
 def find_candidates(
-    question: Question, vector: Vectors, sources: Sequence[Listed], weights: Mapping[str, float], count: int
+    query: Query, vector: Vectors, sources: Sequence[LoadedSource], weights: Mapping[str, float], count: int
 ) -> Ranking | None:
     """None if there is nothing to read, as when the speaker who is asked about never speaks."""
-    tracks = _of_the_speaker(
-        question, [_searched(question, vector, each, t) for each in sources for t in _worded(each)]
-    )
+    tracks = _of_the_speaker(query, [_scored(query, vector, each, t) for each in sources for t in _worded(each)])
     candidates = [
-        Candidate(each, first, stop)
+        CandidateWindow(each, first, stop)
         for each in tracks
         for first, stop in zip(each.windows.firsts.tolist(), each.windows.stops.tolist(), strict=True)
     ]
@@ -104,67 +106,69 @@ def find_candidates(
     open_to_quote = np.concatenate([_counts(np.flatnonzero(each.allowed), each)[0] for each in tracks]) > 0
     cosines = np.concatenate([_cosines(each) for each in tracks], axis=1)
     features = dict(zip(("cosine", "context_cosine", "best_cosine"), cosines, strict=True)) | _keyword_scores(tracks)
-    candidates = [each for each, kept in zip(candidates, open_to_quote, strict=True) if kept]
-    return Ranking.of(candidates, {name: each[open_to_quote] for name, each in features.items()}, weights, count)
+    scores = np.where(open_to_quote, weigh(weights, features), -np.inf)
+    # A long talk that keeps repeating the words must leave room for a handout that has them once.
+    edges = np.cumsum([0, *(len(each.windows.firsts) for each in tracks)])
+    crowding = np.concatenate([(-scores[a:b]).argsort().argsort() for a, b in pairwise(edges)]) >= count - _RESERVED
+    kept = np.lexsort((-scores, crowding, ~open_to_quote))[: min(count, int(open_to_quote.sum()))]
+    return Ranking.of([candidates[at] for at in kept], {name: each[kept] for name, each in features.items()}, weights)
 
 
-def _worded(listed: Listed) -> list[Track]:
-    return [track for track in listed.analysis.tracks.values() if len(windows_of(track).firsts)]
+def _worded(loaded: LoadedSource) -> list[Track]:
+    return [track for track in loaded.analysis.tracks.values() if len(windows_of(track).firsts)]
 
 
-def _searched(question: Question, vector: Vectors, listed: Listed, track: Track) -> Searched:
+def _scored(query: Query, vector: Vectors, loaded: LoadedSource, track: Track) -> ScoredTrack:
     uses = {}
-    for term in (*question.terms, *question.attributed):
+    for term in (*query.terms, *query.attributed):
         uses[term] = track.uses(term)
         if len(spoken := np.flatnonzero(_spoken_by(track, [term]))):
             uses[term] = np.union1d(uses[term], spoken)
-    return Searched(listed, track, windows_of(track), uses, track.vectors @ vector, np.ones(len(track), bool))
+    return ScoredTrack(loaded, track, windows_of(track), uses, track.vectors @ vector, np.ones(len(track), bool))
 
 
 def _spoken_by(track: Track, name: Sequence[str]) -> NDArray[np.bool_]:
     return np.array([each.issuperset(name) for each in windows_of(track).speaker_terms])[track.speakers]
 
 
-def _of_the_speaker(question: Question, tracks: Sequence[Searched]) -> Sequence[Searched]:
+def _of_the_speaker(query: Query, tracks: Sequence[ScoredTrack]) -> Sequence[ScoredTrack]:
     """What the named person says. If no speaker has the name, what is said where it comes up: "What did Newton say"."""
-    if question.speakers is not None:
-        return [_filtered(each, spoken_by(each.track, question.speakers)) for each in tracks]
-    if not (name := question.attributed):
+    if query.speakers is not None:
+        return [_filtered(each, spoken_by(each.track, query.speakers)) for each in tracks]
+    if not (name := query.attributed):
         return tracks
     spoken = [_filtered(each, _spoken_by(each.track, name)) for each in tracks]
     if any(each.allowed.any() for each in spoken):
         return spoken
-    return (
-        [replace(each, allowed=_near_the_name(each, name)) for each in tracks] if question.names_a_speaker else tracks
-    )
+    return [replace(each, allowed=_near_the_name(each, name)) for each in tracks] if query.names_a_speaker else tracks
 
 
-def _filtered(searched: Searched, theirs: NDArray[np.bool_]) -> Searched:
-    uses = {term: pieces[theirs[pieces]] for term, pieces in searched.uses.items()}
-    return replace(searched, uses=uses, cosines=searched.cosines * theirs, allowed=theirs, filtered=True)
+def _filtered(scored: ScoredTrack, theirs: NDArray[np.bool_]) -> ScoredTrack:
+    uses = {term: pieces[theirs[pieces]] for term, pieces in scored.uses.items()}
+    return replace(scored, uses=uses, cosines=scored.cosines * theirs, allowed=theirs, filtered=True)
 
 
-def _near_the_name(searched: Searched, name: Sequence[str]) -> NDArray[np.bool_]:
+def _near_the_name(scored: ScoredTrack, name: Sequence[str]) -> NDArray[np.bool_]:
     """Captions that name no speakers may be that person's all through, if the name is in them or in the title."""
-    track, windows = searched.track, searched.windows
-    named = np.concatenate([searched.uses[term] for term in name])
+    track, windows = scored.track, scored.windows
+    named = np.concatenate([scored.uses[term] for term in name])
     if not any(track.speaker_names):
-        return np.full(len(track), len(named) > 0 or not set(name).isdisjoint(terms(searched.listed.source.title)))
+        return np.full(len(track), len(named) > 0 or not set(name).isdisjoint(terms(scored.loaded.source.title)))
     near = np.zeros(len(track), bool)
-    for at in np.flatnonzero(_counts(np.sort(named), searched)[0]):
+    for at in np.flatnonzero(_counts(np.sort(named), scored)[0]):
         near[windows.firsts[at] : windows.stops[at]] = True
     return near
 
 
-def _counts(pieces: Positions, searched: Searched) -> list[Positions]:
+def _counts(pieces: Positions, scored: ScoredTrack) -> list[Positions]:
     """How many of the pieces lie in each window, in its context and in the whole track."""
-    windows = searched.windows
+    windows = scored.windows
     spans = (windows.firsts, windows.stops), (windows.context_firsts, windows.context_stops)
     inside = [pieces.searchsorted(stops) - pieces.searchsorted(firsts) for firsts, stops in spans]
     return [*inside, np.full(len(windows.firsts), len(pieces))]
 
 
-def _keyword_scores(tracks: Sequence[Searched]) -> dict[str, Floats]:
+def _keyword_scores(tracks: Sequence[ScoredTrack]) -> dict[str, Floats]:
     """BM25, as a share of what all the terms that occur could score."""
     words = np.concatenate([np.full(len(each.windows.firsts), each.windows.word_edges[-1]) for each in tracks])
     shortness = 1 - np.minimum(words / _FULL_WORDS, 1)
@@ -180,10 +184,10 @@ def _keyword_scores(tracks: Sequence[Searched]) -> dict[str, Floats]:
     return dict(zip(_SATURATION, scores / most, strict=True))
 
 
-def _cosines(searched: Searched) -> Floats:
+def _cosines(scored: ScoredTrack) -> Floats:
     """Of each window, of its context, and of its closest piece."""
-    windows, cosines = searched.windows, searched.cosines
-    sums = np.append(0, (cosines * searched.track.weights).cumsum())
+    windows, cosines = scored.windows, scored.cosines
+    sums = np.append(0, (cosines * scored.track.weights).cumsum())
     bounds = np.stack([windows.firsts, windows.stops], axis=1).ravel()
     return np.array(
         [

@@ -1,10 +1,11 @@
 """The concordance: each source's folded text and speakers, kept in memory so that a whole library can be scanned.
 
-It holds a thirtieth of what an analysis does, so a scan of a large library neither reloads nor evicts those.
+No model runs. It holds a thirtieth of what an analysis does, so a scan neither reloads nor evicts those.
 """
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -15,9 +16,13 @@ from numpy.typing import NDArray
 from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.errors import DamagedError, NotFoundError
 from vidcite.domain.evidence import ChunkModality, Passage, Piece
+from vidcite.domain.mentions import some_of
+from vidcite.domain.moments import Moment
 from vidcite.domain.sources import SourceRecord
 from vidcite.index.analysis import Analyses, Analysis
 from vidcite.index.tracks import Positions, searchable_text
+from vidcite.retrieval.corpus import LoadedSource
+from vidcite.retrieval.speakers import speakers_called
 from vidcite.text.phrases import BETWEEN, Phrase
 from vidcite.text.terms import fold
 
@@ -58,15 +63,17 @@ class SourceText:
             {name: spoken_by == name for name in set(names) if name},
         )
 
-    def having(self, phrase: Phrase, speakers: frozenset[str] | None = None) -> list[int]:
-        """The pieces that have the phrase, in order. With `speakers`, only theirs."""
+    def having(self, phrase: Phrase, speakers: frozenset[str] | None = None) -> dict[int, int]:
+        """How often each piece has the phrase, for those that do, in order. With `speakers`, only theirs."""
         if not (starts := phrase.starts(self.folded)):
-            return []
-        found = np.unique(self.ends.searchsorted(starts, "right"))
-        if speakers is not None:
-            theirs = [self.speakers[name][found] for name in speakers & self.speakers.keys()]
-            found = found[np.any(theirs, axis=0)] if theirs else found[:0]
-        return list(found.tolist())
+            return {}
+        counts = Counter(self.ends.searchsorted(starts, "right").tolist())
+        theirs = [self.speakers[name] for name in (speakers or frozenset()) & self.speakers.keys()]
+        return {
+            at: count if count == 1 else max(len(phrase.starts(each)) for each in self.piece(at).split(BETWEEN))
+            for at, count in counts.items()
+            if speakers is None or any(each[at] for each in theirs)
+        }
 
     def piece(self, at: int) -> str:
         return self.folded[self.ends[at - 1] if at else 0 : self.ends[at] - 1]
@@ -86,11 +93,53 @@ def _worded(piece: Piece) -> str:
     return fold(piece.text if mended == piece.text else f"{piece.text}{BETWEEN}{mended}")
 
 
+@dataclass(frozen=True)
+class Occurrences:
+    """The pieces of one source that have a phrase, and how often it occurs in them all."""
+
+    source: SourceRecord
+    text: SourceText
+    pieces: Sequence[int]
+    count: int
+
+
 class Concordance:
     def __init__(self, analyses: Analyses) -> None:
         self._analyses = analyses
         self._cache: LRUCache[VersionRef, SourceText] = LRUCache(_CACHE_BYTES, _bytes_held)
         self._lock = threading.Lock()
+
+    def find(
+        self, phrase: Phrase, sources: Sequence[SourceRecord], speakers: frozenset[str] | None = None
+    ) -> list[Occurrences]:
+        """The oldest source first."""
+        texts = self.read(sorted(sources, key=in_order_of_time))
+        found = ((source, text, text.having(phrase, speakers)) for source, text in texts)
+        return [Occurrences(source, text, list(at), sum(at.values())) for source, text, at in found if at]
+
+    def moments(self, found: Occurrences, pieces: Iterable[int]) -> Iterator[Moment]:
+        """A moment of one piece for each."""
+        loaded = LoadedSource(found.source, self._analyses.load(found.source.ref))
+        for piece in pieces:
+            track, at = loaded.analysis.tracks[found.text.modalities[piece]], int(found.text.positions[piece])
+            yield loaded.moment(track, at, at + 1, [at], 1.0)
+
+    def page(self, found: Sequence[Occurrences], first: int, stop: int) -> Iterator[Moment]:
+        """Pieces are counted through all the sources."""
+        for each in found:
+            if pieces := each.pieces[max(first, 0) : max(stop, 0)]:
+                yield from self.moments(each, pieces)
+            first, stop = first - len(each.pieces), stop - len(each.pieces)
+
+    def of_speaker(
+        self, name: str, sources: Sequence[SourceRecord]
+    ) -> tuple[Sequence[SourceRecord], frozenset[str], str | None]:
+        texts = self.read(sources)
+        known = {each for _, text in texts for each in text.speakers}
+        speakers = speakers_called(name, known)
+        others = f"The speakers are {some_of(sorted(known))}." if known else "These sources name no speakers."
+        notice = None if speakers else f"No speaker is called “{name}”. {others}"
+        return [source for source, text in texts if speakers & text.speakers.keys()], speakers, notice
 
     def read(self, sources: Sequence[SourceRecord]) -> list[tuple[SourceRecord, SourceText]]:
         """Leaves out a version that has just gone. A damaged one is an error: a count without it would mislead."""
@@ -113,6 +162,10 @@ class Concordance:
         with self._lock:
             self._cache[ref] = text
         return text
+
+
+def in_order_of_time(source: SourceRecord) -> tuple[object, ...]:
+    return source.recorded_at or source.added_at, source.title, source.id
 
 
 def _bytes_held(text: SourceText) -> int:

@@ -15,7 +15,9 @@ Features = Mapping[str, ArrayLike]
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 
-class Weights(NamedTuple):
+class StageWeights(NamedTuple):
+    models: Mapping[str, str]
+    """By setting, the models whose scores they were fitted to."""
     candidates: Mapping[str, float]
     rerank: Mapping[str, float]
     relevance: Mapping[str, float]
@@ -23,8 +25,8 @@ class Weights(NamedTuple):
     confidence: Mapping[str, float]
 
 
-def fitted_weights() -> Weights:
-    return Weights(**json.loads(WEIGHTS_FILE.read_bytes()))
+def fitted_weights() -> StageWeights:
+    return StageWeights(**json.loads(WEIGHTS_FILE.read_bytes()))
 
 
 def weigh(weights: Mapping[str, float], features: Features) -> Floats:

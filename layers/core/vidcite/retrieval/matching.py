@@ -1,4 +1,4 @@
-"""How well each piece of one track matches a question, set against the rest of that track."""
+"""How well each piece of one track matches a query, set against the rest of that track."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from vidcite.domain.evidence import ChunkModality
 from vidcite.index.boundaries import Floats
 from vidcite.index.tracks import Positions, Track
-from vidcite.retrieval.plan import Question
+from vidcite.retrieval.query import Query
 from vidcite.retrieval.speakers import spoken_by
 from vidcite.text.stop_words import STOP_WORDS
 from vidcite.text.terms import runs, terms, words
@@ -40,7 +40,7 @@ class MatchMode(Enum):
 @dataclass(frozen=True, eq=False)
 class Match:
     track: Track
-    question: Question
+    query: Query
     mode: MatchMode
     cosines: Floats
     scores: Floats
@@ -57,7 +57,7 @@ class Match:
     """How long the cross-encoder finds the question being answered, if it was asked."""
 
 
-def match(track: Track, question: Question, cosines: Floats, mode: MatchMode = MatchMode.BY_MEANING) -> Match:
+def match(track: Track, query: Query, cosines: Floats, mode: MatchMode = MatchMode.BY_MEANING) -> Match:
     understood = mode is not MatchMode.BY_SPELLING
     if track.modality is ChunkModality.FRAME:
         cosines = cosines * track.sizes / (track.sizes + _BARE_TITLE)
@@ -66,26 +66,26 @@ def match(track: Track, question: Question, cosines: Floats, mode: MatchMode = M
     scores = centred / max(np.sqrt(weights @ centred**2 / weights.sum()), _LEAST_SPREAD)
     scores *= 1 if understood else _FOREIGN_MEANING
 
-    named, name_terms = _named_speakers(track, question)
-    uses = {term: track.uses(term) for term in question.terms if term not in name_terms}
+    named, name_terms = _named_speakers(track, query)
+    uses = {term: track.uses(term) for term in query.terms if term not in name_terms}
     if not len(named):  # Then "What did Newton say" is about someone who is spoken of.
-        uses |= {term: pieces for term in question.attributed if len(pieces := track.uses(term))}
+        uses |= {term: pieces for term in query.attributed if len(pieces := track.uses(term))}
     found = list(filter(len, uses.values()))
     rarities = _rarities(track, found)
     for rarity, pieces in zip(rarities / (rarities.sum() + 1), found, strict=True):
         scores[pieces] += rarity * (_ALL_TERMS if understood else _DECISIVE)
     scores[named] += _NAMED_SPEAKER if uses else _DECISIVE
     scores += _ASIDE * track.asides
-    exact = _exact(track, question)
+    exact = _exact(track, query)
     scores[exact] += _DECISIVE
-    pairs = list(filter(len, map(track.uses, question.pairs)))
-    if question.speakers is not None:
-        theirs = spoken_by(track, question.speakers)
+    pairs = list(filter(len, map(track.uses, query.pairs)))
+    if query.speakers is not None:
+        theirs = spoken_by(track, query.speakers)
         scores[~theirs] = scores.min() - _EXCLUDED
         uses = {term: pieces[theirs[pieces]] for term, pieces in uses.items()}
         pairs = [own for pieces in pairs if len(own := pieces[theirs[pieces]])]
         cosines, exact = np.where(theirs, cosines, 0), exact[theirs[exact]]
-    return Match(track, question, mode, cosines, scores, uses, pairs, named, exact)
+    return Match(track, query, mode, cosines, scores, uses, pairs, named, exact)
 
 
 def _rarities(track: Track, uses: Sequence[Positions]) -> Floats:
@@ -96,9 +96,9 @@ def _rarities(track: Track, uses: Sequence[Positions]) -> Floats:
     return np.asarray(np.log1p((count - held + 0.5) / (held + 0.5)))
 
 
-def _named_speakers(track: Track, question: Question) -> tuple[Positions, set[str]]:
+def _named_speakers(track: Track, query: Query) -> tuple[Positions, set[str]]:
     """By their whole name, or by a part of it that is attributed or is hardly ever spoken, as a first name is."""
-    asked = set(question.words)
+    asked = set(query.words)
     mentioned = [
         (at, set(name)) for at, name in enumerate(map(words, track.speaker_names.tolist())) if asked & set(name)
     ]
@@ -106,7 +106,7 @@ def _named_speakers(track: Track, question: Question) -> tuple[Positions, set[st
         (at, name)
         for at, name in mentioned
         for term in terms(" ".join(name & asked))
-        if term in question.attributed or (not term.isdigit() and len(track.uses(term)) <= 2 + len(track) / 500)
+        if term in query.attributed or (not term.isdigit() and len(track.uses(term)) <= 2 + len(track) / 500)
     ]
     if not named:
         return np.empty(0, np.int32), set()
@@ -114,10 +114,10 @@ def _named_speakers(track: Track, question: Question) -> tuple[Positions, set[st
     return pieces, {term for _, name in named for term in terms(" ".join(name))}
 
 
-def _exact(track: Track, question: Question) -> Positions:
-    if len(question.words) < _SHORTEST_PHRASE:
+def _exact(track: Track, query: Query) -> Positions:
+    if len(query.words) < _SHORTEST_PHRASE:
         return np.empty(0, np.int32)
-    first, *others = runs(question.words, _SHORTEST_PHRASE)
+    first, *others = runs(query.words, _SHORTEST_PHRASE)
     found = track.uses(first)
     for run in others:
         if len(found):

@@ -10,7 +10,7 @@ from vidcite.index.tracks import Positions
 from vidcite.retrieval.matching import Match
 
 
-class Weights(NamedTuple):
+class SpanWeights(NamedTuple):
     """What each sign adds to a span's log odds. Tuned on the three sets that docs/search.md names."""
 
     early_match: float = 1.3
@@ -32,7 +32,7 @@ class Weights(NamedTuple):
     """Times the usual length, for a question on one point and for one on a whole topic."""
 
 
-_WEIGHTS = Weights()
+_WEIGHTS = SpanWeights()
 _FADE = 0.7  # Of the usual length: a match this far into a span counts 1/e as an early one.
 # So that a tiny span with a chance match doesn't win, a span always has these parts of a usual span's share.
 _LEAST_MATCH = 0.04
@@ -45,7 +45,11 @@ _PEAKS = 4
 _RAREST_TERMS = 16
 _FEWEST_OPENINGS = 40
 _OPENINGS_PER_SPAN = 8
-_RIVALS = 80
+_COMPARED = 80
+
+_SAME_SLIDE = 0.93  # The cosine between two readings of a slide that differ by a slip of the text reader.
+_SHOWINGS = 2  # A lecturer comes back to a slide; a logo or an agenda returns all the time.
+_SAME_SHOWING = 2.0  # Seconds between two keyframes.
 
 
 class Span(NamedTuple):
@@ -53,28 +57,42 @@ class Span(NamedTuple):
     stop: int
 
 
-def best_spans(match: Match, limit: int, weights: Weights = _WEIGHTS) -> Iterator[Span]:
+def best_spans(match: Match, limit: int, weights: SpanWeights = _WEIGHTS) -> Iterator[Span]:
     """Best first, and none overlapping another. `limit` is about how many will be taken."""
     firsts, stops, odds = _candidates(match, limit, weights)
     starts = match.track.starts[firsts]
     ends = np.maximum(np.maximum.accumulate(match.track.ends)[stops - 1], starts + 1e-3)
     left = np.arange(len(odds))
     while len(left):
-        rivals = left[np.argpartition(-odds[left], min(_RIVALS, len(left) - 1))[:_RIVALS]]
-        chances = np.exp(odds[rivals] - odds[rivals].max())
-        best = rivals[(_overlaps(starts[rivals], ends[rivals]) @ chances).argmax()]
+        likeliest = left[np.argpartition(-odds[left], min(_COMPARED, len(left) - 1))[:_COMPARED]]
+        chances = np.exp(odds[likeliest] - odds[likeliest].max())
+        best = likeliest[(_overlaps(starts[likeliest], ends[likeliest]) @ chances).argmax()]
         yield Span(int(firsts[best]), int(stops[best]))
         left = left[(ends[left] <= starts[best]) | (starts[left] >= ends[best])]
 
 
-def _candidates(match: Match, limit: int, weights: Weights) -> tuple[Positions, Positions, Floats]:
+def best_frames(match: Match) -> Iterator[Span]:
+    """Best first, and of two that are as good, the earlier. Copies of one slide don't crowd the results."""
+    track = match.track
+    taken: list[int] = []
+    for at in np.argsort(-match.scores.round(2), kind="stable").tolist():
+        if not track.sizes[at]:
+            continue
+        copies = np.array(taken, int)[track.vectors[taken] @ track.vectors[at] >= _SAME_SLIDE]
+        gaps = np.maximum(track.starts[copies] - track.ends[at], track.starts[at] - track.ends[copies])
+        if len(copies) < _SHOWINGS and not (gaps < _SAME_SHOWING).any():
+            taken.append(at)
+            yield Span(at, at + 1)
+
+
+def _candidates(match: Match, limit: int, weights: SpanWeights) -> tuple[Positions, Positions, Floats]:
     """Each span's first piece, the piece after its last, and its log odds.
 
     The track is cut into steps. The tables here have a row for each step that may open a span, and along the row the
     spans that end one step later each.
     """
     track = match.track
-    usual = track.usual_seconds * (weights.broad if match.question.broad else weights.narrow)
+    usual = track.usual_seconds * (weights.broad if match.query.broad else weights.narrow)
     usual = min(max(usual, match.explained_seconds), track.usual_seconds * weights.broad)
     cuts = _cuts(match, usual)
     starts, ends = track.starts[cuts[:-1]], np.maximum.reduceat(track.ends, cuts[:-1])

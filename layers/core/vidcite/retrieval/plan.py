@@ -1,194 +1,284 @@
-"""The plan: a question, read once into what it asks, of which sources and speakers, and what an earlier turn adds."""
+"""The plan: a question, read once into what it asks for, of which sources and speakers. Only quoting needs it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from datetime import date
 
-from vidcite.domain.answers import Turn
+from vidcite.domain.answers import NOT_IN_SOURCES, Turn
+from vidcite.domain.citations import preview
+from vidcite.domain.errors import InvalidInputError
+from vidcite.domain.mentions import some_of
 from vidcite.domain.notes import HEADINGS, Section
+from vidcite.domain.sources import SourceKind, SourceRecord
 from vidcite.domain.time import parse_clock
+from vidcite.retrieval.concordance import Occurrences
+from vidcite.retrieval.dates import AskedDate, find_dates
+from vidcite.retrieval.follow_ups import Place, kind_of_turn, may_stand_alone, on_the_present_subject
+from vidcite.retrieval.lookups import sources_called
+from vidcite.retrieval.query import Query, parse_query
+from vidcite.retrieval.retriever import FEWER_CANDIDATES, Retriever
 from vidcite.text import english
-from vidcite.text.stop_words import FOREIGN_STOP_WORDS, STOP_WORDS
-from vidcite.text.terms import runs, terms, words
+from vidcite.text.phrases import Phrase
+from vidcite.text.terms import terms, words
 
-_HEADING_WORDS = 8  # A query this short that asks nothing is a topic's name.
-_SHORT_FOLLOW_UP = 2  # Terms. "How heavy is it?" has one; "How long does it take to boil an egg?" has four.
-_LAST_LATIN = "\u024f"
-
-Form = Literal["fact", "explanation", "yes_or_no", "keywords"]
+_MOST_PARTS = 3  # Of a question. Each costs a search.
+_NEVER_SAID = "No sentence or slide has those very words."
+_WHICH_RECORDING = "Several recordings have that time. Choose one, or name it."
 
 
-@dataclass(frozen=True, slots=True)
-class Question:
-    text: str
-    for_models: str
-    """As the cross-encoder and the reader were trained to see a question, with a capital and a question mark."""
-    subject: str
-    """The question without its framing. This is what is embedded."""
-    terms: tuple[str, ...]
-    """Of the subject, each once."""
-    pairs: tuple[str, ...]
-    words: tuple[str, ...]
-    """Of the whole question, as typed."""
-    attributed: tuple[str, ...]
-    """The terms of whoever is said to have spoken."""
-    names_a_speaker: bool
-    """Those terms are a name, and not "the guest who wrote the book"."""
-    form: Form
-    broad: bool
-    """It names a topic or asks for a summary, and so wants all that is said on it."""
-    wants_number: bool
-    english: bool
-    speakers: frozenset[str] | None = None
-    """The only ones whose words may answer, if a filter says so."""
+@dataclass(frozen=True)
+class SmallTalk:
+    pass
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
-    """How a question refers to sources: by words of their titles, and by nouns such as "video"."""
-
-    title: frozenset[str]
-    nouns: frozenset[str]
-    several: bool
+@dataclass(frozen=True)
+class Decline:
+    pass
 
 
-@dataclass(frozen=True, slots=True)
-class AskedTime:
+@dataclass(frozen=True)
+class ListMentions:
+    phrase: Phrase
+    found: Sequence[Occurrences]
+
+
+@dataclass(frozen=True)
+class Summarise:
+    sources: Sequence[SourceRecord]
+    sections: Sequence[Section] = ()
+    """Of their notes. With none, sentences are quoted from all through them."""
+
+
+@dataclass(frozen=True)
+class LookUpTime:
+    source: SourceRecord
     seconds: float
     seen: bool
     """It asks what is shown, not what is said."""
-    of: Mention
 
 
-@dataclass(frozen=True, slots=True)
-class AskedNotes:
-    sections: tuple[Section, ...]
-    of: Mention
+@dataclass(frozen=True)
+class ReadOn:
+    place: Place
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
+class SubQuestion:
+    query: Query
+    sources: Sequence[SourceRecord] | None
+    context: str | None = None
+    """The earlier questions whose subject it shares."""
+    label: str = ""
+    """What to call it, beside others, if it finds nothing."""
+
+
+@dataclass(frozen=True)
+class FindQuotes:
+    parts: Sequence[SubQuestion]
+    near: Place | None = None
+    must_say: frozenset[str] = frozenset()
+    """Terms that the answering sentence has to have."""
+    most_confidence: float = 1
+    needs_synthesis: bool = False
+    """It asks for a list, a comparison, a change or a decision, which are drawn from several places."""
+
+
+@dataclass(frozen=True)
 class Plan:
-    """A time or an overview is asked only if its mention fits a source. Otherwise the question is an ordinary one."""
+    task: SmallTalk | Decline | ListMentions | Summarise | LookUpTime | ReadOn | FindQuotes
+    speakers: frozenset[str] | None = None
+    remark: str | None = None
+    """Tells the reader what was chosen."""
+    advice: str | None = None
+    """What to add if the question is declined."""
+    fallback: "Plan | None" = None
+    """Another reading of the question, for when this one gives no answer."""
 
-    question: Question
-    time: AskedTime | None
-    overview: Mention | None
+
+@dataclass(frozen=True)
+class Planner:
+    """Reads one question."""
+
+    retriever: Retriever
+    library: str
     history: Sequence[Turn]
-    follows_up: bool
-    """It makes no sense without the turn before it."""
-    wants_more: bool
-    """It has no subject of its own: "Tell me more", "Why?"."""
-    small_talk: bool
-    notes: AskedNotes | None
+    today: date
+
+    def plan(self, question: str, sources: Sequence[SourceRecord] | None, speaker: str | None = None) -> Plan:
+        sources, speakers, nobody = self.retriever.of_speaker(self.library, sources, speaker)
+        if nobody:
+            return Plan(Decline(), remark=nobody)
+        query = parse_query(question, speakers)
+        dates, rest = find_dates(query.text)
+        # Mentions come before dates, so that "Where is the storm in March mentioned?" finds those very words.
+        if (mentions := self._mentions(query, sources)) and mentions.found:
+            return Plan(mentions)
+        if dates and (any(each.names_a_source for each in dates) or _looks_back(query)):
+            return self._by_date(query, dates, parse_query(rest, speakers), sources)
+        plan = self._of(query, {"": sources})
+        return replace(plan, advice=_NEVER_SAID) if mentions else plan
+
+    def _by_date(
+        self, query: Query, dates: Sequence[AskedDate], rest: Query, sources: Sequence[SourceRecord] | None
+    ) -> Plan:
+        ready, named = self._ready(sources), any(each.names_a_source for each in dates)
+        chosen = {each.name: each.choose(ready, self.today) for each in dates}
+        groups = {name: group for name, group in chosen.items() if group}
+        if not groups and not named and all(each.period.isdigit() or not each.period for each in dates):
+            return self._of(query, {"": sources})  # As in "What was built in 1984?".
+        if not groups and not any(source.recorded_at for source in ready):
+            remark = "No source has a date, so all were searched." if named else None
+            return replace(self._of(rest if named else query, {"": sources}), remark=remark)
+        if not groups:
+            plan = Plan(Decline())
+        elif (mentions := self._mentions(rest, [s for group in groups.values() for s in group])) and mentions.found:
+            plan = Plan(mentions)
+        else:
+            plan = replace(self, history=())._of(rest, dict(groups))
+        plan = replace(plan, remark=" ".join(_chosen_for(name, group) for name, group in chosen.items()))
+        if named or len(groups) > 1 or dates[0].is_relative or not english.subject_terms(rest.text) - english.DECIDING:
+            return plan
+        # The date is the subject, as in "What was due in March?", if the sentence that answers says it.
+        said = frozenset(term for term in terms(dates[0].name) if term.isalpha()) or frozenset(words(dates[0].name))
+        return Plan(FindQuotes([SubQuestion(query, sources)], must_say=said), query.speakers, fallback=plan)
+
+    def _of(self, query: Query, groups: dict[str, Sequence[SourceRecord] | None]) -> Plan:
+        """`groups` has the sources that each date chose."""
+        kind, speakers, first = kind_of_turn(query), query.speakers, next(iter(groups.values()))
+        if kind == "small_talk":
+            return Plan(SmallTalk())
+        sources = (
+            first if len(groups) == 1 else list({s.id: s for each in groups.values() for s in each or ()}.values())
+        )
+        turns = on_the_present_subject(self.history)
+        place = self._discussed(turns, sources)
+        if kind not in ("more", "why") and (plan := self._lookup(query, sources, place, kind == "pronoun")):
+            return plan
+        if kind == "empty":
+            return Plan(Decline())
+        synthesis = query.wants_decision or bool(english.SYNTHESIS.search(query.text))
+        fresh = Plan(FindQuotes(_parts(query, groups), place, needs_synthesis=synthesis), speakers)
+        if kind == "new" or not turns:
+            return fresh
+        otherwise = fresh if kind == "pronoun" and may_stand_alone(query) else None
+        if place is None:
+            return otherwise or Plan(Decline())
+        subject, here = " ".join(turn.question for turn in turns), [place.loaded.source]
+        if kind == "pronoun":
+            return Plan(FindQuotes([SubQuestion(query, here, subject)], place), speakers, fallback=otherwise)
+        # A question that is made of the source's own words flatters every score.
+        why = SubQuestion(parse_query(f"Why is it that {place.text}", speakers), here, subject)
+        more = Plan(ReadOn(place), speakers)
+        return more if kind == "more" else Plan(FindQuotes([why], place, most_confidence=0.75), speakers, fallback=more)
+
+    def _lookup(
+        self, query: Query, sources: Sequence[SourceRecord] | None, place: Place | None, follows_up: bool
+    ) -> Plan | None:
+        """A time, notes or an overview. If the rest of the question names no source, it is an ordinary one."""
+        text, asked, speakers = query.text, set(terms(query.text)), query.speakers
+        wants_all = english.ASKING_WORDS.intersection(query.words) <= {"what", "which"}
+
+        def called(rest: str, but: frozenset[str] = frozenset()) -> list[SourceRecord]:
+            return sources_called(rest, but, self._ready(sources), place.loaded.source if place else None)
+
+        # "Is lunch at 2:30?" names a time too, but doesn't ask what is there.
+        time = english.TIME.search(text)
+        if time and (asked & (english.TELLING | english.SEEING | english.GIST) or "going" in query.words):
+            seconds = parse_clock(time["clock"] or time["seconds"] or f"{time['minutes'] or time['minute']}:00")
+            named = called(text.replace(time[0], " "), english.SEEING)
+            if len(recordings := [each for each in named if each.kind is not SourceKind.DOCUMENT]) > 1:
+                return Plan(Decline(), advice=_WHICH_RECORDING)
+            return (
+                Plan(LookUpTime(recordings[0], seconds, bool(asked & english.SEEING)), speakers) if recordings else None
+            )
+        if not wants_all:
+            return None
+
+        said = english.ATTRIBUTION.match(text)
+        if said and asked & english.TELLING and not english.subject_terms(text[said.end() :]) - english.SOURCE_NOUNS:
+            theirs, names = self._speakers(said["who"], sources, speakers)
+            if names != speakers and names:
+                return Plan(Summarise(self._ready(theirs)), names)
+        # As a follow-up, "What did they decide?" asks about the subject in hand, not for every decision.
+        sections: list[Section] = ["decisions"] if asked & english.DECIDING and not (follows_up and place) else []
+        rest, items = english.ACTION_ITEMS.subn(" ", text)
+        sections += ["action_items"] if items else []
+        if not sections and not (asked & (english.GIST | english.TELLING) or {"about", "in"} & set(query.words)):
+            return None
+        if not sections and any(
+            word.startswith(("summar", "recap", "tl", "takeaway", "points")) for word in query.words
+        ):
+            sections = list(HEADINGS)
+        named = called(rest, english.DECIDING if sections else frozenset())
+        return Plan(Summarise(named, sections if speakers is None else ()), speakers) if named else None
+
+    def _mentions(self, query: Query, sources: Sequence[SourceRecord] | None) -> ListMentions | None:
+        """If it finds none, the question is an ordinary one, which may find the same thing in other words."""
+        asked = next(filter(None, (form.fullmatch(query.text) for form in english.MENTIONS)), None)
+        if asked is None or not (phrase := _phrase(asked["term"])):
+            return None
+        sources, speakers = self._speakers(asked.groupdict().get("who"), sources, query.speakers)
+        return ListMentions(phrase, self.retriever.concordance.find(phrase, self._ready(sources), speakers))
+
+    def _speakers(
+        self, who: str | None, sources: Sequence[SourceRecord] | None, chosen: frozenset[str] | None
+    ) -> tuple[Sequence[SourceRecord] | None, frozenset[str] | None]:
+        """Narrowed to a speaker whom the question names. "They" and "the guest" name nobody."""
+        name = " ".join(word for word in words(who or "") if set(terms(word)) - english.NOBODY)
+        sources, named, _ = self.retriever.of_speaker(self.library, sources, name)
+        return sources, chosen if named is None else named if chosen is None else named & chosen
+
+    def _discussed(self, turns: Sequence[Turn], sources: Sequence[SourceRecord] | None) -> Place | None:
+        """Where the last answer on the present subject began to cite, if its source may still be asked."""
+        corpus = self.retriever.corpus
+        if cited := next((turn.citations[0] for turn in reversed(turns) if turn.citations), None):
+            allowed = [corpus.records.find(self.library, cited.source_id)] if sources is None else sources
+            loaded = corpus.load_all(each for each in allowed if each and each.id == cited.source_id and each.version)
+            return Place.of_citation(cited, loaded[0]) if loaded else None
+        if not turns or NOT_IN_SOURCES in turns[0].answer or kind_of_turn(parse_query(turns[0].question)) != "new":
+            return None
+        # The answer was stopped before it cited anything.
+        found = self.retriever.retrieve(self.library, parse_query(turns[0].question), sources, count=FEWER_CANDIDATES)
+        best = found.passages()[0] if found.on_topic else None
+        return Place.of_moment(best, source) if best and (source := corpus.load(best.source)) else None
+
+    def _ready(self, sources: Sequence[SourceRecord] | None) -> Sequence[SourceRecord]:
+        return self.retriever.corpus.ready(self.library, sources)
 
 
-def make_plan(text: str, history: Sequence[Turn] = ()) -> Plan:
-    question = read_question(text)
-    said = set(question.terms) - english.PLEASANTRIES
-    own = said - english.PROMPTS
-    prompts = bool(said or english.ASKING_WORDS.intersection(question.words))
-    names_something = any(word[0].isupper() and terms(word) for word in question.subject.split()[1:])
-    refers_back = not english.PRONOUNS.isdisjoint(words(question.for_models)) and not names_something
-    wants_more = bool(history) and prompts and not own and not names_something
-    follows_up = wants_more or (bool(history) and refers_back and len(own) <= _SHORT_FOLLOW_UP)
-    overview = None if wants_more and "about" not in question.words else _asked_overview(question)
-    return Plan(
-        question,
-        _asked_time(question.text),
-        overview,
-        history,
-        follows_up,
-        wants_more,
-        small_talk=bool(question.terms) and not prompts,
-        notes=_asked_notes(question, overview, follows_up),
-    )
+def _parts(query: Query, groups: dict[str, Sequence[SourceRecord] | None]) -> list[SubQuestion]:
+    """One for each question that is asked, or else for each date. As many dates as questions go one with each."""
+    texts = english.NEXT_QUESTION.split(query.text, _MOST_PARTS - 1)
+    queries = [parse_query(text, query.speakers) for text in texts]
+    if len(texts) == 1 or not all(each.terms and each.form != "keywords" for each in queries):
+        return [SubQuestion(query, sources, label=name) for name, sources in groups.items()]
+    chosen = list(groups.values())
+    if len(chosen) != len(texts):
+        chosen = [chosen[0] and [source for group in chosen for source in group or ()]] * len(texts)
+    return [
+        SubQuestion(each, sources, texts[0] if at and kind_of_turn(each) != "new" else None, each.text)
+        for at, (each, sources) in enumerate(zip(queries, chosen, strict=True))
+    ]
 
 
-def read_question(text: str) -> Question:
-    text = english.LACKS_APOSTROPHE.sub(r"\g<0>'", " ".join(text.split()))
-    attribution = english.ATTRIBUTION.match(text) or english.SAID_ABOUT.match(text)
-    subject = " ".join(english.FRAMING.sub(" ", text[attribution.end() :] if attribution else text).split())
-    if not terms(subject):
-        subject, attribution = text, None
-    its_terms, its_words, who = terms(subject), words(text), attribution["who"] if attribution else ""
-    attributed = tuple(term for term in terms(who) if term not in english.NOBODY)
-    # "What does it say about yeast?" asks for no fact, only for a topic.
-    topic = attribution is not None and attribution[0].lower().endswith(" about")
-    asked = subject if topic and not attributed else text
-    form: Form = (
-        "keywords" if topic else _form([word for word in its_words if word not in STOP_WORDS.intersection(its_terms)])
-    )
-    return Question(
-        text=text,
-        for_models=f"{asked[:1].upper()}{asked[1:].rstrip('?. ')}?",
-        subject=subject,
-        terms=tuple(dict.fromkeys(its_terms)),
-        pairs=tuple(dict.fromkeys(runs(its_terms, 2))),
-        words=tuple(its_words),
-        attributed=attributed,
-        names_a_speaker=bool(who) and STOP_WORDS.isdisjoint(words(who)),
-        form=form,
-        broad=any(word.startswith(("summar", "overview")) for word in its_words)
-        or (form == "keywords" and not topic and len(its_words) <= _HEADING_WORDS),
-        wants_number=bool(english.WANTS_NUMBER.search(text)),
-        english=_is_english(text),
-    )
+def _looks_back(query: Query) -> bool:
+    """In "What is due in March?" the tense shows that the date is the subject."""
+    tense = english.AUXILIARIES.intersection(query.words)
+    told = (english.TELLING | english.GIST).intersection(terms(query.text))
+    return bool(told or not tense or tense & {"did", "was", "were", "has", "have"})
 
 
-def _form(asked: Sequence[str]) -> Form:
-    pairs = zip(asked, [*asked[1:], ""], strict=False)
-    if any(word == "why" or (word == "how" and after in {*english.AUXILIARIES, "to"}) for word, after in pairs):
-        return "explanation"
-    if english.ASKING_WORDS.intersection(asked):
-        return "fact"
-    return "yes_or_no" if english.AUXILIARIES.intersection(asked[:1]) else "keywords"
+def _chosen_for(name: str, sources: Sequence[SourceRecord]) -> str:
+    days = [f"{preview(each.title)} ({'' if each.recorded_at else 'added '}{each.day})" for each in sources]
+    return f"Chosen for “{name}”: {some_of(days)}." if sources else f"No source has the date of “{name}”."
 
 
-def _is_english(text: str) -> bool:
-    """By function words and script, since a detector is unsure of so few words. Bare keywords pass as English."""
-    first, _, rest = text.partition(" ")
-    asked = words(" ".join(word for word in (first[:1].lower() + first[1:], *rest.split()) if word == word.lower()))
-    foreign = sum(word in FOREIGN_STOP_WORDS or word[0] > _LAST_LATIN for word in asked)
-    return foreign <= sum(word in STOP_WORDS and word not in FOREIGN_STOP_WORDS for word in asked)
-
-
-def _asked_time(text: str) -> AskedTime | None:
-    """ "Is lunch at 2:30?" names a time too, but doesn't ask what is there."""
-    if not (time := english.TIME.search(text)):
+def _phrase(term: str) -> Phrase | None:
+    """Quoted words are taken as they are. Others lose their article, and a pronoun is no term."""
+    article, _, rest = term.partition(" ")
+    try:
+        if term[0] in "\"'“‘«":
+            return Phrase(term)
+        return Phrase(rest if rest and article.lower() in ("the", "a", "an") else term) if terms(term) else None
+    except InvalidInputError:
         return None
-    rest = text.replace(time[0], " ")
-    if (english.TELLING | english.SEEING | english.GIST).isdisjoint(terms(rest)) and "going" not in words(rest):
-        return None
-    seconds = parse_clock(time["clock"] or time["seconds"] or f"{time['minutes'] or time['minute']}:00")
-    return AskedTime(seconds, not english.SEEING.isdisjoint(terms(rest)), _mention(rest, english.SEEING))
-
-
-def _asked_overview(question: Question) -> Mention | None:
-    asked = set(terms(question.text))
-    tells = bool(asked & english.TELLING or {"about", "in"}.intersection(question.words))
-    if (asked & english.GIST or tells) and english.ASKING_WORDS.intersection(question.words) <= {"what"}:
-        return _mention(question.text)
-    return None
-
-
-def _asked_notes(question: Question, overview: Mention | None, follows_up: bool) -> AskedNotes | None:
-    """As a follow-up, "What did they decide?" asks about the subject in hand, not for every decision."""
-    text = question.text
-    listed: list[Section] = ["decisions"] if english.DECISIONS.search(text) and not follows_up else []
-    if english.ACTION_ITEMS.search(text):
-        listed.append("action_items")
-    if listed and english.ASKING_WORDS.intersection(question.words) <= {"what", "which"}:
-        rest = english.ACTION_ITEMS.sub(" ", english.DECISIONS.sub(" ", text))
-        return AskedNotes(tuple(listed), _mention(rest, english.AROUND_NOTES))
-    return AskedNotes(tuple(HEADINGS), overview) if overview and english.SUMMARY.search(text) else None
-
-
-def _mention(text: str, asking: frozenset[str] = frozenset()) -> Mention:
-    """Whatever is left of the question when the words that ask are taken out."""
-    left = frozenset(terms(text))
-    nouns = left & english.SOURCE_NOUNS
-    if english.DETERMINERS.isdisjoint(words(text)) and english.GIST.isdisjoint(left):
-        nouns = frozenset()
-    plural = any(word.endswith("s") and nouns.intersection(terms(word)) for word in words(text))
-    title = left - nouns - english.GIST - english.TELLING - english.FILLER - asking
-    return Mention(title, nouns, plural or not english.EVERYTHING.isdisjoint(words(text)))

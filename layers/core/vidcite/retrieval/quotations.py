@@ -8,9 +8,8 @@ from vidcite.domain.evidence import ChunkModality
 from vidcite.domain.moments import Moment
 from vidcite.domain.sources import SourceRecord
 from vidcite.index.analysis import Analyses
-from vidcite.retrieval.concordance import Concordance
-from vidcite.retrieval.mentions import in_order_of_time
-from vidcite.retrieval.shortlist import Listed
+from vidcite.retrieval.concordance import Concordance, in_order_of_time
+from vidcite.retrieval.corpus import LoadedSource
 from vidcite.text.quotations import Quotation
 from vidcite.text.terms import runs, words
 
@@ -50,5 +49,5 @@ class QuotationFinder:
         return self._moment(*best) if best else None
 
     def _moment(self, source: SourceRecord, modality: ChunkModality, first: int, stop: int) -> Moment:
-        listed = Listed(source, self.analyses.load(source.ref))
-        return listed.moment(listed.analysis.tracks[modality], first, stop, range(first, stop), 1.0)
+        loaded = LoadedSource(source, self.analyses.load(source.ref))
+        return loaded.moment(loaded.analysis.tracks[modality], first, stop, range(first, stop), 1.0)

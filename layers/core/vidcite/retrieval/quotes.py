@@ -1,17 +1,18 @@
 """What an extractive answer quotes: the likeliest sentence with what it needs around it, and perhaps a second place."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from math import inf
 
 import numpy as np
 
 from vidcite.domain.evidence import ChunkModality
 from vidcite.domain.moments import LONGEST_QUICK_SPAN, Marked, Moment
 from vidcite.index.boundaries import Floats
-from vidcite.retrieval.candidates import Searched
-from vidcite.retrieval.plan import Question
-from vidcite.retrieval.reading import Read, ReadSentence
-from vidcite.text.english import LEANS_BACK, is_question
+from vidcite.retrieval.candidates import Ranking, ScoredTrack
+from vidcite.retrieval.query import Query
+from vidcite.retrieval.reading import ReadSentence, ReadSentences
+from vidcite.text.english import DECIDING, DECISION, LEANS_BACK, NO_SUBJECT, is_question
 
 _ANSWER_WORDS = 85
 _QUOTE_WORDS = {"fact": 25, "yes_or_no": 25, "keywords": 40, "explanation": 45}  # A quote grows until it has these.
@@ -20,113 +21,132 @@ _NEW_TOPIC = 0.5  # In standard deviations of the track's edges.
 _LIKELY = 0.03  # The chance from which a sentence is worth its words.
 _CONTEXT_WORDS = 150  # On each side of a quote: the wider stretch that its citation names.
 _MARKABLE = -6.0  # With a lower margin the reader's words are a guess, and the whole sentence is marked.
+_NEARLY_AS_GOOD = 4.0  # In the reader's margin.
+_NAMED_BEFORE = 4  # Sentences before a decision, in which its subject may be named.
 
 
 @dataclass(frozen=True, eq=False)
-class Quote:
-    lead: ReadSentence
+class QuoteSpan:
+    scored: ScoredTrack
+    position: int
+    """Of the piece that answers."""
     first: int
     stop: int
-    chance: float
+    marked: Marked | None = None
+    chance: float = 0
 
     @property
     def words(self) -> float:
-        edges = self.lead.searched.windows.word_edges
+        edges = self.scored.windows.word_edges
         return float(edges[self.stop] - edges[self.first])
 
     @property
     def seconds(self) -> float:
-        track = self.lead.searched.track
-        return float(track.ends[self.stop - 1] - track.starts[self.first])
+        return float(self.scored.track.ends[self.stop - 1] - self.scored.track.starts[self.first])
 
-    def moment(self, relevance: float, likeliest: bool) -> Moment:
-        """The likeliest quote always has a mark. Another has one only if the reader finds an answer in it."""
-        lead, track = self.lead, self.lead.searched.track
-        first, stop = self.first, self.stop
+    def moment(self, relevance: float) -> Moment:
+        track, first, stop = self.scored.track, self.first, self.stop
         if track.modality is not ChunkModality.FRAME:
-            before, after = lead.searched.windows.around(lead.position, _CONTEXT_WORDS, _CONTEXT_WORDS)
+            before, after = self.scored.windows.around(self.position, _CONTEXT_WORDS, _CONTEXT_WORDS)
             first, stop = min(first, before), max(stop, after)
-        start, end = lead.marked
-        marked = lead.marked if lead.margin > _MARKABLE and start < end else Marked(0, len(lead.text))
-        marks = {lead.position: marked} if likeliest or lead.margin > 0 else {}
-        key = range(self.first, self.stop)
-        return lead.searched.listed.moment(track, first, stop, key, relevance, marks)
+        marks = {self.position: self.marked} if self.marked else {}
+        return self.scored.loaded.moment(track, first, stop, range(self.first, self.stop), relevance, marks)
 
 
-def choose_quotes(question: Question, read: Read) -> list[Quote]:
-    """One or two. Where dated sources give different answers, the latest leads."""
-    chances = {each.searched: np.zeros(len(each.searched.track)) for each in read.sentences}
-    was_read = {(each.searched, each.position) for each in read.sentences}
+def choose_quotes(query: Query, read: ReadSentences) -> list[QuoteSpan]:
+    """The likeliest, and a second only if it answers too. Where dated sources differ, the latest leads."""
+    chances = {each.scored: np.zeros(len(each.scored.track)) for each in read.sentences}
+    was_read = {(each.scored, each.position) for each in read.sentences}
     for each, chance in zip(read.sentences, read.chances, strict=True):
         # A question that is asked aloud is not the answer, but tells that the next sentence is.
-        answered_next = is_question(each.text) and (each.searched, each.position + 1) in was_read
-        chances[each.searched][each.position + answered_next] += chance
-    ranked = sorted(read.sentences, key=lambda each: -chances[each.searched][each.position])
-    rivals = [each for each in ranked if chances[each.searched][each.position] >= _LIKELY and _differs(each, ranked[0])]
+        answered_next = is_question(each.text) and (each.scored, each.position + 1) in was_read
+        chances[each.scored][each.position + answered_next] += chance
 
-    size = _QUOTE_WORDS[question.form]
-    quotes = [first := _grown(ranked[0], chances[ranked[0].searched], size, _ANSWER_WORDS, LONGEST_QUICK_SPAN)]
+    def grown(lead: ReadSentence, words: float, seconds: float) -> QuoteSpan:
+        start, end = lead.marked
+        marked = lead.marked if lead.margin > _MARKABLE and start < end else Marked(0, len(lead.text))
+        quote = QuoteSpan(lead.scored, lead.position, lead.position, lead.position + 1, marked)
+        return _grown(quote, chances[lead.scored], min(_QUOTE_WORDS[query.form], words), words, seconds)
+
+    best, *others = sorted(read.sentences, key=lambda each: -chances[each.scored][each.position])
+    first = grown(best, _ANSWER_WORDS, LONGEST_QUICK_SPAN)
     words, seconds = _ANSWER_WORDS - first.words, LONGEST_QUICK_SPAN - first.seconds
-    if latest := max(rivals, key=_day, default=None):
-        quotes.append(_grown(latest, chances[latest.searched], min(size, words), words, seconds))
-        return sorted(quotes, key=lambda quote: _day(quote.lead), reverse=True)
-    for lead in (each for each in ranked if chances[each.searched][each.position] > 0):
-        second = _grown(lead, chances[lead.searched], min(size, words), words, seconds)
-        if second.chance >= _LIKELY and second.words <= words + size / 2:
-            quotes.append(second)
-        break
-    return quotes
+    others = [each for each in others if chances[each.scored][each.position] >= _LIKELY and _answers(query, each, best)]
+    if differing := [each for each in others if _differs(each, best)]:
+        latest = grown(max(differing, key=lambda each: _day(each.scored)), words, seconds)
+        return sorted([first, latest], key=lambda quote: _day(quote.scored), reverse=True)
+    second = grown(others[0], words, seconds) if others else None
+    return [first, second] if second and second.words <= words else [first]
 
 
-def _day(sentence: ReadSentence) -> date:
-    recorded = sentence.searched.listed.source.recorded_at
-    return recorded.date() if recorded else date.min
+def last_word(query: Query, ranking: Ranking) -> list[QuoteSpan]:
+    """For "What did we decide about…?": the last decision that is stated where the subject has just been named.
+
+    What a later meeting last said of the subject comes before it, since that may take the decision back.
+    """
+    subject, said = set(query.terms) - NO_SUBJECT - DECIDING, []
+    for window in ranking.candidates:
+        scored, named = window.scored, -inf
+        for at, piece in enumerate(scored.track.pieces(window.first, window.stop), window.first):
+            named = at if scored.has_terms(subject, at, at + 1) else named
+            decides = at - named <= _NAMED_BEFORE and bool(DECISION.search(piece.text))
+            if (decides or named == at) and scored.allowed[at] and not is_question(piece.text):
+                quote = QuoteSpan(scored, at, at, at + 1, Marked(0, len(piece.text)))
+                said.append(((_day(scored), decides, float(scored.track.starts[at])), quote))
+                named = -inf if decides else named  # The next decision is on something else.
+    said.sort(key=lambda each: each[0], reverse=True)
+    decision = [quote for (_, decides, _), quote in said if decides][:1]
+    chosen = dict.fromkeys([*(quote for _, quote in said[:1]), *decision])
+    words, seconds = _ANSWER_WORDS / 2, LONGEST_QUICK_SPAN / 2
+    return [_grown(each, np.zeros(len(each.scored.track)), _FEWEST_WORDS, words, seconds) for each in chosen]
+
+
+def _answers(query: Query, other: ReadSentence, best: ReadSentence) -> bool:
+    """It says something, and the reader finds it nearly as good an answer as the best, or it is on the topic."""
+    scored, at = other.scored, other.position
+    if scored.track.sizes[at] < 2 or is_question(other.text):
+        return False
+    if query.form == "keywords":
+        return scored.has_terms(query.terms, at, at + 1)
+    return other.margin > min(best.margin - _NEARLY_AS_GOOD, 0)
+
+
+def _day(scored: ScoredTrack) -> date:
+    return scored.loaded.source.day if scored.loaded.source.recorded_at else date.min
 
 
 def _differs(one: ReadSentence, other: ReadSentence) -> bool:
     """Both answer, in other words and on other days."""
-    said = {each.text[slice(*each.marked)].casefold() for each in (one, other)}
-    return min(one.margin, other.margin) > 0 and len(said) == 2 and len({_day(one), _day(other), date.min}) == 3
+    said, days = (
+        {each.text[slice(*each.marked)].casefold() for each in (one, other)},
+        {_day(one.scored), _day(other.scored)},
+    )
+    return min(one.margin, other.margin) > 0 and len(said) == len(days - {date.min}) == 2
 
 
-def _grown(lead: ReadSentence, chances: Floats, size: float, most_words: float, most_seconds: float) -> Quote:
+def _grown(quote: QuoteSpan, chances: Floats, size: float, most_words: float, most_seconds: float) -> QuoteSpan:
     """Takes in neighbours up to `size` words, and beyond that while they are likely. It uses their chances up."""
-    searched, at = lead.searched, lead.position
+    track = quote.scored.track
 
-    def fits(first: int, stop: int) -> bool:
-        wider = Quote(lead, first, stop, 0)
+    def fits(wider: QuoteSpan) -> bool:
+        first, stop = wider.first, wider.stop
         return (
-            first >= 0
-            and stop <= len(chances)
-            and bool((chances[first:stop] >= 0).all())
-            and _unbroken(searched, first, stop)
+            0 <= first < stop <= len(track)
+            and track.modality is not ChunkModality.FRAME
+            and track.sections[first] == track.sections[stop - 1]
+            and bool((chances[first:stop] >= 0).all() and quote.scored.allowed[first:stop].all())
             and wider.words <= most_words
             and wider.seconds <= most_seconds
         )
 
-    first, stop = at, at + 1
-    if fits(first - 1, stop) and LEANS_BACK.match(lead.text):
-        first -= 1
-    while fits(first, stop + 1):
-        words = Quote(lead, first, stop, 0).words
-        if chances[stop] < _LIKELY and (words >= size or (words >= _FEWEST_WORDS and _turns_away(searched, stop))):
+    if LEANS_BACK.match(track.pieces(quote.first, quote.stop)[0].text):
+        quote = next(filter(fits, [replace(quote, first=quote.first - 1)]), quote)
+    while fits(wider := replace(quote, stop=quote.stop + 1)):
+        at = quote.stop
+        turns_away = track.speakers[at] != track.speakers[at - 1] or track.edges[at] > _NEW_TOPIC
+        if chances[at] < _LIKELY and quote.words >= (_FEWEST_WORDS if turns_away else size):
             break
-        stop += 1
-    quote = Quote(lead, first, stop, float(chances[first:stop].sum()))
-    chances[first:stop] = -1
+        quote = wider
+    quote = replace(quote, chance=float(chances[quote.first : quote.stop].sum()))
+    chances[quote.first : quote.stop] = -1
     return quote
-
-
-def _turns_away(searched: Searched, at: int) -> bool:
-    """Someone else speaks, or a new topic starts."""
-    track = searched.track
-    return bool(track.speakers[at] != track.speakers[at - 1] or track.edges[at] > _NEW_TOPIC)
-
-
-def _unbroken(searched: Searched, first: int, stop: int) -> bool:
-    track = searched.track
-    return (
-        track.modality is not ChunkModality.FRAME
-        and track.sections[first] == track.sections[stop - 1]
-        and bool(searched.allowed[first:stop].all())
-    )

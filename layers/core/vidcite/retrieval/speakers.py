@@ -47,6 +47,10 @@ def turns_in(moment: Moment, speakers: frozenset[str], *, keyed: bool) -> Iterat
             yield replace(moment, pieces=pieces, chunk_ids=chunk_ids, key=key or (longest,), marked=marked)
 
 
+def only_theirs(moments: Iterable[Moment], speakers: frozenset[str] | None) -> Iterable[Moment]:
+    return moments if speakers is None else (turn for each in moments for turn in turns_in(each, speakers, keyed=True))
+
+
 def who_speaks_when(sentences: Sequence[Sentence]) -> list[Speaker]:
     """In the order in which they first speak."""
     turns: dict[str, list[list[float]]] = {}

@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from vidcite.conversations.analytics import Analytics
     from vidcite.conversations.chat import Chat
     from vidcite.retrieval.retriever import Retriever
-    from vidcite.retrieval.selection import Selector
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,6 @@ class Asking(UseCases):
     """`today` is the day where the asker is, which is this computer's unless it is given."""
 
     _retriever: Retriever
-    _selector: Selector
     _asker: Asker
     _chat: Chat
     _analytics: Analytics
@@ -55,8 +53,7 @@ class Asking(UseCases):
         if not query.strip():
             return []
         query, within = check_question(query), self._records.within(self._library, scope)
-        chosen = self._selector.by_speaker(self._library, query, within, scope.speaker)
-        moments = self._retriever.search(self._library, query, chosen.within, limit, chosen.speakers)
+        moments = self._retriever.search(self._library, query, within, limit, scope.speaker)
         return self._linker.attach(self._library, [cite_moment(moment) for moment in moments], self._base_url)
 
     def ask(self, question: str, scope: Scope, today: date | None = None) -> QueryResponse:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
 from uuid import UUID
@@ -35,10 +35,7 @@ from vidcite.service.sources import Sources
 
 if TYPE_CHECKING:
     from vidcite.index.analysis import Analyses
-    from vidcite.retrieval.mentions import MentionFinder
     from vidcite.retrieval.retriever import Retriever
-    from vidcite.retrieval.selection import Selector
-    from vidcite.retrieval.shortlist import Shortlist
 
 _OTHER_PLACES = 4
 _NEAREST_CHARS = 500
@@ -47,10 +44,7 @@ _OFF_THE_SUBJECT = "No passage seems to be on this subject. These are only the n
 
 @dataclass(frozen=True)
 class Excerpts(UseCases):
-    _shortlist: Shortlist
-    _selector: Selector
     _retriever: Retriever
-    _mention_finder: MentionFinder
     _analyses: Analyses
     _blobs: Blobs
     _read_span: Callable[[str], bytes]
@@ -61,20 +55,19 @@ class Excerpts(UseCases):
     def search(self, query: QuestionText, scope: Scope, max_words: Budget = SEARCH_WORDS) -> Passages:
         """Whole passages, reranked, that together hold at most `max_words` of the sources' words."""
         from vidcite.retrieval.excerpts import by_passage, fit_passages
-        from vidcite.retrieval.plan import read_question
+        from vidcite.retrieval.query import parse_query
 
         query, budget = check_question(query), checked(Budget, max_words=max_words)
         within = self._records.within(self._library, scope)
-        if not self._shortlist.ready(self._library, within):
+        if not self._retriever.corpus.ready(self._library, within):
             cause = "The library has no source that is ready." if scope.is_everything else None
             return Passages(passages=[], notice=cause or "No source that is ready passes these filters.")
-        chosen = self._selector.by_speaker(self._library, query, within, scope.speaker)
-        question = replace(read_question(query), speakers=chosen.speakers)
-        found = self._retriever.passages(self._library, question, chosen.within, budget)
-        passages = list(fit_passages(by_passage(found.passages, chosen.speakers), budget, self._analyses))
-        doubt = [_OFF_THE_SUBJECT, found.advice] if passages and not found.on_the_subject else []
-        notice = " ".join(filter(None, [chosen.remark, *doubt])) or None
-        return Passages(passages=passages, on_the_subject=found.on_the_subject, notice=notice)
+        theirs, speakers, nobody = self._retriever.of_speaker(self._library, within, scope.speaker)
+        found = self._retriever.retrieve(self._library, parse_query(query, speakers), theirs)
+        passages = list(fit_passages(by_passage(found.passages(budget), speakers), budget, self._analyses))
+        doubt = [_OFF_THE_SUBJECT, found.advice] if passages and not found.on_topic else []
+        notice = " ".join(filter(None, [nobody, *doubt])) or None
+        return Passages(passages=passages, on_the_subject=found.on_topic, notice=notice)
 
     @route("GET", "sources/{source_id}/excerpt", Role.ASK, name="read_excerpt")
     def read(self, source_id: UUID, stretch: Stretch, max_words: Budget = READ_WORDS) -> Excerpt:
@@ -120,7 +113,7 @@ class Excerpts(UseCases):
             raise LimitExceededError(f"The quote has {len(quote):,} characters. Keep it to {MAX_QUESTION_CHARS:,}.")
         if near is not None and source_id is None:
             raise InvalidInputError("A place to look near needs its source. Give that too.")
-        finder = QuotationFinder(self._mention_finder.concordance, self._analyses)
+        finder = QuotationFinder(self._retriever.concordance, self._analyses)
         sources = [self._ready(source_id)] if source_id else self._all()
         places = map(_cited, finder.find(quote, sources))
         ordered = places if near is None else sorted(places, key=lambda place: _distance(place, near))

@@ -79,12 +79,12 @@ class Service:
     @cached_property
     def excerpts(self) -> Excerpts:
         core = self._core
-        search = core.shortlist, core.selector, core.retriever, core.mention_finder, core.analyses
-        return Excerpts(*self._base(), *search, core.blobs, core.read_span, self.sources, self.content)
+        parts = core.retriever, core.analyses, core.blobs, core.read_span
+        return Excerpts(*self._base(), *parts, self.sources, self.content)
 
     @cached_property
     def mentions(self) -> Mentions:
-        return Mentions(*self._base(), self._core.mention_finder, self._core.analyses)
+        return Mentions(*self._base(), self._core.concordance, self._core.analyses)
 
     @cached_property
     def outline(self) -> Outline:
@@ -94,7 +94,7 @@ class Service:
     @cached_property
     def asking(self) -> Asking:
         core = self._core
-        parts = core.retriever, core.selector, core.asker, core.chat, core.analytics
+        parts = core.retriever, core.asker, core.chat, core.analytics
         return Asking(*self._base(), *parts, ServiceArchive(self), self._visitor())
 
     @cached_property

@@ -20,12 +20,12 @@ from vidcite.service.routes import route
 
 if TYPE_CHECKING:
     from vidcite.index.analysis import Analyses
-    from vidcite.retrieval.mentions import MentionFinder
+    from vidcite.retrieval.concordance import Concordance
 
 
 @dataclass(frozen=True)
 class Mentions(UseCases):
-    _finder: MentionFinder
+    _concordance: Concordance
     _analyses: Analyses
 
     @route("POST", "mentions", Role.ASK, name="find_mentions")
@@ -42,16 +42,15 @@ class Mentions(UseCases):
 
         if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 12):
             raise InvalidInputError("The cursor is not one that a page gave. Leave it out to start again.")
-        phrase, finder = Phrase(query.strip() and check_question(query)), self._finder
-        found = finder.find(phrase, self._records.chosen(self._library, scope), scope.speaker)
-        counts = [MentionCount(source_id=f.source.id, title=f.source.title, count=len(f.pieces)) for f in found]
-        first, total = int(cursor or 0), sum(each.count for each in counts)
-        citations = [cite(moment, moment.key) for moment in finder.page(found, first, first + limit)]
+        phrase, sources = Phrase(query.strip() and check_question(query)), self._records.chosen(self._library, scope)
+        speakers = self._concordance.of_speaker(scope.speaker, sources)[1] if scope.speaker else None
+        found, first = self._concordance.find(phrase, sources, speakers), int(cursor or 0)
+        citations = [cite(moment, moment.key) for moment in self._concordance.page(found, first, first + limit)]
         return MentionPage(
-            total=total,
-            sources=counts,
+            total=sum(each.count for each in found),
+            sources=[MentionCount(source_id=f.source.id, title=f.source.title, count=f.count) for f in found],
             citations=self._linker.attach(self._library, citations, self._base_url),
-            next_cursor=str(first + limit) if first + limit < total else None,
+            next_cursor=str(first + limit) if first + limit < sum(len(each.pieces) for each in found) else None,
         )
 
     def all(self, query: str, scope: Scope) -> MentionPage:

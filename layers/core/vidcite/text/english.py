@@ -1,4 +1,4 @@
-"""The English rules for reading a question. They tell what kind of thing is asked; the models find the answer."""
+"""The English words and forms by which a question is read. They tell what is asked for; the models find the answer."""
 
 import re
 
@@ -9,38 +9,38 @@ def _terms(listed: str) -> frozenset[str]:
     return frozenset(terms(listed))
 
 
-RECORDING_NOUNS = _terms("video recording lecture talk meeting podcast episode clip audio call speaker tutorial")
-DOCUMENT_NOUNS = _terms("document paper pdf")
-SOURCE_NOUNS = (
-    RECORDING_NOUNS | DOCUMENT_NOUNS | _terms("presentation lesson transcript source file library slide content")
+RECORDINGS = "meeting call episode lecture recording video podcast talk session lesson interview webinar standup sync"
+DOCUMENTS = "document paper pdf"
+SOURCE_NOUNS = _terms(
+    f"{RECORDINGS} {DOCUMENTS} clip audio speaker tutorial presentation transcript source file library slide content"
 )
-DETERMINERS = frozenset("the this that these those my our all each".split())
-"""With one of these, "files" means the sources. Without, it is a subject like any other."""
-
-EVERYTHING = frozenset("all everything library".split())
+NOBODY = SOURCE_NOUNS | _terms(
+    "group team members presenter lecturer narrator author people guest host anyone anybody someone"
+)
 
 GIST = _terms(
     "summary summarise summarize sum overview rundown gist recap outline tl dr tldr takeaway topic subject "
     "point idea theme message"
 )
-TELLING = _terms("cover discuss say said happen teach taught show contain describe explain tell mention")
+TELLING = _terms("cover discuss say said talk happen teach taught show contain describe explain tell mention")
 SEEING = _terms("show shown see screen slide written")
-FILLER = _terms(
-    "main mainly key short brief briefly quick whole entire everything mostly give write provide list want need up "
-    "few one two three four five word sentence bullet go mark"
+DECIDING = _terms("decide decision agree")
+NO_SUBJECT = (GIST | TELLING).union(
+    terms(
+        "main mainly key short brief briefly quick whole entire everything mostly give write provide list want need "
+        "up few one two three four five word sentence bullet go mark make made take taken come came owner "
+        "important reason exactly simply"
+    )
 )
-PROMPTS = _terms(
-    "continue detail elaborate exactly example expand explain further go happen important mean more next one "
-    "reason say simply sure tell true"
-)
-"""They ask for more, without saying of what."""
+"""They say how a question wants to be answered, and not what it is about."""
 
-PLEASANTRIES = _terms("thanks thank hello hi hey bye goodbye cheers great cool nice perfect OK")
+MORE = frozenset("more else another next continue elaborate expand further detail details example examples".split())
+CHATTER = _terms("thanks thank lot hello hi hey bye goodbye cheers great good cool nice perfect OK sure true right")
 
 ASKING_WORDS = frozenset("how what why where which when who whom whose".split())
 AUXILIARIES = frozenset("am is are was were do does did can could should would will has have".split())
-PAST = frozenset("did was were had".split())
-PRONOUNS = frozenset("it its they them their he him his she her those these that this ones".split())
+DEMONSTRATIVES = frozenset("this that these those".split())
+PRONOUNS = DEMONSTRATIVES.union("it its they them their he him his she her ones".split())
 
 # "whats" and "doesnt" would pass for terms that no source has.
 LACKS_APOSTROPHE = re.compile(
@@ -48,17 +48,14 @@ LACKS_APOSTROPHE = re.compile(
     re.IGNORECASE,
 )
 
-# "What did Ada say about": the name may be a speaker's, and is no part of the subject.
 ATTRIBUTION = re.compile(
-    r"^\W*(?:what|why|how|where|when) (?:did|does|do) (?P<who>(?:(?!(?:i|you|we)\b)\S+ ){1,7}?)"
-    r"(?:say|said|think|talk|discuss|mention|explain|recommend|suggest|propose|decide|conclude|agree|disagree|tell us)"
-    r"\b(?: (?:about|of|on|with|that)\b)?",
+    r"^\W*(?:what|why|how|where|when) (?:(?:did|does|do|has) (?P<who>(?:(?!(?:i|you|we)\b)\S+ ){1,7}?)|(?:is|was) )"
+    r"(?(who)(?:say|said|think|talk|discuss|mention|explain|recommend|suggest|propose|decide|conclude|agree|disagree"
+    r"|tell us)\b(?: (?:about|of|on|with|that)\b)?|(?:said|mentioned|discussed) about\b)",
     re.IGNORECASE,
 )
-SAID_ABOUT = re.compile(r"^\W*what (?P<who>)(?:is|was) (?:said|mentioned|discussed) about\b", re.IGNORECASE)
-NOBODY = SOURCE_NOUNS | _terms(
-    "group team members presenter lecturer narrator author people guest host anyone anybody someone"
-)
+"""As in "What did Ada say about": the name may be a speaker's, and is no part of the subject."""
+
 FRAMING = re.compile(
     r"^\W*\d+[.)] |\b(?:summari[sz]e|(?:can|could) you (?:please )?(?:tell me|explain|show me)|tell me|^explain|"
     r"(?:the )?(?:discussions?|presentations?|conclusions?|opinions?|summary|part) (?:about|on|of)|"
@@ -66,20 +63,34 @@ FRAMING = re.compile(
     r"(?:in|according to) (?:this|these|my) \w+(?=\s*[,?.]|$)|is it possible to|is there a way to)\b",
     re.IGNORECASE,
 )
-_ASKS = r"(?:where|when|how often|how many times|in (?:which|what) \w+)(?: else)?"
+
+_ASKS = r"(?:(?:where|when|how often|how many times|in (?:which|what) \w+)(?: else)? )?"
 _PLACE = r"(?: anywhere| at all)?(?: (?:in|across) (?:all )?(?:the|this|these|my|our) \w+)?[\s?.!]*"
 MENTIONS = [
     re.compile(rf"(?:please |can you )*{form}{_PLACE}", re.IGNORECASE)
     for form in (
-        rf"(?:{_ASKS} )?(?:is|are|was|were) (?P<term>.+?) (?:ever )?(?:mentioned|said|named|brought up|referred to)",
-        rf"(?:{_ASKS} )?(?:does|do|did) (?P<term>.+?) (?:ever )?(?:come up|get mentioned)",
-        rf"(?:{_ASKS} )?(?:does|do|did) (?P<who>(?:\S+ ){{1,3}}?)(?:ever )?(?:mention|bring up) (?P<term>.+?)",
-        r"(?:who|(?:which|what) \w+) mention(?:s|ed)? (?P<term>.+?)",
+        rf"{_ASKS}(?:is|are|was|were|does|do|did) (?P<term>.+?) (?:ever )?(?:get )?"
+        r"(?:mentioned|said|named|brought up|referred to|come up)",
+        rf"(?:{_ASKS}(?:does|do|did) (?P<who>(?:\S+ ){{1,3}}?)(?:ever )?|who |(?:which|what) \w+ )"
+        r"(?:mention(?:s|ed)?|bring up) (?P<term>.+?)",
         r"(?:(?:find|list|show|give|count)(?: me)? )?(?:every |each |any |all )?(?:the )?"
         r"(?:mentions? of|occurrences? of|references? to) (?P<term>.+?)",
     )
 ]
 """Whole questions that ask where some words come up."""
+
+NEXT_QUESTION = re.compile(
+    rf"(?:\?|,? and)(?: and| also)? (?=(?:{'|'.join(sorted(ASKING_WORDS))})\b)"
+    rf"|(?:\?|, and)(?: and)? (?=(?:{'|'.join(sorted(AUXILIARIES))}) )",
+    re.IGNORECASE,
+)
+SYNTHESIS = re.compile(
+    r"\b(?:compar(?:e|ed|ison)|versus|vs|differ(?:s|ences?)?|different from|over time|and \w+ each"
+    r"|what (?:happened to|changed)|how (?:did|has|have) .+ (?:chang|evolv|develop|progress|slip)\w*)\b"
+    r"|^(?:list|name|(?:what|which) (?:(?:are|were) (?:all )?the|(?:\w+ )?\w{2,}[^\Wsiu]s (?:do|did|are|were|have)))\b",
+    re.IGNORECASE,
+)
+"""Asks for a comparison, a change or a list, which no quote gives whole."""
 
 WANTS_NUMBER = re.compile(
     r"\bhow (?:many|much|long|old|big|far|fast|often)\b|\bwhat (?:percent\w*|share|year|age)\b", re.IGNORECASE
@@ -89,12 +100,14 @@ TIME = re.compile(
     r"(?P<seconds>\d{1,5})[ -]seconds?|(?P<minutes>\d{1,3})[ -]min(?:ute)?s?|minute (?P<minute>\d{1,3}))\b",
     re.IGNORECASE,
 )
-
-# They ask for a part of a source's notes.
 ACTION_ITEMS = re.compile(r"\b(?:action[ -](?:items?|points?)|to-?dos|to-?do list)\b", re.IGNORECASE)
-DECISIONS = re.compile(r"\b(?:decisions|decided?)\b", re.IGNORECASE)
-SUMMARY = re.compile(r"\b(?:summar\w+|recap|tl;?dr|takeaways|(?:key|main) points)\b", re.IGNORECASE)
-AROUND_NOTES = _terms("agree assign came come made make owner own reach take taken show")
+
+DECISION = re.compile(
+    r"\b(?:decided|agreed|decision is|settled|resolved|approved|(?:go|going|went|stick) with|let['’]s (?:make|do|keep)"
+    r"|we(?: will|['’]ll)|after all|(?:changed|moved|switched) .*to)\b",
+    re.IGNORECASE,
+)
+"""States a decision."""
 
 LEANS_BACK = re.compile(
     r"\W*(?:(?:and|so|but|well),? )?(?:it|its|they|their|he|she|that|this|these|those|which|because)\b", re.IGNORECASE
@@ -105,3 +118,7 @@ LEANS_BACK = re.compile(
 def is_question(sentence: str) -> bool:
     """It asks something. "It weighs fifteen kilos, right?" doesn't."""
     return sentence.endswith("?") and not (ASKING_WORDS | AUXILIARIES).isdisjoint(words(sentence)[:3])
+
+
+def subject_terms(text: str) -> frozenset[str]:
+    return frozenset(terms(text)) - NO_SUBJECT

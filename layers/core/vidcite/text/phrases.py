@@ -35,12 +35,12 @@ class Phrase:
             pattern += f"{_GAP}{'*' if joinable else '+'}{re.escape(part)}"
         if _IS_LETTER.match(parts[-1][-1]):
             pattern += f"{SPACED_LETTER}*" if self.text.endswith("*") else f"(?!{SPACED_LETTER})"
-        self._pattern, self._to_the_end = re.compile(pattern), re.compile(f"{pattern}[^{BETWEEN}]*")
+        self._pattern = re.compile(pattern)
 
     def starts(self, folded: str) -> list[int]:
-        """Where it first starts in each of the texts, which `fold` gave and `BETWEEN` joins."""
+        """Where it starts in texts that `fold` gave and `BETWEEN` joins."""
         first = folded.find(self._opening)
-        return [] if first < 0 else [found.start() for found in self._to_the_end.finditer(folded, first)]
+        return [] if first < 0 else [found.start() for found in self._pattern.finditer(folded, first)]
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Where it starts and ends in a text as it is written."""

@@ -24,6 +24,9 @@ _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ى": "ي", "ی": "ي", "ک": "ك", "ة": "ه", "’": "'"}
     | {chr(zero + digit): str(digit) for zero in (0x660, 0x6F0) for digit in range(10)}
 )
+_RAISED = re.compile(
+    r"(?:(?<=[0-9.,])|(?<=[^\W\d]{3}))(?<![⁰¹²³⁴-⁹])(?=[⁰¹²³⁴-⁹])"
+)  # 10⁶ and a footnote's mark, not m².
 _CONTRACTION = re.compile(r"(?<=\w)'(?:s|t|re|ve|ll|d|m)\b|\b(?:l|d|qu|j|n|c|s|m)'(?=\w)")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _ARABIC_ARTICLE = re.compile("^(?:[وفبك]?ال|لل)(?=..)")
@@ -39,7 +42,7 @@ def fold(text: str) -> str:
     """Without case, accents or the differences between forms of one letter."""
     if text.isascii():
         return text.lower()
-    bare = _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    bare = _MARKS.sub("", unicodedata.normalize("NFKD", _RAISED.sub(" ", text)).casefold())
     plain = unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
     return plain.translate(_simplified()) if _SYLLABLE.search(plain) else plain
 

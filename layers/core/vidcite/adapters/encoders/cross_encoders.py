@@ -17,8 +17,6 @@ from vidcite.ports import AnswerSpan, Reading
 
 _MAX_TOKENS = 384  # What the reader was trained on. An ordinary passage has 130.
 _LONGEST_ANSWER = 40  # Tokens.
-_FIRST_WORD = 1990  # In BERT's vocabulary, after the single characters. From here it is in order of frequency.
-_COMMONEST, _RAREST = 30, 45_000  # The ranks that count as a rarity of 0 and of 1.
 
 
 @cache
@@ -36,10 +34,8 @@ class OnnxReranker:
         self._encoder.load()
         return list(_workers(os.getpid()).map(partial(self._score, question), passages))
 
-    def rarity(self, word: str) -> float:
-        token = self._encoder.tokenizer.token_to_id(word)
-        rank = _RAREST if token is None else min(max(token - _FIRST_WORD, _COMMONEST), _RAREST)
-        return math.log(rank / _COMMONEST, _RAREST / _COMMONEST)
+    def knows(self, word: str) -> bool:
+        return len(self._encoder.tokenizer.encode(f" {word}", add_special_tokens=False).ids) == 1
 
     def _score(self, question: str, passage: str) -> float:
         pair = self._encoder.tokenizer.encode(question, passage)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from vidcite.domain.evidence import Chapter, Passage
 from vidcite.outline.chapters import piece_spans
 from vidcite.outline.topics import Topics
-from vidcite.retrieval.overview import body_length
+from vidcite.retrieval.lookups import body_length
 
 _MOST_SENTENCES = 3
 _PIECES_FOR_EACH = 10  # A chapter gets one more key sentence for this many of its own.

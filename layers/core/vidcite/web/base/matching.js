@@ -17,20 +17,20 @@ function fold(text) {
 }
 
 /**
- * Gives a function that tells where the words start and end in a text.
+ * Gives a function that tells where the words start and end in a text: whole words, unless a `*` closes them.
  * @param {string} typed
- * @param {{ whole?: boolean }} [options] whole words only, unless a `*` closes them, as mentions are found
  * @returns {(text: string) => [start: number, end: number][]}
  */
-export function finder(typed, { whole = false } = {}) {
+export function finder(typed) {
   const wanted = fold(typed).trim();
-  const parts = (whole ? wanted.replace(/^["'“‘]+|["'”?!.,*]+$/g, "") : wanted)
+  const parts = wanted
+    .replace(/^["'“‘]+|["'”?!.,*]+$/g, "")
     .split(new RegExp(`${GAP}|(?<=[a-z]{2})(?=\\d\\d)`))
     .filter(Boolean);
   if (!parts.length) return () => [];
   const words = parts.map((part) => part.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")).join(`${GAP}*`);
   const edge = `(?:(?<!${LETTER})|(?!${LETTER}))`;
-  const pattern = new RegExp(whole ? edge + words + (wanted.endsWith("*") ? `${LETTER}*` : edge) : words, "gv");
+  const pattern = new RegExp(edge + words + (wanted.endsWith("*") ? `${LETTER}*` : edge), "gv");
   return (text) => {
     if (fold(text).search(pattern) < 0) return [];
     const letters = text.split("").map(fold);

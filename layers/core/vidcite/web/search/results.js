@@ -26,7 +26,7 @@ export async function mentionList(query, scope, signal) {
     const help = "No sentence or slide has these very words. “Best matches” also finds other words for the same thing.";
     return nothingYet("search", "No mention", help);
   }
-  const find = finder(query, { whole: true });
+  const find = finder(query);
   const groups = new Map(
     first.sources.map((source) => {
       const { source_id: id } = source;
@@ -71,7 +71,7 @@ function sourceGroup({ source_id: id, title, count: total }, known, fetchAll, fi
   const source = findSource(id);
   const list = h("ol");
   /** @type {Promise<Citation[]> | null} */
-  let whole = known.length === total ? Promise.resolve(known) : null;
+  let whole = known.flatMap(({ quote }) => find(quote)).length >= total ? Promise.resolve(known) : null;
   const more = button(`Show all ${total.toLocaleString()}`, "chevron", all, { hidden: Boolean(whole) });
 
   /** @param {Citation[]} citations Rows that are already there stay, and so keep the focus. */

@@ -101,7 +101,7 @@ export function startSearch() {
 async function bestMatches(query, scope, signal) {
   /** @type {{ citations: Citation[] }} */
   const { citations } = await json("search", { body: { ...scope, query, limit: BEST_RESULTS }, signal });
-  const find = finder(query, { whole: true });
+  const find = finder(query);
   const rows = citations.map((citation) => resultRow(citation, find, { titled: true }));
   return rows.length ? h("ol", {}, rows) : nothingYet("search", "Nothing was found", "Loosen the filters.");
 }

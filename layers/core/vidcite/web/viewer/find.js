@@ -1,4 +1,4 @@
-// Find in a transcript: a box that counts the sentences with the typed words, marks them, and steps through them.
+// Find in a transcript: a box that counts the mentions of the typed words, marks them, and steps through them.
 
 import { iconButton } from "../base/controls.js";
 import { h } from "../base/dom.js";
@@ -48,7 +48,7 @@ export function findBar(sentences, rows, scroller, follow, until) {
 
   function search() {
     find = finder(box.value);
-    found = sentences.filter(({ text }) => find(text).length);
+    found = sentences.flatMap((sentence) => find(sentence.text).map(() => sentence));
     at = -1;
     foundInTranscript.value = box.value.trim() ? { term: box.value.trim(), spans: found } : null;
     paint();

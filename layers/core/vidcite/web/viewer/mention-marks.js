@@ -2,6 +2,7 @@
 
 import { fill, h } from "../base/dom.js";
 import { count } from "../base/format.js";
+import { finder } from "../base/matching.js";
 import { succession } from "../base/tasks.js";
 import { foundInTranscript, mentioned } from "./state.js";
 
@@ -19,7 +20,12 @@ export function mentionMarks(source, until) {
     element.hidden = true;
     const citations = typed || !searched ? [] : await searched.within(source.id);
     if (overtaken.aborted) return;
-    const spans = typed?.spans ?? citations.flatMap((each) => ("page" in each ? [] : [each.timestamp_range]));
+    const find = finder(searched?.term ?? "");
+    const spans =
+      typed?.spans ??
+      citations.flatMap((each) =>
+        "page" in each ? [] : Array(find(each.quote).length || 1).fill(each.timestamp_range),
+      );
     element.hidden = !spans.length;
     element.ariaLabel = `${count(spans.length, "mention")} of “${(typed ?? searched)?.term}”`;
     fill(
