@@ -57,8 +57,8 @@ def test_each_page_has_the_total_and_every_sources_count(server):
         pages.append(server.post("mentions", json={"query": "the", "limit": 4, "cursor": cursor}).json())
     assert [len(page["citations"]) for page in pages] == [4, 4, 4, 1]
     assert len({each["id"] for page in pages for each in page["citations"]}) == 13
-    for page in pages:  # Two sentences have the word twice.
-        assert (page["total"], [each["count"] for each in page["sources"]]) == (15, [7, 4, 4])
+    for page in pages:  # Three sentences have the word twice.
+        assert (page["total"], [each["count"] for each in page["sources"]]) == (16, [7, 5, 4])
     assert server.post("mentions", json={"query": "the", "cursor": "-1"}).status_code == 422
 
 
