@@ -1,10 +1,11 @@
 """Telling voices apart, a sentence at a time: online clustering by pairwise comparisons, then a round of merging."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import combinations, groupby, islice, product
+from itertools import combinations, groupby, product
 from statistics import fmean
 
 import numpy as np
@@ -24,7 +25,7 @@ _MOST_VOICES = 12
 # comparing with more examples.
 _SURE, _TYPICAL, _LIKELY, _POSSIBLE = 0.9, 0.7, 0.5, 0.3
 _MERGING_PAIRS = 6
-_AT_ONCE = 2  # Comparisons. The model runs on one thread, and a guess further ahead is more often wasted.
+_AHEAD = 2  # Clips. The model runs on one thread, and a guess further ahead is more often wasted.
 
 
 @dataclass(eq=False)
@@ -80,22 +81,23 @@ def _clustered(clips: Iterator[Samples], model: Voices) -> list[_Voice]:
 def _compared_ahead(
     clips: Iterator[Samples], voices: Sequence[_Voice], model: Voices
 ) -> Iterator[tuple[Samples, Callable[[Samples], float]]]:
-    """Each clip, and its likeness to an example. The first that will be asked for is made for several clips at once.
+    """Each clip, with a function that gives its likeness to an example.
 
-    That is the example of whoever spoke last, in `voices` as they stand when a batch begins.
+    It is first compared with whoever spoke last, so that comparison is begun on another core, a few clips early.
     """
 
     def likeness(clip: Samples, likely: "Samples | None", early: Future[float] | None, example: Samples) -> float:
         return early.result() if early and example is likely else model.likeness(example, clip)
 
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
-        while batch := list(islice(clips, _AT_ONCE)):
-            likely = voices[0].examples[0] if voices else None
-            early = [
-                None if likely is None or len(clip) < _SHORTEST_CLIP else pool.submit(model.likeness, likely, clip)
-                for clip in batch
-            ]
-            yield from ((clip, partial(likeness, clip, likely, its)) for clip, its in zip(batch, early, strict=True))
+    waiting: deque[tuple[Samples, Callable[[Samples], float]]] = deque()
+    with ThreadPoolExecutor(_AHEAD) as pool:
+        for clip in clips:
+            likely = voices[0].examples[0] if voices and len(clip) >= _SHORTEST_CLIP else None
+            early = None if likely is None else pool.submit(model.likeness, likely, clip)
+            waiting.append((clip, partial(likeness, clip, likely, early)))
+            if len(waiting) > _AHEAD:
+                yield waiting.popleft()
+        yield from waiting
 
 
 def _likest(voices: Sequence[_Voice], likeness_to: Callable[[Samples], float]) -> tuple[_Voice, float]:
