@@ -19,7 +19,7 @@ from vidcite.ports import Catalog, Embedder, JsonModel
 
 logger = logging.getLogger(__name__)
 
-CHAPTERS_RECIPE = "chapters4"  # Change it when chapters would come out differently.
+CHAPTERS_RECIPE = "chapters5"  # Change it when chapters would come out differently.
 FAILURE_SECONDS = 120  # How long a model is left alone after it has failed.
 _CHAPTERS = TypeAdapter(list[Chapter])
 

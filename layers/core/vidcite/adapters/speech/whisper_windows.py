@@ -22,14 +22,16 @@ def _steps(seconds: float) -> int:
     return round(seconds / _STEP_SECONDS)
 
 
-# Sound this near to voice is kept: the detector misses soft beginnings and ends.
+# Sound this near to voice is kept: the detector misses soft beginnings and ends. It is faster-whisper's padding.
+_PADDING = _steps(0.4)
+# Batches overlap by this much, as the detector's first scores are unreliable.
 _MARGIN = _steps(0.6)
 # The detector starts afresh this often. After half a minute of music it stays deaf to the speech that follows.
 _BATCH = _steps(6)
 # A fresh start on music can look like voice for a step or two.
 _SYLLABLE = _steps(0.1)
 # Whisper hears 30 s at once and costs the same for less, so a window ends in the best pause of its last few seconds.
-_SHORTEST_WINDOW, _LONGEST_WINDOW = _steps(24), _steps(29.5)
+_SHORTEST_WINDOW, _LONGEST_WINDOW = _steps(24), _steps(29.9)
 # A window with no voice that lasts this long holds clicks or notes, for which Whisper might invent a phrase.
 _WORD = _steps(0.22)
 # Shorter gaps lie inside words, before a stop consonant.
@@ -119,7 +121,7 @@ def _near_voice(blocks: Iterable[Samples]) -> Iterator[tuple[NDArray[Any], float
             warmed = get_vad_model()(np.concatenate([before, steps["samples"]]).flatten()).reshape(-1)
             steps["voice"] = np.maximum(steps["voice"], warmed[len(before) :])
         before = steps["samples"][: _BATCH - _MARGIN]
-        near = _smooth(_unbroken_voice(steps, _SYLLABLE), 2 * _MARGIN + 1) > 0
+        near = _smooth(_unbroken_voice(steps, _SYLLABLE), 2 * _PADDING + 1) > 0
         yield steps[own][near[own]], float(steps["index"][own][-1] * _STEP_SECONDS)
 
 

@@ -32,7 +32,7 @@ from vidcite.outline.topics import Topics
 from vidcite.playback.links import Linker
 from vidcite.ports import Catalog, Embedder, JsonModel, Runner
 
-_EXTRACTIVE_RECIPE = "2"  # Change it when the maps made without a model would come out differently.
+_EXTRACTIVE_RECIPE = "3"  # Change it when the maps made without a model would come out differently.
 _BRANCH = TypeAdapter(Branch)
 _LEASE_TIMEOUTS = 5  # Longer than one call to the model. A drawer that doesn't renew its lease in this time has died.
 
