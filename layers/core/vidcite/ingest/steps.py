@@ -56,7 +56,7 @@ class Steps:
         """Finds what the original is, and gives the number of its parts."""
         source = self.versions.report(job, "Probing")
         if job.rebuild and (known := Results(self.blobs, job.ref).identity()):
-            return count_parts(known)
+            return count_parts(self._identify_text_again(source, job) or known)
         if job.rebuild and source.kind is not SourceKind.YOUTUBE:
             required(source.original_key, "file")
         self._copy_in(job, job.file_from, job.file_name, job.original_key)
@@ -179,6 +179,15 @@ class Steps:
             if given := self.blobs.info(source_key):
                 check_size(given.size)
             self.blobs.copy(source_key, key)
+
+    def _identify_text_again(self, source: SourceRecord, job: IngestJob) -> Identity | None:
+        """A text may be a transcript in a layout that an earlier release didn't know."""
+        if source.recipe < RECIPE and source.media_type == "text/plain" and self._intact(source, job.original_key):
+            with suppress(NotFoundError, InvalidInputError), self.blobs.open(job.original_key) as file:
+                found = identify(file, job.file_name or "")
+                self.blobs.put(job.ref.identity_key, found.model_dump_json().encode())
+                return found
+        return None
 
     def _intact(self, source: SourceRecord, key: str) -> bool:
         blob = self.blobs.info(key)

@@ -102,7 +102,9 @@ class Linker:
         if not isinstance(citation, DocumentCitation):
             yield from self._recording_links(source, citation)
             return
-        yield "document", f"{self._original(source)}{_fragment(source, citation)}"
+        # A text that has since been read as a transcript has no type of its own.
+        original = self._original(source.model_copy(update={"media_type": source.media_type or "text/plain"}))
+        yield "document", f"{original}{_fragment(source, citation)}"
         if thumbnail := self._page_thumbnail(source, citation.page):
             yield "thumbnail", thumbnail
 
