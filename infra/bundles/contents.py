@@ -10,7 +10,6 @@ LAYERS = {
         "aws-xray-sdk",
         "boto3",
         "cachetools",
-        "certifi",
         "chardet",
         "defusedxml",
         "filelock",
@@ -45,7 +44,7 @@ _DOCUMENTS = (*_TRANSCRIPTS, "markdown-it-py", "python-pptx")
 FUNCTIONS = {
     "intake": Contents(("search",), _TRANSCRIPTS),
     "admit": Contents(),
-    "probe": Contents(("media", "pdf"), _DOCUMENTS),
+    "probe": Contents(("media", "pdf"), (*_DOCUMENTS, "httpx2")),
     "transcribe": Contents(("media",), _TRANSCRIPTS),
     "read_part": Contents(("media", "pdf"), _DOCUMENTS),
     "assemble": Contents(("search", "embedding", "claude")),

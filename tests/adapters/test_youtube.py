@@ -111,3 +111,10 @@ def test_a_redirect_to_the_captcha_page_is_a_block_and_names_the_setting_that_ap
     with pytest.raises(UnavailableError, match=r"has blocked this address.*Set the_secret to a proxy"):
         YouTubeCaptions(["en"], None, 20, "the_secret").captions(VIDEO_ID)
     assert "/sorry/index" not in youtube.paths
+
+
+def test_a_playlist_is_read_to_its_end_in_both_of_youtubes_layouts(youtube):
+    ids = [f"video{number:06}" for number in range(105)]
+    youtube.playlists["PL1"] = "Oceans", ids
+    playlist = YouTubeCaptions(["en"], None, 20).playlist("PL1")
+    assert (list(playlist.videos), playlist.whole) == (ids, True)

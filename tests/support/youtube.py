@@ -3,9 +3,10 @@
     with YouTubeServer() as youtube:
         youtube.videos[VIDEO_ID] = Video("Tides", [Track([("The moon pulls the sea.", 1.0, 4.0)])])
 
-While it is open, whatever this process sends to www.youtube.com through `requests` arrives here.
+While it is open, whatever this process sends to www.youtube.com through httpx2 arrives here.
 """
 
+import base64
 import html
 import json
 import threading
@@ -14,7 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from unittest import mock
 from urllib.parse import parse_qs, urlsplit
 
-from requests.adapters import HTTPAdapter
+import httpx2
 
 VIDEO_ID = "aB3_x-9QwEr"
 ORIGIN = "https://www.youtube.com"
@@ -61,21 +62,23 @@ class YouTubeServer:
         self._server.youtube = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        send = HTTPAdapter.send
+        send, self._direct = httpx2.HTTPTransport.handle_request, httpx2.HTTPTransport()
 
-        def reroute(adapter, request, **options):
-            if request.url.startswith(f"{ORIGIN}/"):
-                self.proxies.append((options.pop("proxies", None) or {}).get("https"))
-                request = request.copy()
-                request.url = self.url + request.url.removeprefix(ORIGIN)
-            return send(adapter, request, **options)
+        def reroute(transport, request):
+            if not str(request.url).startswith(f"{ORIGIN}/"):
+                return send(transport, request)
+            self.proxies.append(_proxy_of(transport._pool))
+            url = self.url + str(request.url).removeprefix(ORIGIN)
+            options = {"headers": request.headers, "stream": request.stream, "extensions": request.extensions}
+            return send(self._direct, httpx2.Request(request.method, url, **options))
 
-        self._patch = mock.patch.object(HTTPAdapter, "send", reroute)
+        self._patch = mock.patch.object(httpx2.HTTPTransport, "handle_request", reroute)
         self._patch.start()
         return self
 
     def __exit__(self, *_):
         self._patch.stop()
+        self._direct.close()
         self.closing.set()
         self._server.shutdown()
         self._server.server_close()
@@ -102,7 +105,11 @@ class YouTubeServer:
         title, ids = self.playlists.get(playlist_id, (None, []))
         rows = [{"playlistVideoRenderer": {"videoId": each, "title": {"runs": [{"text": each}]}}} for each in ids]
         more = {"continuationCommand": {"token": f"{playlist_id} {start + 2}"}}
-        ending = [{"continuationItemRenderer": {"continuationEndpoint": more}}] if ids[start + 2 :] else []
+        layouts = (
+            {"continuationItemViewModel": {"continuationCommand": {"innertubeCommand": more}}},
+            {"continuationItemRenderer": {"continuationEndpoint": more}},
+        )
+        ending = [layouts[start // 2 % 2]] if ids[start + 2 :] else []
         contents = {"playlistVideoListRenderer": {"contents": rows[start : start + 2] + ending}}
         return json.dumps({"contents": contents, "metadata": {"playlistMetadataRenderer": {"title": title}}})
 
@@ -113,6 +120,13 @@ class YouTubeServer:
             for text, start, duration in track.snippets
         )
         return f"<transcript>{lines}</transcript>" if track.body is None else track.body
+
+
+def _proxy_of(pool):
+    if url := getattr(pool, "_proxy_url", None):
+        login = dict(pool._proxy_headers).get(b"Proxy-Authorization", b"").removeprefix(b"Basic ")
+        return f"http://{base64.b64decode(login).decode()}{'@' if login else ''}{url.host.decode()}:{url.port}"
+    return None
 
 
 class _Handler(BaseHTTPRequestHandler):

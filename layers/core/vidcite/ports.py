@@ -272,13 +272,25 @@ class WebResponse:
     validator: str
     """Its ETag or date, if the server gives one."""
     blocks: Iterator[bytes]
+    moved_to: str | None
+    """Where permanent redirects led."""
+    conditions: dict[str, str]
+    """With these, a later request is `unchanged`, and has no blocks, if the content is still the same."""
+    unchanged: bool
 
 
 class Fetcher(Protocol):
     def open(
-        self, url: str, *, public_only: bool, seconds: float, max_bytes: int
+        self,
+        url: str,
+        *,
+        public_only: bool,
+        seconds: float,
+        max_bytes: int,
+        method: str = "GET",
+        conditions: Mapping[str, str] | None = None,
     ) -> AbstractContextManager[WebResponse]:
-        """A GET that follows redirects. Past either limit it raises LimitExceededError."""
+        """Follows redirects. Past either limit it raises LimitExceededError."""
 
 
 class Runner(Protocol):

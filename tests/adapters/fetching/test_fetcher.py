@@ -1,12 +1,15 @@
 import gzip
 import socket
+import ssl
 import time
 from contextlib import suppress
 
 import pytest
-from werkzeug import Response
+from werkzeug import Request, Response
+from werkzeug.serving import make_ssl_devcert
 from werkzeug.utils import redirect
 
+from tests.support.loopback import served
 from tests.support.podcast import hosted
 from vidcite.adapters.fetching.addresses import is_public
 from vidcite.adapters.fetching.fetcher import HttpFetcher
@@ -108,3 +111,26 @@ def test_a_server_that_trickles_is_cut_off(site):
     site.files["/slow"] = Response(trickle())
     with pytest.raises(LimitExceededError, match="took over"):
         get(f"{site.url}/slow", seconds=0.3)
+
+
+def test_the_certificate_is_checked_against_the_name_though_its_address_is_dialled(site, tmp_path, monkeypatch):
+    certificate, key = make_ssl_devcert(str(tmp_path / "site"), host="localhost")
+    (context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(certificate, key)
+    site.files["/host"] = Request.application(lambda request: Response(request.host.partition(":")[0]))
+    resolve = socket.getaddrinfo
+    monkeypatch.setattr(socket, "getaddrinfo", lambda _, *more, **options: resolve("127.0.0.1", *more, **options))
+    with served(site, context) as url:
+        named = f"{url.replace('127.0.0.1', 'localhost')}/host"
+        with pytest.raises(InvalidInputError, match="no valid certificate"):
+            get(named)
+        monkeypatch.setenv("SSL_CERT_FILE", certificate)
+        assert get(named) == b"localhost"
+        with pytest.raises(InvalidInputError, match="no valid certificate"):
+            get(f"{url}/host")
+
+
+def test_a_login_in_the_link_is_sent_but_not_to_the_site_that_it_redirects_to(site):
+    site.files["/who"] = Request.application(lambda request: Response(getattr(request.authorization, "password", "")))
+    site.files["/away"] = redirect(f"{site.url}/who")
+    with_login = site.url.replace("//", "//ann:p%40ss@")
+    assert (get(f"{with_login}/who"), get(f"{with_login}/away")) == (b"p@ss", b"")

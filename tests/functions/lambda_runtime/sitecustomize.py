@@ -17,12 +17,16 @@ def _guard(event, arguments):
 sys.addaudithook(_guard)
 
 if "VIDCITE_YOUTUBE_PROXY_SECRET" in os.environ:
-    from requests.adapters import HTTPAdapter
+    import httpx2
 
-    _send = HTTPAdapter.send
+    _send = httpx2.HTTPTransport.handle_request
 
-    def _straight_to_the_proxy(adapter, request, proxies, **options):
-        request.url = request.url.replace("https://www.youtube.com", proxies["https"])
-        return _send(adapter, request, **options)
+    def _straight_to_the_proxy(transport, request):
+        if request.url.host != "www.youtube.com":
+            return _send(transport, request)
+        proxy = transport._pool._proxy_url
+        url = request.url.copy_with(scheme="http", host=proxy.host.decode(), port=proxy.port)
+        moved = httpx2.Request(request.method, url, headers=request.headers, stream=request.stream)
+        return _send(httpx2.HTTPTransport(), moved)
 
-    HTTPAdapter.send = _straight_to_the_proxy
+    httpx2.HTTPTransport.handle_request = _straight_to_the_proxy

@@ -72,6 +72,10 @@ class PromptTooLongError(UnavailableError):
     """A language model's context can't hold the prompt and a reply. A shorter prompt may succeed."""
 
 
+class BlockedError(UnavailableError):
+    """A site refuses this address, and more requests would only prolong that."""
+
+
 class TransientError(UnavailableError):
     """The same call may succeed later. Step Functions retries on this class's name."""
 

@@ -3,16 +3,14 @@
 import socket
 import ssl
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from base64 import b64encode
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from email.message import Message
 from typing import Any
-from urllib.parse import unquote, urljoin
 from urllib.request import getproxies, proxy_bypass
 
-import certifi
-import urllib3
-from urllib3.util import Url, parse_url
+import httpx2
 
 from vidcite.adapters.fetching.addresses import is_public
 from vidcite.domain.errors import InvalidInputError, LimitExceededError, TransientError, VidciteError
@@ -30,10 +28,19 @@ class HttpFetcher:
         self._is_public = is_public
 
     @contextmanager
-    def open(self, url: str, *, public_only: bool, seconds: float, max_bytes: int) -> Iterator[WebResponse]:
+    def open(
+        self,
+        url: str,
+        *,
+        public_only: bool,
+        seconds: float,
+        max_bytes: int,
+        method: str = "GET",
+        conditions: Mapping[str, str] | None = None,
+    ) -> Iterator[WebResponse]:
         transfer = _Transfer(self._is_public if public_only else None, seconds, max_bytes)
         try:
-            yield transfer.get(url)
+            yield transfer.request(method, url, conditions or {})
         finally:
             transfer.close()
 
@@ -45,94 +52,87 @@ class _Transfer:
         self._allowed, self._seconds, self._max_bytes = allowed, seconds, max_bytes
         self._host = ""
         self._sockets: list[socket.socket] = []
-        self._to_close: list[Any] = []
+        self._to_close = ExitStack()
         self._expired = False
         # A timeout on each read never fires for a server that sends a byte now and then.
         self._watchdog = threading.Timer(seconds, self._expire)
         self._watchdog.daemon = True
         self._watchdog.start()
 
-    def get(self, url: str) -> WebResponse:
+    def request(self, method: str, url: str, conditions: Mapping[str, str]) -> WebResponse:
+        link, moved_to, is_permanent = _parse(url), None, True
         for _ in range(_MAX_REDIRECTS + 1):
-            link = _parse(url)
-            self._host = link.host or ""
+            self._host = link.host
             with self._errors():
-                response = self._request(link)
-            if not (location := response.get_redirect_location()):
-                return self._accept(url, response)
+                response = self._send(method, link, _HEADERS | dict(conditions))
+            if not response.has_redirect_location:
+                return self._accept(str(link), moved_to, response, bool(conditions))
             response.close()
             try:
-                url = urljoin(url, location)
-            except ValueError:
+                link = _parse(str(link.join(response.headers["Location"])))
+            except (httpx2.InvalidURL, ValueError):
                 raise InvalidInputError(f"{self._host} redirects to a broken link. Check it in a browser.") from None
+            if is_permanent := is_permanent and response.status_code in (301, 308):
+                moved_to = str(link)
         raise InvalidInputError(f"{self._host} redirects over {_MAX_REDIRECTS} times. Check the link in a browser.")
 
     def close(self) -> None:
         self._watchdog.cancel()
-        for each in (*self._to_close, *self._sockets):
-            each.close()
+        self._to_close.close()
 
-    def _request(self, link: Url) -> urllib3.BaseHTTPResponse:
-        context = None
-        if link.scheme == "https":
-            context = ssl.create_default_context()
-            context.load_verify_locations(certifi.where())  # Some builds of Python find none of the system's.
+    def _send(self, method: str, link: httpx2.URL, headers: dict[str, str]) -> httpx2.Response:
+        """Through a bare transport, since a client would log the link, and keep cookies and proxies of its own."""
+        host = link.raw_host.decode()
+        headers["Host"] = link.netloc.decode()
+        if link.userinfo:
+            headers["Authorization"] = f"Basic {b64encode(f'{link.username}:{link.password}'.encode()).decode()}"
         # A proxy would resolve the name itself, past the check.
-        proxy = None if self._allowed or proxy_bypass(self._host) else getproxies().get(link.scheme or "")
-        if proxy:
-            through = parse_url(proxy if "://" in proxy else f"http://{proxy}")
-            login = urllib3.make_headers(proxy_basic_auth=through.auth and unquote(through.auth))
-            manager: urllib3.PoolManager = urllib3.ProxyManager(through.url, proxy_headers=login, ssl_context=context)
-        else:
-            manager = urllib3.PoolManager(ssl_context=context)
-        pools: dict[str, Any] = manager.pool_classes_by_scheme
-        manager.pool_classes_by_scheme = {scheme: self._guarded(pool) for scheme, pool in pools.items()}
-        response = manager.request(
-            "GET",
-            link._replace(auth=None, fragment=None).url,
-            headers=_HEADERS | urllib3.make_headers(basic_auth=link.auth and unquote(link.auth)),
-            timeout=_IDLE_SECONDS,
-            retries=False,
-            redirect=False,
-            preload_content=False,
-        )
-        self._to_close.append(response)
-        return response
+        proxy = None if self._allowed or proxy_bypass(host) else getproxies().get(link.scheme)
+        proxy = proxy and (proxy if "://" in proxy else f"http://{proxy}")
+        transport = self._to_close.enter_context(httpx2.HTTPTransport(proxy=proxy))
+        options = {"timeout": httpx2.Timeout(min(_IDLE_SECONDS, self._seconds)).as_dict(), "trace": self._watch}
+        options |= {} if proxy else {"sni_hostname": host}
+        failure: Exception = ConnectionError()
+        for address in [host] if proxy else self._addresses(host):
+            self._check_time()
+            request = httpx2.Request(method, link.copy_with(host=address), headers=headers, extensions=options)
+            try:
+                response = transport.handle_request(request)
+            except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
+                failure = failure if _is_bad_certificate(failure) else error
+            else:
+                self._to_close.callback(response.close)
+                return response
+        raise failure
 
-    def _guarded(self, pool: Any) -> type:
-        """urllib3's pool class, with connections that open their sockets through `_connect`."""
-        opening = {"_new_conn": lambda connection: self._connect(connection.host, connection.port)}
-        return type(pool.__name__, (pool,), {"ConnectionCls": type("Connection", (pool.ConnectionCls,), opening)})
-
-    def _connect(self, host: str, port: int) -> socket.socket:
-        """Connects to the very address that was checked, so that a second DNS answer can't differ (DNS rebinding)."""
-        addresses = [str(found[4][0]) for found in socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)]
+    def _addresses(self, host: str) -> list[str]:
+        """Requests go to the very addresses that were checked, so that a second DNS answer can't differ (rebinding)."""
+        addresses = [str(found[4][0]) for found in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
         if self._allowed and not all(map(self._allowed, addresses)):
             raise InvalidInputError(
                 f"{host} is not a public address, and this server fetches from no other. Upload the file instead."
             )
-        for address in addresses:
-            self._check_time()
-            with suppress(OSError):
-                connected = socket.create_connection((address, port), min(_IDLE_SECONDS, self._seconds))
-                self._sockets.append(connected.dup())  # TLS takes over the original.
-                self._to_close.append(connected)
-                self._check_time()
-                return connected
-        raise ConnectionError
+        return addresses
 
-    def _accept(self, url: str, response: urllib3.BaseHTTPResponse) -> WebResponse:
-        if response.status in (408, 429) or response.status >= 500:
-            raise TransientError(f"{self._host} answered with error {response.status}. Try again later.")
-        if response.status != 200:
-            remedy = "It needs a login: download the file and add that" if response.status in (401, 403) else None
-            raise InvalidInputError(
-                f"{self._host} answered with error {response.status}. {remedy or 'Check the link'}."
-            )
+    def _watch(self, event: str, details: Mapping[str, Any]) -> None:
+        """Hands the watchdog a copy of each new socket, since TLS takes over the original."""
+        if event.endswith("connect_tcp.complete"):
+            self._sockets.append(self._to_close.enter_context(details["return_value"].get_extra_info("socket").dup()))
+            if self._expired:
+                self._expire()
+
+    def _accept(self, url: str, moved_to: str | None, response: httpx2.Response, is_conditional: bool) -> WebResponse:
+        status = response.status_code
+        if status in (408, 429) or status >= 500:
+            raise TransientError(f"{self._host} answered with error {status}. Try again later.")
+        if status != 200 and not (status == 304 and is_conditional):
+            remedy = "It needs a login: download the file and add that" if status in (401, 403) else "Check the link"
+            raise InvalidInputError(f"{self._host} answered with error {status}. {remedy}.")
         headers = Message()
-        for name, value in response.headers.items():
+        for name, value in response.headers.multi_items():
             headers[name] = value
-        size = getattr(response, "length_remaining", None)
+        length = headers.get("Content-Length", "")
+        size = int(length) if length.isdecimal() and "Transfer-Encoding" not in headers else None
         self._check_size(size or 0)
         return WebResponse(
             url=url,
@@ -141,13 +141,16 @@ class _Transfer:
             size=size,
             validator=headers.get("ETag") or headers.get("Last-Modified") or "",
             blocks=self._blocks(response),
+            moved_to=moved_to,
+            conditions=_conditions(headers),
+            unchanged=status == 304,
         )
 
-    def _blocks(self, response: urllib3.BaseHTTPResponse) -> Iterator[bytes]:
+    def _blocks(self, response: httpx2.Response) -> Iterator[bytes]:
         """Full blocks however the server cuts its chunks, since the first tells what the content is."""
         size = 0
         with self._errors():
-            while block := response.read(_BLOCK_BYTES):
+            for block in response.iter_bytes(_BLOCK_BYTES):
                 self._check_size(size := size + len(block))
                 yield block
 
@@ -155,13 +158,13 @@ class _Transfer:
     def _errors(self) -> Iterator[None]:
         try:
             yield
-        except (urllib3.exceptions.HTTPError, OSError, UnicodeError) as error:
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, OverflowError) as error:
             self._check_time()
             raise self._failure(error) from None
         self._check_time()  # With no stated length, a connection that the watchdog shut looks like the file's end.
 
     def _failure(self, error: Exception) -> VidciteError:
-        if isinstance(error, urllib3.exceptions.SSLError):
+        if _is_bad_certificate(error):
             return InvalidInputError(f"{self._host} has no valid certificate for a secure connection. Check the link.")
         return TransientError(f"{self._host} can't be reached, or broke off. Check the link and the connection.")
 
@@ -184,8 +187,21 @@ class _Transfer:
                 each.shutdown(socket.SHUT_RDWR)
 
 
-def _parse(url: str) -> Url:
-    with suppress(urllib3.exceptions.LocationParseError):
-        if (link := parse_url(url.strip())).scheme in ("http", "https") and link.host:
+def _parse(url: str) -> httpx2.URL:
+    with suppress(httpx2.InvalidURL, UnicodeError):
+        if (link := httpx2.URL(url.strip())).scheme in ("http", "https") and link.host and (link.port or 0) < 2**16:
             return link
     raise InvalidInputError("Only whole links that start with http:// or https:// are fetched. Check the link.")
+
+
+def _conditions(headers: Message) -> dict[str, str]:
+    """A date counts in seconds, so one of this very second would hide a change later within it (RFC 9110, 8.8.2.2)."""
+    date = None if headers["Last-Modified"] == headers["Date"] else headers["Last-Modified"]
+    found = {"If-None-Match": headers["ETag"], "If-Modified-Since": date}
+    return {name: value for name, value in found.items() if isinstance(value, str) and value.isascii()}
+
+
+def _is_bad_certificate(error: BaseException | None) -> bool:
+    if error is None or isinstance(error, ssl.SSLCertVerificationError):
+        return error is not None
+    return _is_bad_certificate(error.__cause__ or error.__context__)

@@ -3,17 +3,16 @@
 import json
 import math
 import time
-from collections.abc import Iterable, Sequence
-from typing import Any
-from urllib.parse import urlsplit
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, cast
 from xml.etree.ElementTree import ParseError
 
-import requests
+import httpx2
 import youtube_transcript_api as api
-from youtube_transcript_api.proxies import GenericProxyConfig
 
 from vidcite.adapters.youtube.playlists import read_playlist
-from vidcite.domain.errors import InvalidInputError, TransientError, UnavailableError, VidciteError
+from vidcite.domain.errors import BlockedError, InvalidInputError, TransientError, UnavailableError, VidciteError
 from vidcite.domain.evidence import Captions, Cue
 from vidcite.domain.limits import MAX_NAME_CHARS
 from vidcite.domain.youtube import Playlist
@@ -33,32 +32,33 @@ class YouTubeCaptions:
         self._timeout = timeout
 
     def captions(self, video_id: str) -> Captions:
-        with _Session(self._timeout) as session:
-            try:
-                proxy = GenericProxyConfig(self._proxy) if self._proxy else None
-                track = self._best(api.YouTubeTranscriptApi(proxy, session).list(video_id))
-                cues = _cues(track.fetch().snippets) if track else ()
-            except api.CouldNotRetrieveTranscript as error:
-                raise self._refusal(error, video_id) from None
-            except (requests.JSONDecodeError, ParseError, AttributeError, LookupError, TypeError):
-                raise _unreadable() from None
-            except (requests.RequestException, ValueError) as error:  # Its text may hold the proxy's password.
-                raise self._unreachable(error) from None
+        with self._client(video_id, _unreadable()) as client:
+            # The library asks for a session of `requests`, and uses only what the two clients have in common.
+            track = self._best(api.YouTubeTranscriptApi(http_client=cast(Any, client)).list(video_id))
+            cues = _cues(track.fetch().snippets) if track else ()
         if not (track and cues):
             raise InvalidInputError(f"The captions of video {video_id} are empty. Instead, {_INSTEAD}.")
-        return Captions(cues, track.language_code, session.title)
+        return Captions(cues, track.language_code, client.title)
 
     def playlist(self, playlist_id: str) -> Playlist:
-        with _Session(self._timeout) as session:
-            session.proxies = {"https": self._proxy} if self._proxy else {}
-            try:
-                return read_playlist(session, playlist_id)
-            except api.RequestBlocked as error:
-                raise self._refusal(error, playlist_id) from None
-            except (json.JSONDecodeError, AttributeError, LookupError, TypeError):
-                raise UnavailableError("YouTube's playlist page can't be read. Add its videos' own links.") from None
-            except (requests.RequestException, ValueError) as error:
-                raise self._unreachable(error) from None
+        unreadable = UnavailableError("YouTube's playlist page can't be read. Add its videos' own links.")
+        with self._client(playlist_id, unreadable) as client:
+            return read_playlist(client, playlist_id)
+
+    @contextmanager
+    def _client(self, subject: str, unreadable: VidciteError) -> Iterator["_Client"]:
+        try:
+            with _Client(self._proxy, self._timeout) as client:
+                yield client
+        except api.CouldNotRetrieveTranscript as error:
+            raise self._refusal(error, subject) from None
+        except httpx2.HTTPStatusError as error:
+            status = error.response.status_code
+            raise TransientError(f"YouTube answered with an error ({status}). Try again later.") from None
+        except (json.JSONDecodeError, ParseError, AttributeError, LookupError, TypeError):
+            raise unreadable from None
+        except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, ImportError) as error:
+            raise self._unreachable(error) from None  # Its text may hold the proxy's password.
 
     def _best(self, tracks: Iterable[api.Transcript]) -> api.Transcript | None:
         """A preferred language before any other; within those, a person's captions before generated ones."""
@@ -78,9 +78,9 @@ class YouTubeCaptions:
         match error:
             case _ if isinstance(error, api.RequestBlocked) or "not a bot" in reason:
                 blocked, other = ("the proxy's", "another") if self._proxy else ("this", "a")
-                return UnavailableError(
-                    f"YouTube has blocked {blocked} address, as it does most cloud addresses. "
-                    f"Set {self._proxy_setting} to {other} proxy, or upload the video's caption file."
+                return BlockedError(
+                    f"YouTube has blocked {blocked} address, as it does cloud addresses and any that ask too often. "
+                    f"Set {self._proxy_setting} to {other} proxy, try later, or upload the video's caption file."
                 )
             case api.TranscriptsDisabled():
                 return InvalidInputError(f"Captions are turned off for video {video_id}. Instead, {_INSTEAD}.")
@@ -96,43 +96,43 @@ class YouTubeCaptions:
                 return InvalidInputError(f"YouTube won't play video {video_id} ({reason}). Instead, {_INSTEAD}.")
             case api.PoTokenRequired() | api.FailedToCreateConsentCookie():
                 return UnavailableError(f"YouTube gives these captions only to a browser. Instead, {_INSTEAD}.")
-            case api.YouTubeRequestFailed():
-                return TransientError(f"YouTube answered with an error ({reason[:3]}). Try again later.")
         return _unreadable()
 
     def _unreachable(self, error: Exception) -> VidciteError:
         check = self._proxy_setting if self._proxy else "the connection"
-        if isinstance(error, requests.Timeout) or "timed out" in str(error):
+        if isinstance(error, httpx2.TimeoutException):
             return TransientError(
                 f"YouTube didn't answer within {self._timeout:g} s. Check {check}, or raise VIDCITE_YOUTUBE_TIMEOUT."
             )
         return TransientError(f"YouTube can't be reached. Check {check} and try again.")
 
 
-class _Session(requests.Session):
+class _Client(httpx2.Client):
     """Adds what the library lacks: a deadline, a fence around YouTube, and the title that passes by."""
 
-    def __init__(self, timeout: float) -> None:
-        super().__init__()
+    def __init__(self, proxy: str | None, timeout: float) -> None:
+        hooks: dict[str, list[Any]] = {"request": [self._before], "response": [self._after]}  # Also for redirects.
+        proxy = proxy and (proxy if "://" in proxy else f"http://{proxy}")
+        super().__init__(proxy=proxy or None, follow_redirects=True, event_hooks=hooks)
         self._deadline = time.monotonic() + timeout
         self.title: str | None = None
 
-    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
-        """Called for redirects too."""
-        link = urlsplit(request.url or "")
+    def _before(self, request: httpx2.Request) -> None:
+        link = request.url
         if link.path.startswith("/sorry"):  # Google's CAPTCHA page.
             raise api.IpBlocked("")
-        if link.scheme != "https" or not f".{link.netloc}".endswith(".youtube.com"):
+        if link.scheme != "https" or not f".{link.netloc.decode()}".endswith(".youtube.com"):
             raise UnavailableError(f"YouTube pointed to another site, which is never fetched. Instead, {_INSTEAD}.")
         if (remaining := self._deadline - time.monotonic()) <= 0:
-            raise requests.Timeout
-        # requests lets the environment's proxy win over the session's.
-        options |= {"timeout": remaining, "proxies": self.proxies or options.get("proxies")}
-        response = super().send(request, **options)
-        if link.path.endswith("/player") and response.ok:
-            title = response.json().get("videoDetails", {}).get("title") or ""
+            raise httpx2.TimeoutException("The deadline has passed.")
+        request.extensions["timeout"] = httpx2.Timeout(remaining).as_dict()
+
+    def _after(self, response: httpx2.Response) -> None:
+        if response.status_code == 429:
+            raise api.IpBlocked("")
+        if response.url.path.endswith("/player") and response.is_success:
+            title = json.loads(response.read()).get("videoDetails", {}).get("title") or ""
             self.title = " ".join(title.split())[:MAX_NAME_CHARS] or None
-        return response
 
 
 def _base(language: str) -> str:
