@@ -64,7 +64,7 @@ def add_hours(core: LocalCore, library: str, hours: Sequence[list[Sentence]]) ->
     for file, sentences in zip(files, hours, strict=True):
         # Our own WebVTT would be spared the cutting into sentences.
         file.write_text(write_transcript(sentences, "srt"), encoding="utf-8")
-    return seconds(list, core.adding.add(library, AddRequest(files)))
+    return seconds(list, core.local_importer.add(library, AddRequest(files)))
 
 
 def report_adding(core: LocalCore, filler: Filler) -> None:

@@ -9,6 +9,7 @@ from functions.runtime import Json, core, logger, observed
 
 # Longer than the queue takes to deliver an event again, which would start the execution after all.
 _GRACE = timedelta(minutes=15)
+_LONGEST_INTAKE = timedelta(hours=6)  # Its five deliveries, after a backlog of large files.
 _REASON = "Processing was never started, or was interrupted. Retry it."
 
 
@@ -27,4 +28,9 @@ def _fail_stranded() -> int:
         if source.updated_at < datetime.now(UTC) - _GRACE and not core.runner.is_running(source.pending):
             core.versions.fail(source.pending, _REASON)
             count += 1
+    for library in core.sources.libraries():
+        for upload in core.inbox.records.waiting(library):
+            if upload.waiting_since < datetime.now(UTC) - _LONGEST_INTAKE:
+                core.versions.stop_expecting(library, upload.source_id or upload.id, _REASON)
+                count += 1
     return count

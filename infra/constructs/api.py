@@ -13,7 +13,7 @@ from infra.constructs.search import Search
 from infra.constructs.steps import grant_sweeping
 from infra.constructs.storage import WHY_ANY_KEY, Storage
 from infra.constructs.waivers import waive
-from vidcite.domain.blob_keys import CLIPS, SOURCES, UPLOADS
+from vidcite.domain.blob_keys import CLIPS, INBOX, SOURCES, UPLOADS
 
 _QUERY_TIMEOUT = Duration.minutes(5)
 _CLIP_DISK = Size.gibibytes(10)  # The longest clip, of 20 minutes, at up to 70 Mbit/s.
@@ -77,7 +77,7 @@ class Api(Construct):
             VIDCITE_YOUTUBE_PROXY_SECRET=config.youtube_proxy_secret,
         )
         storage.grant_records(query, count=True, read_keys=True)
-        storage.grant_blobs(query, read=[SOURCES, UPLOADS], write=[SOURCES, UPLOADS], delete=[UPLOADS])
+        storage.grant_blobs(query, read=[SOURCES, UPLOADS], write=[SOURCES, INBOX], delete=[UPLOADS])
         query.allow(
             ["s3:ListMultipartUploadParts"], storage.objects(UPLOADS), storage.objects(SOURCES), why=WHY_ANY_KEY
         )

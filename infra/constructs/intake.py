@@ -9,16 +9,15 @@ from aws_cdk import aws_lambda_event_sources as event_sources
 from aws_cdk import aws_sqs as sqs
 from constructs import Construct
 
-from infra.constructs.functions import Function, Layers
+from infra.constructs.functions import LONGEST_TIMEOUT, Function, Layers
 from infra.constructs.pipeline import Pipeline
 from infra.constructs.search import Search
 from infra.constructs.steps import grant_sweeping
 from infra.constructs.storage import Storage
 from vidcite.domain.blob_keys import SOURCES, UPLOADS
 
-_TIMEOUT_MINUTES = 2
 _DELIVERIES = 5
-_READERS = 2  # The fewest that Lambda allows. An event takes a fraction of a second.
+_READERS = 2  # The fewest that Lambda allows. A library's files are taken in one at a time anyway.
 
 
 def new_queue(scope: Construct, name: str, **options: Any) -> sqs.Queue:
@@ -39,7 +38,7 @@ class Intake(Construct):
         self.queue = new_queue(
             self,
             "Queue",
-            visibility_timeout=Duration.minutes(6 * _TIMEOUT_MINUTES),  # The multiple that Lambda's guide asks for.
+            visibility_timeout=LONGEST_TIMEOUT.plus(Duration.minutes(1)),
             dead_letter_queue=sqs.DeadLetterQueue(queue=dead_letters, max_receive_count=_DELIVERIES),
         )
         events.Rule(
@@ -52,10 +51,11 @@ class Intake(Construct):
             ),
             targets=[targets.SqsQueue(self.queue, dead_letter_queue=dead_letters)],
         )
-        reader = Function(self, "intake", layers, megabytes=1024, timeout=Duration.minutes(_TIMEOUT_MINUTES))
+        # It reads each file whole for its digest, and may decode its sound, so a call takes one event.
+        reader = Function(self, "intake", layers, megabytes=2048, timeout=LONGEST_TIMEOUT)
         reader.function.add_event_source(
             event_sources.SqsEventSource(
-                self.queue, batch_size=5, max_concurrency=_READERS, report_batch_item_failures=True
+                self.queue, batch_size=1, max_concurrency=_READERS, report_batch_item_failures=True
             )
         )
         storage.grant_records(reader)

@@ -10,7 +10,7 @@ from infra.constructs.models import grant_claude, grant_models
 from infra.constructs.search import Search
 from infra.constructs.storage import READ_BLOBS, WHY_ANY_KEY, Storage
 from vidcite.adapters.aws.speech import RESULTS
-from vidcite.domain.blob_keys import CLIPS, SOURCES, UPLOADS
+from vidcite.domain.blob_keys import CLIPS, INBOX, SOURCES, UPLOADS
 from vidcite.domain.limits import MAX_DOWNLOAD_BYTES
 
 _TRANSCRIBE = "transcribe.amazonaws.com"
@@ -38,6 +38,7 @@ class Steps(Construct):
         self.transcribe = step("transcribe", config.worker_megabytes, disk=_SOUND_DISK)
         speech = SOURCES, RESULTS
         storage.grant_blobs(self.transcribe, read=speech, write=speech, delete=speech)
+        storage.grant_blobs(self.transcribe, write=[INBOX])  # For a file that doesn't fit its namesake.
         self._grant_transcribe(config, storage)
 
         self.read_part = step("read_part", config.worker_megabytes)
@@ -57,7 +58,7 @@ class Steps(Construct):
 
         self.publish = step("publish", 1024)
         self.fail = step("fail", 1024)
-        storage.grant_blobs(self.publish, read=[SOURCES, UPLOADS], write=[SOURCES], delete=[UPLOADS])
+        storage.grant_blobs(self.publish, read=[SOURCES], write=[SOURCES])
         for function in self.publish, self.fail:
             grant_sweeping(function, storage, search)
 

@@ -59,9 +59,9 @@ def test_an_uploaded_video_answers_with_links_that_all_work(client, home):
     assert clip["quote"] == "Always check the tide table before you walk along the shore."
     assert client.get(f"sources/{source['id']}/clip", params={"start": 99, "end": 100}).status_code == 422
 
-    corrected = uploaded(client, "tides.vtt", vtt(*BEES))
+    corrected = uploaded(client, "tides.vtt", SAMPLE_SCRIPT.read_bytes().replace(b"Canada", b"Acadia"))
     assert (corrected["id"], titles(client)) == (source["id"], ["tides"])
-    assert "Honey bees" in client.get(f"sources/{source['id']}/transcript?format=txt").text
+    assert "Acadia" in client.get(f"sources/{source['id']}/transcript?format=txt").text
 
     client.delete(f"sources/{source['id']}").raise_for_status()
     assert not [path for path in (home / "blobs").rglob("*") if path.is_file()]
@@ -83,7 +83,7 @@ def test_a_bad_upload_fails_with_its_reason_and_can_be_retried(client):
 
 def test_a_failed_replacement_leaves_the_old_version_answering(client):
     uploaded(client, "bees.vtt", vtt(*BEES))
-    source = uploaded(client, "bees.vtt", b"WEBVTT\n")
+    source = settled(client, upload(client, "bees.vtt", b"WEBVTT\n", on_conflict="replace").json()["id"])
     assert (source["status"], bool(source["error"])) == ("ready", True)
     assert client.post("query", json={"question": "How do honey bees dance?"}).json()["citations"]
 

@@ -17,7 +17,7 @@ from vidcite.client import Client, connection
 from vidcite.domain import errors
 from vidcite.domain.answers import TextEvent
 from vidcite.domain.sources import Details, Scope
-from vidcite.ingest.sources import uploading
+from vidcite.ingest.sources import inbox
 from vidcite.ingest.sources.requests import AddRequest
 from vidcite.ports import ignore
 
@@ -123,18 +123,8 @@ def test_a_folder_goes_with_its_tags_and_captions_and_past_a_bad_file(there, tmp
     assert len(listed(there, Scope())) == 2
 
 
-def test_namesakes_never_replace_each_other_unseen(there, tmp_path):
-    files = [write(tmp_path / "all" / course / "week 1/talk.vtt", captions(f"On {course}.")) for course in "ab"]
-    refused, added = there.ingest.add(AddRequest(files), lambda name: ignore)
-    assert (refused.action, added.action) == ("failed", "added")
-    assert "Add a folder that holds both" in str(refused.error)
-    assert [outcome.action for outcome in there.ingest.add(AddRequest([tmp_path / "all"]), lambda name: ignore)] == [
-        "added"
-    ] * 2
-
-
 def test_chosen_captions_and_details_go_with_a_file_sent_in_parts(there, tmp_path, monkeypatch):
-    monkeypatch.setattr(uploading, "_PART_BYTES", 10_000)
+    monkeypatch.setattr(inbox, "_PART_BYTES", 10_000)
     (tmp_path / ".hidden").mkdir()
     write_recording(talk := tmp_path / ".hidden" / "talk.m4a", sound=tone(6))
     details, told = Details(title="Talk one", tags=("sea",), recorded_at="2020-05-01"), []

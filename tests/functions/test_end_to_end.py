@@ -12,6 +12,7 @@ import pytest
 from tests.functions.deployment import OPERATOR
 from tests.infra.templates import CLAUDE_SECRET, MODEL_LOCATION, PROXY_SECRET
 from tests.support.assistant import connected, over_http
+from tests.support.captions import BEES, BREAD, vtt
 from tests.support.claude import Block, Reply, pointer_at
 from tests.support.documents import make_pdf
 from tests.support.media import SAMPLE, SAMPLE_SCRIPT
@@ -110,8 +111,10 @@ def test_a_video_in_the_bucket_is_asked_mapped_and_deleted(deployment, client, l
     deployment.delete(key)
     assert deployment.settle() == []
     assert (sources(client), found(client, "tides")) == ([], [])
-    assert deployment.stored(f"sources/{library}/") == deployment.stored(f"clips/{library}/") == []
-    assert fetch(citation["source_urls"]["video"]).status_code == 404
+    assert (deployment.stored(f"clips/{library}/"), fetch(citation["source_urls"]["video"]).status_code) == ([], 404)
+    client.post(f"sources/{source['id']}/restore", json={}).raise_for_status()
+    assert deployment.settle() == ["SUCCEEDED"]
+    assert (found(client, "tides")[0]["source_id"], len(deployment.aws.transcribe.jobs)) == (source["id"], 1)
 
 
 def test_a_pdf_is_uploaded_through_the_app_cited_by_page_and_removed(deployment, client, library):
@@ -154,7 +157,12 @@ def test_a_replaced_file_answers_from_the_old_version_until_the_switch(deploymen
     (before,), (after,) = meanwhile, found(client, "ferry")
     assert "at nine" in before["quote"]
     assert "at ten" in after["quote"]
-    assert not [key for key in deployment.stored(f"sources/{library}/") if before["source_version"][:12] in key]
+    assert [each["version"] for each in client.get("trash").json()["trash"]] == [before["source_version"]]
+    assert upload(client, "copy.md", NOTES).json()["id"] != after["source_id"]
+    assert deployment.settle() == ["SUCCEEDED"]
+    assert [(each["id"], each["version"]) for each in sources(client)] == [
+        (after["source_id"], before["source_version"])
+    ]
 
 
 @pytest.mark.parametrize("order", [("tides.vtt", "tides.mp4"), ("tides.mp4", "tides.vtt")])
@@ -168,6 +176,17 @@ def test_captions_pair_with_their_video_whichever_comes_first(deployment, client
     assert source["kind"] == "video"
     assert "Acadia" in client.get(f"sources/{source['id']}/transcript", params={"format": "txt"}).text
     assert len(deployment.aws.transcribe.jobs) == (order[0] == "tides.mp4")
+
+
+def test_a_strangers_captions_beside_a_recording_become_a_source(deployment, client, library):
+    deployment.aws.textract.read = lambda picture: []
+    deployment.put(f"uploads/{library}/tides.srt", vtt(*(BREAD + BEES) * 3, seconds=3))
+    deployment.put(f"uploads/{library}/tides.mp4", SAMPLE.read_bytes())
+    assert {*deployment.settle(), *deployment.settle()} == {"SUCCEEDED"}
+    assert sorted((each["kind"], each["captions_name"]) for each in sources(client)) == [
+        ("transcript", None),
+        ("video", None),
+    ]
 
 
 def test_uploads_beyond_the_limit_wait_their_turn_and_all_get_ready(deployment, client, library):

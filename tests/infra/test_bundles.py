@@ -22,8 +22,8 @@ def folders(template, name):
 @pytest.mark.parametrize(
     ("library", "carriers"),
     [
-        ("av", {"probe", "transcribe", "read_part", "clip"}),
-        ("pypdfium2", {"probe", "read_part", "clip"}),
+        ("av", {"intake", "probe", "transcribe", "read_part", "clip"}),
+        ("pypdfium2", {"intake", "probe", "read_part", "clip"}),
         ("onnxruntime", {"assemble", "index", "query", "mindmap"}),
         ("anthropic", {"assemble", "query", "mindmap"}),
         ("fastapi", {"query"}),

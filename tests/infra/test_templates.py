@@ -149,9 +149,9 @@ def test_a_function_may_do_only_its_own_work():
     assert who("dynamodb:PutItem", table, **keys) == who("dynamodb:BatchWriteItem", table, **keys) == set()
     assert who("dynamodb:GetItem", table, **keys) == {"query"}
     assert dev.functions.keys() - who("dynamodb:PutItem", table) == {"clip"}
-    assert who("s3:PutObject", f"{bucket}/uploads/a") == {"query"}
-    # Three finish removals, and publish drops the upload that an attached file has replaced.
-    assert who("s3:DeleteObject", f"{bucket}/uploads/a") == {"query", "intake", "upkeep", "publish"}
+    assert who("s3:PutObject", f"{bucket}/uploads/a") == set()
+    assert who("s3:PutObject", f"{bucket}/uploads/.inbox/a") == {"query", "transcribe"}
+    assert who("s3:DeleteObject", f"{bucket}/uploads/a") == {"query", "intake", "upkeep"}
     assert who("s3:PutObject", f"{bucket}/clips/a") == {"clip"}
     assert who("textract:DetectDocumentText", "*") == {"read_part", "clip"}
     assert who("secretsmanager:GetSecretValue", dev.outputs["LinkSecret"]) == {"query", "clip"}

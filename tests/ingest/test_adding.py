@@ -35,16 +35,6 @@ def test_adding_the_same_file_again_does_nothing(tmp_path, home):
     assert {file: file.stat().st_mtime_ns for file in stored_files(home)} == files
 
 
-def test_changed_content_is_a_new_version_under_the_same_id(tmp_path, home):
-    library = Library()
-    (first,) = library.add(write_vtt(tmp_path / "notes.vtt", *BEES), title="My notes")
-    (second,) = library.add(write_vtt(tmp_path / "notes.vtt", *BREAD))
-    assert (second.id, second.title) == (first.id, "My notes")
-    assert second.version != first.version
-    assert library.ask("How do honey bees dance?").used_fallback
-    assert not [file for file in stored_files(home) if first.version in str(file)]
-
-
 def test_a_moved_file_is_the_same_source_and_its_old_name_is_free(tmp_path):
     library, path = Library(), write_vtt(tmp_path / "a.vtt", *BEES)
     (first,) = library.add(path)
@@ -105,7 +95,7 @@ def test_folders_are_tags_and_filter_a_search(tmp_path):
     assert [source.tags for source in library.add(tmp_path / "course")] == [("course", "animals"), ("course", "food")]
     assert "bees" not in " ".join(found.quote for found in library.search("honey bees", tags=["Food"]))
     with pytest.raises(InvalidInputError, match="names 2 sources"):
-        library.search("bees", sources=["one"])
+        library.search("bees", sources=["one.vtt"])
 
 
 def test_a_copied_file_may_go_and_a_linked_one_is_not_copied(recording, tmp_path, home):

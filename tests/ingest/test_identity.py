@@ -1,24 +1,30 @@
-"""A file's name is not its identity: no upload loses a source, or has one quoted for another's words."""
+"""A source is its content: no file loses a source by its name, or has one quoted for another's words."""
 
+import shutil
 import time
+from datetime import UTC, datetime
 
+import numpy as np
 import pytest
 
 from tests.support.captions import BEES, BREAD, vtt, write_vtt
-from tests.support.media import silence, write_recording
+from tests.support.media import SAMPLE_SCRIPT, silence, speech, write_recording
+from tests.support.podcast import hosted
 from tests.support.server import serving, settled, upload
-from vidcite import ConflictError, InvalidInputError, Library
+from vidcite import ConflictError, InvalidInputError, Library, NotFoundError
 from vidcite.domain.evidence import Captions, Cue
 
 HEARD = "The ferry leaves the harbour at noon on every day of the week."
-NOTES = b"[00:00] Remember to ask about parking.\n[00:02] Book a table for lunch.\n[00:04] Buy postcards.\n"
+CORRECTED = (BEES[0], BEES[1].replace("two", "three"))
+TIDES = "Welcome to this short lesson about the ocean."
+STRANGER = vtt(*(BREAD + BEES) * 3, seconds=3)
 
 
 class Speech:
     """Which words are heard is no concern of these tests."""
 
     def transcribe(self, sound, job, progress, vocabulary=()):
-        return Captions((Cue(HEARD, 0, 3),))
+        return Captions(tuple(Cue(HEARD, at, at + 3) for at in range(0, max(1, int(sound.duration) - 3), 3)))
 
 
 def lasting_problems(client):
@@ -37,6 +43,15 @@ def client(home):
         assert lasting_problems(client) == []
 
 
+@pytest.fixture(params=["here", "sent"])
+def library(request, monkeypatch):
+    """On this computer, and through a server."""
+    monkeypatch.setattr("vidcite.bootstrap.LocalCore.speech", Speech())
+    monkeypatch.setenv("VIDCITE_SPEAKER_MODEL", "none")
+    yield Library() if request.param == "here" else Library(url=request.getfixturevalue("client").root)
+    assert request.param == "sent" or Library().check().problems == []
+
+
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
     def make(seconds, name="sound.m4a"):
@@ -46,18 +61,46 @@ def sound(tmp_path_factory):
     return make
 
 
-def drop(client, name, data, **details):
-    return settled(client, upload(client, name, data, **details).raise_for_status().json()["id"])
+@pytest.fixture(scope="module")
+def voices(tmp_path_factory):
+    """The sample's narration, the same converted and trimmed, and another sound."""
+    folder = tmp_path_factory.mktemp("voices")
+    return {
+        "whole": write_recording(folder / "whole.mp3", (), speech(), audio_codec="mp3", sound_rate=16_000),
+        "trimmed": write_recording(folder / "trimmed.m4a", (), speech(3)),
+        "other": write_recording(
+            folder / "other.mp3", (), np.flip(speech()).copy(), audio_codec="mp3", sound_rate=16_000
+        ),
+    }
+
+
+def put(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.read_bytes())
+    return path
+
+
+def meeting(*sentences):
+    return vtt(*(f"<v Speaker 1>{each}" for each in sentences))
+
+
+def first_words(library):
+    return {source.title: library.transcript(source)[0].text for source in library.sources()}
+
+
+def drop(client, name, data, **request):
+    return complete(client, send(client, name, data, **request))
 
 
 def send(client, name, data, **request):
     started = client.post("sources", json={"name": name, "size": len(data), **request}).raise_for_status().json()
     client.put(started["parts"][0]["url"], content=data).raise_for_status()
-    return started, {"name": name, "size": len(data), "upload_id": started["upload_id"]}
+    return {"name": name, "size": len(data), "upload_id": started["upload_id"]}
 
 
 def complete(client, done):
-    return settled(client, client.post("sources/complete", json=done).raise_for_status().json()["id"])
+    client.post("sources/complete", json=done).raise_for_status()
+    return settled(client, done["upload_id"])
 
 
 def words(client, source):
@@ -68,95 +111,115 @@ def titles(client):
     return sorted(source["title"] for source in client.get("sources").json()["sources"])
 
 
-def test_a_broken_recording_fails_alone(client, sound):
-    transcript = drop(client, "standup.vtt", vtt(*BEES), title="Monday", tags=["team"])
-    broken = drop(client, "standup.mp4", b"no recording")
-    assert (broken["status"], client.get(f"sources/{transcript['id']}").json()) == ("failed", transcript)
-    assert drop(client, "standup.vtt", vtt(*BREAD))["id"] == transcript["id"]
-    assert drop(client, "standup.mp4", sound(5).read_bytes())["id"] == transcript["id"]
-    assert titles(client) == ["Monday"]
+def test_another_file_at_the_same_path_is_another_source_without_the_firsts_names(library, tmp_path):
+    (first,) = library.add(put(tmp_path / "rec.vtt", meeting(*BEES)))
+    library.update(first, speakers={"Speaker 1": "Ada"})
+    (second,) = library.add(put(tmp_path / "rec.vtt", meeting(*BREAD)))
+    assert [library.transcript(each)[0].speaker for each in (first, second)] == ["Ada", "Speaker 1"]
+    assert first_words(library) == {"rec": BEES[0], "rec (2)": BREAD[0]}
 
 
-def test_where_a_recording_is_found_broken_late_the_transcript_stays(client):
-    client.core.is_recording = lambda key: True
-    transcript = drop(client, "standup.vtt", vtt(*BEES), title="Monday")
-    failed = drop(client, "standup.mp4", b"no recording")
-    assert (failed["version"], failed["status"], bool(failed["error"])) == (transcript["version"], "ready", True)
-    assert client.post(f"sources/{failed['id']}/dismiss").json() == transcript
-    assert "yeast" in words(client, drop(client, "standup.vtt", vtt(*BREAD)))
+def test_namesakes_in_other_folders_are_kept_apart_even_if_they_are_alike(library, tmp_path):
+    library.add(write_vtt(tmp_path / "a/2025/week1/lecture.vtt", *BEES))
+    library.add(write_vtt(tmp_path / "a/2026/week1/lecture.vtt", *BREAD))
+    assert sorted(first_words(library).values()) == [BEES[0], BREAD[0]]
+    library.add(*(write_vtt(tmp_path / f"b/{year}/week1/notes.vtt", HEARD, f"In {year}.") for year in (2025, 2026)))
+    assert len({source.title for source in library.sources()}) == 4
 
 
-def test_a_dismissed_replacement_leaves_the_library_whole(client):
-    source = drop(client, "standup.vtt", vtt(*BEES))
-    assert drop(client, "standup.vtt", b"WEBVTT\n")["error"]
-    assert client.post(f"sources/{source['id']}/dismiss").json() == source
-    assert lasting_problems(client) == []
+def test_the_same_bytes_under_any_name_are_the_same_source(library, tmp_path):
+    (first,) = library.add(write_vtt(tmp_path / "bees.vtt", *BEES))
+    (again,) = library.add(write_vtt(tmp_path / "elsewhere/copy.txt", *BEES))
+    assert (again.id, again.version, again.title) == (first.id, first.version, "bees")
 
 
-def test_a_transcript_gains_its_sound_and_keeps_its_edits_and_citations(client, sound):
-    transcript = drop(client, "talk.vtt", vtt(*BEES), title="Hives", tags=["nature"])
-    conversation = client.post("chat", json={"question": "How do honey bees dance?"}).headers["x-conversation-id"]
-    source = drop(client, "talk.m4a", sound(5).read_bytes())
-    assert [source[field] for field in ("id", "title", "tags", "kind", "file_name", "captions_name")] == [
-        *(transcript["id"], "Hives", ["nature"], "audio", "talk.m4a", "talk.vtt")
-    ]
-    cited = client.get(f"conversations/{conversation}/messages").json()["messages"][-1]["citations"][0]
-    assert (cited["source_state"], client.get(cited["source_urls"]["audio"]).status_code) == ("current", 200)
-    for name in ("talk.vtt", "talk.m4a"):  # An event that is delivered again.
-        assert client.core.intake.reconcile("default", name).pending is None
+@pytest.mark.parametrize("path", ["talks/bees.vtt", "elsewhere/bees.vtt", "talks/bees.srt"])
+def test_the_same_words_under_the_same_name_are_a_new_version_and_the_old_is_in_the_trash(library, tmp_path, path):
+    (first,) = library.add(put(tmp_path / "talks/bees.vtt", meeting(*BEES)), title="Hives")
+    library.update(first, speakers={"Speaker 1": "Ada"})
+    (second,) = library.add(put(tmp_path / path, meeting(*CORRECTED)))
+    last = library.transcript(second)[-1]
+    assert (second.id, second.title, last.speaker, last.text) == (first.id, "Hives", "Ada", CORRECTED[1])
+    assert [(each.id, each.version, each.reason) for each in library.trash()] == [(first.id, first.version, "replaced")]
+    assert library.restore("Hives").version == first.version
+    assert [each.version for each in library.trash()] == [second.version]
+    assert "two thousand" in library.search("queen eggs")[0].quote
 
 
-def test_old_captions_stay_only_with_a_recording_of_the_same_length(client, sound):
-    drop(client, "audio.m4a", sound(5).read_bytes())
-    drop(client, "audio.vtt", vtt(*BEES))
-    assert "bees" in words(client, drop(client, "audio.m4a", sound(5.1).read_bytes()))
-    other = drop(client, "audio.m4a", sound(9).read_bytes())
-    assert (HEARD in words(client, other), other["captions_name"], len(other["notices"])) == (True, None, 1)
-    assert client.core.intake.reconcile("default", "audio.vtt").pending is None
-    assert "bees" in words(client, drop(client, "audio.vtt", vtt(*BEES)))
+def test_the_same_sound_is_a_new_version_and_another_is_another_source(library, voices, tmp_path):
+    (first,) = library.add(path := put(tmp_path / "talk.mp3", voices["whole"]))
+    path.unlink()
+    (second,) = library.add(put(tmp_path / "talk.m4a", voices["trimmed"]))
+    (third,) = library.add(put(path, voices["other"]))
+    assert (second.id, second.file_name) == (first.id, "talk.m4a")
+    assert [source.id for source in library.sources()] == [first.id, third.id]
 
 
-def test_captions_sent_along_with_a_new_recording_are_its_own(client, sound):
-    drop(client, "audio.m4a", sound(5).read_bytes())
-    _, recording = send(client, "audio.m4a", sound(9).read_bytes())
-    drop(client, "audio.vtt", vtt(*BREAD))
-    assert "yeast" in words(client, complete(client, recording))
-
-
-def test_notes_with_times_are_a_source_of_their_own_but_a_correction_is_not(client, sound):
-    recording = drop(client, "speech.m4a", sound(5).read_bytes())
-    notes = drop(client, "speech.txt", NOTES)
-    assert (notes["id"] != recording["id"], HEARD in words(client, recording)) == (True, True)
-    client.delete(f"sources/{notes['id']}")
-    corrected = drop(client, "speech.txt", vtt(HEARD.replace("noon", "nine")))
-    assert (corrected["id"], "nine" in words(client, corrected)) == (recording["id"], True)
-
-
-def test_a_taken_name_is_refused_kept_beside_or_replaced(client):
-    first = drop(client, "notes.txt", b"Bring a veil.")
-    assert client.post("sources", json={"name": "notes.txt", "size": 9, "on_conflict": "refuse"}).status_code == 409
-    both = [send(client, "notes.txt", text, on_conflict="keep_both") for text in (b"Bring gloves.", b"Bring smoke.")]
-    assert [started["name"] for started, _ in both] == ["notes (2).txt", "notes (3).txt"]
-    assert [complete(client, done)["title"] for _, done in both] == ["notes (2)", "notes (3)"]
-    assert client.get(f"sources/{first['id']}").json()["version"] == first["version"]
-    assert drop(client, "notes.txt", b"Bring boots.")["id"] == first["id"]
-
-
-def test_a_recording_goes_on_without_captions_that_cannot_be_read(client, sound):
-    _, recording = send(client, "talk.m4a", sound(5).read_bytes())
-    drop(client, "talk.vtt", b"WEBVTT\n")
-    source = complete(client, recording)
-    assert source["status"] == "failed"
-    client.delete(f"sources/{source['id']}/captions").raise_for_status()
-    assert (settled(client, source["id"])["status"], HEARD in words(client, source)) == ("ready", True)
-    assert client.core.intake.reconcile("default", "talk.vtt").pending is None
-
-
-@pytest.mark.parametrize("remote", [False, True])
-def test_a_sources_file_and_captions_are_changed_and_detached(client, sound, tmp_path, monkeypatch, remote):
+def test_a_linked_file_that_is_overwritten_is_not_compared_with_itself(voices, tmp_path, monkeypatch):
     monkeypatch.setattr("vidcite.bootstrap.LocalCore.speech", Speech())
-    library = Library(url=client.root) if remote else Library()
-    (source,) = library.add(path := write_vtt(tmp_path / "talk.vtt", *BEES), title="Mine")
+    for name, contents in {"talk.mp3": (voices["whole"], voices["other"]), "a.vtt": (vtt(*BEES), vtt(*BREAD))}.items():
+        first, second = (Library().add(put(tmp_path / name, each), link=True)[0] for each in contents)
+        assert first.id != second.id
+
+
+@pytest.mark.parametrize("order", ["together", "captions first", "recording first", "beside its own"])
+@pytest.mark.slow
+def test_a_strangers_captions_are_not_paired_but_become_a_source(library, voices, tmp_path, order):
+    recording, stranger = tmp_path / "talks/talk.mp3", tmp_path / "talks/talk.srt"
+    if order == "beside its own":
+        put(tmp_path / "talks/talk.vtt", SAMPLE_SCRIPT)
+    if order == "captions first":
+        library.update(library.add(put(stranger, STRANGER))[0], title="Mine")
+    elif order != "together":
+        library.add(put(recording, voices["whole"]))
+    put(recording, voices["whole"])
+    put(stranger, STRANGER)
+    library.add(stranger if order == "recording first" else recording.parent, tags=["new"])
+    deadline = time.monotonic() + 30
+    while len([each for each in library.sources() if each.version]) < 2 and time.monotonic() < deadline:
+        time.sleep(0.05)
+    library.add(recording.parent)
+    found = {source.kind: source for source in library.sources()}
+    said = {kind: library.transcript(source)[0].text for kind, source in found.items()}
+    assert said == {"audio": TIDES if order == "beside its own" else HEARD, "transcript": BREAD[0]}
+    assert (len(library.sources()), library.trash()) == (2, [])
+    assert (found["transcript"].title == "Mine") == (order == "captions first")
+    assert found["audio"].chosen_tags == (() if order == "recording first" else ("new",))
+
+    assert library.transcript(library.attach(found["audio"], stranger, "captions"))[0].text == BREAD[0]
+
+
+def test_an_attached_recording_keeps_the_title_and_the_captions(library, sound, tmp_path):
+    (source,) = library.add(sound(6, "talk.m4a"), captions=write_vtt(tmp_path / "words.vtt", *BEES))
+    source = library.attach(source, sound(5, "trimmed.m4a"))
+    assert (source.title, source.file_name, source.captions_name) == ("talk", "trimmed.m4a", "words.vtt")
+    assert library.restore("talk").file_name == "talk.m4a"
+
+
+def test_a_file_added_after_a_removal_inherits_nothing(library, tmp_path):
+    (first,) = library.add(write_vtt(tmp_path / "notes.vtt", *BEES))
+    library.remove(first)
+    assert library.add(write_vtt(tmp_path / "notes.vtt", *BREAD))[0].id != first.id
+
+
+def test_adding_a_folder_again_adds_to_its_tags(library, tmp_path):
+    (source,) = library.add(folder := write_vtt(tmp_path / "Physics/bees.vtt", *BEES).parent)
+    assert (source.tags, source.chosen_tags) == (("Physics",), ())
+    library.update(source, tags=["mine"])
+    (source,) = library.add(folder, tags=["x", "X"])
+    assert source.tags == source.chosen_tags == ("mine", "x")
+
+
+def test_dated_folders_of_one_file_name_give_titles_and_dates(library, tmp_path):
+    for day in (1, 2, 3):
+        write_vtt(tmp_path / f"calls/2026-03-0{day}_17{day}/transcript_corrected.vtt", *BEES, f"This is call {day}.")
+    assert [(source.title, source.recorded_at) for source in library.add(tmp_path / "calls")] == [
+        (f"2026-03-0{day}_17{day}", datetime(2026, 3, day, tzinfo=UTC)) for day in (1, 2, 3)
+    ]
+
+
+def test_a_sources_file_and_captions_are_changed_and_detached(library, sound, tmp_path):
+    (source,) = library.add(write_vtt(tmp_path / "talk.vtt", *BEES), title="Mine")
 
     def state(changed):
         assert (changed.id, changed.title) == (source.id, "Mine")
@@ -171,12 +234,11 @@ def test_a_sources_file_and_captions_are_changed_and_detached(client, sound, tmp
         library.attach(source, fixed)
     assert state(library.attach(source, fixed, "captions")) == ("audio", "other.m4a", "fixed.vtt", BREAD[0])
     assert state(library.detach(source, "file")) == ("transcript", "fixed.vtt", None, BREAD[0])
-    assert library.add(path)[0].id != source.id
+    assert state(library.restore(source)) == ("audio", "other.m4a", "fixed.vtt", BREAD[0])
 
 
-def test_adding_a_folder_again_repeats_no_file_that_was_attached_or_replaced(sound, tmp_path):
-    library, folder = Library(), write_vtt(tmp_path / "talks/talk.vtt", *BEES).parent
-    (source,) = library.add(folder)
+def test_adding_a_folder_again_repeats_no_file_that_was_attached_or_replaced(library, sound, tmp_path):
+    (source,) = library.add(folder := write_vtt(tmp_path / "talks/talk.vtt", *BEES).parent)
     library.attach(source, sound(5).rename(folder / "better.m4a"))
     library.attach(source, write_vtt(folder / "draft.vtt", HEARD), "captions")
     source = library.attach(source, write_vtt(folder / "fixed.vtt", *BREAD), "captions")
@@ -184,35 +246,139 @@ def test_adding_a_folder_again_repeats_no_file_that_was_attached_or_replaced(sou
     assert [(each.id, each.version) for each in library.sources()] == [(source.id, source.version)]
 
 
-def test_a_file_stands_for_its_source_until_an_attached_one_is_ready(client, home):
-    def attach(data):
-        return complete(client, send(client, "new.vtt", data, source_id=source["id"], role="file")[1])
+def test_swapped_and_renumbered_files_keep_their_sources(tmp_path):
+    library, texts = Library(), [meeting(*BEES, f"This is part {number}.") for number in range(4)]
+    for number in (1, 2, 3):
+        put(tmp_path / f"parts/{number}.vtt", texts[number])
+    before = {source.id: (source.title, source.version) for source in library.add(tmp_path / "parts")}
+    for number, text in enumerate([texts[0], texts[1], texts[3], texts[2]], 1):
+        put(tmp_path / f"parts/{number}.vtt", text)
+    assert [each.name for each in library.sync(prune=True) if each.action != "unchanged"] == ["1.vtt"]
+    after = {source.id: source for source in library.sources()}
+    assert {id: (after[id].title, after[id].version) for id in before} == before
+    assert [source.file_name for source in after.values()] == ["2.vtt", "4.vtt", "3.vtt", "1.vtt"]
 
-    source, uploaded = drop(client, "talk.vtt", vtt(*BEES)), home / "blobs/uploads/default/talk.vtt"
-    assert (bool(attach(b"WEBVTT\n")["error"]), uploaded.exists()) == (True, True)
+
+@pytest.mark.parametrize("comes_back", ["restored", "renamed", "corrected"])
+def test_a_pruned_source_comes_back_with_its_edits_tags_and_citations(tmp_path, comes_back):
+    library, path = Library(), put(tmp_path / "talks/talk.vtt", meeting(*BEES))
+    write_vtt(tmp_path / "talks/other.vtt", *BREAD)
+    library.add(path.parent)
+    source = library.update("talk", title="Hives", tags=["mine"], speakers={"Speaker 1": "Ada"})
+    chat = library.chat("How do honey bees dance?")
+    path.rename(tmp_path / "talks/.talk.vtt.icloud")
+    library.sync(prune=True)
+    assert [(each.title, each.reason) for each in library.trash()] == [("Hives", "pruned")]
+    assert (library.ask("How do honey bees dance?").used_fallback, library.check().problems) == (True, [])
+    with pytest.raises(NotFoundError, match="in the trash"):
+        library.transcript("Hives")
+
+    if comes_back == "restored":
+        library.restore("Hives")
+    else:
+        put(*((path, meeting(*CORRECTED)) if comes_back == "corrected" else (path.with_stem("new"), meeting(*BEES))))
+    library.sync(prune=True)
+    back = library.source("Hives")
+    assert (back.id, back.chosen_tags, library.transcript(back)[0].speaker) == (source.id, ("mine",), "Ada")
+    cited = library.messages(chat.conversation_id)[-1].citations[0]
+    assert cited.source_state == ("replaced" if comes_back == "corrected" else "current")
+
+
+def test_the_trash_is_emptied_by_time_or_by_remove_and_outlives_the_catalog(tmp_path, home, monkeypatch):
+    library, folder = Library(), tmp_path / "talks"
+    for name, text in {"bees": BEES, "bread": BREAD, "ferry": [HEARD]}.items():
+        write_vtt(folder / f"{name}.vtt", *text)
+    library.add(folder)
+    write_vtt(folder / "bees.vtt", *CORRECTED)
+    for name in ("bread", "ferry"):
+        (folder / f"{name}.vtt").unlink()
+    library.sync(prune=True)
+    library.remove("ferry")
+    (home / "catalog.sqlite").unlink()
+    (library := Library()).check(repair=True)
+    assert sorted(each.title for each in library.trash()) == ["bees", "bread"]
+    monkeypatch.setattr("vidcite.domain.sources.TRASH_DAYS", 0)
+    library.sync()
+    stored = b"".join(path.read_bytes() for path in (home / "blobs").rglob("*") if path.is_file())
+    assert [each in stored for each in (b"three thousand", b"two thousand", b"yeast", b"harbour")] == [1, 0, 0, 0]
+    assert (library.trash(), library.check().problems) == ([], [])
+
+
+def test_a_removed_source_stays_out_of_its_folder_until_it_is_named(tmp_path):
+    library, path = Library(), write_vtt(tmp_path / "talks/old/bees.vtt", *BEES)
+    (source,) = library.add(tmp_path / "talks")
+    library.remove(source)
+    (path := shutil.move(path.parent, tmp_path / "talks/new") / path.name).touch()
+    assert ([each.action for each in library.sync()], library.sources()) == (["skipped"], [])
+    assert library.add(path)[0].id == source.id
+
+
+def test_captions_that_a_user_gave_an_episode_stay(tmp_path):
+    library = Library()
+    with hosted() as site:
+        site.publish(1)
+        (episode,) = library.add(site.feed)
+        library.attach(episode, write_vtt(tmp_path / "mine.vtt", *BEES), "captions")
+        site.items[1] = site.items[1].replace('length="1"', 'length="2"').replace("1.vtt", "2.vtt")
+        library.sync()
+    assert (library.source(episode).captions_name, first_words(library)) == ("mine.vtt", {"Q&A 1": BEES[0]})
+
+
+def test_a_broken_recording_fails_alone(client, sound):
+    transcript = drop(client, "standup.vtt", vtt(*BEES))
+    broken = drop(client, "standup.mp4", b"no recording")
+    assert (broken["status"], client.get(f"sources/{transcript['id']}").json()) == ("failed", transcript)
+
+
+def test_a_dismissed_replacement_leaves_the_library_whole(client):
+    source = drop(client, "standup.vtt", vtt(*BEES))
+    assert drop(client, "standup.vtt", b"WEBVTT\n", on_conflict="replace")["error"]
     assert client.post(f"sources/{source['id']}/dismiss").json() == source
-    assert drop(client, "talk.vtt", vtt(HEARD))["id"] == source["id"]
-    assert attach(vtt(*BREAD))["file_name"] == "new.vtt"
-    assert drop(client, "talk.vtt", vtt(*BEES))["id"] != source["id"]
 
 
-def test_files_on_this_computer_follow_the_same_rules(sound, tmp_path, monkeypatch):
-    monkeypatch.setattr("vidcite.bootstrap.LocalCore.speech", Speech())
-    library, recording = Library(), tmp_path / "talk.m4a"
-    (transcript,) = library.add(write_vtt(tmp_path / "talk.vtt", *BEES), title="Hives")
-    (source,) = library.add(sound(5).rename(recording))
-    assert (source.id, source.title, source.captions_name) == (transcript.id, "Hives", "talk.vtt")
-    (source,) = library.add(sound(9).replace(recording))
-    assert (library.transcript(source)[0].text, library.add(recording)[0].version) == (HEARD, source.version)
-    (tmp_path / "talk.vtt").unlink()
-    (tmp_path / "talk.txt").write_bytes(NOTES)
-    assert library.add(tmp_path / "talk.txt")[0].id != source.id
-    assert library.add(recording)[0].version == source.version
+def test_a_transcript_gains_its_sound_and_keeps_its_details_and_citations(client, sound):
+    transcript = settled(client, upload(client, "talk.vtt", vtt(*BEES), title="Hives", tags=["nature"]).json()["id"])
+    conversation = client.post("chat", json={"question": "How do honey bees dance?"}).headers["x-conversation-id"]
+    source = drop(client, "talk.m4a", sound(5).read_bytes())
+    assert [source[field] for field in ("id", "title", "tags", "kind", "file_name", "captions_name")] == [
+        *(transcript["id"], "Hives", ["nature"], "audio", "talk.m4a", "talk.vtt")
+    ]
+    cited = client.get(f"conversations/{conversation}/messages").json()["messages"][-1]["citations"][0]
+    assert (cited["source_state"], client.get(cited["source_urls"]["audio"]).status_code) == ("current", 200)
+
+
+def test_a_taken_name_is_refused_kept_beside_or_replaced(client):
+    drop(client, "notes.txt", b"Bring a veil to the hive.")
+    assert client.post("sources", json={"name": "notes.txt", "size": 9, "on_conflict": "refuse"}).status_code == 409
+    second = drop(client, "notes.txt", b"Bring a veil to the hives.", on_conflict="keep_both")
+    assert drop(client, "notes.txt", b"Wear boots.", on_conflict="replace")["id"] == second["id"]
+    assert titles(client) == ["notes", "notes (2)"]
+    assert [each["version"] for each in client.get("trash").json()["trash"]] == [second["version"]]
+
+
+@pytest.mark.parametrize("on_conflict", [None, "refuse"])
+def test_two_uploads_of_one_name_that_overlap_are_both_kept(client, on_conflict):
+    both = [send(client, "talk.vtt", vtt(*each), on_conflict=on_conflict) for each in (BEES, BREAD)]
+    first, second = (complete(client, done) for done in both)
+    assert (BEES[0] in words(client, first), BREAD[0] in words(client, second)) == (True, True)
+
+
+@pytest.mark.parametrize(("on_conflict", "count"), [(None, 2), ("keep_both", 2), ("replace", 1)])
+def test_a_pair_goes_together(client, sound, on_conflict, count):
+    def pair(seconds, text):
+        captions = send(client, "talk.vtt", vtt(*text), on_conflict=on_conflict)
+        recording = send(client, "talk.m4a", sound(seconds).read_bytes(), on_conflict=on_conflict)
+        return complete(client, recording | {"captions_upload_id": captions["upload_id"]})
+
+    first, second = pair(5, BEES), pair(6, BREAD)
+    assert (len(titles(client)), BREAD[0] in words(client, second)) == (count, True)
+    assert (BEES[0] in words(client, first)) == (count == 2)
 
 
 def test_a_finished_upload_takes_no_more_parts(client):
-    started, done = send(client, "bees.vtt", vtt(*BEES))
-    source = complete(client, done)
+    started = client.post("sources", json=(done := {"name": "bees.vtt", "size": len(vtt(*BEES))})).json()
+    client.put(started["parts"][0]["url"], content=vtt(*BEES))
+    source = complete(client, done := done | {"upload_id": started["upload_id"]})
     assert client.put(started["parts"][0]["url"], content=vtt(*BEES).upper()).status_code == 404
     assert client.post("sources/complete", json=done).status_code == 404
     assert BEES[0] in words(client, source)
@@ -225,13 +391,3 @@ def test_an_upload_past_its_limit_is_refused_at_the_start(client, name, mebibyte
 
 def test_a_word_file_may_be_as_large_as_any_document(client):
     assert client.post("sources", json={"name": "a.docx", "size": 512 << 20}).is_success
-
-
-@pytest.mark.parametrize("names", [("a.md", "a.md/b.md"), ("a.md/b.md", "a.md")])
-def test_one_name_may_be_a_file_and_a_folder(client, home, names):
-    sources = [drop(client, name, f"This is {name}.".encode()) for name in names]
-    assert ([source["status"] for source in sources], titles(client)) == (["ready"] * 2, ["a", "b"])
-    client.delete(f"sources/{sources[0]['id']}")
-    assert drop(client, names[1], b"It has changed.")["id"] == sources[1]["id"]
-    client.delete(f"sources/{sources[1]['id']}")
-    assert not [path for path in (home / "blobs").rglob("*") if path.is_file()]

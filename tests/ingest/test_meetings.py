@@ -18,8 +18,8 @@ ZOOM = "GMT20260309-140000_Recording"
 def folder_of(tmp_path, files):
     folder = tmp_path / "out"
     folder.mkdir()
-    for name, content in files.items():
-        (folder / name).write_bytes(content) if content else write_recording(folder / name, (), silence(5))
+    for number, (name, content) in enumerate(files.items()):
+        (folder / name).write_bytes(content) if content else write_recording(folder / name, (), silence(5 + number))
     return folder
 
 
@@ -58,7 +58,7 @@ def test_its_uploads_are_one_source_in_any_order_and_are_removed_with_it(tmp_pat
     folder = folder_of(tmp_path, files)
     with serving(home) as client:
         for file in list(files)[::order]:
-            upload(client, f"week 1/{file}", (folder / file).read_bytes()).raise_for_status()
+            upload(client, f"week 1/{file}", (folder / file).read_bytes(), alone=False).raise_for_status()
         (source,) = client.get("sources").json()["sources"]
         assert settled(client, source["id"])["file_name"] == main
         assert BEES[0] in client.post("search", json={"query": "honey bees dance"}).json()["citations"][0]["quote"]

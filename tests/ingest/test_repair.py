@@ -156,10 +156,10 @@ def test_a_removal_on_a_full_disk_frees_the_reserve_or_changes_nothing(library, 
 
     full_while(lambda: True)
     with pytest.raises(StorageError):
-        core.intake.remove(source)
+        core.versions.remove(source.library, source.id)
     assert (finds_all(Library()), library.check().problems) == (True, [])
     full_while((home / "reserve").exists)
-    core.intake.remove(source)
+    core.versions.remove(source.library, source.id)
     assert not list(home.glob(f"blobs/sources/*/{source.id}"))
 
 

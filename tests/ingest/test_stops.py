@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from functools import partial
 from types import SimpleNamespace
 from unittest import mock
+from uuid import UUID
 
 import pytest
 
@@ -23,7 +24,6 @@ from tests.support.shelf import embedder
 from vidcite.bootstrap import LocalCore, open_core
 from vidcite.domain.blob_keys import upload_key
 from vidcite.domain.edits import Replacement
-from vidcite.domain.errors import NotFoundError
 from vidcite.domain.sources import Details
 from vidcite.ingest.pipeline import run_steps
 from vidcite.ingest.sources.requests import AddRequest
@@ -48,6 +48,8 @@ class Change:
     before: str | None = None
     after: str | None = None
     """A word that only the old content has, and one that only the new has."""
+    trashes: bool = False
+    """The old content is kept, and can be restored."""
     in_place: bool = False
     """It edits the live version and keeps its original, so until it ends the index may nominate it for both words."""
 
@@ -77,26 +79,37 @@ class Home:
         """As a user of this home adds a file: by its path, or into the bucket."""
         if isinstance(self.core, LocalCore):
             (self.folder / name).write_bytes(_text(word))
-            (outcome,) = self.core.adding.add(LIBRARY, AddRequest([self.folder / name]))
+            (outcome,) = self.core.local_importer.add(LIBRARY, AddRequest([self.folder / name]))
             if outcome.error:
                 raise outcome.error
         else:
             self.core.blobs.put(upload_key(LIBRARY, name), _text(word))
-            self.core.intake.reconcile(LIBRARY, name)
+            self.core.bucket.reconcile(LIBRARY, name)
 
     def upload(self, name, word):
-        started = self.core.uploading.start(LIBRARY, name, len(data := _text(word)))
+        inbox = self.core.inbox
+        inbox.receive_waiting(LIBRARY)  # As a server does when it starts, and S3's event on AWS.
+        started = inbox.start(LIBRARY, name, len(data := _text(word)))
         if isinstance(self.core, LocalCore):
             self.core.blobs.put(started.parts[0].url.removeprefix("/v1/").partition("?")[0], data)
         else:
-            part = {"Key": upload_key(LIBRARY, name), "UploadId": started.upload_id, "PartNumber": 1, "Body": data}
+            upload = inbox.records.find(LIBRARY, UUID(started.upload_id))
+            part = {"Key": upload.key, "UploadId": upload.multipart_id, "PartNumber": 1, "Body": data}
             self.core.account.client("s3").upload_part(Bucket=self.core.blobs.bucket, **part)
-        self.core.uploading.finish(LIBRARY, name, len(data), started.upload_id, Details())
+        inbox.finish(LIBRARY, started.upload_id, Details())
 
-    def remove(self, name):
+    def cases(self):
+        return [source for source in self.core.sources.all(LIBRARY) if source.title.startswith("case")]
+
+    def remove(self):
         self.core.versions.finish_removals(LIBRARY)
-        with suppress(NotFoundError):
-            self.core.intake.remove(self.core.sources.named(LIBRARY, name))
+        for source in self.cases():
+            self.core.versions.remove(LIBRARY, source.id)
+
+    def restore(self, version):
+        if (source := self.cases()[0]).version != version:
+            source = self.core.trash.restore(LIBRARY, source.id, version)
+        self.core.inbox.started(source)
 
     def finds(self, word, or_word=None):
         """The index nominates a live version for it, whose analysis and file both have it."""
@@ -129,12 +142,40 @@ def upload(home):
 
 def replace(home):
     home.put("case.vtt", old := home.word())
-    return Change(partial(home.put, "case.vtt", new := home.word()), old, new)
+    return Change(partial(home.put, "case.vtt", new := home.word()), old, new, trashes=True)
+
+
+def prune(home):
+    home.put("case.vtt", word := home.word())
+    return Change(partial(home.core.versions.prune, LIBRARY, home.cases()[0].id), before=word, trashes=True)
+
+
+def restore_pruned(home):
+    (pruning := prune(home)).run()
+    return Change(partial(home.restore, home.cases()[0].trash[0].job.version), after=pruning.before)
+
+
+def restore_replaced(home):
+    (replacing := replace(home)).run()
+    restoring = partial(home.restore, home.cases()[0].trash[0].job.version)
+    return Change(restoring, replacing.after, replacing.before, trashes=True)
+
+
+def expire(home):
+    (pruning := prune(home)).run()
+    home.core.blobs.delete([upload_key(LIBRARY, "case.vtt")])
+
+    def run():
+        with mock.patch("vidcite.domain.sources.TRASH_DAYS", 0):
+            home.core.versions.finish_removals(LIBRARY)
+            home.core.trash.expire(LIBRARY)
+
+    return Change(run, before=pruning.before)
 
 
 def remove(home):
     home.upload("case.vtt", word := home.word())
-    return Change(partial(home.remove, "case.vtt"), before=word)
+    return Change(home.remove, before=word)
 
 
 def reindex(home):
@@ -152,7 +193,7 @@ def correct(home):
     return Change(partial(home.core.editing.make, LIBRARY, edit, [case]), old, edit.replace, in_place=True)
 
 
-OPERATIONS = [add, upload, replace, remove, reindex, rebuild, correct]
+OPERATIONS = [add, upload, replace, prune, restore_pruned, restore_replaced, expire, remove, reindex, rebuild, correct]
 
 
 @pytest.fixture(params=["laptop", pytest.param("aws", marks=pytest.mark.xdist_group("aws"))])
@@ -181,20 +222,25 @@ def stop_and_rerun(home, operation, writes, bystander):
     made, home.allowed = writes - home.allowed, None
 
     assert home.finds(bystander), writes
-    case = next((s for s in core.sources.all(LIBRARY) if s.version and s.title == "case"), None)
+    case = next((source for source in home.cases() if source.version), None)
     if change.in_place:
         assert home.finds(change.before, change.after) or home.finds(change.after), writes
     elif case:
         assert sum(home.finds(word) for word in (change.before, change.after) if word) == 1, writes
     assert case or not (change.before and change.after), writes
+    assert not change.trashes or home.holds(change.before), writes
 
     if made == writes:
         change.run()
     assert not change.after or home.finds(change.after), writes
-    assert not change.before or not (home.finds if change.in_place else home.holds)(change.before), writes
+    stays = change.in_place or change.trashes
+    assert not change.before or not (home.finds if stays else home.holds)(change.before), writes
     assert core.checker.check(LIBRARY).problems == [], writes
-    if change.after and not change.before:
-        home.remove("case.vtt")
+    assert len(home.cases()) <= 1, writes
+    if change.trashes:
+        home.restore(home.cases()[0].trash[0].job.version)
+        assert home.finds(change.before), writes
+    home.remove()
     return made
 
 

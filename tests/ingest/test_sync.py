@@ -29,7 +29,7 @@ def titles():
 def test_sync_adds_and_updates_and_only_prune_removes(folder):
     assert changes() == []
     (folder / "bread.md").write_text("Bread needs yeast.")
-    (folder / "tides.md").write_text("Spring tides follow the new moon.")
+    (folder / "tides.md").write_text("This note is about tides and the moon.")
     (folder / "bees.md").unlink()
     assert changes() == [("added", "bread.md"), ("updated", "tides.md")]
     assert titles() == ["bees", "bread", "tides"]
@@ -60,7 +60,7 @@ def test_nor_does_a_drive_that_was_mounted_or_linked_inside_the_folder(folder, t
         (place / f"{place.name}.md").write_text(f"Kept on {place.name}.")
     (folder / "disk.md").symlink_to(tmp_path / "disk" / "disk.md")
     with monkeypatch.context() as mounted:
-        mounted.setattr(Path, "is_mount", lambda path: path.name == "usb")
+        mounted.setattr("os.path.ismount", lambda path: Path(path).name == "usb")
         Library().sync()
     (folder / "usb" / "usb.md").unlink()
     shutil.rmtree(tmp_path / "disk")

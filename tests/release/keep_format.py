@@ -93,11 +93,12 @@ def _add_uploads_and_links(core, client, scratch):
     }
     for name, data in files.items():
         core.blobs.put(upload_key(LIBRARY, name), data)
-        core.intake.reconcile(LIBRARY, name)
+        core.bucket.reconcile(LIBRARY, name)
     core.rebuilder.reindex(LIBRARY, ignore)  # Switches to the library's second index.
     with YouTubeServer() as youtube:
         youtube.videos[VIDEO_ID] = Video("Tides", [Track([("The Moon pulls the sea.", 61.0, 4.0)])])
-        core.intake.add_link(LIBRARY, f"https://youtu.be/{VIDEO_ID}", Details(tags=["ocean"]))
+        video = core.youtube_intake.begin(core.youtube_intake.fetch(LIBRARY, f"https://youtu.be/{VIDEO_ID}"))
+        core.inbox.started(core.versions.add_details(video, Details(tags=["ocean"])))
     with hosted() as site:
         site.publish(3, "I will paint the boathouse.")
         client.post("links", json={"url": site.feed}).raise_for_status()

@@ -31,9 +31,10 @@ def serving(home, library="default", **settings):
         thread.join()
 
 
-def upload(client, name, data, **details):
+def upload(client, name, data, on_conflict=None, **details):
     """Uploads as the web app does, and gives the response to the last request."""
-    started = client.post("sources", json={"name": name, "size": len(data)}).raise_for_status().json()
+    new = {"name": name, "size": len(data), "on_conflict": on_conflict}
+    started = client.post("sources", json=new).raise_for_status().json()
     offset = 0
     for part in started["parts"]:
         client.put(part["url"], content=data[offset : offset + part["size"]]).raise_for_status()

@@ -79,35 +79,29 @@ def test_a_name_that_is_taken_is_skipped_kept_twice_or_replaced_as_the_user_says
         "notes": "Bees dance.",
         "notes (2)": "Owls hoot.",
     }
-    assert words(drop(app, server, "notes.txt", "Cats purr.", "Replace")["notes"]) == "Cats purr."
+    assert words(drop(app, server, "notes.txt", "Cats purr.", "Replace")["notes (2)"]) == "Cats purr."
+    app.button("Trash").click()
+    with app.page.expect_response("**/restore"):
+        app.button("Restore", app.page.get_by_role("group", name="notes (2)")).click()
+    assert words(listed(server)["notes (2)"]) == "Owls hoot."
 
 
-def test_old_captions_stay_only_with_a_recording_of_the_same_length(app, server, captions, sound):
-    drop(app, server, "audio.vtt", captions)
-    assert PENDULUM[2] in said(server, drop(app, server, "audio.m4a", sound(54))["audio"])
-    other = drop(app, server, "audio.m4a", sound(5), "Replace")["audio"]
-    assert (other["captions_name"], said(server, other).strip()) == (None, "")
-
-
-def test_a_recording_that_is_replaced_together_with_its_captions_takes_them(app, server, captions, sound, tmp_path):
+@pytest.mark.parametrize(
+    ("choice", "first_words"),
+    [("Skip", [PENDULUM[0]]), ("Keep both", [PENDULUM[0], BREAD[0]]), ("Replace", [BREAD[0]])],
+    ids=["skip", "both", "replace"],
+)
+def test_a_pair_takes_one_choice(app, server, captions, sound, tmp_path, choice, first_words):
     upload(server, "talk.vtt", captions)
     settled(server, upload(server, "talk.m4a", sound(54)).json()["id"])
     files = [write_captions(tmp_path / "talk.vtt", BREAD), write_recording(tmp_path / "talk.m4a", sound=silence(36))]
     app.page.get_by_label("Add files").set_input_files(files)
-    app.page.get_by_label("Do the same for the other files").check()
-    app.button("Replace").click()
-    expect(app.source("talk")).to_contain_text("00:36")
-    assert BREAD[1] in said(server, listed(server)["talk"])
-
-
-def test_notes_with_a_few_times_are_a_source_of_their_own(app, server, captions, sound):
-    drop(app, server, "speech.vtt", captions)
-    drop(app, server, "speech.m4a", sound(54))
-    notes = "My notes on the talk\n\n0:10 good opening\n0:30 ask about the cable\n0:45 slides were hard to read\n"
-    drop(app, server, "speech.txt", notes)
-    expect(app.library.get_by_role("list", name="Sources").get_by_role("listitem")).to_have_count(2)
-    [recording] = [each for each in server.get("sources").json()["sources"] if each["kind"] == "audio"]
-    assert PENDULUM[2] in said(server, recording)
+    app.button(choice).click()
+    expect(app.library.get_by_role("list", name="Uploads").get_by_role("listitem")).to_have_count(0)
+    sources = [each for _, each in sorted(listed(server).items())]
+    assert [words in said(server, each) for words, each in zip(first_words, sources, strict=True)] == [True] * len(
+        sources
+    )
 
 
 def test_a_transcript_gains_its_sound_and_keeps_its_edits_and_citations(app, server, captions, sound):
@@ -145,12 +139,8 @@ def test_a_sources_captions_are_shown_changed_and_detached(app, server, captions
     assert BREAD[1] in said(server, source)
 
 
-def test_a_failed_version_is_dismissed_and_a_recording_carries_on_without_empty_captions(app, server, sound):
-    upload(server, "quiet.vtt", b"WEBVTT\n\n")
+def test_a_failed_version_is_dismissed(app, server, sound):
     drop(app, server, "quiet.m4a", sound(3))
-    app.button("Carry on without the captions").click()
-    expect(app.source("quiet").get_by_role("checkbox")).to_be_checked()
-
     drop(app, server, "quiet.m4a", BROKEN, "Replace")
     app.button("Dismiss").click()
     expect(app.library.get_by_role("alert")).to_have_count(0)

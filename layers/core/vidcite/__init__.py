@@ -25,7 +25,7 @@ from vidcite.domain.mentions import Speaker
 from vidcite.domain.mindmap import MindmapNode
 from vidcite.domain.notes import Notes
 from vidcite.domain.reels import Reel
-from vidcite.domain.sources import Change, Source
+from vidcite.domain.sources import Change, Source, TrashItem
 from vidcite.domain.time import TimestampRange
 from vidcite.library import Library
 
@@ -61,6 +61,7 @@ __all__ = [
     "StorageError",
     "TextEvent",
     "TimestampRange",
+    "TrashItem",
     "UnavailableError",
     "VidciteError",
     "merge_citations",

@@ -33,7 +33,7 @@ from vidcite.domain.notes import Notes, NotesFormat
 from vidcite.domain.questions import check_question
 from vidcite.domain.reels import CitedSpan, Reel, ReelKind, reel_kind_of
 from vidcite.domain.reports import Report
-from vidcite.domain.sources import Change, ClipKind, Details, FileRole, Scope, Source, SourceEdit
+from vidcite.domain.sources import Change, ClipKind, Details, FileRole, Scope, Source, SourceEdit, TrashItem
 from vidcite.domain.time import parse_clock
 from vidcite.note_folder import NoteFolder, SavedNotes
 from vidcite.ports import Progress
@@ -107,7 +107,7 @@ class Library:
     def sync(self, *, prune: bool = False, progress: OnProgress | None = None) -> list[Change]:
         """Brings the folders, feeds and playlists that were added up to date, and tells what changed or failed.
 
-        Only `prune` removes the sources whose files or episodes are gone.
+        Only `prune` moves the sources whose files or episodes are gone to the trash.
         """
         return [outcome.change() for outcome in self.service.ingest.sync(_watch(progress), prune=prune)]
 
@@ -155,9 +155,24 @@ class Library:
         """Processes these sources again, or all that failed or were interrupted. It raises as `add` does."""
         return _sources_of(self.service.ingest.retry([name_of(each) for each in sources], _watch(progress)))
 
-    def remove(self, source: SourceName) -> None:
-        """Deletes the source and everything derived from it. The file that it was added from is left alone."""
-        self.service.changes.remove(self._id(source))
+    def remove(self, source: SourceName | TrashItem, *, keep_quotes: bool = False) -> None:
+        """Deletes the source for good, also from the trash, and erases its quotes from conversations.
+
+        The file that it was added from is left alone.
+        """
+        name = name_of(source.id if isinstance(source, TrashItem) else source)
+        self.service.changes.remove(self.service.trash.or_live(name, self.source).id, keep_quotes)
+
+    def trash(self) -> list[TrashItem]:
+        """The sources that were pruned and the versions that were replaced in the last 30 days, the latest first."""
+        return self.service.trash.items()
+
+    def restore(
+        self, source: SourceName | TrashItem, version: str | None = None, *, progress: OnProgress | None = None
+    ) -> Source:
+        """Brings a source, or its former version, back from the trash. The version that it replaces goes there."""
+        item = source if isinstance(source, TrashItem) else self.service.trash.named(name_of(source))
+        return self.service.ingest.restore(item.id, version or item.version, _watch(progress)(item.title))
 
     def attach(
         self,

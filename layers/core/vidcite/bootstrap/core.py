@@ -57,12 +57,13 @@ if TYPE_CHECKING:
     from vidcite.ingest.editing import Editing
     from vidcite.ingest.mending import Mending
     from vidcite.ingest.rebuilding import Rebuilder
-    from vidcite.ingest.sources.attaching import Attaching
-    from vidcite.ingest.sources.intake import Intake
+    from vidcite.ingest.sources.bucket import Bucket
+    from vidcite.ingest.sources.importer import Importer
+    from vidcite.ingest.sources.inbox import Inbox
     from vidcite.ingest.sources.link_adding import LinkAdding
-    from vidcite.ingest.sources.uploading import Uploading
     from vidcite.ingest.sources.youtube import YouTubeIntake
     from vidcite.ingest.steps import Steps
+    from vidcite.ingest.trash import Trash
     from vidcite.ingest.upkeep import Upkeep
     from vidcite.ingest.versions import Versions
     from vidcite.outline.chapter_book import ChapterBook
@@ -150,10 +151,6 @@ class Core(ABC):
 
     def make_room(self) -> None:  # noqa: B027 - only a disk fills up
         """Frees enough space for the catalog to record a removal."""
-
-    def is_recording(self, key: str) -> bool:
-        """Whether the blob can be decoded. On AWS, uploads are taken without a decoder, so it is assumed."""
-        return True
 
     def start_rebuild(self) -> Callable[[IngestJob], None] | None:
         """What runs a source's rebuild, if not this process."""
@@ -244,6 +241,7 @@ class Core(ABC):
             voices=self.voices,
             reader=lambda: self.ocr,
             describer=lambda: self.language_model.describer,
+            unpair=lambda job: self.inbox.unpair(job),
             downloader=Downloader(lambda: self.fetcher, self.blobs, self.settings.download_timeout),
             languages=self.settings.caption_languages,
             max_keyframes=self.settings.max_keyframes,
@@ -257,24 +255,30 @@ class Core(ABC):
         return YouTubeIntake(lambda: self.youtube, self.versions, self.blobs)
 
     @part
-    def intake(self) -> Intake:
-        from vidcite.ingest.sources.intake import Intake
+    def importer(self) -> Importer:
+        from vidcite.ingest.sources.importer import Importer
 
-        languages = self.settings.caption_languages
-        stores = self.sources, UploadRecords(self.catalog, self.sources), self.blobs
-        return Intake(*stores, self.versions, self.youtube_intake, self.runner, languages, self.is_recording)
-
-    @part
-    def attaching(self) -> Attaching:
-        from vidcite.ingest.sources.attaching import Attaching
-
-        return Attaching(self.sources, self.blobs, self.versions, self.intake)
+        parts = self.sources, self.blobs, self.versions, Removals(self.spares), self.subscriptions
+        return Importer(*parts, self.settings.caption_languages, self.lock)
 
     @part
-    def uploading(self) -> Uploading:
-        from vidcite.ingest.sources.uploading import Uploading
+    def inbox(self) -> Inbox:
+        from vidcite.ingest.sources.inbox import Inbox
 
-        return Uploading(self.intake.records, self.blobs, self.intake, self.attaching)
+        stores = UploadRecords(self.catalog), self.sources, self.blobs
+        return Inbox(*stores, self.versions, self.importer, self.runner, takes_at_once=self.start_rebuild() is None)
+
+    @part
+    def bucket(self) -> Bucket:
+        from vidcite.ingest.sources.bucket import Bucket
+
+        return Bucket(self.blobs, self.importer, self.inbox)
+
+    @part
+    def trash(self) -> Trash:
+        from vidcite.ingest.trash import Trash
+
+        return Trash(self.sources, self.versions)
 
     @part
     def rebuilder(self) -> Rebuilder:
@@ -314,7 +318,7 @@ class Core(ABC):
     def upkeep(self) -> Upkeep:
         from vidcite.ingest.upkeep import Upkeep
 
-        return Upkeep(self.catalog, self.blobs, self.sources, self.settings.clip_days)
+        return Upkeep(self.catalog, self.blobs, self.sources, self.trash, self.settings.clip_days)
 
     @part
     def analyses(self) -> Analyses:

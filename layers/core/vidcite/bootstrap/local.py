@@ -18,14 +18,13 @@ from vidcite.bootstrap.core import Core
 from vidcite.bootstrap.parts import part
 from vidcite.bootstrap.settings import Settings
 from vidcite.domain.blob_keys import SOURCES
-from vidcite.domain.errors import InvalidInputError, StorageError
+from vidcite.domain.errors import StorageError
 from vidcite.domain.sources import IngestJob
 from vidcite.ports import Embedder, Index, PictureReader, Runner, Speech, Voices
 from vidcite.records.keys import Keys
 
 if TYPE_CHECKING:
-    from vidcite.ingest.sources.adding import Adding
-    from vidcite.ingest.sources.local_attaching import LocalAttaching
+    from vidcite.ingest.sources.local_importer import LocalImporter
     from vidcite.ingest.sources.syncing import Syncing
 
 _LINK_SECRET = "settings", "link-secret"
@@ -92,31 +91,18 @@ class LocalCore(Core):
         return ThreadRunner(self._ingest, lambda ref, depth, branches: self.maps.draw(ref, depth, branches))
 
     @part
-    def adding(self) -> Adding:
-        from vidcite.ingest.sources.adding import Adding
+    def local_importer(self) -> LocalImporter:
+        from vidcite.ingest.sources.local_importer import LocalImporter
 
-        return Adding(
-            self.sources,
-            self.steps,
-            self.rebuilder,
-            self.youtube_intake,
-            self.link_importer,
-            self.blobs.refer,
-            self.lock,
-        )
-
-    @part
-    def local_attaching(self) -> LocalAttaching:
-        from vidcite.ingest.sources.local_attaching import LocalAttaching
-
-        return LocalAttaching(self.attaching, self.steps, self.lock)
+        links = self.youtube_intake, self.link_importer
+        return LocalImporter(self.importer, self.inbox, self.steps, self.rebuilder, *links, self.blobs.refer)
 
     @part
     def syncing(self) -> Syncing:
         from vidcite.ingest.sources.folders import Folders
         from vidcite.ingest.sources.syncing import Syncing
 
-        return Syncing(Folders(self.adding, self.subscriptions), self.link_importer)
+        return Syncing(Folders(self.local_importer, self.subscriptions, self.trash), self.link_importer)
 
     @part
     def _secret(self) -> str:
@@ -132,13 +118,6 @@ class LocalCore(Core):
 
     def lock(self, source_id: UUID) -> AbstractContextManager[object]:
         return source_lock(self.home / "locks", source_id)
-
-    def is_recording(self, key: str) -> bool:
-        from vidcite.media.probe import probe
-
-        with suppress(InvalidInputError), self.blobs.open(key) as file:
-            return bool(probe(file))
-        return False
 
     def note_keys_required(self, required: bool) -> None:
         note_keys_required(self.keys_note, required)
@@ -168,3 +147,4 @@ class LocalCore(Core):
 
         with self.lock(job.source_id):
             run_unattended(self.steps, job)
+        self.inbox.receive_waiting(job.library)  # What didn't fit.

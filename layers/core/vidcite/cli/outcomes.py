@@ -44,7 +44,7 @@ def print_outcome(outcome: Outcome, *, quietly: bool = False) -> None:
         print_error(f"{outcome.name}: {outcome.error}")
     elif outcome.action == "removed":
         if not quietly:
-            out.print(plain(f"Removed {outcome.name}"))
+            out.print(plain(f"Moved {outcome.name} to the trash"))
     elif isinstance(outcome.error, NotFoundError):
         print_note(f"{outcome.name}: {outcome.error}")
     elif source is None:

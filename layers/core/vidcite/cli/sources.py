@@ -59,7 +59,9 @@ def retry(
 @commands.command()
 def sync(
     library: TheLibrary,
-    prune: Annotated[bool, Option("--prune", help="Also remove sources whose files or episodes are gone.")] = False,
+    prune: Annotated[
+        bool, Option("--prune", help="Also move sources whose files or episodes are gone to the trash.")
+    ] = False,
     forever: Annotated[
         bool, Option("--watch", help="Keep doing so. --json then prints a line for each change.")
     ] = False,
@@ -176,12 +178,13 @@ def dismiss(library: TheLibrary, name: SourceName, as_json: AsJson = False) -> N
 def remove(
     library: TheLibrary,
     names: Annotated[list[str], Argument(metavar="SOURCE...", help="Id, title or file name.")],
+    keep_quotes: Annotated[bool, Option("--keep-quotes", help="Leave their quotes in conversations.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Delete sources and everything derived from them. Your own files are left alone."""
-    sources = {source.id: source for source in map(library.source, names)}
+    """Delete sources for good, also from the trash. Your own files are left alone."""
+    sources = {source.id: source for source in (library.service.trash.or_live(name, library.source) for name in names)}
     for source in sources.values():
-        library.remove(source)
+        library.remove(source.id, keep_quotes=keep_quotes)
         if not as_json:
             out.print(plain(f"Removed {source.title}"))
     if as_json:

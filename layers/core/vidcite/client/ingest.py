@@ -13,7 +13,8 @@ from vidcite.domain.errors import AccessDeniedError, InvalidInputError, VidciteE
 from vidcite.domain.links import FEED_POLL_SECONDS
 from vidcite.domain.sources import Action, Change, Details, FileRole, Scope, Source
 from vidcite.domain.youtube import is_video_link
-from vidcite.ingest.sources.discovery import Discovery, printable
+from vidcite.ingest.sources.discovery import Discovery
+from vidcite.ingest.sources.files import printable
 from vidcite.ingest.sources.requests import AddRequest, Outcome, Watch
 from vidcite.ports import Progress
 from vidcite.records.sources import pick_by_name
@@ -37,7 +38,7 @@ class RemoteIngest(Ingest):
             raise InvalidInputError("A server can't refer to a file on this computer. Leave out --link.")
         links, files = request.split(Discovery(read_settings().caption_languages))
         known = list(self._client.sources.all(Scope()))
-        uploader = Uploader(self._server, request.details, known)
+        uploader = Uploader(self._server, request.details)
         sent: list[Sent] = []
         changes: list[Change] = []
         for link in links:
@@ -47,9 +48,9 @@ class RemoteIngest(Ingest):
                 changes += self._send_link(link, request)
         for file in files:
             name = printable(file.path.name)
-            yield from _attempt(
-                name, partial(uploader.send_file, file, request.captions, watch(name)), sent, file.skippable
-            )
+            alone = file.named and len(files) == 1
+            send = partial(uploader.send_file, file, request.captions, watch(name), alone=alone)
+            yield from _attempt(name, send, sent, file.skippable)
         yield from self._wait_for(changes, watch)
         yield from self._outcomes(sent, known, watch)
 
@@ -68,11 +69,14 @@ class RemoteIngest(Ingest):
             time.sleep(FEED_POLL_SECONDS)
 
     def attach(self, source_id: UUID, role: FileRole, path: Path, progress: Progress) -> Source:
-        return self._settled(Uploader(self._server, Details(), ()).send_to(source_id, role, path, progress), progress)
+        return self._settled(Uploader(self._server, Details()).send_to(source_id, role, path, progress), progress)
 
     def detach(self, source_id: UUID, role: FileRole, progress: Progress) -> Source:
         detach = self._client.uploads.detach_file if role == "file" else self._client.uploads.detach_captions
         return self._settled(detach(source_id), progress)
+
+    def restore(self, source_id: UUID, version: str | None, progress: Progress) -> Source:
+        return self._settled(self._client.trash.restore(source_id, version), progress)
 
     def _wait_for(self, changes: Sequence[Change], watch: Watch) -> Iterator[Outcome]:
         """The outcomes of what the server has begun."""
@@ -109,12 +113,13 @@ class RemoteIngest(Ingest):
             yield Outcome(name, action, source)
 
     def _settled(self, source: Source, progress: Progress) -> Source:
-        pause = 0.0
+        """It is read again by the id that it has now, which may be an upload's."""
+        pause, source_id = 0.0, source.id
         while source.stage:
             progress(source.stage, source.progress or 0)
             time.sleep(pause)
             pause = min(max(pause * _POLL_GROWTH, _FIRST_POLL_SECONDS), _LAST_POLL_SECONDS)
-            source = self._client.sources.get(source.id)
+            source = self._client.sources.get(source_id)
         if source.error:
             raise VidciteError(source.error)
         return source

@@ -1,7 +1,7 @@
 """Sending files and links to a server. What the laptop would refuse is refused before a byte is sent."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -11,10 +11,8 @@ from vidcite.client.connection import Connection
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.sources import Details, FileRole, Source, Upload
 from vidcite.domain.youtube import parse_video_id
-from vidcite.ingest.sources import names
-from vidcite.ingest.sources.discovery import Candidate, printable
-from vidcite.ingest.sources.identify import identify
-from vidcite.ingest.sources.user_files import check_usable, read_captions_at, reading
+from vidcite.ingest.sources.discovery import Candidate
+from vidcite.ingest.sources.files import check_pair, local_file, printable
 from vidcite.ports import Progress, ignore
 
 _BLOCK_BYTES = 2**20
@@ -22,60 +20,50 @@ _BLOCK_BYTES = 2**20
 
 @dataclass(frozen=True)
 class Uploader:
-    """`known` are the library's sources before anything is sent."""
-
     connection: Connection
     details: Details
-    known: Sequence[Source]
-    _taken: dict[str, Path] = field(default_factory=dict)
+    _names: set[str] = field(default_factory=set)
 
     def send_link(self, url: str, captions: Path | None) -> Source:
         if captions:  # The way in where YouTube blocks the server, so it must not be asked.
-            read_captions_at(captions)
-            upload = self._send(f"{parse_video_id(url)}.vtt", captions, ignore)
-            details = {"title": printable(captions.stem), **_given(self.details), "youtube_url": url}
-            return self.connection.call("POST", "sources/complete", Source, json=upload | details)
-        return self.connection.call("POST", "sources", Source, json={"url": url, **_given(self.details)})
+            local_file(captions).check("captions")
+            upload = self._send(f"{parse_video_id(url)}.vtt", captions, ignore, on_conflict="replace")
+            return self._complete({"title": printable(captions.stem)} | upload, youtube_url=url)
+        return self.connection.call("POST", "sources", Source, json={"url": url, **self._given()})
 
-    def send_file(self, file: Candidate, captions: Path | None, progress: Progress) -> Source:
-        with reading(file.path) as opened:
-            identity = identify(opened, printable(file.path.name))
+    def send_file(self, file: Candidate, chosen: Path | None, progress: Progress, *, alone: bool = True) -> Source:
+        """Gives the source under the upload's id, which goes on telling where the file has ended up."""
+        captions = chosen or next(iter(file.captions), None)
+        check_pair(local_file(file.path), local_file(captions) if captions else None)
         folder = self._folder(file)
-        name = folder + _segment(file.path.name)
-        if (other := self._taken.setdefault(name, file.path)) != file.path:
-            raise InvalidInputError(f"It would replace {printable(other)} as {name}. Add a folder that holds both.")
-        files = {name: file.path}
-        if captions := captions or next(iter(file.captions), None):
-            if not identity.media:
-                raise InvalidInputError("Captions belong to a video or audio file. Add them as a source of their own.")
-            read_captions_at(captions)
-            files = {folder + _captions_name(file): captions} | files
-        # The server pairs them by name. The captions are completed first, so that no speech is recognised in vain,
-        # but only once the recording has arrived too, so that they are never left on their own.
-        *before, last = [
-            self._send(name, path, ignore if path == captions else progress) for name, path in files.items()
-        ]
-        for upload in before:
-            self.connection.call("POST", "sources/complete", Source, json=upload)
-        return self.connection.call("POST", "sources/complete", Source, json=last | _given(self.details))
+        upload = self._send(folder + _segment(file.path.name), file.path, progress)
+        if captions:
+            beside = self._send(folder + _segment(captions.name), captions, ignore)
+            upload |= {"captions_upload_id": beside["upload_id"], "captions_attached": bool(chosen)}
+        source = self._complete(upload, alone=alone)
+        return source.model_copy(update={"id": UUID(str(upload["upload_id"]))}) if source.stage else source
 
     def send_to(self, source_id: UUID, role: FileRole, path: Path, progress: Progress) -> Source:
-        check_usable(path, role)
-        upload = self._send(_segment(path.name), path, progress, source_id=str(source_id), role=role)
-        return self.connection.call("POST", "sources/complete", Source, json=upload)
+        local_file(path).check(role)
+        return self._complete(self._send(_segment(path.name), path, progress, source_id=str(source_id), role=role))
 
     def _folder(self, file: Candidate) -> str:
-        """A file's folders name it on the server, so one that was sent as part of a tree keeps its place there."""
-        *above, name = map(_segment, file.path.parts[1:])
-        for source in self.known:
-            same = name == source.file_name or names.may_caption(name, source.file_name or "")
-            if same and len(source.tags) > len(file.tags) and list(source.tags) == above[-len(source.tags) :]:
-                return "".join(f"{tag}/" for tag in source.tags)
-        return "".join(f"{_segment(tag)}/" for tag in file.tags)
+        """Those that are its tags, and more if another file of this run has that name."""
+        above = [f"{_segment(name)}/" for name in file.path.parts[1:-1]]
+        folders = ["".join(above[len(above) - depth :]) for depth in range(len(file.tags), len(above) + 1)] or [""]
+        folder = next((each for each in folders if each + file.path.name not in self._names), folders[-1])
+        self._names.add(folder + file.path.name)
+        return folder
+
+    def _complete(self, upload: dict[str, object], **more: object) -> Source:
+        return self.connection.call("POST", "sources/complete", Source, json=upload | self._given() | more)
+
+    def _given(self) -> dict[str, object]:
+        return self.details.model_dump(mode="json", exclude_none=True)
 
     def _send(self, name: str, path: Path, progress: Progress, **target: str) -> dict[str, object]:
         """Sends the parts, and gives the request that completes the upload."""
-        with reading(path) as file:
+        with local_file(path).open() as file:
             size = file.seek(0, os.SEEK_END)
 
             def content(start: int, stop: int) -> Iterator[bytes]:
@@ -92,15 +80,6 @@ class Uploader:
                 self.connection.put_part(part.url, part.size, partial(content, start, start + part.size))
                 start += part.size
         return {"name": name, "size": size, "upload_id": upload.upload_id}
-
-
-def _given(details: Details) -> dict[str, object]:
-    return details.model_dump(mode="json", exclude_none=True)
-
-
-def _captions_name(recording: Candidate) -> str:
-    """That of the captions beside it, which others thereby replace. The server tells the format by the content."""
-    return _segment(recording.captions[0].name if recording.captions else f"{names.stem(recording.path.name)}.vtt")
 
 
 def _segment(name: str) -> str:

@@ -102,7 +102,7 @@ class _Trial:
         if sample is None:
             raise NotFoundError("The sample video is missing. Run this from a checkout of vidcite.")
         _, (file,) = AddRequest([sample]).split(Discovery(()))
-        Uploader(self._connection, Details(), []).send_file(file, None, self._progress)
+        Uploader(self._connection, Details()).send_file(file, None, self._progress)
         return self._follow(_VIDEO)
 
     def _drop_document(self) -> str:

@@ -12,6 +12,7 @@ from vidcite.domain.time import to_milliseconds
 LIBRARY_PATTERN = r"^[a-z0-9][a-z0-9_-]{0,62}$"
 SOURCES = "sources/"
 UPLOADS = "uploads/"
+INBOX = f"{UPLOADS}.inbox/"  # Files that wait to be told which source they are.
 CLIPS = "clips/"
 PARTS = "parts/"
 _REEL_MARKERS = "in-reels/"
@@ -65,9 +66,8 @@ def manifest_key(library: str, source_id: UUID) -> str:
     return f"{source_folder(library, source_id)}source.json"
 
 
-def incoming_key(library: str, source_id: UUID, token: UUID) -> str:
-    """A file that was given to this source, until its version has copied it."""
-    return f"{source_folder(library, source_id)}incoming/{token}"
+def inbox_folder(library: str, upload_id: UUID) -> str:
+    return f"{INBOX}{library}/{upload_id}/"
 
 
 def checkpoints_folder(library: str, source_id: UUID) -> str:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from vidcite.domain.evidence import Chapter
 
 DEFAULT_EPISODES = 5
+PUBLISHED_CAPTIONS = "Publisher's transcript"
 FEED_POLL_SECONDS = 15 * 60
 
 FollowedKind = Literal["folder", "feed", "playlist"]

@@ -1,18 +1,19 @@
 """A source as users see it and as the catalog keeps it, and the job that makes a version of it."""
 
 from collections.abc import Iterable
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from uuid import NAMESPACE_URL, UUID, uuid4, uuid5
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
 
 from vidcite.domain.alignment import Alignment
-from vidcite.domain.blob_keys import VersionRef
+from vidcite.domain.blob_keys import VersionRef, original_of, upload_key
 from vidcite.domain.errors import FieldError, InvalidInputError
 from vidcite.domain.limits import MAX_CHOSEN_SOURCES, MAX_NAME_CHARS, MAX_TAGS
 from vidcite.domain.links import Download
+from vidcite.domain.places import BUCKET, LOCAL, beside
 from vidcite.domain.recipe import FIRST_RECIPE
 from vidcite.domain.youtube import parse_video_id, watch_url
 
@@ -82,131 +83,6 @@ class Change(BaseModel):
     error: str | None = Field(default=None, description="Why it failed or was skipped.")
 
 
-class IngestJob(BaseModel):
-    """The making of one version. It is all that the ingest steps hand each other."""
-
-    model_config = ConfigDict(frozen=True)
-
-    library: str
-    source_id: UUID
-    version: str
-    attempt: UUID = Field(default_factory=uuid4)
-    file_name: str | None = None
-    """None for a YouTube video, which has captions only."""
-    captions_name: str | None = None
-    uploaded: bool = False
-    """The two names are those of uploads, which the first step copies in."""
-    attended: bool = False
-    """A command is running the job and reports on it, so a source with no version yet is not listed."""
-    file_from: str | None = None
-    captions_from: str | None = None
-    """Keys of blobs that the first step copies in, where they are not the uploads of those names."""
-    captions_attached: bool = False
-    """The user says that the captions belong, so they are used even if they don't fit the sound."""
-    captions_fit: float | None = None
-    """The captions were made for another recording, of this length. They are used only if this one has it too."""
-    same_words: bool = False
-    """The source gains or loses only its recording, so citations of the live version still hold."""
-    origin: str | None = None
-    seen: str | None = None
-    """What the source's record takes over when the version is published."""
-    former_uploads: tuple[tuple[str, datetime], ...] = ()
-    """The uploads that it takes the place of, each with its time of writing. They go when it is published."""
-    download: Download | None = None
-    rebuild: bool = False
-    """It makes the live version's results again in place, beside any pending version."""
-
-    @property
-    def ref(self) -> VersionRef:
-        return VersionRef(self.library, self.source_id, self.version)
-
-    @property
-    def original_key(self) -> str:
-        return self.ref.original_key(self.file_name or "")
-
-
-class SourceRecord(Source):
-    """A source in the catalog. Replacing this one record is the switch between versions."""
-
-    library: str
-    origin: str
-    """Where it came from: `file:<path>`, `upload:<name>`, `youtube:<id>`, `url:<link>` or `feed:<link>#<guid>`.
-
-    It is `chosen:<id>` once a user has attached another file, and `restored:<id>` if only its blobs told of it.
-    """
-    original_key: str | None = None
-    file_digest: str | None = None
-    captions_digest: str | None = None
-    """`digest_of` the stored original and caption file. None for a download, and for some of earlier releases."""
-    has_audio: bool = False
-    alignment: Alignment = Alignment()
-    """What was done to its captions' times. A rebuild does the same again, so that citations hold."""
-    unpaired_captions: str | None = None
-    """The name of a caption file that came with the recording and doesn't fit its sound. It lies at `captions_key`."""
-    keyframe_times: tuple[float, ...] = ()
-    recipe: int = FIRST_RECIPE
-    edits: str = ""
-    """The stamp of the edits that the live version has had."""
-    next_edits: dict[str, str] = {}
-    """By version, the stamp of results that are being made and are not published yet."""
-    sizes: dict[str, int] = {}
-    """Of the original and the captions, by key. They can't be rebuilt, so damage to them has to be noticed."""
-    seen: str | None = None
-    """The version that its files last stood for, if a user's choice made another. Only a change to them undoes that."""
-    attached: tuple[str, ...] = ()
-    """Hashes of the files on this computer that were attached to it, so that adding their folder doesn't repeat it."""
-    same_words_as: tuple[str, ...] = ()
-    """Earlier versions whose citations still hold."""
-    pending: IngestJob | None = None
-    updated_at: datetime
-
-    @property
-    def ref(self) -> VersionRef:
-        """The version that answers. Only a ready source has one."""
-        assert self.version is not None
-        return VersionRef(self.library, self.id, self.version, self.updated_at.isoformat())
-
-    def holds(self, cited_version: str | None) -> bool:
-        """Whether a citation of this version still points at the right words."""
-        return cited_version in (None, self.version, *self.same_words_as)
-
-    def runs(self, job: IngestJob) -> bool:
-        """False once the job has been superseded."""
-        return self.version == job.version if job.rebuild else self.pending == job
-
-    @property
-    def listed(self) -> bool:
-        return self.version is not None or not (self.pending and self.pending.attended)
-
-
-class Scope(BaseModel):
-    """Which of a library's sources to use. With nothing set, all of them."""
-
-    source_ids: list[UUID] | None = Field(default=None, max_length=MAX_CHOSEN_SOURCES)
-    tags: list[str] | None = Field(default=None, max_length=MAX_TAGS, description="Sources with any of these tags.")
-    recorded_from: date | None = Field(default=None, description="On or after this day, where it was recorded.")
-    recorded_to: date | None = Field(default=None, description="On or before this day.")
-    speaker: str | None = Field(
-        default=None, max_length=MAX_NAME_CHARS, description="Only what this speaker says: the name, or a part of it."
-    )
-
-    @property
-    def is_everything(self) -> bool:
-        return not (self.source_ids or self.tags or self.recorded_from or self.recorded_to or self.speaker)
-
-    def alone(self) -> "Scope":
-        """Without the other fields of a request that extends it."""
-        return Scope(**{name: getattr(self, name) for name in Scope.model_fields})
-
-    def admits(self, source: Source) -> bool:
-        wanted = {tag.casefold() for tag in self.tags or ()}
-        return (
-            (not self.source_ids or source.id in self.source_ids)
-            and (not wanted or any(tag.casefold() in wanted for tag in source.tags))
-            and (self.recorded_from or date.min) <= source.day <= (self.recorded_to or date.max)
-        )
-
-
 ClipKind = Literal["video", "audio", "frame"]
 FileRole = Literal["file", "captions"]
 OnConflict = Literal["replace", "keep_both", "refuse"]
@@ -238,6 +114,12 @@ class Details(BaseModel):
         except InvalidInputError as error:
             raise FieldError({"youtube_url": str(error)}) from None
 
+    def added_to(self, source: Source) -> dict[str, object]:
+        """As `changes`, but the tags join those that the source has."""
+        more = self.tags or ()
+        tags, chosen = distinct_tags((*source.tags, *more)), distinct_tags((*source.chosen_tags, *more))
+        return self.changes() | {"tags": tags, "chosen_tags": chosen}
+
     def cleared(self) -> dict[str, None]:
         """The optional details that were given as empty, which an edit takes as "remove it"."""
         return {
@@ -253,14 +135,227 @@ def distinct_tags(tags: Iterable[str]) -> tuple[str, ...]:
     return tuple(spellings.values())[:MAX_TAGS]
 
 
+class Delivery(BaseModel):
+    """How a file came, and what was said about it."""
+
+    details: Details = Details()
+    only_if_new: bool = False
+    """The details are a followed folder's, so a source that the library has keeps its own."""
+    folders: tuple[str, ...] = ()
+    """The tags of a new source, unless the details have some."""
+    found: bool = False
+    """It lay in a folder on this computer, and nobody named it."""
+    alone: bool = True
+    """It was the only file given. One of many displaces no file that is still there."""
+    misfits: tuple[UUID, ...] = ()
+    """The sources that it was paired with in vain."""
+    upload_id: UUID | None = None
+
+
+class IngestJob(BaseModel):
+    """The making of one version. It is all that the ingest steps hand each other."""
+
+    model_config = ConfigDict(frozen=True)
+
+    library: str
+    source_id: UUID
+    version: str
+    attempt: UUID = Field(default_factory=uuid4)
+    file_name: str | None = None
+    """None for a YouTube video, which has captions only."""
+    captions_name: str | None = None
+    file_digest: str | None = None
+    captions_digest: str | None = None
+    attended: bool = False
+    """A command is running the job and reports on it, so a source with no version yet is not listed."""
+    file_from: str | None = None
+    captions_from: str | None = None
+    """Keys of blobs that the first step copies in, where the version takes a file over from another."""
+    captions_attached: bool = False
+    """The user says that the captions belong, so they are used even if they don't fit the sound."""
+    same_words: bool = False
+    """The source gains or loses only its recording, so citations of the live version still hold."""
+    origin: str | None = None
+    places: dict[str, str] = {}
+    """What the source's record takes over when the version is published."""
+    delivery: Delivery | None = None
+    download: Download | None = None
+    rebuild: bool = False
+    """It makes the live version's results again in place, beside any pending version."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_2(cls, job: Any) -> Any:
+        """Its jobs named their uploads by path."""
+        if not (isinstance(job, dict) and job.get("uploaded")):
+            return job
+        names = {role: name for role in ("file", "captions") if (name := job.get(f"{role}_name"))}
+        return job | {f"{r}_from": job.get(f"{r}_from") or upload_key(job["library"], n) for r, n in names.items()}
+
+    @property
+    def ref(self) -> VersionRef:
+        return VersionRef(self.library, self.source_id, self.version)
+
+    @property
+    def original_key(self) -> str:
+        return self.ref.original_key(self.file_name or "")
+
+
+TRASH_DAYS = 30
+TrashReason = Literal["replaced", "pruned"]
+
+
+class TrashedVersion(BaseModel):
+    """Its blobs stay where they were, and its edits in the log, so running its job again brings it back."""
+
+    job: IngestJob
+    reason: TrashReason
+    trashed_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    same_words_as: tuple[str, ...] = ()
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.trashed_at + timedelta(days=TRASH_DAYS)
+
+
+class TrashItem(BaseModel):
+    """A source that was pruned, or a version of a source that another replaced."""
+
+    id: UUID = Field(description="The source's.")
+    title: str
+    tags: tuple[str, ...]
+    version: str
+    file_name: str | None
+    captions_name: str | None
+    reason: TrashReason
+    trashed_at: datetime
+    expires_at: datetime
+
+
+class SourceRecord(Source):
+    """A source in the catalog. Replacing this one record is the switch between versions."""
+
+    library: str
+    origin: str
+    """The place of its file (see `places.py`), or `youtube:<id>`, `url:<link>` or `feed:<link>#<guid>`.
+
+    It is `chosen:<id>` if it has left its place, and `restored:<id>` if only its blobs told of it.
+    """
+    places: dict[str, str] = {}
+    """Where its files and their copies lie, each with the digest of what was last seen there."""
+    original_key: str | None = None
+    earlier_tags: tuple[str, ...] = ()
+    """Its tags when an earlier release last stored it, which that release's widget keys still reach."""
+    file_digest: str | None = None
+    captions_digest: str | None = None
+    """`digest_of` the stored original and caption file. None for a download, and for some of earlier releases."""
+    has_audio: bool = False
+    alignment: Alignment = Alignment()
+    """What was done to its captions' times. A rebuild does the same again, so that citations hold."""
+    unpaired_captions: str | None = None
+    """The name of a caption file that came with the recording and doesn't fit its sound. It lies at `captions_key`."""
+    keyframe_times: tuple[float, ...] = ()
+    recipe: int = FIRST_RECIPE
+    edits: str = ""
+    """The stamp of the edits that the live version has had."""
+    next_edits: dict[str, str] = {}
+    """By version, the stamp of results that are being made and are not published yet."""
+    sizes: dict[str, int] = {}
+    """Of the original and the captions, by key. They can't be rebuilt, so damage to them has to be noticed."""
+    same_words_as: tuple[str, ...] = ()
+    """Earlier versions whose citations still hold."""
+    pending: IngestJob | None = None
+    trash: tuple[TrashedVersion, ...] = ()
+    """The latest first."""
+    updated_at: datetime
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_2(cls, record: Any) -> Any:
+        """It had no places. Only of a file on this computer did the version name the content."""
+        if not isinstance(record, dict) or "places" in record:
+            return record
+        origin, version = record["origin"], record.get("version") or ""
+        file, _, captions = (record.get("seen") or version).partition("-")
+        places = {f"former:{digest}": digest for digest in (file, captions, *record.get("attached", ())) if digest}
+        if origin.startswith((LOCAL, BUCKET)):
+            name = record.get("captions_name")
+            places |= {origin: file} | ({beside(origin, name): captions} if name else {})
+        digest = original_of(version) if origin.startswith((LOCAL, "restored:")) else None
+        earlier = () if "chosen_tags" in record else record.get("tags", ())
+        return {"file_digest": digest or None, "earlier_tags": earlier, **record, "places": places}
+
+    @property
+    def ref(self) -> VersionRef:
+        """The version that answers. Only a ready source has one."""
+        assert self.version is not None
+        return VersionRef(self.library, self.id, self.version, self.updated_at.isoformat())
+
+    def holds(self, cited_version: str | None) -> bool:
+        """Whether a citation of this version still points at the right words."""
+        return cited_version in (None, self.version, *self.same_words_as)
+
+    def runs(self, job: IngestJob) -> bool:
+        """False once the job has been superseded."""
+        return self.version == job.version if job.rebuild else self.pending == job
+
+    @property
+    def listed(self) -> bool:
+        return self.version is not None or not (self.pending.attended if self.pending else self.trash)
+
+    @property
+    def all_places(self) -> dict[str, str]:
+        return self.places | (self.pending.places if self.pending else {})
+
+    @property
+    def is_pruned(self) -> bool:
+        return bool(self.trash) and not (self.version or self.pending)
+
+
+class Scope(BaseModel):
+    """Which of a library's sources to use. With nothing set, all of them."""
+
+    source_ids: list[UUID] | None = Field(default=None, max_length=MAX_CHOSEN_SOURCES)
+    tags: list[str] | None = Field(default=None, max_length=MAX_TAGS, description="Sources with any of these tags.")
+    recorded_from: date | None = Field(default=None, description="On or after this day, where it was recorded.")
+    recorded_to: date | None = Field(default=None, description="On or before this day.")
+    speaker: str | None = Field(
+        default=None, max_length=MAX_NAME_CHARS, description="Only what this speaker says: the name, or a part of it."
+    )
+
+    @property
+    def is_everything(self) -> bool:
+        return not (self.source_ids or self.tags or self.recorded_from or self.recorded_to or self.speaker)
+
+    def alone(self) -> "Scope":
+        """Without the other fields of a request that extends it."""
+        return Scope(**{name: getattr(self, name) for name in Scope.model_fields})
+
+    def admits(self, source: Source) -> bool:
+        wanted = {tag.casefold() for tag in self.tags or ()}
+        return (
+            (not self.source_ids or source.id in self.source_ids)
+            and (not wanted or any(tag.casefold() in wanted for tag in source.tags))
+            and (self.recorded_from or date.min) <= source.day <= (self.recorded_to or date.max)
+        )
+
+
 class SourceEdit(Details):
     """Details, and what can be said only of a source that has been processed."""
 
+    chosen_tags: tuple[Name, ...] | None = Field(
+        default=None, max_length=MAX_TAGS, description="Which of `tags` a person set. Default: all."
+    )
     speakers: dict[Name, Name] | None = Field(
         default=None,
         max_length=MAX_TAGS,
         description="New names by present ones. Speakers who share a name are merged.",
     )
+
+    def changes(self) -> dict[str, object]:
+        if self.tags is None or self.chosen_tags is None:
+            return super().changes()
+        return super().changes() | {"chosen_tags": distinct_tags(tag for tag in self.tags if tag in self.chosen_tags)}
 
 
 def source_id_for(library: str, origin: str) -> UUID:
@@ -274,6 +369,6 @@ class UploadPart(BaseModel):
 
 
 class Upload(BaseModel):
-    upload_id: str
+    upload_id: str = Field(description="Once it is complete, `sources/{upload_id}` gives the source that has the file.")
     parts: list[UploadPart]
-    name: str | None = Field(default=None, description="The name that the file gets. `keep_both` may change it.")
+    name: str | None = Field(default=None, description="The file's name.")

@@ -96,6 +96,9 @@ class Checker:
             problem = _problem("removal", source_id, f"The removal of source {source_id} was interrupted.")
             yield problem, partial(self.versions.finish_removals, library)
         yield from (self._orphan(library, source_id) for source_id in orphans if source_id not in removed)
+        for source in (each for each in self.sources.all(library) if each.is_pruned and each.id in entries):
+            problem = _problem("leftover", source.id, f"{_name(source)} is in the trash, but still in the index.")
+            yield problem, partial(self.versions.tidy, library, source.id)
         for source in ready.values():
             its_entries = None if indexed is None else entries.get(source.id, set())
             findings = list(self._of_source(source, its_entries, sample(source.id)))
@@ -157,7 +160,8 @@ class Checker:
         """Its own copy of its edits has those that an earlier release kept no spare of."""
         log = self.rebuilder.steps.edits
         known = {edit.id for edit in log.of(source.library, source.id)}
-        log.put(source.library, [edit for edit in load_edits(self.blobs, source.ref) if edit.id not in known])
+        own = load_edits(self.blobs, source.ref) if source.version else []
+        log.put(source.library, [edit for edit in own if edit.id not in known])
         self.versions.restore(source)
 
     def _stored_ids(self, library: str) -> set[UUID]:

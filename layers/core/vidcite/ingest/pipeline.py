@@ -9,7 +9,6 @@ from functools import partial
 from vidcite.domain.edits import stamp_of
 from vidcite.domain.errors import VidciteError
 from vidcite.domain.sources import IngestJob, SourceRecord
-from vidcite.ingest.sources.identify import Identity
 from vidcite.ingest.steps import Steps
 from vidcite.ports import Progress, ignore
 
@@ -18,8 +17,8 @@ logger = logging.getLogger(__name__)
 _REPORT_SECONDS = 1.0
 
 
-def run_steps(steps: Steps, job: IngestJob, progress: Progress, known: Identity | None = None) -> SourceRecord:
-    parts = steps.probe(job, known, progress)
+def run_steps(steps: Steps, job: IngestJob, progress: Progress) -> SourceRecord:
+    parts = steps.probe(job, progress)
     stopped = threading.Event()
 
     def report(stage: str, done: float) -> None:

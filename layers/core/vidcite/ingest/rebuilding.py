@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
-from pathlib import PurePosixPath
 from uuid import UUID, uuid5
 
 from vidcite.domain.blob_keys import VersionRef
@@ -17,7 +16,6 @@ from vidcite.domain.sources import IngestJob, SourceRecord
 from vidcite.index.analysis import Analysis, write_analysis
 from vidcite.ingest.pipeline import run_steps
 from vidcite.ingest.results import Results
-from vidcite.ingest.sources.pairing import captions_name
 from vidcite.ingest.steps import Steps
 from vidcite.ingest.versions import SupersededError
 from vidcite.ports import Progress, ignore
@@ -39,15 +37,10 @@ class Rebuilder:
 
     def job(self, source: SourceRecord) -> IngestJob:
         """Its attempt is the same for an hour, so that the runner starts it once however many ask."""
-        return IngestJob(
-            library=source.library,
-            source_id=source.id,
-            version=source.ref.version,
-            attempt=uuid5(source.id, f"{source.version} {source.updated_at} {datetime.now(UTC):%F %H}"),
-            file_name=PurePosixPath(source.original_key).name if source.original_key else None,
-            captions_name=captions_name(source, self.steps.blobs),
-            rebuild=True,
-        )
+        job = self.steps.versions.live_job(source)
+        assert job is not None
+        attempt = uuid5(source.id, f"{source.version} {source.updated_at} {datetime.now(UTC):%F %H}")
+        return job.model_copy(update={"attempt": attempt, "rebuild": True})
 
     def rebuild(self, source: SourceRecord) -> None:
         """Runs the ingest steps over the live version, which answers all along."""

@@ -13,6 +13,8 @@ from vidcite.ingest.results import Results
 from vidcite.ingest.sources import names
 from vidcite.ports import Blobs
 
+_UNKNOWN_FILES = {"file_digest": None, "captions_digest": None}
+
 
 def read_manifest(blobs: Blobs, library: str, source_id: UUID) -> SourceRecord | None:
     with suppress(NotFoundError, ValidationError):
@@ -24,14 +26,14 @@ def recorded_in_blobs(blobs: Blobs, library: str, source_id: UUID) -> SourceReco
     """From its manifest; or, as release 0.1.0 wrote none, from its newest whole version, without title or tags."""
     stored = {blob.key: blob for blob in blobs.list(source_folder(library, source_id))}
     manifest = read_manifest(blobs, library, source_id)
-    if manifest and any(key.startswith(manifest.ref.folder) for key in stored):
+    if manifest and (manifest.is_pruned or any(key.startswith(manifest.ref.folder) for key in stored)):
         return manifest
     for blob in sorted(stored.values(), key=lambda each: each.modified_at, reverse=True):
         ref = VersionRef(library, source_id, PurePosixPath(blob.key).parent.name)
         facts = Results(blobs, ref).facts() if blob.key == ref.facts_key else None
         if facts and (facts.original_key or ref.captions_key) in stored:
             if manifest:
-                return manifest.model_copy(update={**dict(facts), "version": ref.version, "seen": None})
+                return manifest.model_copy(update={**dict(facts), "version": ref.version, **_UNKNOWN_FILES})
             upload = _upload_name(blobs, library, source_id)
             name = PurePosixPath(upload).name if upload else None
             return SourceRecord(

@@ -10,10 +10,11 @@ from pathlib import PurePath
 from typing import BinaryIO
 
 from vidcite.domain.alignment import Alignment
-from vidcite.domain.blob_keys import original_of, upload_key
+from vidcite.domain.blob_keys import original_of
 from vidcite.domain.edits import Attribution, stamp_of, vocabulary
 from vidcite.domain.errors import InvalidInputError, NotFoundError, UnavailableError
 from vidcite.domain.evidence import Captions, Cue, Evidence, Transcript
+from vidcite.domain.links import PUBLISHED_CAPTIONS
 from vidcite.domain.recipe import RECIPE
 from vidcite.domain.sources import Details, IngestJob, SourceKind, SourceRecord
 from vidcite.index.indexing import Indexer
@@ -24,7 +25,7 @@ from vidcite.ingest.optional_reader import OptionalReader
 from vidcite.ingest.recognition import recognise, tell_voices
 from vidcite.ingest.results import ALIGNMENT, CUES, Facts, Part, Results, count_parts, required
 from vidcite.ingest.sources.downloads import Downloader
-from vidcite.ingest.sources.identify import Identity, check_size, identify, read_caption_file, read_given_captions
+from vidcite.ingest.sources.identify import Identity, identify, read_caption_file, read_given_captions
 from vidcite.ingest.sources.labels import date_notice, tagged_title
 from vidcite.ingest.versions import Versions
 from vidcite.ports import Blobs, PictureDescriber, PictureReader, Progress, Speech, Voices, ignore
@@ -47,19 +48,21 @@ class Steps:
     voices: Callable[[], Voices | None]
     reader: Callable[[], PictureReader]
     describer: Callable[[], PictureDescriber | None]
+    unpair: Callable[[IngestJob], None]
+    """Makes a source of its own of the file that doesn't fit. It may end the job with SupersededError."""
     downloader: Downloader
     languages: Sequence[str]
     max_keyframes: int
     max_descriptions: int
 
-    def probe(self, job: IngestJob, known: Identity | None = None, progress: Progress = ignore) -> int:
+    def probe(self, job: IngestJob, progress: Progress = ignore) -> int:
         """Finds what the original is, and gives the number of its parts."""
         source = self.versions.report(job, "Probing")
-        if job.rebuild and (known := Results(self.blobs, job.ref).identity()):
+        if (known := Results(self.blobs, job.ref).identity()) and job.rebuild:
             return count_parts(self._identify_text_again(source, job) or known)
         if job.rebuild and source.kind is not SourceKind.YOUTUBE:
             required(source.original_key, "file")
-        self._copy_in(job, job.file_from, job.file_name, job.original_key)
+        self._copy_in(job.file_from, job.original_key)
         if job.file_name is None:
             known = Identity(kind=SourceKind.YOUTUBE)
         elif job.download:
@@ -69,7 +72,7 @@ class Steps:
                 known = identify(file, job.file_name)
         if job.same_words and job.captions_name and not known.media:
             raise InvalidInputError(f"{job.file_name} is no recording, and captions belong to a video or audio file.")
-        self._copy_in(job, job.captions_from, job.captions_name, job.ref.captions_key)
+        self._copy_in(job.captions_from, job.ref.captions_key)
         self.blobs.put(job.ref.identity_key, known.model_dump_json().encode())
         return count_parts(known)
 
@@ -83,6 +86,8 @@ class Steps:
         identity = required(results.identity(), "description")
         if (alignment := self._alignment(source, job) or self._align(job, identity, progress)) is None:
             return False
+        if job.captions_name and not (alignment.fits or job.rebuild):
+            self.unpair(job)
         name = self._captions_name(job) if alignment.fits else None
         captions = self._stored_captions(job, identity, alignment) or self._listen(job, identity, name, progress)
         if captions:
@@ -172,12 +177,8 @@ class Steps:
     def publish(self, job: IngestJob) -> SourceRecord:
         return self.versions.publish(job, dict(required(Results(self.blobs, job.ref).facts(), "summary")))
 
-    def _copy_in(self, job: IngestJob, source_key: str | None, name: str | None, key: str) -> None:
-        """An upload can be overwritten, and a version must keep its own content until the switch."""
-        source_key = source_key or (upload_key(job.library, name) if job.uploaded and name else None)
+    def _copy_in(self, source_key: str | None, key: str) -> None:
         if source_key and not self.blobs.info(key):
-            if given := self.blobs.info(source_key):
-                check_size(given.size)
             self.blobs.copy(source_key, key)
 
     def _identify_text_again(self, source: SourceRecord, job: IngestJob) -> Identity | None:
@@ -195,7 +196,7 @@ class Steps:
 
     def _captions_name(self, job: IngestJob) -> str | None:
         published = job.download and self.blobs.info(job.ref.captions_key)
-        return job.captions_name or ("Publisher's transcript" if published else None)
+        return job.captions_name or (PUBLISHED_CAPTIONS if published else None)
 
     def _alignment(self, source: SourceRecord, job: IngestJob) -> Alignment | None:
         """None if the captions are yet to be checked. A rebuild never moves them, since citations hold their times."""

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from vidcite.domain.blob_keys import CLIPS, PARTS
+from vidcite.domain.blob_keys import CLIPS, INBOX, PARTS
 from vidcite.domain.sources import SourceRecord
+from vidcite.ingest.trash import Trash
 from vidcite.ports import Blobs, Catalog
 from vidcite.records.sources import SourceRecords
+from vidcite.records.uploads import INBOX_DAYS
 
 
 @dataclass(frozen=True)
@@ -15,11 +17,17 @@ class Upkeep:
     catalog: Catalog
     blobs: Blobs
     sources: SourceRecords
+    trash: Trash
     clip_days: float
 
     def purge(self) -> dict[str, int]:
-        """Deletes expired records and old clips, and counts them."""
-        return {"records": self.catalog.purge_expired(), "clips": self._delete_older(CLIPS, self.clip_days)}
+        """Deletes expired records, old clips, forgotten uploads and what has had its time in the trash. Counts them."""
+        return {
+            "records": self.catalog.purge_expired(),
+            "clips": self._delete_older(CLIPS, self.clip_days),
+            "uploads": self._delete_older(INBOX, INBOX_DAYS),
+            "trash": sum(map(self.trash.expire, self.sources.libraries())),
+        }
 
     def purge_parts(self) -> int:
         """Deletes the parts of uploads that were never finished. S3 does this by a lifecycle rule."""

@@ -1,25 +1,41 @@
-"""The life of a source's record: a version is begun, then published or failed; what no version needs is swept."""
+"""The life of a source's record: a version is begun, then published or failed, and at last trashed or removed."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import PurePosixPath
 from uuid import UUID, uuid4
 
+from vidcite.domain.alignment import Alignment
 from vidcite.domain.blob_keys import (
     CLIPS,
     UNFINISHED,
     VersionRef,
+    captions_of,
     checkpoints_folder,
     clips_folder,
+    inbox_folder,
     manifest_key,
     marked_reels,
+    original_of,
     source_folder,
+    upload_key,
 )
 from vidcite.domain.errors import ConflictError, DamagedIndexError, StorageError
+from vidcite.domain.links import PUBLISHED_CAPTIONS
+from vidcite.domain.places import BUCKET, path_in
 from vidcite.domain.recipe import FIRST_RECIPE
-from vidcite.domain.sources import Details, IngestJob, SourceKind, SourceRecord, SourceStatus
+from vidcite.domain.sources import (
+    Details,
+    IngestJob,
+    SourceKind,
+    SourceRecord,
+    SourceStatus,
+    TrashedVersion,
+    TrashReason,
+    distinct_tags,
+)
 from vidcite.index.indexing import Indexer
 from vidcite.ingest.restoring import read_manifest
 from vidcite.ingest.sources import labels, names
@@ -28,6 +44,7 @@ from vidcite.records.removals import Removal, Removals
 from vidcite.records.sources import SourceRecords
 
 _IDLE = {"stage": None, "progress": None}
+_WAITING = "Waiting"
 _GIVEN_UP = timedelta(hours=1)  # A removal that has not deleted the record by then never will.
 
 
@@ -41,8 +58,8 @@ class Versions:
     _blobs: Blobs
     _indexer: Indexer
     _removals: Removals
-    _forget: Callable[[str, UUID], None]
-    """Drops what else is kept of a removed source, such as cached answers."""
+    _forget: Callable[[str, UUID, bool], None]
+    """Drops what else is kept of a removed source, such as cached answers; its quotes stay if told to."""
     _make_room: Callable[[], None]
     """Frees enough of a full disk for the catalog to be written."""
 
@@ -55,21 +72,43 @@ class Versions:
         """
 
         def edit(source: SourceRecord | None) -> SourceRecord:
-            source = source or _new_source(job, origin, title, tags)
-            if source.version == job.version:
-                seen = job.seen or source.seen
-                changed = source.pending or (seen or job.version) != (source.seen or job.version)
-                return _settled(source.model_copy(update={"seen": seen})) if changed else source
-            if source.pending and source.pending.version == job.version:
-                under_way = not source.error and source.pending.attended == job.attended
+            source = source or _new_source(job.library, job.source_id, job.file_name, origin, title, tags)
+            due = _with_own_captions(job, source) if job.download else job
+            if source.version == due.version:
+                return _settled(source) if source.pending else source
+            if source.pending and source.pending.version == due.version:
+                under_way = not source.error and source.pending.attended == due.attended
                 if under_way or not again:
                     return source
-            return _queued(source, job)
+            return _queued(source, due)
 
         self.finish_removals(job.library)  # Or a source added again would take over half-deleted files.
         source = self._sources.change(job.library, job.source_id, edit)
         assert source is not None
         return source
+
+    def expect_file(self, library: str, source_id: UUID, place: str, tags: tuple[str, ...] = ()) -> SourceRecord:
+        """Shows that an upload waits to be taken in: on its source, or on a record that stands in for one."""
+
+        def edit(source: SourceRecord | None) -> SourceRecord:
+            source = source or _new_source(library, source_id, path_in(place).name, place, None, tags)
+            status = SourceStatus.READY if source.version else SourceStatus.PROCESSING
+            waiting = {"status": status, "stage": _WAITING, "error": None}
+            return source if source.pending and not source.error else source.model_copy(update=waiting)
+
+        source = self._sources.change(library, source_id, edit)
+        assert source is not None
+        return source
+
+    def stop_expecting(self, library: str, source_id: UUID, reason: str | None = None) -> None:
+        """Undoes `expect_file`, unless a job has begun. With a reason, the record stays to tell of it."""
+
+        def edit(source: SourceRecord | None) -> SourceRecord | None:
+            if source is None or source.pending or (source.version and not (source.stage or reason)):
+                return source
+            return _failed(source, reason) if reason else _without_job(source)
+
+        self._sources.change(library, source_id, edit)
 
     def restart(self, source: SourceRecord) -> IngestJob:
         """A new attempt at the version that failed or was interrupted. It reports through the record."""
@@ -80,12 +119,24 @@ class Versions:
         return job
 
     def update_details(self, source: SourceRecord, details: Details, **more: object) -> SourceRecord:
-        changes = details.changes() | more
-        if all(getattr(source, name) == value for name, value in changes.items()):
-            return source
-        changed = self._sources.change(source.library, source.id, lambda s: s and s.model_copy(update=changes))
-        self.write_manifest(source.library, source.id)
-        return changed or source
+        return self.update(source, lambda _: details.changes() | more)
+
+    def add_details(self, source: SourceRecord, details: Details) -> SourceRecord:
+        """For what is said while adding, where tags join those that the source has."""
+        return self.update(source, details.added_to)
+
+    def update(self, source: SourceRecord, edit: Callable[[SourceRecord], Mapping[str, object]]) -> SourceRecord:
+        """Sets the fields that `edit` gives for the record as it is now."""
+
+        def changed(current: SourceRecord | None) -> SourceRecord | None:
+            changes = edit(current) if current else {}
+            is_same = all(getattr(current, name) == value for name, value in changes.items())
+            return current if current is None or is_same else current.model_copy(update=changes)
+
+        updated = self._sources.change(source.library, source.id, changed) or source
+        if updated != source:
+            self.write_manifest(source.library, source.id)
+        return updated
 
     def report(self, job: IngestJob, stage: str, progress: float | None = None) -> SourceRecord:
         """Raises SupersededError. A rebuild goes unseen, since the source answers all along."""
@@ -124,16 +175,46 @@ class Versions:
                 found = labels.date_of(source.file_name or "", source.origin) or facts["recorded_at"]
                 dated = {"recorded_at": found if found == source.recorded_at else source.recorded_at}
                 return source.model_copy(update={**facts, **dated, **mended})
-            earlier = (*source.same_words_as, source.version) if job.same_words and source.version else ()
-            own = {"version": job.version, "seen": job.seen, "same_words_as": earlier}
-            return _settled(_renamed(source, job).model_copy(update={**facts, **known, **own}))
+            # Until now the files might not have fitted each other, and so have been meant for another source.
+            said = job.delivery.details.added_to(source) if job.delivery and source.version else {}
+            return _settled(self._switched(source, job, facts).model_copy(update={**facts, **known, **said}))
 
         source = self._sources.find(job.library, job.source_id)
         if job.rebuild or source is None or source.version != job.version:  # Else a rerun, with only the rest to do.
             source = self._edit(job, switch)
-        self._delete_uploads(dict(job.former_uploads))
         self.tidy(job.library, job.source_id)
         return source
+
+    def prune(self, library: str, source_id: UUID, gone: Collection[str] = ()) -> None:
+        """Moves a source to the trash, and forgets the places that its files are `gone` from."""
+
+        def pruned(source: SourceRecord | None) -> SourceRecord | None:
+            if source is None:
+                return None
+            places = {each: digest for each, digest in source.places.items() if each not in gone}
+            trash = (*self._trashed(source, "pruned"), *source.trash)
+            return _without_job(source.model_copy(update={"version": None, "trash": trash, "places": places}))
+
+        self._sources.change(library, source_id, pruned)
+        self.tidy(library, source_id)
+
+    def live_job(self, source: SourceRecord) -> IngestJob | None:
+        """The job that would make its live version again."""
+        if source.version is None:
+            return None
+        key, captions = source.original_key, source.captions_name
+        if not (captions or source.sizes) and key and self._blobs.info(source.ref.captions_key):
+            captions = "captions"  # Release 0.1.0 kept the file, but neither its name nor its size.
+        is_named = key and source.file_name and source.ref.original_key(source.file_name) == key
+        return IngestJob(
+            library=source.library,
+            source_id=source.id,
+            version=source.version,
+            file_name=source.file_name if is_named else key and PurePosixPath(key).name,
+            captions_name=captions,
+            file_digest=source.file_digest,
+            captions_digest=source.captions_digest,
+        )
 
     def tidy(self, library: str, source_id: UUID) -> None:
         """What follows a switch. A run that finds its version live does this too, in case the last was stopped."""
@@ -142,13 +223,8 @@ class Versions:
 
     def fail(self, job: IngestJob, reason: str) -> None:
         """Keeps the job, and what it has made so far, for a retry. A rebuild that fails changes nothing."""
-
-        def failed(source: SourceRecord) -> SourceRecord:
-            status = SourceStatus.READY if source.version else SourceStatus.FAILED
-            return source if job.rebuild else source.model_copy(update={"status": status, "error": reason, **_IDLE})
-
         try:
-            self._edit(job, failed)
+            self._edit(job, lambda source: source if job.rebuild else _failed(source, reason))
         except SupersededError:
             self.sweep(job.library, job.source_id)
 
@@ -162,25 +238,41 @@ class Versions:
 
         self._sources.change(ref.library, ref.source_id, failed)
 
-    def abandon(self, job: IngestJob, *, for_good: bool = False) -> None:
-        """Leaves the library as it was before the job. If `for_good`, the same files don't begin it again."""
+    def withdraw(self, job: IngestJob) -> None:
+        """Takes the job off its source's record."""
+        self._sources.change(job.library, job.source_id, lambda s: _without_job(s) if s and s.pending == job else s)
 
-        def undo(source: SourceRecord | None) -> SourceRecord | None:
-            if source is None or source.pending != job:
-                return source
-            seen = {"seen": job.seen or job.version} if for_good else {}
-            return _settled(source.model_copy(update=seen)) if source.version else None
-
+    def abandon(self, job: IngestJob) -> None:
+        """Leaves the library as it was before the job."""
         try:
-            self._sources.change(job.library, job.source_id, undo)
+            self.withdraw(job)
         finally:  # On a full disk the record may not be writable until the files are gone.
             self.sweep(job.library, job.source_id, dropping=job)
-        if for_good:
-            self.write_manifest(job.library, job.source_id)
 
-    def remove(self, library: str, source_id: UUID, uploads: Iterable[str] = ()) -> None:
-        """Deleting the record is the commit. What a stop leaves after it, `finish_removals` deletes."""
-        removal = Removal(library=library, source_id=source_id, uploads=self.written_at(uploads))
+    def remove(
+        self,
+        library: str,
+        source_id: UUID,
+        *,
+        keep_quotes: bool = False,
+        keep_out: Iterable[str] = (),
+        expired: bool = False,
+    ) -> None:
+        """Destroys a source, with its trash and, unless it has merely `expired`, its files in the bucket.
+
+        Deleting the record is the commit. What a stop leaves after it, `finish_removals` deletes.
+        """
+        source = self._sources.find(library, source_id)
+        places = source.all_places if source and not expired else {}
+        uploads = [upload_key(library, each.removeprefix(BUCKET)) for each in places if each.startswith(BUCKET)]
+        uploads += [blob.key for blob in self._blobs.list(inbox_folder(library, source_id))]
+        removal = Removal(
+            library=library,
+            source_id=source_id,
+            uploads=self._written_at(uploads),
+            digests=tuple(keep_out),
+            keep_quotes=keep_quotes or expired,
+        )
 
         def commit() -> None:
             self._removals.put(removal)
@@ -224,6 +316,8 @@ class Versions:
         versions = _in_use(source, dropping)
         refs = [VersionRef(library, source_id, version) for version in versions]
         kept = tuple(key for ref in refs for key in (ref.original_folder, ref.folder, ref.clips_folder, manifest))
+        trashed = [each.job.ref for each in source.trash] if source else []
+        kept += tuple(key for ref in trashed for key in (ref.original_folder, ref.folder, manifest))
         writing = source.pending if source and source.pending != dropping else None
         if writing:
             kept += (checkpoints_folder(library, source_id), *filter(None, (writing.file_from, writing.captions_from)))
@@ -239,19 +333,44 @@ class Versions:
         self._blobs.delete([*marked_reels(library, leftovers), *leftovers])
         self._indexer.discard(library, source_id, _in_use(self._sources.find(library, source_id), dropping))
 
-    def written_at(self, keys: Iterable[str]) -> dict[str, datetime]:
+    def _switched(self, source: SourceRecord, job: IngestJob, facts: Mapping[str, object]) -> SourceRecord:
+        """With the job's version as its own. The former goes to the trash, unless all its files are in the new one."""
+        captions = job.captions_digest if facts.get("captions_name") else None
+        former = self._trashed(source, "replaced")
+        gains_recording = job.same_words and captions
+        keeps_file = original_of(source.version or "") == original_of(job.version)
+        if gains_recording or (keeps_file and source.original_key and not former[0].job.captions_name):
+            former = ()
+        earlier = next((each.same_words_as for each in source.trash if each.job.version == job.version), ())
+        is_moved = any(isinstance(each, Alignment) and each.shifts for each in (source.alignment, facts["alignment"]))
+        if job.same_words and source.version and not is_moved:
+            earlier = (*earlier, *source.same_words_as, source.version)
+        misfit = job.captions_digest if not captions else None
+        own = {
+            "version": job.version,
+            "file_digest": job.file_digest,
+            "captions_digest": captions,
+            "places": {place: digest for place, digest in (source.places | job.places).items() if digest != misfit},
+            "same_words_as": earlier,
+            "trash": (*former, *(each for each in source.trash if each.job.version != job.version)),
+        }
+        return _renamed(source, job).model_copy(update=own)
+
+    def _trashed(self, source: SourceRecord, reason: TrashReason) -> tuple[TrashedVersion, ...]:
+        job = self.live_job(source)
+        return (TrashedVersion(job=job, reason=reason, same_words_as=source.same_words_as),) if job else ()
+
+    def _written_at(self, keys: Iterable[str]) -> dict[str, datetime]:
         return {blob.key: blob.modified_at for blob in filter(None, map(self._blobs.info, keys))}
 
-    def _delete_uploads(self, uploads: Mapping[str, datetime]) -> None:
-        """Spares a later file of the same name."""
-        self._blobs.delete([key for key, time in self.written_at(uploads).items() if time == uploads[key]])
-
     def _finish(self, removal: Removal) -> None:
-        library, source_id = removal.library, removal.source_id
-        self._delete_uploads(removal.uploads)
+        library, source_id, uploads = removal.library, removal.source_id, removal.uploads
+        # A later file of the same name is spared.
+        self._blobs.delete([key for key, time in self._written_at(uploads).items() if time == uploads[key]])
         with suppress(DamagedIndexError):  # Its rebuild leaves this source out.
             self.sweep(library, source_id)
-        self._forget(library, source_id)
+        self._forget(library, source_id, removal.keep_quotes)
+        self._removals.keep_out(removal)
         self._sources.touch(library)
         self._removals.delete(removal)
 
@@ -272,7 +391,7 @@ class Versions:
 
 def as_manifest(source: SourceRecord | None) -> SourceRecord | None:
     """The record without what changes while a job runs."""
-    if source is None or source.version is None:
+    if source is None or not (source.version or source.trash):
         return None
     return _settled(source).model_copy(update={"updated_at": source.added_at, "next_edits": {}})
 
@@ -287,27 +406,36 @@ def _in_use(source: SourceRecord | None, dropping: IngestJob | None) -> dict[str
 
 
 def _renamed(source: SourceRecord, job: IngestJob) -> SourceRecord:
-    """A source that takes another file takes its name too. The title follows only if nobody chose it."""
-    if job.origin is None or job.file_name is None:
-        return source
-    name = PurePosixPath(job.file_name).name
-    title = names.stem(name) if source.title == names.stem(source.file_name or "") else source.title
-    return source.model_copy(update={"origin": job.origin, "file_name": name, "title": title})
+    """A source that takes another file takes its name and place too, but keeps its title."""
+    name = PurePosixPath(job.file_name).name if job.file_name else source.file_name
+    return source.model_copy(update={"origin": job.origin or source.origin, "file_name": name})
 
 
-def _new_source(job: IngestJob, origin: str, title: str | None, tags: tuple[str, ...]) -> SourceRecord:
-    file_name = PurePosixPath(job.file_name).name if job.file_name else None
+def _with_own_captions(job: IngestJob, source: SourceRecord) -> IngestJob:
+    """Captions that a user gave an episode stay, whatever its publisher changes."""
+    if not (source.version and source.captions_name) or source.captions_name == PUBLISHED_CAPTIONS:
+        return job
+    own = {"captions_name": source.captions_name, "captions_digest": source.captions_digest, "captions_attached": True}
+    version = f"{original_of(job.version)}-{captions_of(source.version)}"
+    return job.model_copy(update={**own, "version": version, "captions_from": source.ref.captions_key})
+
+
+def _new_source(
+    library: str, source_id: UUID, file_name: str | None, origin: str, title: str | None, tags: tuple[str, ...]
+) -> SourceRecord:
+    file_name = file_name and PurePosixPath(file_name).name
     now = datetime.now(UTC)
     return SourceRecord(
-        id=job.source_id,
-        library=job.library,
+        id=source_id,
+        library=library,
         origin=origin,
+        places={},
         title=title or labels.title_of(file_name or origin, origin),
         recorded_at=labels.date_of(file_name or "", origin),
         kind=_likely_kind(file_name),
         status=SourceStatus.PROCESSING,
         file_name=file_name,
-        tags=tags,
+        tags=distinct_tags(tags),
         added_at=now,
         updated_at=now,
     )
@@ -324,8 +452,20 @@ def _likely_kind(file_name: str | None) -> SourceKind:
 def _queued(source: SourceRecord, job: IngestJob) -> SourceRecord:
     source = source if source.version else _renamed(source, job)
     status = SourceStatus.READY if source.version else SourceStatus.PROCESSING
-    return source.model_copy(update={"status": status, "pending": job, "error": None, **_IDLE, "stage": "Waiting"})
+    # A version from the trash has a copy of its edits, some of which may have been undone since.
+    marks = {each.job.version: "" for each in source.trash if each.job.version == job.version} | source.next_edits
+    queued = {"status": status, "pending": job, "error": None, "next_edits": marks}
+    return source.model_copy(update={**queued, **_IDLE, "stage": _WAITING})
+
+
+def _failed(source: SourceRecord, reason: str) -> SourceRecord:
+    status = SourceStatus.READY if source.version else SourceStatus.FAILED
+    return source.model_copy(update={"status": status, "error": reason, **_IDLE})
 
 
 def _settled(source: SourceRecord) -> SourceRecord:
     return source.model_copy(update={"status": SourceStatus.READY, "pending": None, "error": None, **_IDLE})
+
+
+def _without_job(source: SourceRecord) -> SourceRecord | None:
+    return _settled(source) if source.version or source.trash else None

@@ -1,4 +1,4 @@
-"""A write-ahead log of removals, by which one that was interrupted is finished."""
+"""A write-ahead log of removals, by which one that was interrupted is finished, and the digests of what was removed."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -18,6 +18,9 @@ class Removal(BaseModel):
     source_id: UUID
     uploads: dict[str, datetime] = {}
     """The keys of its uploads, each with its time of writing, so that a later file of the same name is spared."""
+    digests: tuple[str, ...] = ()
+    """Of its files in followed folders, which must not bring it back."""
+    keep_quotes: bool = False
     begun_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
 
 
@@ -33,6 +36,17 @@ class Removals:
 
     def delete(self, removal: Removal) -> None:
         self._catalog.delete(_PARTITION, [_key(removal)])
+
+    def keep_out(self, removal: Removal) -> None:
+        if removal.digests:
+            self._catalog.put(f"{removal.library}/removed", dict.fromkeys(removal.digests, "true"))
+
+    def keeps_out(self, library: str, digest: str) -> bool:
+        return self._catalog.get(f"{library}/removed", digest) is not None
+
+    def let_in(self, library: str, digest: str) -> None:
+        if self.keeps_out(library, digest):
+            self._catalog.delete(f"{library}/removed", [digest])
 
 
 def _key(removal: Removal) -> str:

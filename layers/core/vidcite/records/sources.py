@@ -9,10 +9,11 @@ from typing import TypeVar
 from uuid import UUID, uuid4
 
 from vidcite.domain.errors import ConflictError, InvalidInputError, NotFoundError
-from vidcite.domain.sources import Scope, Source, SourceRecord
+from vidcite.domain.sources import Scope, Source, SourceRecord, TrashItem
 from vidcite.ports import Catalog
+from vidcite.records.uploads import UploadRecords
 
-S = TypeVar("S", bound=Source)
+S = TypeVar("S", bound=Source | TrashItem)
 
 _LIBRARIES = "libraries"
 _SHORTEST_ID_PREFIX = 8
@@ -35,7 +36,12 @@ class SourceRecords:
         return SourceRecord.model_validate_json(record.body) if record else None
 
     def get(self, library: str, source_id: UUID) -> SourceRecord:
+        """An upload's id gives the source that has its file."""
         source = self.find(library, source_id)
+        if source is None and (upload := UploadRecords(self._catalog).find(library, source_id)) and upload.source_id:
+            source = self.find(library, upload.source_id)
+        if source and source.is_pruned:
+            raise NotFoundError(f"{source.title!r} is in the trash. `vidcite restore` brings it back.")
         if source is None or not source.listed:
             raise NotFoundError(f"The library has no source {source_id}. List the sources to see their ids.")
         return source
@@ -63,10 +69,14 @@ class SourceRecords:
         return [source for source in self.all(library) if source.version] if within is None else within
 
     def named(self, library: str, name: str) -> SourceRecord:
+        """Not one in the trash, but also one whose adding was interrupted."""
         with suppress(ValueError):
-            if source := self.find(library, UUID(name)):
-                return source
-        return pick_by_name(list(self.all(library)), name)
+            source = self.find(library, UUID(name))
+            return source if source and not source.is_pruned else self.get(library, UUID(name))
+        sources = list(self.all(library))
+        with suppress(NotFoundError):
+            return pick_by_name([source for source in sources if not source.is_pruned], name)
+        return self.get(library, pick_by_name(sources, name).id)
 
     def change(
         self, library: str, source_id: UUID, edit: Callable[[SourceRecord | None], SourceRecord | None]
@@ -102,7 +112,8 @@ class SourceRecords:
 
 
 def _bearing_on_answers(source: SourceRecord | None) -> object:
-    return source and (source.version, source.title, source.tags, source.recorded_at, source.recipe, source.edits)
+    details = source and (source.title, source.tags, source.chosen_tags, source.recorded_at)
+    return source and (source.version, source.recipe, source.edits, details)
 
 
 def require_ready(source: SourceRecord) -> SourceRecord:

@@ -1,72 +1,69 @@
-"""Uploads in the catalog: those that are under way, and which source an upload's name belongs to."""
+"""Uploads in the catalog, from their start until they have been told which source they are."""
 
-import hashlib
 import time
-from collections.abc import Iterable
-from uuid import UUID
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+from uuid import UUID, uuid4
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from vidcite.domain.sources import FileRole, SourceRecord, source_id_for
+from vidcite.domain.blob_keys import inbox_folder
+from vidcite.domain.sources import Delivery, FileRole, OnConflict
 from vidcite.ports import Catalog
-from vidcite.records.sources import SourceRecords
 
 UPLOAD_SECONDS = 12 * 3600
-ORIGIN = "upload:"
+INBOX_DAYS = 30
+_KEPT_SECONDS = {"sending": 2 * UPLOAD_SECONDS, "waiting": INBOX_DAYS * 86400, "taken": INBOX_DAYS * 86400}
 
 
-class StartedUpload(BaseModel):
-    key: str
-    names: tuple[str, str]
-    """The name that was asked for, and the one that it got."""
-    beside: dict[str, str] = {}
-    """The etags of its namesakes at the start. One that has changed by the end was sent along with it."""
+class UploadRecord(BaseModel):
+    library: str
+    id: UUID = Field(default_factory=uuid4)
+    state: Literal["sending", "waiting", "taken"] = "sending"
+    place: str = ""
+    size: int = 0
+    multipart_id: str = ""
+    on_conflict: OnConflict | None = None
     source_id: UUID | None = None
+    """The source that it is attached to; once it is taken, the one that has it."""
     role: FileRole = "file"
+    delivery: Delivery = Delivery()
+    captions: "UploadRecord | None" = None
+    captions_attached: bool = False
+    waiting_since: datetime = Field(default_factory=lambda: datetime.now(UTC))
+
+    @property
+    def key(self) -> str:
+        """A file that comes back from a pairing gets a key of its own, so tidying after its last turn spares it."""
+        return f"{inbox_folder(self.library, self.id)}{len(self.delivery.misfits)}"
+
+    @property
+    def ready_key(self) -> str:
+        """An empty blob, written last. On AWS its event has the upload taken in."""
+        return f"{self.key}.ready"
 
 
+@dataclass(frozen=True)
 class UploadRecords:
-    def __init__(self, catalog: Catalog, sources: SourceRecords) -> None:
-        self._catalog = catalog
-        self._sources = sources
+    catalog: Catalog
 
-    def start(self, library: str, upload_id: str, upload: StartedUpload) -> None:
-        bodies = {_digest(upload_id): upload.model_dump_json()}
-        self._catalog.put(f"{library}/uploads", bodies, time.time() + 2 * UPLOAD_SECONDS)
+    def put(self, upload: UploadRecord) -> None:
+        bodies = {str(upload.id): upload.model_dump_json()}
+        self.catalog.put(_partition(upload.library), bodies, time.time() + _KEPT_SECONDS[upload.state])
 
-    def started(self, library: str, upload_id: str) -> StartedUpload | None:
-        record = self._catalog.get(f"{library}/uploads", _digest(upload_id))
-        return StartedUpload.model_validate_json(record.body) if record else None
+    def find(self, library: str, upload_id: UUID) -> UploadRecord | None:
+        record = self.catalog.get(_partition(library), str(upload_id))
+        return UploadRecord.model_validate_json(record.body) if record else None
 
-    def finish(self, library: str, upload_id: str, name: str) -> None:
-        self._catalog.delete(f"{library}/uploads", [_digest(upload_id), _digest(f"name {name}")])
+    def waiting(self, library: str) -> Iterator[UploadRecord]:
+        uploads = (UploadRecord.model_validate_json(each.body) for each in self.catalog.scan(_partition(library)))
+        return (upload for upload in uploads if upload.state == "waiting")
 
-    def reserve(self, library: str, name: str) -> bool:
-        """True for the first to ask, so that two uploads at once don't choose the same free name."""
-        return self._catalog.increment(f"{library}/uploads", _digest(f"name {name}"), time.time() + UPLOAD_SECONDS) == 1
-
-    def owner(self, library: str, name: str, namesakes: Iterable[str] = ()) -> SourceRecord | None:
-        """The source whose file this upload is, or is about to be. A claim is only a hint: the source decides."""
-        claim = self._catalog.get(f"{library}/upload-owners", _digest(name))
-        ids = [source_id_for(library, ORIGIN + each) for each in (name, *namesakes)]
-        for source_id in dict.fromkeys([UUID(claim.body.strip('"')), *ids] if claim else ids):
-            source = self._sources.find(library, source_id)
-            if source and ORIGIN + name in (source.origin, source.pending and source.pending.origin):
-                return source
-        return None
-
-    def claim(self, library: str, name: str, source_id: UUID | None = None) -> UUID:
-        """Gives the name to this source, or to a new one. A name's usual id may belong to a source that has left it."""
-        usual = source_id_for(library, ORIGIN + name)
-        if source_id is None:
-            source_id = usual
-            while (holder := self._sources.find(library, source_id)) and holder.origin != ORIGIN + name:
-                source_id = source_id_for(library, f"{ORIGIN}{name}:{source_id}")
-        if source_id != usual:
-            self._catalog.put(f"{library}/upload-owners", {_digest(name): f'"{source_id}"'})
-        return source_id
+    def delete(self, upload: UploadRecord) -> None:
+        self.catalog.delete(_partition(upload.library), [str(upload.id)])
 
 
-def _digest(text: str) -> str:
-    """Of one length, and it leaves no file name behind after a removal."""
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+def _partition(library: str) -> str:
+    return f"{library}/inbox"

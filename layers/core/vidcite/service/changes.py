@@ -15,8 +15,7 @@ from vidcite.service.routes import route
 
 if TYPE_CHECKING:
     from vidcite.ingest.editing import Editing
-    from vidcite.ingest.sources.attaching import Attaching
-    from vidcite.ingest.sources.intake import Intake
+    from vidcite.ingest.sources.importer import Importer
     from vidcite.ingest.versions import Versions
 
 
@@ -24,8 +23,7 @@ if TYPE_CHECKING:
 class Changes(UseCases):
     _versions: Versions
     _editing: Editing
-    _attaching: Attaching
-    _intake: Intake
+    _importer: Importer
 
     @route("PATCH", "sources/{source_id}", Role.WRITE, name="describe_source")
     def update(self, source_id: UUID, details: SourceEdit) -> Source:
@@ -41,11 +39,15 @@ class Changes(UseCases):
     @route("POST", "sources/{source_id}/dismiss", Role.WRITE, name="dismiss_failure")
     def dismiss(self, source_id: UUID) -> Source:
         """Drops a new version that failed."""
-        return self._view(self._attaching.dismiss(self._record(source_id)))
+        return self._view(self._importer.dismiss(self._record(source_id)))
 
     @route("DELETE", "sources/{source_id}", Role.WRITE, name="remove_source")
-    def remove(self, source_id: UUID) -> None:
-        """Also takes a source whose adding was interrupted, which is not listed."""
+    def remove(self, source_id: UUID, keep_quotes: bool = False) -> None:
+        """For good, and with its quotes in conversations unless `keep_quotes`.
+
+        Also takes a source that is not listed: one in the trash, or one whose adding was interrupted.
+        """
         with suppress(StorageError):  # On a full disk, removing comes first.
             self._versions.finish_removals(self._library)
-        self._intake.remove(self._records.find(self._library, source_id) or self._record(source_id))
+        source = self._records.find(self._library, source_id) or self._record(source_id)
+        self._importer.remove(source, keep_quotes=keep_quotes)

@@ -14,23 +14,23 @@ from vidcite.ports import Progress
 from vidcite.service.base import UseCases
 
 if TYPE_CHECKING:
-    from vidcite.ingest.sources.adding import Adding
-    from vidcite.ingest.sources.local_attaching import LocalAttaching
+    from vidcite.ingest.sources.local_importer import LocalImporter
     from vidcite.ingest.sources.syncing import Syncing
+    from vidcite.ingest.trash import Trash
 
 
 @dataclass(frozen=True)
 class Ingest(UseCases):
-    _adding: Adding
+    _local: LocalImporter
     _syncing: Syncing
-    _attaching: LocalAttaching
+    _trash: Trash
 
     def add(self, request: AddRequest, watch: Watch) -> Iterator[Outcome]:
         """Goes on past a bad file."""
         return map(self._with_links, self._syncing.folders.add(self._library, request, watch))
 
     def sync(self, watch: Watch, *, prune: bool = False, forever: bool = False) -> Iterator[Outcome]:
-        """Only `prune` removes sources."""
+        """Only `prune` moves sources to the trash."""
         sync = self._syncing.keep_syncing if forever else self._syncing.sync
         return map(self._with_links, sync(self._library, watch, prune=prune))
 
@@ -38,11 +38,14 @@ class Ingest(UseCases):
         """Processes these sources again; with no names, all that failed or were interrupted."""
         unfinished = (s for s in self._records.all(self._library) if s.error or (s.pending and s.pending.attended))
         for source in [self._records.named(self._library, name) for name in names] or list(unfinished):
-            yield self._with_links(self._adding.resume(source, watch(source.title)))
+            yield self._with_links(self._local.resume(source, watch(source.title)))
 
     def attach(self, source_id: UUID, role: FileRole, path: Path, progress: Progress) -> Source:
         """Gives the source another file or other captions."""
-        return self._view(self._attaching.attach(self._record(source_id), role, path, progress))
+        return self._view(self._local.attach(self._record(source_id), role, path, progress))
 
     def detach(self, source_id: UUID, role: FileRole, progress: Progress) -> Source:
-        return self._view(self._attaching.detach(self._record(source_id), role, progress))
+        return self._view(self._local.finish(self._local.importer.detach(self._record(source_id), role), progress))
+
+    def restore(self, source_id: UUID, version: str | None, progress: Progress) -> Source:
+        return self._view(self._local.finish(self._trash.restore(self._library, source_id, version), progress))

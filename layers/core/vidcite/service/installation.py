@@ -102,6 +102,8 @@ class Installation:
         for source in self._core.upkeep.unfinished():
             assert source.pending is not None
             self._core.runner.ingest(source.pending)
+        for library in self._core.sources.libraries():
+            self._core.inbox.receive_waiting(library)
 
     def mend(self) -> None:
         """Checks and repairs every library, and rebuilds what an earlier release analysed."""

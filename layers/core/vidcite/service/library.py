@@ -23,6 +23,7 @@ from vidcite.service.maintenance import Maintenance
 from vidcite.service.mentions import Mentions
 from vidcite.service.outline import Outline
 from vidcite.service.sources import Sources
+from vidcite.service.trash import Trashed
 from vidcite.service.uploads import Uploads
 from vidcite.service.visitors import VisitorView
 
@@ -47,24 +48,28 @@ class Service:
     @cached_property
     def ingest(self) -> Ingest:
         core = self._local()
-        return Ingest(*self._base(), core.adding, core.syncing, core.local_attaching)
+        return Ingest(*self._base(), core.local_importer, core.syncing, core.trash)
 
     @cached_property
     def uploads(self) -> Uploads:
         core = self._core
-        return Uploads(
-            *self._base(), core.uploading, core.intake, core.attaching, core.rebuilder, core.runner, self.links
-        )
+        return Uploads(*self._base(), core.inbox, core.importer, core.rebuilder, core.runner, self.links)
 
     @cached_property
     def links(self) -> Links:
         core, public_only = self._core, not self._core.settings.fetch_private_addresses
-        return Links(*self._base(), core.link_importer, core.intake, core.subscriptions, core.runner, public_only)
+        return Links(
+            *self._base(), core.link_importer, core.youtube_intake, core.subscriptions, core.runner, public_only
+        )
 
     @cached_property
     def changes(self) -> Changes:
         core = self._core
-        return Changes(*self._base(), core.versions, core.editing, core.attaching, core.intake)
+        return Changes(*self._base(), core.versions, core.editing, core.importer)
+
+    @cached_property
+    def trash(self) -> Trashed:
+        return Trashed(*self._base(), self._core.trash, self._core.inbox)
 
     @cached_property
     def corrections(self) -> Corrections:

@@ -20,8 +20,8 @@ from vidcite.service.base import UseCases
 from vidcite.service.routes import route
 
 if TYPE_CHECKING:
-    from vidcite.ingest.sources.intake import Intake
     from vidcite.ingest.sources.link_adding import LinkAdding, Queued
+    from vidcite.ingest.sources.youtube import YouTubeIntake
 
 _Url = Annotated[
     str, Field(min_length=1, max_length=MAX_LINK_CHARS, description="A file, podcast feed, video or playlist.")
@@ -35,7 +35,7 @@ _Episodes = Annotated[
 @dataclass(frozen=True)
 class Links(UseCases):
     _importer: LinkAdding
-    _intake: Intake
+    _youtube: YouTubeIntake
     _subscriptions: Subscriptions
     _runner: Runner
     _public_only: bool
@@ -47,7 +47,10 @@ class Links(UseCases):
         Downloads run after the reply: each source's `stage` and `progress` tell of them.
         """
         if is_video_link(url):
-            source = self._view(self._intake.add_link(self._library, url, details))
+            begun = self._youtube.begin(self._youtube.fetch(self._library, url))
+            source = self._view(self._youtube.versions.add_details(begun, details))
+            if begun.pending and not begun.error:
+                self._runner.ingest(begun.pending)
             action: Action = "unchanged" if not source.stage else "updated" if source.version else "added"
             return [Change(name=url, action=action, source=source)]
         outcomes = list(self._importer.add(self._library, url, details, episodes, self._queued()))
@@ -57,7 +60,7 @@ class Links(UseCases):
 
     @route("POST", "sync", Role.WRITE, name="sync", key="changes", status=202)
     def start_sync(self, prune: bool = False) -> list[Change]:
-        """Reads again the feeds and playlists that were added. `prune` removes the sources that they no longer list.
+        """Reads again the feeds and playlists that were added. `prune` trashes the sources that they no longer list.
 
         A server's folders are not its callers' to read.
         """

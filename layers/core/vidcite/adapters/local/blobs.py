@@ -1,6 +1,5 @@
 """Blobs as files in a folder, with links that the app itself serves."""
 
-import filecmp
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -53,9 +52,8 @@ class FolderBlobs:
             draft.symlink_to(path.resolve())
 
     def copy(self, source_key: str, key: str) -> None:
-        self.open(source_key).close()
-        with self._replacing(key) as draft:
-            draft.hardlink_to(self.path(source_key))  # No blob is ever changed in place, so two may share a file.
+        with self.open(source_key) as source, self.writer(key) as file:
+            shutil.copyfileobj(source, file, 2**20)
 
     def get(self, key: str) -> bytes:
         with self.open(key) as file:
@@ -117,14 +115,11 @@ class FolderBlobs:
         for number, size in enumerate(part_sizes, 1):
             if stored.get(f"{folder}{number}") != size:
                 raise InvalidInputError(f"Part {number} of the upload is missing or incomplete. Send it again.")
-        with self.writer(f"{folder}whole") as whole:
+        with self.writer(key) as whole:
             for number in range(1, len(part_sizes) + 1):
                 with self.open(f"{folder}{number}") as part:
                     shutil.copyfileobj(part, whole, 2**20)
-        # The same content keeps its file, and so its etag, as on S3.
-        if not (self.info(key) and filecmp.cmp(self.path(key), self.path(f"{folder}whole"), shallow=False)):
-            self.copy(f"{folder}whole", key)
-        self.delete([folder + _STARTED, *stored, f"{folder}whole"])
+        self.delete([folder + _STARTED, *stored])
 
     @contextmanager
     def writer(self, key: str) -> Iterator[BinaryIO]:

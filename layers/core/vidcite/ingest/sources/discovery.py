@@ -2,14 +2,17 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from vidcite.domain.limits import MAX_TAGS
+from vidcite.domain.sources import SourceKind
 from vidcite.ingest.sources import names
-from vidcite.ingest.sources.copies import copies_among
+from vidcite.ingest.sources.files import local_file, printable
+
+_DATA = frozenset({".json", ".jsonl", ".xml", ".csv", ".tsv", ".zip"})
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Candidate:
     @property
     def skippable(self) -> bool:
         """A folder's data files are seldom meant, so it is no failure if one is not a transcript."""
-        return not self.named and names.extension(self.path.name) in {".json", ".jsonl", ".xml", ".csv", ".tsv"}
+        return not self.named and names.extension(self.path.name) in _DATA
 
 
 class Discovery:
@@ -37,12 +40,10 @@ class Discovery:
         for path in map(_absolute, paths):
             for candidate in self._walk(path) if path.is_dir() else [self.candidate(path, (path.parent.name,))]:
                 found.setdefault(candidate.path, candidate)
-        taken = {captions for candidate in found.values() for captions in candidate.captions}
-        folders: dict[Path, list[str]] = defaultdict(list)
-        for path in found:
-            if path.name in self._namesakes(path):
-                folders[path.parent].append(path.name)
-        taken |= {at / name for at, files in folders.items() for name in copies_among(files, partial(_read, at))}
+        taken = set(_copies(path for path in found if path.name in self._namesakes(path)))
+        for first, *others in (each.captions for each in found.values() if each.captions):
+            # One that is named like the first and is no copy of it has other words, so it is looked at by itself.
+            taken |= {first, *(each for each in others if each.stem != first.stem)}
         return [candidate for path, candidate in found.items() if path not in taken]
 
     def candidate(self, path: Path, tags: Sequence[str] = (), *, named: bool = True) -> Candidate:
@@ -50,13 +51,6 @@ class Discovery:
         captions = names.captions_of(path.name, self._namesakes(path), self._languages, read) if path.exists() else []
         tags = tuple(printable(tag) for tag in tags if tag)[:MAX_TAGS]
         return Candidate(path, tuple(path.parent / name for name in captions), tags, named)
-
-    def recordings_of(self, captions: Path) -> list[Candidate]:
-        """The recordings beside a caption file that it belongs to."""
-        beside = [
-            captions.parent / name for name in self._namesakes(captions) if names.may_caption(captions.name, name)
-        ]
-        return [candidate for candidate in map(self.candidate, beside) if captions in candidate.captions]
 
     def _namesakes(self, path: Path) -> list[str]:
         """The files beside `path` that may belong with it."""
@@ -69,16 +63,33 @@ class Discovery:
 
     def _walk(self, root: Path) -> Iterator[Candidate]:
         for folder, folders, files in os.walk(root):
-            folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__MACOSX")
+            # A browser saves a page's pictures and scripts in a folder beside it.
+            ignored = {"__MACOSX", *(f"{names.stem(name)}_files" for name in files if ".htm" in name.lower())}
+            folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in ignored)
             tags = Path(folder).relative_to(root.parent).parts
             for name in sorted(files):
                 if not name.startswith((".", "~$")) and names.extension(name) in names.SOURCES:
                     yield self.candidate(Path(folder) / name, tags, named=False)
 
 
-def printable(name: str | Path) -> str:
-    """A file's name as text, also when its bytes are not UTF-8."""
-    return os.fsencode(name).decode(errors="backslashreplace")
+def _copies(paths: Iterable[Path]) -> Iterator[Path]:
+    """Zoom's other views of a meeting, and Whisper's other formats. Leaving them out saves sending them."""
+    from vidcite.ingest.sources.resemblance import COPIED_WORDS, shared_words
+
+    groups: dict[tuple[Path, str, bool], list[Path]] = defaultdict(list)
+    for path in paths:
+        if (is_view := names.is_view(path.name)) or names.extension(path.name) in names.CAPTIONS | names.MAYBE_CAPTIONS:
+            groups[path.parent, names.meeting_of(path.stem) if is_view else path.stem, is_view].append(path)
+    for (_, _, is_view), group in groups.items():
+        if is_view:
+            yield from sorted(group, key=lambda path: (names.rank(path.name), path.name))[1:]
+        elif len(group) > 1:
+            files = {path: local_file(path) for path in group}
+            first, *others = sorted(group, key=lambda path: (names.rank(path.name, files[path].kind), path.name))
+            if files[first].kind is SourceKind.TRANSCRIPT:
+                yield from (
+                    each for each in others if shared_words(files[first].text, files[each].text) >= COPIED_WORDS
+                )
 
 
 def _read(folder: Path, name: str, most: int) -> bytes:

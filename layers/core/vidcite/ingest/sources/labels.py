@@ -1,11 +1,14 @@
 """A new source's title and date, from the names of its file and folders."""
 
 import re
+from collections.abc import Iterator
 from datetime import datetime
+from itertools import count
 from pathlib import PurePosixPath
 
 from vidcite.domain.citations import preview
 from vidcite.domain.limits import MAX_NAME_CHARS
+from vidcite.domain.places import path_in
 from vidcite.ingest.dates import ambiguous_date_in, date_in
 from vidcite.ingest.sources import names
 
@@ -13,6 +16,7 @@ from vidcite.ingest.sources import names
 _GENERIC = re.compile(
     r"(?:(?:meeting|saved|closed|new|audio|full)[ _-]?)*"
     r"(?:transcript(?:ion)?|captions?|subtitles?|recording|record|audio(?:_only)?|video|zoom|chat|untitled|output)"
+    r"(?:[ _.-](?:corrected|edited|clean(?:ed)?|final|raw|original|draft))*"
     r"(?:_[0-9]|[0-9]{6,}| ?\([0-9]+\))?(?:\.(?:[a-z]{2}|transcript))?",
     re.IGNORECASE,
 )
@@ -29,6 +33,13 @@ def title_of(file_name: str, origin: str) -> str:
         return stem
     # A meeting's chat is a source beside its recording, so the two need different titles.
     return _MEETING_ID.sub("", folder) + (" (chat)" if "chat" in stem.lower() else "")
+
+
+def other_titles(title: str, origin: str) -> Iterator[str]:
+    """For a source whose title another has: with the name of its folder, then of more folders, then with a number."""
+    folders = [name for name in _folders(origin) if name not in title]
+    yield from (f"{title} ({'/'.join(folders[-depth:])})" for depth in range(1, min(len(folders), 2) + 1))
+    yield from (f"{title} ({number})" for number in count(2))
 
 
 def tagged_title(title: str, file_name: str, tag: str | None) -> str | None:
@@ -56,8 +67,7 @@ def date_notice(file_name: str, origin: str) -> str | None:
 
 
 def _folders(origin: str) -> tuple[str, ...]:
-    kind, _, path = origin.partition(":")
-    return PurePosixPath(path.replace("\\", "/").lstrip("/")).parts[:-1] if kind in ("file", "upload") else ()
+    return tuple(part for part in path_in(origin).parent.parts if part != "/")
 
 
 def _telling_folder(origin: str) -> str:

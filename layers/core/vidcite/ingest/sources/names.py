@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.limits import MAX_CAPTION_BYTES
+from vidcite.domain.sources import SourceKind
 
 VIDEO = frozenset(".mp4 .m4v .mov .mkv .webm .avi .wmv .flv .mpg .mpeg .ts .mts .m2ts .ogv .3gp .mxf .vob".split())
 AUDIO = frozenset(".mp3 .m4a .m4b .aac .wav .flac .ogg .oga .opus .wma .aiff .aif .amr .ac3 .mka .weba .caf".split())
@@ -13,7 +14,8 @@ RECORDINGS = VIDEO | AUDIO
 CAPTIONS = frozenset(".vtt .srt .sbv .ass .ssa .ttml .dfxp .json3 .srv1 .srv2 .srv3 .scc".split())
 MAYBE_CAPTIONS = frozenset({".txt", ".json", ".jsonl", ".xml", ".csv", ".tsv", ".docx"})
 TEXTS = frozenset({".md", ".markdown", ".txt", ".text", ".rst"})
-SOURCES = RECORDINGS | CAPTIONS | MAYBE_CAPTIONS | TEXTS | {".pdf", ".pptx"}
+DOCUMENTS = frozenset(".pdf .docx .pptx .html .htm .xhtml .mhtml .mht .epub .zip".split())
+SOURCES = RECORDINGS | CAPTIONS | MAYBE_CAPTIONS | TEXTS | DOCUMENTS
 
 # What follows a recording's stem: a language such as `.en` or `.pt-BR`, its extension, or a word that Zoom,
 # yt-dlp or a media server adds.
@@ -22,6 +24,7 @@ _QUALIFIERS = re.compile(r"(\.([a-z]{2,3}([-_][a-z0-9]+)*|transcript|captions|su
 _ROLE = r"(?:[ _-]{1,3}(?:meeting )?(?:recording|transcript))?(?:_(?:gallery|avo|gvo|as))?(?:_[0-9]{2,4}x[0-9]{2,4})?"
 _ENDING = re.compile(rf"(?<=[^/]){_ROLE}$", re.IGNORECASE)
 _COMPANION = re.compile(_ROLE + _QUALIFIERS.pattern)
+_ZOOM = re.compile(r"GMT[0-9]{8}-[0-9]{6}[^/]*$")
 _SPARSEST_SPEECH = 2  # Characters a second. Speech has about 15; notes with a few times have far fewer.
 
 
@@ -63,16 +66,41 @@ def captions_of(
 
     `x.txt` may as well be notes and `x.json` metadata, so `read(name, most_bytes)` lets their content decide.
     """
+    named = [name for name in names if may_caption(name, recording)]
+    found = (name for name in named if extension(name) in CAPTIONS or _are_captions(read(name, MAX_CAPTION_BYTES)))
+    return sorted(found, key=captions_order(recording, languages))
 
-    def rank(name: str) -> tuple[int, bool, bool, str]:
+
+def captions_order(recording: str, languages: Sequence[str]) -> Callable[[str], tuple[int, bool, bool, str]]:
+    """A key that sorts the names of a recording's captions, the one to use first."""
+
+    def key(name: str) -> tuple[int, bool, bool, str]:
         spoken = re.split(r"[._-]", stem(name)[len(meeting_of(stem(recording))) :].lower())
         preferred = [place for place, language in enumerate(languages) if language.lower().split("-")[0] in spoken]
         place = -1 if stem(name) == stem(recording) else min(preferred, default=len(languages))
         is_live = "cc" in spoken  # Zoom's live captions are rougher than its transcript.
         return place, extension(name) not in CAPTIONS, is_live, name
 
-    named = [name for name in names if may_caption(name, recording)]
-    return sorted((n for n in named if extension(n) in CAPTIONS or _are_captions(read(n, MAX_CAPTION_BYTES))), key=rank)
+    return key
+
+
+def are_alike(one: str, other: str) -> bool:
+    """Whether the names are the same, apart from what converting a recording or a transcript changes."""
+    extensions = {extension(one), extension(other)}
+    convertible = len(extensions) == 1 or extensions <= RECORDINGS or extensions <= CAPTIONS | MAYBE_CAPTIONS
+    return convertible and meeting_of(stem(one)).casefold() == meeting_of(stem(other)).casefold()
+
+
+def is_view(name: str) -> bool:
+    """Whether it is one of the recordings that Zoom makes of a meeting, which all have its time in their name."""
+    return extension(name) in RECORDINGS and bool(_ZOOM.search(name))
+
+
+def rank(name: str, kind: SourceKind | None = None) -> tuple[bool, bool, int]:
+    """Of two files with the same content, the lower is the one to keep: with pictures, with times, Zoom's main view."""
+    is_plain = kind in (SourceKind.AUDIO, SourceKind.DOCUMENT)
+    # The main view, with the shared screen, has no word for it in its name.
+    return is_plain, extension(name) not in VIDEO | CAPTIONS, len(re.sub(r"\d", "", name)) if is_view(name) else 0
 
 
 def _are_captions(data: bytes) -> bool:

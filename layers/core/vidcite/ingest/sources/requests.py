@@ -3,12 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vidcite.domain.errors import InvalidInputError, VidciteError
 from vidcite.domain.sources import Action, Change, Details, Source
 from vidcite.domain.youtube import is_video_link
-from vidcite.ingest.sources.discovery import Candidate, Discovery
 from vidcite.ports import Progress
+
+if TYPE_CHECKING:
+    from vidcite.ingest.sources.discovery import Candidate, Discovery
 
 Watch = Callable[[str], Progress]
 """Gives the progress to tell about the named file."""
@@ -35,7 +38,7 @@ class AddRequest:
     link: bool = False
     episodes: int | None = None
 
-    def split(self, discovery: Discovery) -> tuple[list[str], list[Candidate]]:
+    def split(self, discovery: "Discovery") -> tuple[list[str], list["Candidate"]]:
         """The links and the files that it names."""
         links = [each for each in self.inputs if isinstance(each, str) and _is_link(each)]
         paths = [Path(each) for each in self.inputs if each not in links]

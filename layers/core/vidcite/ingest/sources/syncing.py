@@ -36,8 +36,8 @@ class Syncing:
                 polled = time.monotonic()
 
     def _sync_links(self, library: str, watch: Watch, prune: bool) -> Iterator[Outcome]:
-        adding = self.folders.adding
-        return self.links.sync(library, Attended(adding.steps, adding.lock, watch), prune=prune)
+        local = self.folders.local
+        return self.links.sync(library, Attended(local.steps, local.importer.lock, watch), prune=prune)
 
     def _changes(self, library: str) -> Iterator[None]:
         """Yields at once, then whenever a folder changes, and every minute regardless."""

@@ -5,7 +5,7 @@ import { json } from "./client.js";
 
 /**
  * What to do if the name is taken, or else the source whose file or captions this is.
- * @typedef {{ on_conflict: "refuse" | "replace" | "keep_both" } | { source_id: string, role: "file" | "captions" }} Destination
+ * @typedef {{ on_conflict?: "refuse" | "replace" | "keep_both" } | { source_id: string, role: "file" | "captions" }} Destination
  */
 
 const RETRY_SECONDS = [1, 4, 15];
@@ -24,13 +24,12 @@ export function startUpload(name, { size }, destination, signal) {
 }
 
 /**
- * @param {string} name
  * @param {File} file
  * @param {Started} started
  * @param {(share: number) => void} onprogress
  * @param {AbortSignal} signal
  */
-export async function finishUpload(name, file, { upload_id, parts }, onprogress, signal) {
+export async function sendParts(file, { parts }, onprogress, signal) {
   const { size } = file;
   let sent = 0;
   for (const part of parts) {
@@ -42,7 +41,6 @@ export async function finishUpload(name, file, { upload_id, parts }, onprogress,
     }
     sent += part.size;
   }
-  await json("sources/complete", { body: { name, size, upload_id }, signal });
 }
 
 /**

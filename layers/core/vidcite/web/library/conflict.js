@@ -7,11 +7,11 @@ import { h } from "../base/dom.js";
 /** @typedef {{ choice: "keep_both" | "replace" | null, forAll: boolean }} Resolution A null choice skips the file. */
 
 /**
- * @param {string} name
+ * @param {string[]} names a file, then its captions
  * @param {boolean} more whether other files are waiting
  * @returns {Promise<Resolution>}
  */
-export function askAboutConflict(name, more) {
+export function askAboutConflict(names, more) {
   const all = h("input", { type: "checkbox" });
   /** @type {Resolution["choice"]} */
   let choice = null;
@@ -35,8 +35,8 @@ export function askAboutConflict(name, more) {
         "p",
         {},
         "The library already has a file named ",
-        h("strong", { dir: "auto" }, name),
-        ". Replacing it deletes the old file, and keeps the source's title and tags.",
+        h("strong", { dir: "auto" }, names.join(" or ")),
+        ". Replacing it keeps the source's title and tags, and moves the old file to the trash.",
       ),
       more && h("label", { class: "check" }, all, "Do the same for the other files"),
       h(

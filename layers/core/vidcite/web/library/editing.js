@@ -22,10 +22,13 @@ export async function changeSource(source, path, method, body) {
   await refreshSources();
 }
 
+/** @param {string} text */
+const tagsIn = (text) => text.split(",").map((tag) => tag.trim()).filter(Boolean);
+
 /** @type {Record<string, (text: string) => unknown>} */
 const AS_SENT = {
   title: (text) => text,
-  tags: (text) => text.split(",").filter((tag) => tag.trim()),
+  tags: tagsIn,
   recorded_at: (day) => (day ? `${day}T00:00:00Z` : null),
   youtube_url: (text) => text.trim() || null,
 };
@@ -58,7 +61,10 @@ export function editDetails(source) {
     // Only what was changed is sent, so that someone else's edit of another field stands.
     const changed = [title, tags, day, youtube].filter(({ value, defaultValue }) => value !== defaultValue);
     const body = Object.fromEntries(changed.map(({ name, value }) => [name, AS_SENT[name]?.(value)]));
-    return changeSource(source, "", "PATCH", body);
+    // A folder's tag that merely stays in the field was not set by a person, and so publishes nothing.
+    const isChosen = (/** @type {string} */ tag) => source.chosen_tags.includes(tag) || !source.tags.includes(tag);
+    const chosen_tags = tagsIn(tags.value).filter(isChosen);
+    return changeSource(source, "", "PATCH", { ...body, chosen_tags });
   });
 }
 

@@ -7,8 +7,8 @@ import { changeSource } from "./editing.js";
 import { enqueue } from "./uploads.js";
 
 const AFTER_DETACHING = {
-  file: "will be deleted from the library. The source keeps its captions, as a transcript.",
-  captions: "will be deleted from the library. The recording is then transcribed.",
+  file: "will be moved to the trash. The source keeps its captions, as a transcript.",
+  captions: "will be moved to the trash. The recording is then transcribed.",
 };
 
 /** @param {Source} source */
@@ -31,7 +31,7 @@ export function showFiles(source) {
     picker.addEventListener("change", () => {
       const file = picker.files?.[0];
       if (!file) return;
-      enqueue({ name: file.name, file }, { source_id: source.id, role });
+      enqueue([{ name: file.name, file }], true, { source_id: source.id, role });
       dialog.close();
     });
     const detach = () => {

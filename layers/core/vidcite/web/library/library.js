@@ -1,6 +1,7 @@
 // The library pane: adding, filtering and the list of sources.
 
 import { mayWrite } from "../api/session.js";
+import { button } from "../base/controls.js";
 import { arrange, byId, fill, h } from "../base/dom.js";
 import { current } from "../viewer/state.js";
 import { adding } from "./adding.js";
@@ -10,6 +11,7 @@ import { reportChanges } from "./news.js";
 import { sourceRow } from "./row.js";
 import { chosenSources, isTicked, passesFilters, tick, watchScope } from "./scope.js";
 import { sources } from "./sources.js";
+import { showTrash } from "./trash.js";
 import { uploadList } from "./uploads.js";
 
 export function startLibrary() {
@@ -19,6 +21,7 @@ export function startLibrary() {
   const all = h("input", { type: "checkbox" });
   all.addEventListener("change", () => tick(sources.value.filter(passesFilters), all.checked));
   const selectAll = h("label", { class: "check" }, "Select all", all);
+  const trash = button("Trash", "trash", showTrash);
   const filtering = filters();
   /** @type {Map<string, ReturnType<typeof sourceRow>>} */
   let rows = new Map();
@@ -53,6 +56,6 @@ export function startLibrary() {
   fill(
     byId("library"),
     h("div", { class: "pane-head" }, h("h2", {}, "Sources"), total, selectAll),
-    h("div", { class: "scroll" }, mayWrite() && adding(), filtering, uploadList, list, empty),
+    h("div", { class: "scroll" }, mayWrite() && adding(), filtering, uploadList, list, empty, mayWrite() && trash),
   );
 }

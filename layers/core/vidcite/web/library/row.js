@@ -93,18 +93,6 @@ function faceOf(source) {
   ];
 }
 
-/**
- * What else can be done about a failure than to try again.
- * @param {Source} source
- */
-function waysOn(source) {
-  if (source.status === "ready") return button("Dismiss", "close", () => changeSource(source, "/dismiss", "POST"));
-  return (
-    source.captions_name &&
-    button("Carry on without the captions", null, () => changeSource(source, "/captions", "DELETE"))
-  );
-}
-
 /** Gives the seconds that a source's stage will still take, from its speed since it was first seen. */
 function estimator() {
   /** @type {Map<string, { time: number, progress: number }>} Pictures and speech are read at once, and report in turn. */
@@ -136,7 +124,7 @@ function stateOf(source, secondsLeft) {
     return failure(
       `${lead}: ${source.error}`,
       mayWrite() ? () => changeSource(source, "/retry", "POST") : undefined,
-      mayWrite() && waysOn(source),
+      mayWrite() && source.status === "ready" && button("Dismiss", "close", () => changeSource(source, "/dismiss", "POST")),
     );
   }
   const { notices } = source;

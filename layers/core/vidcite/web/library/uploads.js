@@ -1,7 +1,8 @@
 // The queue of uploads, each with its progress or the reason that it failed.
 
+import { json } from "../api/client.js";
 import { hasStatus } from "../api/http.js";
-import { finishUpload, startUpload } from "../api/upload.js";
+import { sendParts, startUpload } from "../api/upload.js";
 import { failure, iconButton } from "../base/controls.js";
 import { fill, h } from "../base/dom.js";
 import { percent } from "../base/format.js";
@@ -15,6 +16,9 @@ import { refreshSources } from "./sources.js";
 /** @import { NamedFile } from "./dropping.js" */
 
 const MAYBE_CAPTIONS = /\.(vtt|srt|sbv|ass|ssa|ttml|dfxp|json3?|srv\d|txt|xml)$/i;
+const SURELY_CAPTIONS = /\.(vtt|srt|sbv|ass|ssa|ttml|dfxp|json3|srv\d)$/i;
+// What follows a meeting's name in those of its files: `.en.vtt`, `_Recording_1280x720.mp4`, ` - Transcript.txt`.
+const ENDING = /([ _-]+(meeting )?(recording|transcript)(_[a-z]+)?(_\d+x\d+)?)?(\.[a-z][\w-]*)?\.\w+$/i;
 
 export const uploadList = h("ul", { class: "uploads", "aria-label": "Uploads" });
 
@@ -26,59 +30,28 @@ let choiceForAll = null;
 addEventListener("beforeunload", (event) => unfinished && event.preventDefault());
 
 /**
- * Captions arrive first, so that their recording isn't transcribed for nothing. Its upload is started before theirs,
- * which tells the server that they belong to it and not to an older recording of that name.
+ * A recording goes together with its captions: it isn't transcribed for nothing, and one choice settles a conflict.
  * @param {NamedFile[]} files
  */
 export function uploadAll(files) {
-  const { captions = [], others = [] } = Object.groupBy(files, ({ name }) =>
-    MAYBE_CAPTIONS.test(name) ? "captions" : "others",
-  );
-  /** @param {NamedFile} named */
-  const hasCaptions = ({ name }) => captions.some((each) => each.name.startsWith(name.replace(/[^.]*$/, "")));
-  const uploads = [...captions, ...others].map((named) => ({ named, ...uploadRow(named) }));
-  for (const { named, start } of uploads.slice(captions.length)) {
-    if (hasCaptions(named))
-      queue = queue.then(start).then(
-        () => {},
-        () => {},
-      ); // `send` reports a failure.
-  }
-  for (const { send } of uploads) queue = queue.then(send);
+  const groups = [...Map.groupBy(files, ({ name }) => name.replace(ENDING, "")).values()].flatMap((family) => {
+    const recording = family.find(({ file }) => /^(video|audio)\//.test(file.type));
+    const captions = recording ? family.filter(({ name }) => MAYBE_CAPTIONS.test(name)) : [];
+    captions.sort((a, b) => Number(SURELY_CAPTIONS.test(b.name)) - Number(SURELY_CAPTIONS.test(a.name)));
+    const together = recording ? [recording, ...captions] : [];
+    return [together, ...family.filter((each) => !together.includes(each)).map((each) => [each])];
+  });
+  const filled = groups.filter((group) => group.length);
+  for (const group of filled) enqueue(group, filled.length === 1);
 }
 
 /**
- * @param {NamedFile} named
- * @param {Destination} [destination] by default, a source of its own
+ * @param {NamedFile[]} group a file, then its captions
+ * @param {boolean} alone whether nothing else was given
+ * @param {Destination} [destination] by default, the file's content tells which source it is
  */
-export function enqueue(named, destination) {
-  queue = queue.then(uploadRow(named, destination).send);
-}
-
-/**
- * Nothing is overwritten unasked: a name that is taken is first refused.
- * @param {string} name
- * @param {(destination: Destination) => Promise<Started>} start
- * @returns {Promise<Started | null>} null if the user skips the file
- */
-async function startAsNew(name, start) {
-  try {
-    return await start({ on_conflict: "refuse" });
-  } catch (error) {
-    if (!hasStatus(error, 409)) throw error;
-    const resolution = choiceForAll ?? (await askAboutConflict(name, unfinished > 1));
-    if (resolution.forAll) choiceForAll = resolution;
-    return resolution.choice && start({ on_conflict: resolution.choice });
-  }
-}
-
-/**
- * Lists an upload, and gives its two steps. `send` takes the first too, if that is still to do.
- * @param {NamedFile} named
- * @param {Destination} [destination]
- */
-function uploadRow(named, destination) {
-  const { name, file } = named;
+export function enqueue(group, alone, destination) {
+  const name = group.map((each) => each.name).join(", ");
   const cancel = new AbortController();
   const bar = h("progress", { "aria-label": `Upload of ${name}`, value: 0 });
   const words = h("span", {}, "Waiting");
@@ -95,24 +68,18 @@ function uploadRow(named, destination) {
     words.textContent = `Uploading ${percent(share)}`;
   }
 
-  /** @type {Promise<Started | null> | undefined} */
-  let starting;
-  /** @param {Destination} to */
-  const startFor = (to) => startUpload(name, file, to, cancel.signal);
-  const start = () => (starting ??= destination ? startFor(destination) : startAsNew(name, startFor));
-
   unfinished += 1;
-  async function send() {
+  queue = queue.then(async () => {
     try {
-      const started = await start();
-      if (started) await finishUpload(name, file, started, report, cancel.signal);
+      const started = await (destination ? start(group, destination, cancel.signal) : startAsNew(group, cancel.signal));
+      if (started) await send(started, alone, report, cancel.signal);
       await refreshSources();
       row.remove();
     } catch (error) {
       if (isAbort(error)) return;
       const retry = () => {
         row.remove();
-        enqueue(named, destination);
+        enqueue(group, alone, destination);
       };
       fill(state, failure(reasonOf(error), retry));
       toast(`“${name}” failed: ${reasonOf(error)}`);
@@ -120,6 +87,51 @@ function uploadRow(named, destination) {
       unfinished -= 1;
       if (!unfinished) choiceForAll = null;
     }
+  });
+}
+
+/**
+ * @param {NamedFile[]} group
+ * @param {Destination} destination
+ * @param {AbortSignal} signal
+ */
+function start(group, destination, signal) {
+  return Promise.all(
+    group.map(async ({ name, file }) => ({ name, file, started: await startUpload(name, file, destination, signal) })),
+  );
+}
+
+/**
+ * A name that is taken is first refused, so that the user decides. Null if they skip the files.
+ * @param {NamedFile[]} group
+ * @param {AbortSignal} signal
+ */
+async function startAsNew(group, signal) {
+  try {
+    return await start(group, { on_conflict: "refuse" }, signal);
+  } catch (error) {
+    if (!hasStatus(error, 409)) throw error;
+    const resolution = choiceForAll ?? (await askAboutConflict(group.map((each) => each.name), unfinished > 1));
+    if (resolution.forAll) choiceForAll = resolution;
+    return resolution.choice && start(group, { on_conflict: resolution.choice }, signal);
   }
-  return { start, send };
+}
+
+/**
+ * @param {(NamedFile & { started: Started })[]} group
+ * @param {boolean} alone
+ * @param {(share: number) => void} report
+ * @param {AbortSignal} signal
+ */
+async function send(group, alone, report, signal) {
+  for (const { file, started } of group) await sendParts(file, started, report, signal);
+  const [first, captions, ...others] = group.map(({ name, file, started }) => ({
+    name,
+    size: file.size,
+    upload_id: started.upload_id,
+    alone: false,
+  }));
+  for (const body of [{ ...first, alone, captions_upload_id: captions?.upload_id }, ...others]) {
+    await json("sources/complete", { body, signal });
+  }
 }
