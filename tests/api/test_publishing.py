@@ -1,17 +1,20 @@
 """What leaves a library: which sources a widget's key publishes, and who sees what was corrected away."""
 
 import json
+import zipfile
 
 import httpx2
 import pytest
 from typer.testing import CliRunner
 
+from tests.release.keep_format import FORMATS, LIBRARY
 from tests.support.captions import BEES, BREAD, write_vtt
 from tests.support.claude import Block, Reply
 from tests.support.server import serving
 from tests.support.sse import read
 from vidcite import Library
 from vidcite.cli import app
+from vidcite.service import Installation
 
 SITE = "https://course.example"
 QUEEN, LOAF = "How many eggs does a queen lay?", "Why does sourdough rise?"
@@ -63,6 +66,18 @@ def test_a_refusals_export_has_no_link_that_expires(client):
     chat = Library().chat("How many eggs does a queen ant lay in Peru in winter?")
     exported = client.get(f"conversations/{chat.conversation_id}/export?format=json")
     assert (bool(exported.json()["messages"][1]["nearest"]), "signature=" in exported.text) == (True, False)
+
+
+def test_a_key_of_the_last_release_keeps_its_sources_and_gains_none_from_a_folder(tmp_path):
+    with zipfile.ZipFile(FORMATS / "laptop-2.zip") as archive:
+        archive.extractall(tmp_path)
+    installation, library = Installation.on_this_computer(), Library(LIBRARY)
+    (limits,) = [key.widget for key in installation.keys(LIBRARY) if key.widget]
+    before = sorted(source.title for source in library.sources(tags=limits.tags))
+    write_vtt(tmp_path / "files" / limits.tags[0] / "wages.vtt", "The keeper earns very little.")
+    library.add(tmp_path / "files")
+    reach = installation.reach(LIBRARY, limits)
+    assert (bool(before), reach.titles, reach.unchosen) == (True, before, 1)
 
 
 def test_a_key_says_that_it_reaches_everything_or_nothing(client):

@@ -1,5 +1,6 @@
 """Damage is named, and whatever can be derived is rebuilt: by a reader, by `add`, by `reindex` or by a check."""
 
+import os
 import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -116,6 +117,17 @@ def test_a_lost_catalog_leaves_keys_as_required_as_they_were(home, tmp_path, has
     assert any("still requires keys" in problem.message for problem in report.problems) == (has_key and has_sources)
     Installation.on_this_computer().stop_requiring_keys()
     assert lets_in()
+
+
+def test_an_original_that_changed_but_kept_its_size_is_named_until_it_is_added_again(library, home, tmp_path):
+    original = next(home.rglob("original.md"))
+    written = original.stat()
+    original.write_text("The Moon pulls the SEA.")
+    os.utime(original, ns=(written.st_atime_ns, written.st_mtime_ns))
+    (problem,) = library.check(repair=True).problems
+    assert (problem.kind, problem.repaired, "'tides'" in problem.message) == ("original", False, True)
+    library.add(tmp_path / "tides.md")
+    assert library.check().problems == []
 
 
 def test_the_command_exits_with_1_until_all_is_well(library, home):

@@ -44,6 +44,17 @@ def test_recognised_speech_gets_speakers_which_another_recording_does_not_inheri
     assert speakers(library) == [None] * len(LINES)
 
 
+def test_names_follow_into_a_trimmed_recording_in_which_another_voice_comes_first(home, talk, recognised, tmp_path):
+    (source,) = (library := Library()).add(talk)
+    library.update(source, speakers={"Speaker 1": "Ann", "Speaker 2": "Bo"})
+    turns = spanish(), speech(13), speech(34.4), spanish()[-SECONDS * RATE :]
+    trimmed = write_recording(tmp_path / "cut.m4a", sound=np.concatenate([turn[: SECONDS * RATE] for turn in turns]))
+    cues = tuple(Cue(text, at * SECONDS, (at + 1) * SECONDS) for at, text in enumerate(LINES[1:]))
+    with mock.patch.object(LocalCore, "speech", SimpleNamespace(transcribe=lambda *_: Captions(cues, "en"))):
+        library.attach(source, trimmed)
+    assert speakers(library) == ["Bo", "Ann", "Ann", "Bo"]
+
+
 def test_a_captioned_recording_gains_speakers_on_request_and_that_can_be_undone(home, talk, tmp_path):
     (library := Library()).add(talk, captions=write_vtt(tmp_path / "talk.vtt", *LINES, seconds=SECONDS))
     assert library.tell_voices_apart("talk") == ["Speaker 1", "Speaker 2"]

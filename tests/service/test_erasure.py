@@ -1,11 +1,13 @@
 """Removing a source erases its words from conversations, in this process and through a server."""
 
 import pytest
+from typer.testing import CliRunner
 
 from tests.support.captions import write_vtt
 from tests.support.server import serving
 from vidcite import Library
 from vidcite.bootstrap import open_core
+from vidcite.cli import app
 from vidcite.conversations.erasure import ERASED
 from vidcite.domain.access import LOCAL_USER, Caller, Role
 from vidcite.domain.answers import Claim, Highlight, Step
@@ -43,6 +45,13 @@ def test_nothing_of_a_removed_source_stays_in_the_library_or_an_export(library, 
     assert (question, other.content) == (before[0], before[3].content)
     assert (erased.content.startswith(f"{ERASED} [1]"), erased.highlights) == (True, [])
     assert {(each.erased, each.source_state, each.quote) for each in erased.citations} == {(True, "removed", "")}
+
+
+def test_quotes_stay_when_asked_for(library):
+    chat = library.chat(CODE).conversation_id
+    assert CliRunner().invoke(app, ["remove", "door", "--keep-quotes"]).exit_code == 0
+    (citation, *_) = (answer := library.messages(chat)[1]).citations
+    assert ("4471" in answer.content, "4471" in citation.quote, citation.erased) == (True, True, False)
 
 
 def written(answer, *parts):
@@ -96,3 +105,10 @@ def test_an_answer_that_is_stored_after_the_removal_is_erased_and_one_of_the_sou
     library.add(tmp_path / "door.vtt")
     assert "4471" in library.messages(library.chat(CODE).conversation_id)[1].content
     assert library.messages(late.conversation_id)[1].citations[0].source_urls == {}
+
+
+def test_quotes_stay_when_a_client_asks_for_that(library, home):
+    chat = library.chat(CODE).conversation_id
+    with serving(home) as client:
+        Library(url=client.root).remove("door", keep_quotes=True)
+    assert "4471" in library.messages(chat)[1].citations[0].quote
