@@ -149,6 +149,11 @@ def test_a_damaged_model_names_the_setting(tmp_path, monkeypatch, weights):
         hear(speech(*GRAVITY), model=WhisperSpeech(str(tmp_path), None))
 
 
+def test_a_model_that_was_unloaded_after_one_recording_hears_the_next():
+    model = WhisperSpeech("tiny", "en")
+    assert [plain(hear(speech(*CANADA), model=model).cues[0].text)[-1] for _ in range(2)] == ["canada"] * 2
+
+
 def test_an_unknown_language_names_the_setting():
     with pytest.raises(InvalidInputError, match="VIDCITE_LANGUAGE"):
         hear(speech(*GRAVITY), model=WhisperSpeech("tiny", "klingon"))

@@ -5,8 +5,9 @@ import os
 import re
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -46,6 +47,7 @@ class WhisperSpeech:
         self._choice = device
         self._blobs = blobs
         self._loaded: tuple[Any, Device] | None = None
+        self._users = 0
         self._lock = threading.Lock()
 
     def transcribe(self, sound: Sound, job: IngestJob, progress: Progress, vocabulary: Sequence[str] = ()) -> Captions:
@@ -73,7 +75,7 @@ class WhisperSpeech:
 
         language: Future[str | None] = Future()
         language.set_result(self._language)
-        with ThreadPoolExecutor(_WORKERS) as pool:
+        with self._in_use(), ThreadPoolExecutor(_WORKERS) as pool:
             for window in windows(sound.blocks(), collect):
                 before, language, resuming = language, Future(), kept.caught_up < 1
                 task: Future[HeardWindow] = Future()
@@ -111,6 +113,19 @@ class WhisperSpeech:
                     self._loaded = self._open(without_gpu(self._choice, str(error)))
         return self._hear(window, hotwords, before, after)
 
+    @contextmanager
+    def _in_use(self) -> Iterator[None]:
+        """The last to finish frees the weights and buffers for the steps that follow. They load in under a second."""
+        with self._lock:
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if self._loaded and not self._users:
+                    self._loaded[0].model.unload_model()
+
     @cached_property
     def _device(self) -> Device:
         return choose_device(self._choice)
@@ -120,6 +135,11 @@ class WhisperSpeech:
 
     def _load(self) -> tuple[Any, Device]:
         with self._lock:
+            try:
+                if self._loaded and not self._loaded[0].model.model_is_loaded:
+                    self._loaded[0].model.load_model()
+            except RuntimeError:  # Opening it afresh falls back to the CPU, or says what is wrong.
+                self._loaded = None
             loaded = self._loaded = self._loaded or self._open(self._device)
         if self._language and self._language not in loaded[0].supported_languages:
             raise InvalidInputError(
