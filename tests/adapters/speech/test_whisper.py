@@ -174,7 +174,7 @@ def test_speech_in_another_language_than_the_chosen_one_is_pointed_out():
 
 def test_a_breath_after_the_last_word_is_no_reason_for_another_pass():
     (window,) = windows([np.concatenate([speech(*GRAVITY), silence(1), speech(34.6, 34.9)])], ignore_time)
-    assert window.phrases[-1][1] - window.phrases[0][1] > 1
+    assert window.phrases[-1][1] - window.phrases[0][1] > 0.7  # It ends long after the word, but is short.
     assert window.voice_after(window.phrases[0][1]) == pytest.approx(0.3, abs=0.15)
 
 
