@@ -29,6 +29,7 @@ class Says:
 class Fails:
     status: int
     message: str = "Scripted, for account-4711."
+    param: str | None = None
 
 
 def prompt(request):
@@ -63,12 +64,14 @@ class ModelServer:
         self.sent = []
         self.most_bytes = None
         """A longer prompt is rejected."""
+        self.routes = {"/v1/models": {"object": "list", "data": [{"id": MODEL}]}}
+        """By path, a JSON reply or a function that gives it."""
         self.closing = threading.Event()
         self._steps = [Says("Nothing was scripted.")]
 
     @property
     def requests(self):
-        return [each.json for each in self.sent if each.body]
+        return [each.json for each in self.sent if each.path == "/v1/chat/completions"]
 
     @property
     def environment(self):
@@ -86,8 +89,8 @@ class ModelServer:
         return self._respond(sent)(environ, start_response)
 
     def _respond(self, sent):
-        if sent.path == "/v1/models":
-            return Response(json.dumps({"object": "list", "data": [{"id": MODEL}]}), mimetype="application/json")
+        if reply := self.routes.get(sent.path):
+            return Response(json.dumps(reply() if callable(reply) else reply), mimetype="application/json")
         if sent.path != "/v1/chat/completions":
             return Response("404 page not found", 404)
         if self.most_bytes and len(sent.body) > self.most_bytes:
@@ -96,7 +99,8 @@ class ModelServer:
             step = self._steps.pop(0) if len(self._steps) > 1 else self._steps[0]
             step = step(sent.json) if callable(step) else step
         if isinstance(step, Fails):
-            return Response(json.dumps({"error": {"message": step.message}}), step.status, mimetype="application/json")
+            error = {"message": step.message, "param": step.param}
+            return Response(json.dumps({"error": error}), step.status, mimetype="application/json")
         return Response(self._events(step), mimetype="text/event-stream")
 
     def _events(self, says):

@@ -17,7 +17,7 @@ from vidcite.outline.prompting import INTEGER, object_of
 
 pytestmark = pytest.mark.xdist_group("llama")
 
-CONTEXT = 768
+CONTEXT = 1024
 
 
 @pytest.fixture(scope="module")
@@ -28,8 +28,7 @@ def url(tmp_path_factory):
 
 @pytest.fixture
 def server(url):
-    """Told of more context than there is."""
-    return OpenAiServer(url, None, "small", 4096, 300)
+    return OpenAiServer(url, None, "small", None, 300)
 
 
 def test_a_prompt_is_shrunk_to_the_context_and_every_citation_is_the_sources_own(server):
@@ -61,5 +60,4 @@ def test_doctor_reports_the_server_its_model_and_its_context(url, monkeypatch):
     for name, value in {"VIDCITE_ANSWERER": "openai", "OPENAI_BASE_URL": url, "VIDCITE_OPENAI_MODEL": "small"}.items():
         monkeypatch.setenv(name, value)
     (finding,) = check_language_model()
-    assert (finding.status, finding.detail.startswith(f"{url} has small.")) == ("warning", True)
-    assert f"The server allows {CONTEXT}" in finding.detail
+    assert (finding.status, finding.detail) == ("ok", f"{url} has small. It is given up to {CONTEXT} tokens.")

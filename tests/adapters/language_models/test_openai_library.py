@@ -46,7 +46,7 @@ def test_only_the_setting_switches_it_on_and_a_key_is_optional(course, model_ser
     assert model_server.sent[-1].headers["Authorization"] == "Bearer sk-testing"
 
     monkeypatch.delenv("VIDCITE_ANSWERER")
-    assert (Library().ask(QUESTION).model, len(model_server.sent)) == ("extractive", 2)
+    assert (Library().ask(QUESTION).model, len(model_server.requests)) == ("extractive", 2)
 
 
 @pytest.mark.parametrize("small", ["by its setting", "by its own account"])

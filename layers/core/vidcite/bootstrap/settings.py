@@ -44,7 +44,7 @@ class Settings(BaseSettings):
     openai_base_url: SecretStr | None = Field(default=None, validation_alias="OPENAI_BASE_URL")  # May hold a password.
     openai_api_key: SecretStr | None = Field(default=None, validation_alias="OPENAI_API_KEY")
     openai_model: str | None = None
-    openai_context: int = Field(default=4096, ge=1024)  # Ollama's default, past which it cuts a prompt silently.
+    openai_context: int | None = Field(default=None, ge=1024)
     openai_timeout: float = Field(default=120, gt=0)  # A laptop's processor can take a minute to read a prompt.
 
     youtube_proxy: SecretStr | None = None

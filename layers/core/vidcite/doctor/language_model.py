@@ -33,18 +33,12 @@ def _chosen(settings: Settings) -> Finding:
 def _server(settings: Settings) -> Finding:
     server = model_server(settings)
     try:
-        contexts = server.models()
+        names, context = server.models(), server.context
     except UnavailableError as error:
         return Finding(_NAME, "failed", f"{server.address}: {error}" if server.address else str(error))
-    offered = f"{server.address} has {', '.join(list(contexts)[:_MOST_LISTED]) or 'no model'}"
+    offered = f"{server.address} has {', '.join(names[:_MOST_LISTED]) or 'no model'}"
     if not server.model:
         return Finding(_NAME, "failed", f"{offered}. Set VIDCITE_OPENAI_MODEL.")
-    listed = next((name for name in contexts if name in (server.model, f"{server.model}:latest")), None)
-    if listed is None:  # A server with one model may answer to any name.
+    if not {server.model, f"{server.model}:latest"} & set(names):  # A server with one model may answer to any name.
         return Finding(_NAME, "warning", f"{offered}, but lists no {server.model}. Check VIDCITE_OPENAI_MODEL.")
-    used, allowed = settings.openai_context, contexts[listed]
-    detail = f"{server.address} has {server.model}. It is given up to {used} tokens."
-    if allowed and allowed != used:
-        advice = f"The server allows {allowed}: set VIDCITE_OPENAI_CONTEXT to that."
-        return Finding(_NAME, "warning" if allowed < used else "ok", f"{detail} {advice}")
-    return Finding(_NAME, "ok", detail)
+    return Finding(_NAME, "ok", f"{server.address} has {server.model}. It is given up to {context} tokens.")

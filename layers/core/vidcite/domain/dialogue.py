@@ -80,6 +80,10 @@ class ChatModel(Protocol):
         """For all messages and a reply together."""
 
     @property
+    def uses_tools(self) -> bool:
+        """It calls a tool when it must, points at the right line, and has the room. Judged by deeds, never by name."""
+
+    @property
     def how_to_cite(self) -> str:
         """A sentence for the instructions."""
 

@@ -6,12 +6,13 @@ from contextlib import closing
 from typing import Any
 
 from vidcite.adapters.language_models.markers import MarkedSentence, read_sentences
-from vidcite.adapters.language_models.openai_server import OpenAiServer, as_text
+from vidcite.adapters.language_models.openai_server import BYTES_PER_TOKEN, OpenAiServer, as_text
 from vidcite.adapters.language_models.thinking import whole_reply, without_thinking
 from vidcite.domain.answers import Usage
 from vidcite.domain.dialogue import EndOfClaim, Material, PointsAt, ReplyPart, ToolCall, ToolSpec
 from vidcite.domain.errors import CannotSeeError, UnavailableError
 
+_CONTEXT_FOR_TOOLS = 8000  # Tokens: the instructions, the tools, two searches and a reply.
 _MOST_REPEATS = 2  # A small model can fall into a loop, and stay there until its context is full.
 # Some servers drop a picture silently, and the model would then make one up.
 _IF_BLIND = "If you were given no picture here, you can't see: say nothing of what it shows."
@@ -28,7 +29,9 @@ class OpenAiChat:
 
     how_to_cite = "End each with the numbers of its lines, as [3][4]."
 
-    def __init__(self, server: OpenAiServer) -> None:
+    def __init__(self, server: OpenAiServer, capable: bool = True) -> None:
+        """`capable` is false if the model failed its trial."""
+        self._capable = capable
         self.server = server
         self.model = server.model
         self.thinks_untagged = False
@@ -37,6 +40,11 @@ class OpenAiChat:
     @property
     def context_bytes(self) -> int:
         return self.server.context_bytes
+
+    @property
+    def uses_tools(self) -> bool:
+        can = self._capable and "tools" not in self.server.rejected
+        return can and self.context_bytes >= _CONTEXT_FOR_TOOLS * BYTES_PER_TOKEN
 
     def begin(self, instructions: str, tools: Sequence[ToolSpec]) -> "_Dialogue":
         return _Dialogue(self, instructions, [each for each in tools if self.sees or each.name != "get_frame"])

@@ -16,9 +16,12 @@ class OpenAiJson:
     def __init__(self, server: OpenAiServer) -> None:
         self._server = server
         self.model = server.model
-        room = max(int((server.context_bytes - _INSTRUCTION_BYTES) * _MATERIAL_SHARE), _LEAST_MATERIAL_BYTES)
+
+    @property
+    def capacity(self) -> Capacity:
+        room = max(int((self._server.context_bytes - _INSTRUCTION_BYTES) * _MATERIAL_SHARE), _LEAST_MATERIAL_BYTES)
         # A local server works on one request at a time, or shares one context among them.
-        self.capacity = Capacity(material_bytes=room, calls_at_once=1, timeout=server.timeout)
+        return Capacity(material_bytes=room, calls_at_once=1, timeout=self._server.timeout)
 
     def write_json(self, instructions: str, material: str, task: str, schema: dict[str, Any], patience: float) -> str:
         """The schema is in the prompt too: a server holds the model to it, but doesn't show it to the model."""

@@ -1,12 +1,15 @@
 """The connection to a server that speaks OpenAI's chat protocol. Every failure leaves here as UnavailableError."""
 
+import math
 import re
 import threading
+import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
+from vidcite.adapters.language_models.openai_traits import LISTING_SECONDS, Traits, ask_traits
 from vidcite.domain.answers import Usage
 from vidcite.domain.errors import PromptTooLongError, UnavailableError, VidciteError
 
@@ -17,7 +20,8 @@ if TYPE_CHECKING:
 
 BYTES_PER_TOKEN = 3  # English takes about 4, less among numbers and names. An ideograph is 3 bytes and about a token.
 _TEMPERATURE = 0.2  # Servers default to about 0.8, at which a small model strays. At 0, it repeats itself.
-_LISTING_SECONDS = 10
+_LARGE_CONTEXT = 128_000  # Of a server that doesn't say. If it rejects a prompt, it is asked again with half.
+_TRAITS_SECONDS = 60
 _REFUSED = "The model refused to reply."
 _UNFINISHED = {
     **dict.fromkeys((None, "abort", "error"), "The model's reply was cut off."),
@@ -27,16 +31,23 @@ _UNFINISHED = {
 
 
 class OpenAiServer:
-    """`context` is in tokens, for a prompt and its reply together. The SDK is imported on first use."""
+    """`context` is in tokens, for a prompt and its reply together. None leaves it to the server.
 
-    def __init__(self, url: str | None, key: str | None, model: str | None, context: int, timeout: float) -> None:
+    The SDK is imported on first use.
+    """
+
+    def __init__(
+        self, url: str | None, key: str | None, model: str | None, context: int | None, timeout: float
+    ) -> None:
         self.model = model or ""
-        self.context_bytes = context * BYTES_PER_TOKEN
+        self.rejected: set[str] = set()
+        """The options that the server has refused by name."""
+        self._context = context
+        self._traits, self._traits_due = Traits(), -math.inf
         self.timeout = timeout
         self._url = url or ""
         self._key = key
         self._client: OpenAI | None = None
-        self._rejected: set[str] = set()
         self._lock = threading.Lock()
 
     @property
@@ -44,16 +55,28 @@ class OpenAiServer:
         """Without a user, a password or a query."""
         return re.sub(r"[^/]*@|\?.*", "", self._url)
 
-    def models(self) -> dict[str, int | None]:
-        """Each with its context in tokens, where the server tells it as vLLM or llama.cpp does."""
+    @property
+    def context(self) -> int:
+        """Never more than the server says that it has. Raises UnavailableError if it can't be reached."""
+        return min(filter(None, (self._context, self.traits().context)), default=_LARGE_CONTEXT)
+
+    @property
+    def context_bytes(self) -> int:
+        try:
+            return self.context * BYTES_PER_TOKEN
+        except UnavailableError:  # The request that follows reports it.
+            return (self._context or _LARGE_CONTEXT) * BYTES_PER_TOKEN
+
+    def traits(self) -> Traits:
+        if self.model and time.monotonic() >= self._traits_due:
+            with self._calling() as client:
+                self._traits = ask_traits(client, self.model, self.timeout)
+            self._traits_due = time.monotonic() + _TRAITS_SECONDS if self._traits.kind else math.inf
+        return self._traits
+
+    def models(self) -> list[str]:
         with self._calling() as client:
-            listed: list[dict[str, Any]] = client.models.with_raw_response.list(
-                timeout=_LISTING_SECONDS
-            ).http_response.json()["data"]
-            return {
-                str(each["id"]): each.get("max_model_len") or (each.get("meta") or {}).get("n_ctx")
-                for each in listed or ()
-            }
+            return [each.id for each in client.models.list(timeout=LISTING_SECONDS).data or ()]
 
     def write(self, messages: Sequence[Any], patience: float = 1, **options: Any) -> Iterator[str]:
         """The reply's text as it comes."""
@@ -71,6 +94,13 @@ class OpenAiServer:
 
         if not self.model:
             raise UnavailableError("No model is named. Set VIDCITE_OPENAI_MODEL.")
+        if kind := self.traits().kind:
+            texts = (each["content"] for each in messages if isinstance(each["content"], str))
+            if sum(len(each.encode(errors="replace")) for each in texts) > self.context_bytes:
+                raise PromptTooLongError(TOO_LONG)
+            if kind == "ollama":  # It would think first, for minutes on a processor, and fill its context.
+                options["reasoning_effort"] = "none"
+        thoughts: list[str] | None = [] if "response_format" in options else None
         deadline, usage = Deadline(self.timeout * patience, TIMED_OUT), None
         ending: str | None = None
         calls: list[dict[str, Any]] = []
@@ -85,11 +115,15 @@ class OpenAiServer:
                     if choice.delta.refusal:
                         raise UnavailableError(_REFUSED)
                     if choice.delta.content:
+                        thoughts = None if choice.delta.content.strip() else thoughts
                         yield choice.delta.content
+                    if thoughts is not None:
+                        thoughts.append(getattr(choice.delta, "reasoning_content", None) or "")
                     for piece in choice.delta.tool_calls or ():
                         _add_to_calls(calls, piece)
             if ending == "length" and usage and usage.completion_tokens < usage.prompt_tokens:
                 raise PromptTooLongError(TOO_LONG)  # The prompt fitted, but took most of the room.
+        yield from thoughts or ()  # LM Studio takes some models' JSON for their thinking, and then there is no text.
         if usage:
             cached = usage.prompt_tokens_details and usage.prompt_tokens_details.cached_tokens
             read, written = usage.prompt_tokens or 0, usage.completion_tokens or 0
@@ -108,7 +142,7 @@ class OpenAiServer:
 
         options = {"temperature": _TEMPERATURE, "stream_options": {"include_usage": True}, **options}
         while True:
-            options = {name: value for name, value in options.items() if name not in self._rejected}
+            options = {name: value for name, value in options.items() if name not in self.rejected}
             try:
                 chunks: Stream[ChatCompletionChunk] = client.chat.completions.create(
                     model=self.model, messages=messages, stream=True, timeout=seconds, **options
@@ -117,8 +151,8 @@ class OpenAiServer:
             except APIStatusError as error:
                 if error.status_code not in (400, 422) or not options or is_too_long(error):
                     raise
-                if named := {name for name in options if name == error.param or name in error.message}:
-                    self._rejected |= named | ({"tool_choice"} if "tools" in named else set())
+                if named := {error.param or ""} & set(options) or {name for name in options if name in error.message}:
+                    self.rejected |= named | ({"tool_choice"} if "tools" in named else set())
                 elif is_about_pictures(error, self.model):
                     raise
                 else:
