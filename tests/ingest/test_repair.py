@@ -10,6 +10,7 @@ import pytest
 
 from tests.release.keep_format import FORMATS, LIBRARY
 from tests.support.captions import BEES, BREAD, write_vtt
+from tests.support.podcast import hosted
 from tests.support.server import vidcite
 from vidcite import Library, StorageError
 from vidcite.bootstrap import open_core
@@ -128,6 +129,16 @@ def test_an_original_that_changed_but_kept_its_size_is_named_until_it_is_added_a
     assert (problem.kind, problem.repaired, "'tides'" in problem.message) == ("original", False, True)
     library.add(tmp_path / "tides.md")
     assert library.check().problems == []
+
+
+def test_a_download_that_changed_but_kept_its_size_is_named(home):
+    with hosted() as site:
+        site.publish(2)
+        (library := Library()).add(site.feed)
+    assert library.check().problems == []
+    original = next(home.rglob("original.*"))
+    original.write_bytes(original.read_bytes()[::-1])
+    assert kinds(library.check()) == {("original", False)}
 
 
 def test_the_command_exits_with_1_until_all_is_well(library, home):

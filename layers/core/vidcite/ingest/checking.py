@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from uuid import UUID
 
-from vidcite.domain.blob_keys import CLIPS, SOURCES, digest_of
+from vidcite.domain.blob_keys import CLIPS, SOURCES
 from vidcite.domain.checks import CheckReport, Problem, ProblemKind
 from vidcite.domain.errors import DamagedIndexError, VidciteError
 from vidcite.domain.recipe import FIRST_RECIPE
@@ -15,6 +15,7 @@ from vidcite.ingest.due_edits import DueEdits
 from vidcite.ingest.rebuilding import Rebuilder
 from vidcite.ingest.restoring import read_manifest, recorded_in_blobs
 from vidcite.ingest.results import Results
+from vidcite.ingest.sources.files import File
 from vidcite.ingest.versions import Versions, as_manifest
 from vidcite.ports import Blobs, Index
 from vidcite.records.sources import SourceRecords
@@ -22,7 +23,6 @@ from vidcite.records.spares import KINDS, MirroredCatalog
 from vidcite.records.transcripts import load_edits
 
 _ROUNDS = 3  # A restored source may need the index rebuilt, and after that its own results.
-_BLOCK_BYTES = 2**20
 
 Sample = Callable[[UUID], bool]
 _Finding = tuple[Problem, Callable[[], object] | None]
@@ -131,7 +131,11 @@ class Checker:
 
     def _damaged_originals(self, source: SourceRecord, scrub: bool) -> Iterator[Problem]:
         ref, copied = source.ref, self.blobs.info(source.ref.facts_key)
-        digests = {source.original_key: source.file_digest, ref.captions_key: source.captions_digest}
+        identity = None if source.file_digest else Results(self.blobs, ref).identity()
+        digests = {
+            source.original_key: identity.digest if identity else source.file_digest,
+            ref.captions_key: source.captions_digest,
+        }
         for key, size in ({source.original_key: None} | source.sizes).items():
             if key is None:
                 continue
@@ -145,8 +149,8 @@ class Checker:
                 yield _problem("original", source.id, message)
 
     def _digest(self, key: str) -> str | None:
-        with suppress(VidciteError, OSError), self.blobs.open(key) as file:  # A bad sector is damage too.
-            return digest_of(iter(partial(file.read, _BLOCK_BYTES), b""))
+        with suppress(VidciteError, OSError):  # A bad sector is damage too.
+            return File(key, partial(self.blobs.open, key)).digest
         return None
 
     def _orphan(self, library: str, source_id: UUID) -> _Finding:

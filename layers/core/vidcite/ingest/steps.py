@@ -6,6 +6,7 @@ probe -> transcribe, beside read_part for each part -> assemble -> index -> publ
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import PurePath
 from typing import BinaryIO
 
@@ -25,6 +26,7 @@ from vidcite.ingest.optional_reader import OptionalReader
 from vidcite.ingest.recognition import recognise, tell_voices
 from vidcite.ingest.results import ALIGNMENT, CUES, Facts, Part, Results, count_parts, required
 from vidcite.ingest.sources.downloads import Downloader
+from vidcite.ingest.sources.files import File
 from vidcite.ingest.sources.identify import Identity, identify, read_caption_file, read_given_captions
 from vidcite.ingest.sources.labels import date_notice, tagged_title
 from vidcite.ingest.versions import Versions
@@ -67,6 +69,7 @@ class Steps:
             known = Identity(kind=SourceKind.YOUTUBE)
         elif job.download:
             known = self.downloader.fetch(job, job.download, progress)
+            known.digest = File(job.file_name, partial(self.blobs.open, job.original_key)).digest
         elif known is None:
             with self.blobs.open(job.original_key) as file:
                 known = identify(file, job.file_name)

@@ -26,6 +26,8 @@ class Identity(BaseModel):
     media: MediaInfo | None = None
     document: DocumentInfo | None = None
     notice: str | None = None
+    digest: str | None = None
+    """Of a download, whose content was not known when its job was made."""
 
 
 def check_size(size: int) -> None:
