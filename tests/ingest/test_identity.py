@@ -2,17 +2,23 @@
 
 import shutil
 import time
+import zipfile
 from datetime import UTC, datetime
 
 import numpy as np
 import pytest
 
+from tests.release.keep_format import FORMATS
+from tests.release.keep_format import LIBRARY as KEPT_LIBRARY
 from tests.support.captions import BEES, BREAD, vtt, write_vtt
 from tests.support.media import SAMPLE_SCRIPT, silence, speech, write_recording
 from tests.support.podcast import hosted
 from tests.support.server import serving, settled, upload
 from vidcite import ConflictError, InvalidInputError, Library, NotFoundError
+from vidcite.bootstrap import open_core
 from vidcite.domain.evidence import Captions, Cue
+from vidcite.ingest.sources.files import local_file
+from vidcite.ingest.sources.matching import Arrival
 
 HEARD = "The ferry leaves the harbour at noon on every day of the week."
 CORRECTED = (BEES[0], BEES[1].replace("two", "three"))
@@ -391,3 +397,16 @@ def test_an_upload_past_its_limit_is_refused_at_the_start(client, name, mebibyte
 
 def test_a_word_file_may_be_as_large_as_any_document(client):
     assert client.post("sources", json={"name": "a.docx", "size": 512 << 20}).is_success
+
+
+@pytest.mark.parametrize("path", sorted(FORMATS.glob("laptop-[12].zip")), ids=lambda path: path.stem)
+def test_the_files_of_an_earlier_releases_library_are_still_its_sources(path, tmp_path):
+    with zipfile.ZipFile(path) as archive:
+        archive.extractall(tmp_path)
+    core = open_core()
+    sources = [each for each in core.sources.all(KEPT_LIBRARY) if each.original_key]
+    assert len(sources) > 2
+    for source in sources:
+        copy = put(tmp_path / "copies" / source.file_name, core.blobs.get(source.original_key))
+        (taken,) = core.importer.take(Arrival(KEPT_LIBRARY, local_file(copy)))
+        assert (taken.action, taken.source.id, taken.source.version) == ("unchanged", source.id, source.version)
