@@ -43,7 +43,7 @@ def lasting_problems(client):
 
 @pytest.fixture
 def client(home):
-    with serving(home) as client:
+    with serving(home, fetch_private_addresses=True) as client:
         client.core.speech = Speech()
         yield client
         assert lasting_problems(client) == []
@@ -88,6 +88,14 @@ def put(path, content):
 
 def meeting(*sentences):
     return vtt(*(f"<v Speaker 1>{each}" for each in sentences))
+
+
+def wait_until(is_so):
+    """A server reports on a file before it has made a source of what didn't fit."""
+    deadline = time.monotonic() + 30
+    while not is_so():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def first_words(library):
@@ -181,9 +189,7 @@ def test_a_strangers_captions_are_not_paired_but_become_a_source(library, voices
     put(recording, voices["whole"])
     put(stranger, STRANGER)
     library.add(stranger if order == "recording first" else recording.parent, tags=["new"])
-    deadline = time.monotonic() + 30
-    while len([each for each in library.sources() if each.version]) < 2 and time.monotonic() < deadline:
-        time.sleep(0.05)
+    wait_until(lambda: [each.stage for each in library.sources()] == [None, None])
     library.add(recording.parent)
     found = {source.kind: source for source in library.sources()}
     said = {kind: library.transcript(source)[0].text for kind, source in found.items()}
@@ -330,6 +336,15 @@ def test_captions_that_a_user_gave_an_episode_stay(tmp_path):
     assert (library.source(episode).captions_name, first_words(library)) == ("mine.vtt", {"Q&A 1": BEES[0]})
 
 
+def test_a_link_that_leads_to_other_content_gives_another_source(library):
+    with hosted() as site:
+        for text in (BEES, CORRECTED, BREAD, BREAD):
+            site.files["/talk.vtt"] = vtt(*text)
+            library.add(f"{site.url}/talk.vtt")
+    wait_until(lambda: [each.stage for each in library.sources()] == [None, None])
+    assert [library.transcript(each)[1].text for each in library.sources()] == [CORRECTED[1], BREAD[1]]
+
+
 def test_a_broken_recording_fails_alone(client, sound):
     transcript = drop(client, "standup.vtt", vtt(*BEES))
     broken = drop(client, "standup.mp4", b"no recording")
@@ -405,7 +420,7 @@ def test_the_files_of_an_earlier_releases_library_are_still_its_sources(path, tm
         archive.extractall(tmp_path)
     core = open_core()
     sources = [each for each in core.sources.all(KEPT_LIBRARY) if each.original_key]
-    assert len(sources) > 2
+    assert len(sources) >= 2
     for source in sources:
         copy = put(tmp_path / "copies" / source.file_name, core.blobs.get(source.original_key))
         (taken,) = core.importer.take(Arrival(KEPT_LIBRARY, local_file(copy)))

@@ -7,44 +7,37 @@ from datetime import UTC, datetime, timedelta
 from pathlib import PurePosixPath
 from uuid import UUID, uuid4
 
-from vidcite.domain.alignment import Alignment
 from vidcite.domain.blob_keys import (
     CLIPS,
     UNFINISHED,
     VersionRef,
-    captions_of,
     checkpoints_folder,
     clips_folder,
     inbox_folder,
     manifest_key,
     marked_reels,
-    original_of,
     source_folder,
     upload_key,
 )
 from vidcite.domain.errors import ConflictError, DamagedIndexError, StorageError
-from vidcite.domain.links import PUBLISHED_CAPTIONS
 from vidcite.domain.places import BUCKET, path_in
 from vidcite.domain.recipe import FIRST_RECIPE
 from vidcite.domain.sources import (
     Details,
     IngestJob,
-    SourceKind,
     SourceRecord,
     SourceStatus,
     TrashedVersion,
     TrashReason,
-    distinct_tags,
 )
 from vidcite.index.indexing import Indexer
+from vidcite.ingest import transitions
 from vidcite.ingest.restoring import read_manifest
-from vidcite.ingest.sources import labels, names
+from vidcite.ingest.sources import labels
 from vidcite.ports import Blobs
 from vidcite.records.removals import Removal, Removals
 from vidcite.records.sources import SourceRecords
 
-_IDLE = {"stage": None, "progress": None}
-_WAITING = "Waiting"
 _GIVEN_UP = timedelta(hours=1)  # A removal that has not deleted the record by then never will.
 
 
@@ -72,15 +65,15 @@ class Versions:
         """
 
         def edit(source: SourceRecord | None) -> SourceRecord:
-            source = source or _new_source(job.library, job.source_id, job.file_name, origin, title, tags)
-            due = _with_own_captions(job, source) if job.download else job
+            source = source or transitions.new_source(job.library, job.source_id, job.file_name, origin, title, tags)
+            due = transitions.with_own_captions(job, source) if job.download else job
             if source.version == due.version:
-                return _settled(source) if source.pending else source
+                return transitions.settled(source) if source.pending else source
             if source.pending and source.pending.version == due.version:
                 under_way = not source.error and source.pending.attended == due.attended
                 if under_way or not again:
                     return source
-            return _queued(source, due)
+            return transitions.queued(source, due)
 
         self.finish_removals(job.library)  # Or a source added again would take over half-deleted files.
         source = self._sources.change(job.library, job.source_id, edit)
@@ -91,10 +84,8 @@ class Versions:
         """Shows that an upload waits to be taken in: on its source, or on a record that stands in for one."""
 
         def edit(source: SourceRecord | None) -> SourceRecord:
-            source = source or _new_source(library, source_id, path_in(place).name, place, None, tags)
-            status = SourceStatus.READY if source.version else SourceStatus.PROCESSING
-            waiting = {"status": status, "stage": _WAITING, "error": None}
-            return source if source.pending and not source.error else source.model_copy(update=waiting)
+            source = source or transitions.new_source(library, source_id, path_in(place).name, place, None, tags)
+            return source if source.pending and not source.error else transitions.waiting(source)
 
         source = self._sources.change(library, source_id, edit)
         assert source is not None
@@ -106,7 +97,7 @@ class Versions:
         def edit(source: SourceRecord | None) -> SourceRecord | None:
             if source is None or source.pending or (source.version and not (source.stage or reason)):
                 return source
-            return _failed(source, reason) if reason else _without_job(source)
+            return transitions.failed(source, reason) if reason else transitions.without_job(source)
 
         self._sources.change(library, source_id, edit)
 
@@ -115,7 +106,7 @@ class Versions:
         if source.pending is None:
             raise ConflictError(f"{source.title!r} is ready, so there is nothing to retry.")
         job = source.pending.model_copy(update={"attempt": uuid4(), "attended": False})
-        self._edit(source.pending, lambda current: _queued(current, job))
+        self._edit(source.pending, lambda current: transitions.queued(current, job))
         return job
 
     def update_details(self, source: SourceRecord, details: Details, **more: object) -> SourceRecord:
@@ -177,7 +168,8 @@ class Versions:
                 return source.model_copy(update={**facts, **dated, **mended})
             # Until now the files might not have fitted each other, and so have been meant for another source.
             said = job.delivery.details.added_to(source) if job.delivery and source.version else {}
-            return _settled(self._switched(source, job, facts).model_copy(update={**facts, **known, **said}))
+            switched = transitions.switched(source, job, facts, self._trashed(source, "replaced"))
+            return transitions.settled(switched.model_copy(update={**facts, **known, **said}))
 
         source = self._sources.find(job.library, job.source_id)
         if job.rebuild or source is None or source.version != job.version:  # Else a rerun, with only the rest to do.
@@ -193,7 +185,9 @@ class Versions:
                 return None
             places = {each: digest for each, digest in source.places.items() if each not in gone}
             trash = (*self._trashed(source, "pruned"), *source.trash)
-            return _without_job(source.model_copy(update={"version": None, "trash": trash, "places": places}))
+            return transitions.without_job(
+                source.model_copy(update={"version": None, "trash": trash, "places": places})
+            )
 
         self._sources.change(library, source_id, pruned)
         self.tidy(library, source_id)
@@ -224,7 +218,7 @@ class Versions:
     def fail(self, job: IngestJob, reason: str) -> None:
         """Keeps the job, and what it has made so far, for a retry. A rebuild that fails changes nothing."""
         try:
-            self._edit(job, lambda source: source if job.rebuild else _failed(source, reason))
+            self._edit(job, lambda source: source if job.rebuild else transitions.failed(source, reason))
         except SupersededError:
             self.sweep(job.library, job.source_id)
 
@@ -240,7 +234,9 @@ class Versions:
 
     def withdraw(self, job: IngestJob) -> None:
         """Takes the job off its source's record."""
-        self._sources.change(job.library, job.source_id, lambda s: _without_job(s) if s and s.pending == job else s)
+        self._sources.change(
+            job.library, job.source_id, lambda s: transitions.without_job(s) if s and s.pending == job else s
+        )
 
     def abandon(self, job: IngestJob) -> None:
         """Leaves the library as it was before the job."""
@@ -333,29 +329,6 @@ class Versions:
         self._blobs.delete([*marked_reels(library, leftovers), *leftovers])
         self._indexer.discard(library, source_id, _in_use(self._sources.find(library, source_id), dropping))
 
-    def _switched(self, source: SourceRecord, job: IngestJob, facts: Mapping[str, object]) -> SourceRecord:
-        """With the job's version as its own. The former goes to the trash, unless all its files are in the new one."""
-        captions = job.captions_digest if facts.get("captions_name") else None
-        former = self._trashed(source, "replaced")
-        gains_recording = job.same_words and captions
-        keeps_file = original_of(source.version or "") == original_of(job.version)
-        if gains_recording or (keeps_file and source.original_key and not former[0].job.captions_name):
-            former = ()
-        earlier = next((each.same_words_as for each in source.trash if each.job.version == job.version), ())
-        is_moved = any(isinstance(each, Alignment) and each.shifts for each in (source.alignment, facts["alignment"]))
-        if job.same_words and source.version and not is_moved:
-            earlier = (*earlier, *source.same_words_as, source.version)
-        misfit = job.captions_digest if not captions else None
-        own = {
-            "version": job.version,
-            "file_digest": job.file_digest,
-            "captions_digest": captions,
-            "places": {place: digest for place, digest in (source.places | job.places).items() if digest != misfit},
-            "same_words_as": earlier,
-            "trash": (*former, *(each for each in source.trash if each.job.version != job.version)),
-        }
-        return _renamed(source, job).model_copy(update=own)
-
     def _trashed(self, source: SourceRecord, reason: TrashReason) -> tuple[TrashedVersion, ...]:
         job = self.live_job(source)
         return (TrashedVersion(job=job, reason=reason, same_words_as=source.same_words_as),) if job else ()
@@ -393,7 +366,7 @@ def as_manifest(source: SourceRecord | None) -> SourceRecord | None:
     """The record without what changes while a job runs."""
     if source is None or not (source.version or source.trash):
         return None
-    return _settled(source).model_copy(update={"updated_at": source.added_at, "next_edits": {}})
+    return transitions.settled(source).model_copy(update={"updated_at": source.added_at, "next_edits": {}})
 
 
 def _in_use(source: SourceRecord | None, dropping: IngestJob | None) -> dict[str, tuple[int, set[str]]]:
@@ -403,69 +376,3 @@ def _in_use(source: SourceRecord | None, dropping: IngestJob | None) -> dict[str
     used = {source.pending.version: (FIRST_RECIPE, "")} if source.pending and source.pending != dropping else {}
     used |= {source.version: (source.recipe, source.edits)} if source.version else {}
     return {v: (recipe, {edits, source.next_edits.get(v, edits)}) for v, (recipe, edits) in used.items()}
-
-
-def _renamed(source: SourceRecord, job: IngestJob) -> SourceRecord:
-    """A source that takes another file takes its name and place too, but keeps its title."""
-    name = PurePosixPath(job.file_name).name if job.file_name else source.file_name
-    return source.model_copy(update={"origin": job.origin or source.origin, "file_name": name})
-
-
-def _with_own_captions(job: IngestJob, source: SourceRecord) -> IngestJob:
-    """Captions that a user gave an episode stay, whatever its publisher changes."""
-    if not (source.version and source.captions_name) or source.captions_name == PUBLISHED_CAPTIONS:
-        return job
-    own = {"captions_name": source.captions_name, "captions_digest": source.captions_digest, "captions_attached": True}
-    version = f"{original_of(job.version)}-{captions_of(source.version)}"
-    return job.model_copy(update={**own, "version": version, "captions_from": source.ref.captions_key})
-
-
-def _new_source(
-    library: str, source_id: UUID, file_name: str | None, origin: str, title: str | None, tags: tuple[str, ...]
-) -> SourceRecord:
-    file_name = file_name and PurePosixPath(file_name).name
-    now = datetime.now(UTC)
-    return SourceRecord(
-        id=source_id,
-        library=library,
-        origin=origin,
-        places={},
-        title=title or labels.title_of(file_name or origin, origin),
-        recorded_at=labels.date_of(file_name or "", origin),
-        kind=_likely_kind(file_name),
-        status=SourceStatus.PROCESSING,
-        file_name=file_name,
-        tags=distinct_tags(tags),
-        added_at=now,
-        updated_at=now,
-    )
-
-
-def _likely_kind(file_name: str | None) -> SourceKind:
-    """Shown until the content is known."""
-    if file_name is None:
-        return SourceKind.YOUTUBE
-    guesses = {names.VIDEO: SourceKind.VIDEO, names.AUDIO: SourceKind.AUDIO, names.CAPTIONS: SourceKind.TRANSCRIPT}
-    return next((kind for group, kind in guesses.items() if names.extension(file_name) in group), SourceKind.DOCUMENT)
-
-
-def _queued(source: SourceRecord, job: IngestJob) -> SourceRecord:
-    source = source if source.version else _renamed(source, job)
-    status = SourceStatus.READY if source.version else SourceStatus.PROCESSING
-    # A version from the trash has a copy of its edits, some of which may have been undone since.
-    marks = {each.job.version: "" for each in source.trash if each.job.version == job.version} | source.next_edits
-    queued = {"status": status, "pending": job, "error": None, "next_edits": marks}
-    return source.model_copy(update={**queued, **_IDLE, "stage": _WAITING})
-
-
-def _failed(source: SourceRecord, reason: str) -> SourceRecord:
-    status = SourceStatus.READY if source.version else SourceStatus.FAILED
-    return source.model_copy(update={"status": status, "error": reason, **_IDLE})
-
-
-def _settled(source: SourceRecord) -> SourceRecord:
-    return source.model_copy(update={"status": SourceStatus.READY, "pending": None, "error": None, **_IDLE})
-
-
-def _without_job(source: SourceRecord) -> SourceRecord | None:
-    return _settled(source) if source.version or source.trash else None

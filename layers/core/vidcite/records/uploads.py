@@ -15,13 +15,12 @@ from vidcite.ports import Catalog
 
 UPLOAD_SECONDS = 12 * 3600
 INBOX_DAYS = 30
-_KEPT_SECONDS = {"sending": 2 * UPLOAD_SECONDS, "waiting": INBOX_DAYS * 86400, "taken": INBOX_DAYS * 86400}
 
 
 class UploadRecord(BaseModel):
     library: str
     id: UUID = Field(default_factory=uuid4)
-    state: Literal["sending", "waiting", "taken"] = "sending"
+    state: Literal["sending", "waiting", "failed", "taken"] = "sending"
     place: str = ""
     size: int = 0
     multipart_id: str = ""
@@ -51,7 +50,8 @@ class UploadRecords:
 
     def put(self, upload: UploadRecord) -> None:
         bodies = {str(upload.id): upload.model_dump_json()}
-        self.catalog.put(_partition(upload.library), bodies, time.time() + _KEPT_SECONDS[upload.state])
+        seconds = 2 * UPLOAD_SECONDS if upload.state == "sending" else INBOX_DAYS * 86400
+        self.catalog.put(_partition(upload.library), bodies, time.time() + seconds)
 
     def find(self, library: str, upload_id: UUID) -> UploadRecord | None:
         record = self.catalog.get(_partition(library), str(upload_id))

@@ -21,6 +21,7 @@ interface Source {
   added_at: string;
   recorded_at: string | null;
   tags: string[];
+  chosen_tags: string[];
   duration: number | null;
   page_count: number | null;
   youtube_url: string | null;

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -233,8 +234,10 @@ def _own_title(source: SourceRecord, known: KnownSources) -> str:
     others = [each for each in known.titled(source.title) if each.id != source.id]
     if not others:
         return source.title
-    is_same_folder = any(path_in(each.origin).parent == path_in(source.origin).parent for each in others)
-    titles = labels.other_titles(source.title, "" if is_same_folder else source.origin)
+    beside = [each for each in others if path_in(each.origin).parent == path_in(source.origin).parent]
+    titles = labels.other_titles(source.title, "" if beside else source.origin)
+    if beside and all(each.file_name != source.file_name for each in beside):
+        titles = chain([f"{source.title} ({names.extension(source.file_name or '')[1:] or 2})"], titles)
     return next(title for title in titles if not known.titled(title))
 
 

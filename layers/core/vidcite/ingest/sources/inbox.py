@@ -1,13 +1,21 @@
 """Files that come through the HTTP API. Each waits in the inbox under a key of its own, so none overwrites another."""
 
+import logging
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from uuid import UUID
 
 from vidcite.domain.blob_keys import original_of
-from vidcite.domain.errors import ConflictError, InvalidInputError, LimitExceededError, NotFoundError
-from vidcite.domain.limits import MAX_CAPTION_BYTES, MAX_DOCUMENT_BYTES, MAX_TAGS, MAX_TEXT_BYTES
+from vidcite.domain.errors import (
+    ConflictError,
+    InvalidInputError,
+    LimitExceededError,
+    NotFoundError,
+    StorageError,
+    TransientError,
+)
+from vidcite.domain.limits import MAX_CAPTION_BYTES, MAX_DOCUMENT_BYTES, MAX_NAME_CHARS, MAX_TAGS, MAX_TEXT_BYTES
 from vidcite.domain.places import SENT, path_in
 from vidcite.domain.sources import (
     Delivery,
@@ -21,15 +29,19 @@ from vidcite.domain.sources import (
     UploadPart,
     source_id_for,
 )
+from vidcite.ingest.pipeline import failure_reason
 from vidcite.ingest.sources import names
 from vidcite.ingest.sources.files import stored_file
 from vidcite.ingest.sources.identify import check_size
 from vidcite.ingest.sources.importer import Importer, Taken
 from vidcite.ingest.sources.matching import Arrival
+from vidcite.ingest.sources.resemblance import StoredVersion
 from vidcite.ingest.versions import SupersededError, Versions
 from vidcite.ports import Blobs, Runner
 from vidcite.records.sources import SourceRecords
 from vidcite.records.uploads import UPLOAD_SECONDS, UploadRecord, UploadRecords
+
+logger = logging.getLogger(__name__)
 
 _PART_BYTES = 32 * 2**20  # The largest file takes 640 parts, whose links fit one response.
 _MAX_SEGMENT_BYTES = 255
@@ -127,16 +139,31 @@ class Inbox:
         if place and job.delivery:
             tagged = Delivery(details=Details(tags=job.delivery.details.tags), folders=job.delivery.folders, found=True)
             delivery = job.delivery if stays else tagged.model_copy(update={"alone": False})
-            upload_id, misfits = delivery.upload_id or job.attempt, (*job.delivery.misfits, source.id)
-            delivery = delivery.model_copy(update={"misfits": misfits, "upload_id": upload_id})
-            earlier = self.records.find(job.library, upload_id)
-            if not (earlier and earlier.state == "taken" and earlier.delivery.misfits == misfits):
-                upload = UploadRecord(library=job.library, id=upload_id, place=place, delivery=delivery)
-                self.blobs.copy(key, upload.key)
-                self._queue(upload)
+            self._put_back(job, key, place, delivery.model_copy(update={"misfits": job.delivery.misfits}))
         if stays:
             self.versions.withdraw(job)
             raise SupersededError("The captions don't fit the recording, so each is a source of its own.")
+
+    def divert(self, job: IngestJob) -> None:
+        """For a job that has downloaded its file. One that is unlike the source's own goes to the inbox instead.
+
+        The source then stays as it is, and the job ends with SupersededError.
+        """
+        source = self.versions.report(job, "Probing")
+        former = self.versions.live_job(source) or next((each.job for each in source.trash), None)
+        if former is None or original_of(former.version) == original_of(job.version):
+            return
+        old, new = StoredVersion(self.blobs, former), StoredVersion(self.blobs, job)
+        captions = (
+            stored_file(self.blobs, job.ref.captions_key, SENT) if self.blobs.info(job.ref.captions_key) else None
+        )
+        if not old.resembles(new.file, None if job.captions_name else captions):
+            details = Details(title=f"{source.title[: MAX_NAME_CHARS - 4]} (2)", recorded_at=source.recorded_at)
+            self._put_back(
+                job, job.original_key, new.file.place, Delivery(details=details, folders=source.tags, alone=False)
+            )
+            self.versions.withdraw(job)
+            raise SupersededError("Its link now leads to other content, which is a source of its own.")
 
     def receive(self, library: str, upload_id: UUID) -> None:
         """Takes an upload in, and starts its jobs. Doing so twice does no harm."""
@@ -154,7 +181,17 @@ class Inbox:
         """No job is to start before this has ended, since a job may put the upload back."""
         with self._lock(upload.library):
             current = self.records.find(upload.library, upload.id)
-            return self._take(current, attended) if current and current.state != "sending" else []
+            if current is None or current.state in ("sending", "failed"):
+                return []
+            try:
+                return self._take(current, attended)
+            except (TransientError, StorageError):
+                raise
+            except Exception as error:  # A decoder's surprise in one file must not hold up the rest.
+                logger.exception("Upload %s could not be taken in", upload.id)
+                self.records.put(current.model_copy(update={"state": "failed"}))
+                self.versions.stop_expecting(upload.library, upload.source_id or upload.id, failure_reason(error))
+                return []
 
     def started(self, source: SourceRecord) -> SourceRecord:
         if source.pending and not (source.error or source.pending.attended):
@@ -166,7 +203,7 @@ class Inbox:
     def retry(self, source: SourceRecord) -> SourceRecord:
         if source.pending and not source.error:
             raise ConflictError(f"{source.title!r} is being processed. Wait until it is ready or has failed.")
-        if (upload := self.records.find(source.library, source.id)) and upload.state == "waiting":
+        if (upload := self.records.find(source.library, source.id)) and upload.state in ("waiting", "failed"):
             return self._submit(upload)
         self.runner.ingest(self.versions.restart(source))
         return self.sources.get(source.library, source.id)
@@ -200,6 +237,16 @@ class Inbox:
             if (upload := self.records.find(library, UUID(upload_id))) and upload.state == "sending":
                 return upload
         raise NotFoundError("There is no such upload: it is finished or has expired. Start it again.")
+
+    def _put_back(self, job: IngestJob, key: str, place: str, delivery: Delivery) -> None:
+        """Once, however often the job's step is run."""
+        upload_id, misfits = delivery.upload_id or job.attempt, (*delivery.misfits, job.source_id)
+        earlier = self.records.find(job.library, upload_id)
+        if not (earlier and earlier.state == "taken" and earlier.delivery.misfits == misfits):
+            delivery = delivery.model_copy(update={"misfits": misfits, "upload_id": upload_id})
+            upload = UploadRecord(library=job.library, id=upload_id, place=place, delivery=delivery)
+            self.blobs.copy(key, upload.key)
+            self._queue(upload)
 
     def _submit(self, upload: UploadRecord) -> SourceRecord:
         self._queue(upload)

@@ -55,7 +55,7 @@ class KnownSources:
 
     def with_bytes(self, file: File) -> Iterator[tuple[SourceRecord, StoredVersion, FileRole]]:
         """Each version that has this very content. Where no digest was recorded, one of equal size is read."""
-        for source in self._with(("digest", file.digest), ("size", file.size)):
+        for source in self._with(("digest", file.digest), ("size", file.size), ("size", None)):
             for version in self.versions(source):
                 job = version.job
                 if _is_same(file, job.file_digest, version.file if job.file_name else None):
@@ -102,6 +102,8 @@ def _hints(source: SourceRecord) -> Iterator[Hashable]:
     yield from (("place", path_in(place)) for place in source.all_places)
     if not source.file_digest or (source.captions_name and not source.captions_digest):
         yield from (("size", size) for size in source.sizes.values())
+    if source.original_key and not (source.file_digest or source.sizes):  # Release 0.1.0 noted no sizes.
+        yield "size", None
     for name in (source.file_name, source.pending and source.pending.file_name):
         yield "family", names.family((name or "").rpartition("/")[2]).casefold()
     yield "title", source.title.casefold()

@@ -64,6 +64,14 @@ class StoredVersion:
             return shared_words(self._text(), file.text)
         return 0
 
+    def resembles(self, file: File, captions: File | None) -> bool:
+        with suppress(NotFoundError):
+            if self.file.size == file.size and self.file.digest == file.digest:
+                return True
+        if self.identity and self.identity.media:
+            return self.has_sound_of(file, captions)
+        return self.shared_words(file) > SAME_WORDS
+
     def has_sound_of(self, file: File, captions: File | None) -> bool:
         """An excerpt doesn't stand for the whole. Where both are silent, their captions decide."""
         from vidcite.media.fingerprint import same_sound

@@ -23,7 +23,11 @@ export async function changeSource(source, path, method, body) {
 }
 
 /** @param {string} text */
-const tagsIn = (text) => text.split(",").map((tag) => tag.trim()).filter(Boolean);
+const tagsIn = (text) =>
+  text
+    .split(",")
+    .map((tag) => tag.trim())
+    .filter(Boolean);
 
 /** @type {Record<string, (text: string) => unknown>} */
 const AS_SENT = {

@@ -124,7 +124,9 @@ function stateOf(source, secondsLeft) {
     return failure(
       `${lead}: ${source.error}`,
       mayWrite() ? () => changeSource(source, "/retry", "POST") : undefined,
-      mayWrite() && source.status === "ready" && button("Dismiss", "close", () => changeSource(source, "/dismiss", "POST")),
+      mayWrite() &&
+        source.status === "ready" &&
+        button("Dismiss", "close", () => changeSource(source, "/dismiss", "POST")),
     );
   }
   const { notices } = source;

@@ -111,7 +111,12 @@ async function startAsNew(group, signal) {
     return await start(group, { on_conflict: "refuse" }, signal);
   } catch (error) {
     if (!hasStatus(error, 409)) throw error;
-    const resolution = choiceForAll ?? (await askAboutConflict(group.map((each) => each.name), unfinished > 1));
+    const resolution =
+      choiceForAll ??
+      (await askAboutConflict(
+        group.map((each) => each.name),
+        unfinished > 1,
+      ));
     if (resolution.forAll) choiceForAll = resolution;
     return resolution.choice && start(group, { on_conflict: resolution.choice }, signal);
   }
