@@ -3,7 +3,6 @@
 An event that keeps failing is dead-lettered.
 """
 
-from functools import partial
 from urllib.parse import unquote_plus
 from uuid import UUID
 
@@ -22,30 +21,30 @@ _processor = BatchProcessor(EventType.SQS, raise_on_entire_batch_failure=False)
 
 @observed
 def handler(event: Json, context: LambdaContext) -> PartialItemFailureResponse:
-    return process_partial_response(event, partial(_take, context), _processor, context)
+    return process_partial_response(event, _take, _processor, context)
 
 
-def _take(context: LambdaContext, record: SQSRecord) -> None:
+def _take(record: SQSRecord) -> None:
     try:
-        _reconcile(record.json_body["detail"]["object"]["key"], context.get_remaining_time_in_millis() / 1000)
+        _reconcile(record.json_body["detail"]["object"]["key"])
     except Exception:
         logger.exception("The event could not be handled", message_id=record.message_id)
         raise
 
 
-def _reconcile(key: str, seconds: float) -> None:
+def _reconcile(key: str) -> None:
     if key.endswith("/"):  # A console's folder marker.
         return
     if key.startswith(INBOX):
         library, upload_id, name = key.removeprefix(INBOX).split("/")
         if name.endswith(".ready"):
-            with lease(core.catalog, library, seconds):
+            with lease(core.catalog, library):
                 core.inbox.receive(library, UUID(upload_id))
         return
     library, _, name = key.removeprefix(UPLOADS).partition("/")
     if not name:
         raise InvalidInputError(f"{key} is in no library. Move it to {UPLOADS}<library>/.")
-    with lease(core.catalog, check_library(library), seconds):
+    with lease(core.catalog, check_library(library)):
         # AWS does not say whether these keys are URL-encoded. Reconciling goes by what is stored, so both are tried.
         for spelling in dict.fromkeys([name, unquote_plus(name)]):
             core.bucket.reconcile(library, spelling)

@@ -8,18 +8,19 @@ from vidcite.domain.errors import TransientError
 from vidcite.ports import Catalog
 
 _KEY = "intake"
+_SECONDS = 900  # The longest that a call can take.
 _POLL_SECONDS = 0.5
 _LONGEST_WAIT_SECONDS = 300  # Leaves ten of the function's fifteen minutes for its own file.
 
 
 @contextmanager
-def lease(catalog: Catalog, library: str, seconds: float) -> Iterator[None]:
-    """It lapses after `seconds`, when a holder that was killed can no longer be running."""
+def lease(catalog: Catalog, library: str) -> Iterator[None]:
+    """It lapses when a holder that was killed can no longer be running."""
     partition, start = f"{library}/leases", time.time()
     while True:
         held = catalog.get(partition, _KEY)
         is_free = held is None or float(held.body) < time.time()
-        if is_free and catalog.swap(partition, _KEY, str(start + seconds), held.revision if held else None):
+        if is_free and catalog.swap(partition, _KEY, str(start + _SECONDS), held.revision if held else None):
             break
         if time.time() > start + _LONGEST_WAIT_SECONDS:
             raise TransientError("Another file of the library is still being taken in.")
