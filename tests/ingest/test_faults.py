@@ -47,25 +47,25 @@ def quotes(library):
 def test_a_killed_replacement_leaves_the_old_version_until_the_next_run(tmp_path, home, step):
     library, path = Library(), write_vtt(tmp_path / "notes.vtt", *BEES)
     (old,) = library.add(path)
-    add_until(step, write_vtt(path, *BREAD))
+    add_until(step, write_vtt(path, *BEES, BREAD[0]))
     assert [(source.status, source.version) for source in library.sources()] == [("ready", old.version)]
     assert "bees" in quotes(library)
     assert "yeast" not in quotes(library)
     library.add(path)
     assert "yeast" in quotes(library)
     assert not list(home.rglob(".unfinished-*"))
-    assert not list(home.glob(f"blobs/sources/*/*/{old.version}"))
+    assert [each.version for each in library.trash()] == [old.version]
 
 
 def test_a_kill_after_the_switch_shows_the_new_version_whole(tmp_path, home):
     library, path = Library(), write_vtt(tmp_path / "notes.vtt", *BEES)
     (old,) = library.add(path)
-    assert library.ask("How do honey bees dance?").citations
-    add_until("vidcite.records.sources:SourceRecords.touch", write_vtt(path, *BREAD), passed=1)
-    assert "bees" not in quotes(library)
-    assert library.ask("How do honey bees dance?").used_fallback
+    assert "two thousand" in library.ask("How many eggs does a queen lay?").answer
+    corrected = write_vtt(path, BEES[0], BEES[1].replace("two", "three"))
+    add_until("vidcite.records.sources:SourceRecords.touch", corrected, passed=1)
+    assert "three thousand" in library.ask("How many eggs does a queen lay?").answer
     library.add(path)
-    assert not list(home.glob(f"blobs/sources/*/*/{old.version}"))
+    assert ([each.version for each in library.trash()], library.check().problems) == ([old.version], [])
 
 
 def test_a_killed_first_add_shows_nothing_and_retry_finishes_it(tmp_path):
@@ -98,7 +98,7 @@ def test_two_adds_at_once_beside_a_server_make_each_source_once(tmp_path, home):
     with serving(home) as client, ThreadPoolExecutor(2) as pool:
         runs = list(pool.map(lambda _: vidcite("add", tmp_path / "talks"), range(2)))
         assert [run.returncode for run in runs] == [0, 0], [run.stderr for run in runs]
-        assert sum(run.stdout.count("Added") for run in runs) == 4
+        assert sum(run.stdout.count("Added") for run in runs) == len(Library().sources()) == 4
         assert len(client.post("search", json={"query": "bees", "limit": 10}).json()["citations"]) >= 4
 
 

@@ -107,6 +107,15 @@ class SourceRecords:
     def touch(self, library: str) -> None:
         self._catalog.put(_LIBRARIES, {library: f'"{uuid4()}"'})
 
+    def intake_mark(self, library: str) -> str:
+        """Changes whenever a file begins a version, so that one who adds many files sees another's."""
+        record = self._catalog.get(f"{library}/marks", "intake")
+        return record.body if record else ""
+
+    def mark_intake(self, library: str) -> str:
+        self._catalog.put(f"{library}/marks", {"intake": (mark := f'"{uuid4()}"')})
+        return mark
+
     def libraries(self) -> list[str]:
         return [record.key for record in self._catalog.scan(_LIBRARIES)]
 

@@ -15,6 +15,7 @@ from vidcite.ingest.sources import labels, names
 from vidcite.ingest.sources.files import File, path_of, stored_file
 from vidcite.ingest.sources.known import KnownSources
 from vidcite.ingest.sources.matching import Arrival, Match, Relation, match
+from vidcite.ingest.sources.outcomes import action_of
 from vidcite.ingest.sources.resemblance import StoredVersion
 from vidcite.ingest.versions import Versions
 from vidcite.ports import Blobs
@@ -45,7 +46,7 @@ class Importer:
     lock: Callable[[UUID], AbstractContextManager[object]]
 
     def known(self, library: str) -> KnownSources:
-        return KnownSources(self.sources.all(library), self.blobs, self.versions, self.languages)
+        return KnownSources(self.blobs, self.versions, self.languages).read(self.sources, library)
 
     def take(self, arrival: Arrival, known: KnownSources | None = None, *, attended: bool = False) -> Iterator[Taken]:
         """What becomes of the file; then of its captions, if they make a change of their own."""
@@ -114,7 +115,7 @@ class Importer:
         digest = file.digest  # It may take minutes, so it is read before others are kept waiting.
         with self.lock(source_id_for(library, "adding")):
             self.versions.finish_removals(library)
-            known = known or self.known(library)
+            known = known.read(self.sources, library) if known else self.known(library)
             found = match(arrival, known)
             if found.source and (now := self.sources.find(library, found.source.id)) != found.source:
                 known.note(found.source.id, now)
@@ -126,6 +127,8 @@ class Importer:
             job = self._job(arrival, found).model_copy(update={"attempt": uuid4(), "attended": attended})
             source = found.source
             if source is None or found.relation is not Relation.COPY:
+                if found.relation is not Relation.SAME:
+                    known.mark = self.sources.mark_intake(library)
                 tags = delivery.folders if delivery.details.tags is None else ()
                 # S3 may deliver an event twice, which is no request to retry what failed.
                 source = self.versions.begin(job, file.place, tags=tags, again=not file.place.startswith(BUCKET))
@@ -141,8 +144,7 @@ class Importer:
                 for other in (each for each in known.at(place) if each.id != source.id):
                     known.note(other.id, self.release(other, place))
             known.note(source.id, source)
-        is_new = is_begun or (attended and source.pending is not None and source.pending.attended)
-        return Taken(file.name, "unchanged" if not is_new else "updated" if source.version else "added", source)
+        return Taken(file.name, action_of(source) if is_begun else "unchanged", source)
 
     def _job(self, arrival: Arrival, found: Match) -> IngestJob:
         file, old, source = arrival.file, found.version, found.source

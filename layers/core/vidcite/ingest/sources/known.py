@@ -1,8 +1,9 @@
 """A library's sources, looked up by the hints that a file gives: its digest, its size, its place and its name."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
+from typing import Self
 from uuid import UUID
 
 from vidcite.domain.blob_keys import upload_key
@@ -14,19 +15,25 @@ from vidcite.ingest.sources.files import File, local_file, path_of, stored_file
 from vidcite.ingest.sources.resemblance import StoredVersion
 from vidcite.ingest.versions import Versions
 from vidcite.ports import Blobs
+from vidcite.records.sources import SourceRecords
 
 
 class KnownSources:
     """Read once for many files, so that a folder takes time in proportion to its size."""
 
-    def __init__(
-        self, sources: Iterable[SourceRecord], blobs: Blobs, versions: Versions, languages: Sequence[str]
-    ) -> None:
+    def __init__(self, blobs: Blobs, versions: Versions, languages: Sequence[str]) -> None:
         self._blobs, self._versions, self.languages = blobs, versions, languages
         self._sources: dict[UUID, SourceRecord] = {}
         self._hints: dict[Hashable, set[UUID]] = defaultdict(set)
-        for source in sources:
-            self.note(source.id, source)
+        self.mark: str | None = None
+
+    def read(self, records: SourceRecords, library: str) -> Self:
+        """Again only if someone else has added a file since."""
+        if (mark := records.intake_mark(library)) != self.mark:
+            self.mark, self._sources, self._hints = mark, {}, defaultdict(set)
+            for source in records.all(library):
+                self.note(source.id, source)
+        return self
 
     def note(self, source_id: UUID, source: SourceRecord | None) -> None:
         """Takes in a change. None for a source that is gone."""
