@@ -42,6 +42,11 @@ def test_other_sources_of_one_day_stay_apart(names):
     assert titles(*map(source, names)) == [[name] for name in names]
 
 
+def test_a_numbered_copy_of_a_title_is_a_part_only_if_both_are_dated():
+    assert titles(source("Call"), source("Call (2)")) == [["Call", "Call (2)"]]
+    assert len(titles(source("Call", None), source("Call (2)", None))) == 2
+
+
 def test_a_recording_that_starts_as_another_of_its_name_ends_goes_on_with_it_also_past_midnight():
     starts = {"Call 2330": "2026-06-10T23:30", "Call 0015": "2026-06-11T00:15", "Call 0900": "2026-06-11T09:00"}
     other = source("Interview", "2026-06-11T09:45")

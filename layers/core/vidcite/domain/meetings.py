@@ -26,7 +26,9 @@ def group_meetings(sources: Iterable[S]) -> list[list[S]]:
     meetings: list[list[S]] = []
     by_name: dict[object, list[S]] = {}
     latest_by_words: dict[str, list[S]] = {}
-    for source in sorted(sources, key=lambda each: (each.recorded_at or each.added_at, _title(each), each.id)):
+    for source in sorted(
+        sources, key=lambda each: (each.recorded_at or each.added_at, _title(each), each.title, each.id)
+    ):
         title = _title(source)
         # Sources that merely share a title and a day, such as two of "Standup", are parts only if one says so.
         name, words = _PART.split(title)[0].strip(), re.sub("[0-9 ]+", " ", title)
@@ -47,7 +49,8 @@ def _title(source: Source) -> str:
 
 
 def _is_marked(source: Source) -> bool:
-    return bool(_PART.search(_title(source)) or _COPY.search(source.title))
+    """Unrelated files of one name also get "(2)", so that counts only with a date of recording."""
+    return bool(_PART.search(_title(source)) or (source.recorded_at and _COPY.search(source.title)))
 
 
 def _resumes(source: Source, before: Source) -> bool:
