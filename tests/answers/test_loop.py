@@ -251,7 +251,7 @@ def test_no_tool_leaves_a_widgets_scope(library, model_server, home):
         *(
             (tool, {"sources": [name], **words})
             for name in names[:2]
-            for tool, words in (("notes", {}), ("search", {"query": "x"}))
+            for tool, words in (("notes", {}), ("search", {"query": "x"}), ("quote_mentions", {"term": "the"}))
         ),
         ("search", {"query": "tents", "recorded_from": "2025-07-01", "recorded_to": "2030-01-01"}),
         ("search", {"query": "the glazier and the storm", "speaker": "treyes"}),
@@ -305,3 +305,11 @@ def test_the_terminal_shows_each_step_and_a_query_stays_text(library, model_serv
         "[", "("
     )
     assert "The tents cost 900 pounds. [1]" in printed.stdout
+
+
+def test_a_list_of_every_mention_is_handed_over_to_code(library, model_server):
+    model_server.script(calls(("quote_mentions", {"term": "lighthouse", "speaker": "Ines"})))
+    response = library.ask("¿Dónde menciona Ines el faro?")
+    assert response.answer.startswith("2 mentions of “lighthouse” in 2 sources.")
+    assert [each.title for each in response.citations] == ["Spring planning", "Summer call"]
+    assert (response.usage.calls, response.model) == (1, "extractive")

@@ -1,13 +1,15 @@
 """Asking: from a question to a stream of steps, text and citations, by the cache, a language model or quoting."""
 
+from __future__ import annotations
+
 import logging
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from vidcite.answers.cache import AnswerCache
-from vidcite.answers.draft import Draft
-from vidcite.answers.loop import Answering, Loop
+from vidcite.answers.draft import Answering, Draft
 from vidcite.answers.quoting import Quoter, quote_all
 from vidcite.domain.answers import (
     EXTRACTIVE,
@@ -26,8 +28,10 @@ from vidcite.domain.sources import SourceRecord
 from vidcite.playback.links import Linker
 from vidcite.ports import Metric
 from vidcite.records.sources import SourceRecords
-from vidcite.tools.base import Archive
-from vidcite.tools.scoped import ScopedArchive
+
+if TYPE_CHECKING:  # Quoting needs none of the loop, and starts sooner without it.
+    from vidcite.answers.loop import Loop
+    from vidcite.tools.base import Archive
 
 Given = Sequence[Moment] | None
 
@@ -100,8 +104,7 @@ class Asker:
         failed = False
         if self.loop and (given is None or given) and (sources := self._reachable(inquiry)):
             try:
-                scoped = ScopedArchive(archive, inquiry.scope, sources)
-                if response := (yield from self.loop.answer(inquiry, scoped, draft, given or ())):
+                if response := (yield from self.loop.answer(inquiry, archive, sources, draft, given or ())):
                     return response
             except UnavailableError as error:
                 logger.info("Gave quotes instead: %s", error)

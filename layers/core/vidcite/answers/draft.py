@@ -1,8 +1,8 @@
 """An answer as it is written: has each claim checked, numbers the citations, and places the markers."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import TypeAlias
+from collections.abc import Generator, Iterator, Sequence
+from typing import TypeAlias, TypeVar
 
 from vidcite.answers.citing import cite
 from vidcite.answers.claim_check import ClaimChecker, Context, joined, lacking_numbers
@@ -26,6 +26,8 @@ from vidcite.domain.moments import Moment
 
 Progress: TypeAlias = Step | str | list[Citation]
 """What a stream is given: a step, more text, or more citations, which have no links yet."""
+R = TypeVar("R")
+Answering: TypeAlias = Generator[Progress, None, R]
 
 # Uncited text with fewer letters only joins claims: ", and", "It also says that".
 _SHORTEST_CLAIM = 15

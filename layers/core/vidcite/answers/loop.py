@@ -2,27 +2,29 @@
 
 import json
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, replace
-from typing import TypeAlias, TypeVar
 
 from vidcite.answers.claim_check import ClaimChecker
-from vidcite.answers.draft import Draft, Progress
+from vidcite.answers.draft import Answering, Draft
 from vidcite.answers.ledger import Ledger, plain_line
+from vidcite.answers.listing import list_mentions
 from vidcite.answers.prompt import LAST_ROUND, instructions, setting
+from vidcite.answers.quoting import Quoter
 from vidcite.answers.reply import ReplyReader
-from vidcite.answers.toolbox import Notes, Toolbox
-from vidcite.domain.answers import Inquiry, QueryResponse, Step, Usage
+from vidcite.answers.toolbox import Notes, QuoteMentions, Toolbox
+from vidcite.domain.answers import EXTRACTIVE, Inquiry, QueryResponse, Step, Usage
 from vidcite.domain.citations import preview
 from vidcite.domain.dialogue import Author, ChatModel, Dialogue, EndOfClaim, Material, PointsAt, ToolCall, ToolSpec
 from vidcite.domain.errors import NotFoundError, PromptTooLongError, UnavailableError, VidciteError
 from vidcite.domain.excerpts import FEWEST_WORDS
 from vidcite.domain.moments import Moment
-from vidcite.domain.notes import HEADINGS, Section
+from vidcite.domain.notes import HEADINGS
 from vidcite.domain.sources import Scope, SourceRecord
 from vidcite.index.analysis import Analyses
-from vidcite.tools.base import Tool
+from vidcite.text.phrases import Phrase
+from vidcite.tools.base import Archive, Arguments, Tool
 from vidcite.tools.scoped import ScopedArchive
 
 MOST_CALLS = 5  # Of the model. The last may only answer.
@@ -35,20 +37,16 @@ _PROMPT_SHARE = 0.75  # Of the context. The reply, with any thinking, gets the r
 _ROOM_FOR_TOOLS = 18_000  # Bytes: the instructions, the tools, the first search and one more.
 _LEAST_ROOM = 600  # Bytes: a few sentences.
 
-R = TypeVar("R")
-Answering: TypeAlias = Generator[Progress, None, R]
-FromNotes = Callable[[Sequence[SourceRecord], Sequence[Section], Draft], QueryResponse]
-
 
 @dataclass(frozen=True)
 class Loop:
     model: ChatModel
     analyses: Analyses
     checker: ClaimChecker
-    from_notes: FromNotes
+    quoter: Quoter
 
     def answer(
-        self, inquiry: Inquiry, archive: ScopedArchive, draft: Draft, given: Sequence[Moment] = ()
+        self, inquiry: Inquiry, archive: Archive, sources: Sequence[SourceRecord], draft: Draft, given: Sequence[Moment]
     ) -> Answering[QueryResponse | None]:
         """With `given` moments nothing is searched. None if a widget's question is off the subject, and costs no call.
 
@@ -58,7 +56,7 @@ class Loop:
             yield draft.step(Step(tool="search", text="Searching the sources"))
         room = int(self.model.context_bytes * _PROMPT_SHARE)
         while True:
-            run = _Run(self, inquiry, archive, draft, room, given)
+            run = _Run(self, inquiry, ScopedArchive(archive, inquiry.scope, sources), draft, room, given)
             try:
                 return (yield from run.answer())
             except PromptTooLongError:
@@ -171,12 +169,25 @@ class _Run:
             yield self._draft.step(step)
             if isinstance(arguments, Tool):
                 return self._toolbox.run(arguments)
-            assert isinstance(arguments, Notes)
-            if not (sources := self._archive.sources(arguments.scope(self._archive))):
-                raise NotFoundError("No source passes these filters.")
-            return self._loop.from_notes(sources, arguments.sections or tuple(HEADINGS), self._draft)
+            return self._handed_over(arguments)
         except VidciteError as error:
             return Material(plain_line(str(error)))
+
+    def _handed_over(self, arguments: Arguments) -> QueryResponse:
+        """These answers cover whole sources, which code does better than a model with a budget."""
+        assert isinstance(arguments, Notes | QuoteMentions)
+        quoter, scope = self._loop.quoter, arguments.scope(self._archive)
+        if not (sources := self._archive.sources(scope)):
+            raise NotFoundError("No source passes these filters.")
+        if isinstance(arguments, Notes):
+            return quoter.from_notes(sources, arguments.sections or tuple(HEADINGS), self._draft)
+        speaker, phrase = self._inquiry.scope.speaker or scope.speaker, Phrase(arguments.term)
+        concordance = quoter.retriever.concordance
+        speakers = concordance.of_speaker(speaker, sources)[1] if speaker else None
+        if not (found := concordance.find(phrase, sources, speakers)):
+            raise NotFoundError("No sentence or slide has these very words.")
+        self._draft.model = EXTRACTIVE
+        return list_mentions(phrase, found, concordance, self._draft)
 
     def _concluded(self, reply: ReplyReader) -> QueryResponse:
         draft, moments = self._draft, self.ledger.moments

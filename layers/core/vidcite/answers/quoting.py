@@ -1,17 +1,18 @@
 """The answer without a language model: plan, retrieve, extract, and then write down the sources' own sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from vidcite.answers.citing import cite
 from vidcite.answers.draft import Draft
 from vidcite.answers.extractive import quoted
 from vidcite.answers.listing import list_mentions
-from vidcite.answers.loop import FromNotes
 from vidcite.answers.sanitize import Sanitizer
 from vidcite.domain.answers import Inquiry, QueryResponse, Support, Verbatim
 from vidcite.domain.evidence import Piece
 from vidcite.domain.moments import Moment
+from vidcite.domain.notes import Section
+from vidcite.domain.sources import SourceRecord
 from vidcite.retrieval.concordance import in_order_of_time
 from vidcite.retrieval.extraction import Extractor
 from vidcite.retrieval.follow_ups import Place
@@ -31,6 +32,8 @@ from vidcite.retrieval.relevance import ANSWERABLE
 from vidcite.retrieval.retriever import FEWER_CANDIDATES, MODEL_ERRORS, Retrieval, Retriever
 from vidcite.retrieval.speakers import only_theirs
 from vidcite.text.terms import terms
+
+FromNotes = Callable[[Sequence[SourceRecord], Sequence[Section], Draft], QueryResponse]
 
 _PLACES = 6
 _PLACE_WORDS = 1500  # Of passages. With more, neighbouring places run together.

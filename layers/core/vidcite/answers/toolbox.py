@@ -38,6 +38,12 @@ class Notes(SourceChoice):
     sections: list[Section] = Field(default_factory=list)
 
 
+class QuoteMentions(Filters):
+    """Hand over to a list of all mentions of a word or phrase, which then is the answer. Only if that is asked for."""
+
+    term: str
+
+
 class Toolbox:
     def __init__(self, archive: ScopedArchive, ledger: Ledger) -> None:
         self._archive = archive
@@ -47,7 +53,7 @@ class Toolbox:
             each.kind is SourceKind.VIDEO or each.media_type == "application/pdf" for each in archive.allowed
         )
         left_out = {"get_frame": not (everyone and pictured), "notes": not everyone}
-        tools: dict[str, type[Arguments]] = {**READING_TOOLS, "notes": Notes}
+        tools: dict[str, type[Arguments]] = {**READING_TOOLS, "notes": Notes, "quote_mentions": QuoteMentions}
         self._tools = {name: tool for name, tool in tools.items() if not left_out.get(name)}
 
     def specs(self, all_listed: bool) -> list[ToolSpec]:
@@ -114,7 +120,7 @@ def _doing(arguments: Arguments, sources: Sequence[Source]) -> str:
     match arguments:
         case Search():
             return f"Searching {which} for “{preview(arguments.query, 100)}”"
-        case Mentions():
+        case Mentions() | QuoteMentions():
             return f"Finding every “{preview(arguments.term, 100)}” in {which}"
         case Read():
             place = f"page {arguments.page}" if arguments.page else arguments.start and format_clock(arguments.start)

@@ -399,10 +399,12 @@ class Core(ABC):
     @part
     def asker(self) -> Asker:
         from vidcite.answers.asker import Asker
-        from vidcite.answers.loop import Loop
 
-        model = self.language_model.chat
-        loop = Loop(model, self.analyses, self.claim_checker, self.quoter.from_notes) if model else None
+        loop = None
+        if model := self.language_model.chat:
+            from vidcite.answers.loop import Loop
+
+            loop = Loop(model, self.analyses, self.claim_checker, self.quoter)
         return Asker(self.quoter, loop, self.sources, self.cache, self.linker, self.metric)
 
     @part

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import islice, pairwise
+from typing import TYPE_CHECKING
 from uuid import UUID
 
 from vidcite.answers.asker import Asker
@@ -35,7 +36,9 @@ from vidcite.domain.conversations import (
 )
 from vidcite.domain.errors import InvalidInputError, VidciteError
 from vidcite.records.keys import Keys
-from vidcite.tools.base import Archive
+
+if TYPE_CHECKING:
+    from vidcite.tools.base import Archive
 
 logger = logging.getLogger(__name__)
 
@@ -55,7 +58,7 @@ class Chat:
         self,
         caller: Caller,
         inquiry: Inquiry,
-        archive: Archive,
+        archive: "Archive",
         base_url: str,
         conversation_id: UUID | None,
         retry_of: UUID | None,

@@ -13,7 +13,7 @@ from vidcite.retrieval.linear import StageWeights, probability, weigh
 from vidcite.retrieval.query import Query
 
 ON_TOPIC = 0.07  # The relevance below which nothing is read. No answerable question fell under it.
-_LEAD_IN, _READ_ON = 40, 90  # Words on each side of a candidate. An answer tends to follow the naming of its subject.
+_LEAD_IN, _READ_ON = 30, 60  # Words on each side of a candidate. An answer tends to follow the naming of its subject.
 
 
 def rerank(query: Query, ranking: Ranking, reranker: Reranker, weights: StageWeights) -> Ranking:
