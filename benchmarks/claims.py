@@ -1,6 +1,6 @@
 """How often the check flags claims that are true, miscited or contradicted, and puts a pointer right.
 
-    python -m benchmarks.claims DATA [--home FOLDER] [--auto-captions]
+    python -m benchmarks.claims DATA [--home FOLDER] [--auto-captions] [--fit]
 
 The claims in `questions/claims.jsonl` are model-labelled. The weights are fitted on every other recording, and the
 rest are held out. Set VIDCITE_ENTAILMENT_MODEL to measure another model.
@@ -63,6 +63,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--home", type=Path, help="keep the libraries here between runs")
     parser.add_argument("--auto-captions", action="store_true", help="without case, punctuation or speakers")
+    parser.add_argument("--fit", action="store_true", help="fit the weights again")
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
         home = arguments.home or Path(scratch)
@@ -76,8 +77,8 @@ def main() -> None:
     held_out, started = [case for case in cases if case.held_out], time.process_time()
     report("Held out, as shipped", checker, held_out)
     print(f"{(time.process_time() - started) / len(held_out) * 1000:.0f} ms of CPU a claim")
-    for names_used in (SupportWeights._fields, ("entailment", "bias"), ("relevance", "bias")):
-        weights = fit(checker, fitting, names_used)
+    if arguments.fit:
+        weights = fit(checker, fitting, SupportWeights._fields)
         report(f"Held out, with {weights}", replace(checker, weights=weights), held_out)
 
 
@@ -85,7 +86,7 @@ def make_cases(transcripts: dict[str, list[Sentence]]) -> Iterator[Case]:
     rows = [json.loads(line) for line in _CLAIMS.read_text(encoding="utf-8").splitlines()]
     held_out, choose = sorted({row["video_id"] for row in rows})[1::2], random.Random(0).choice
     said = {name: [set(terms(each.text)) for each in sentences] for name, sentences in transcripts.items()}
-    contexts = {name: Context(sentences, name) for name, sentences in transcripts.items()}
+    contexts = {name: Context(sentences) for name, sentences in transcripts.items()}
     earlier: dict[str, tuple[str, range]] = {}
     for row in rows:
         sentences, claim = transcripts[row["video_id"]], row["claim"]
@@ -144,13 +145,18 @@ def fit(checker: ClaimChecker, cases: Sequence[Case], names: Sequence[str]) -> S
 
 
 def report(title: str, checker: ClaimChecker, cases: Sequence[Case]) -> None:
-    print(f"\n{title}\n{'':20} claims flagged unchecked moved to the true sentences, elsewhere")
+    """A claim that passes is cited at the labelled sentences, or elsewhere, which may say it too."""
+    print(f"\n{title}\n{'':20} claims flagged unchecked labelled elsewhere")
     for kind in dict.fromkeys(case.kind for case in cases):
         found = [(case, checker.check(case.claim, case.cited, [case.source])) for case in cases if case.kind == kind]
         verdicts = [verdict.supported for _, verdict in found]
-        moved = [verdict.pointers == case.truth for case, verdict in found if verdict.pointers != case.cited]
+        right = [_overlap(verdict.pointers, case.truth) for case, verdict in found if verdict.supported]
         counts = f"{len(found):6} {verdicts.count(False):7} {verdicts.count(None):9}"
-        print(f"{kind:20} {counts} {moved.count(True):27} {moved.count(False):10}")
+        print(f"{kind:20} {counts} {right.count(True):8} {right.count(False):9}", flush=True)
+
+
+def _overlap(some: Pointers, others: Pointers) -> bool:
+    return any(one.first < other.stop and other.first < one.stop for one in some for other in others)
 
 
 if __name__ == "__main__":

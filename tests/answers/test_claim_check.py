@@ -71,6 +71,12 @@ def test_a_citation_takes_in_the_sentence_before_if_that_has_the_name_or_the_num
     assert (verdicts(response), response.claims[0].unsupported_numbers) == ([(True, " ".join(said[:2]))], [])
 
 
+def test_a_number_in_a_name_may_be_said_anywhere_in_the_source_but_a_quantity_must_be_cited(answer):
+    said = ["Next is RFC-4471.", *BREAD, "It only affects writes."]
+    claims = [(f"{subject} only affects writes.", 7) for subject in ("RFC-4471", "RFC-9000", "For 230 users it")]
+    assert [each.unsupported_numbers for each in answer(*claims, pieces=said).claims] == [[], ["9000"], ["230"]]
+
+
 def test_a_claim_may_give_its_sources_day_and_no_other(answer):
     march = source(recorded_at="2025-03-14T10:00:00Z")
     claims = [(f"On March {day}, the pendulum was said to weigh 15 kg.", 2) for day in (14, 21)]

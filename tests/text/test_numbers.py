@@ -100,3 +100,8 @@ def test_endless_numbers_do_no_harm():
 )
 def test_numbers_in_words_are_given_their_digits(text, digits):
     assert spelled_out(text) == digits
+
+
+def test_a_scale_that_the_speaker_dropped_may_be_supplied_but_not_changed():
+    assert unsupported_numbers("It is 190 million.", "We could do 190.") == []
+    assert unsupported_numbers("It is 190 million.", "We could do 190 thousand.") == ["190 million"]

@@ -1,6 +1,7 @@
 """Where, among the lines that a model was shown, a claim is supported. Its pointers are only where to look first."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,9 +22,14 @@ from vidcite.text.terms import terms
 _WINDOW_WORDS = 160  # With a claim, this fits the models' 384 tokens.
 _WINDOWS_READ = 2  # Of longer evidence, those that the reranker puts first.
 _PLACES_TRIED = 3
+# A place that code picks must be better by this, since it is the best of many. With these two values, looking elsewhere
+# passed no more contradicted claims than not looking, on the recordings that `benchmarks.claims` fits on.
+_MARGIN = 2
+_ON_THE_SUBJECT = -3
 _LONGEST_RUN = 2  # Pieces, in a place that the model didn't point at.
 _FEWEST_TERMS = 2  # A sentence with fewer, such as "No.", says nothing apart from the others of its claim.
 _BEFORE = 3  # Pieces before the cited ones, which tell who or what is spoken of.
+_NUMBER_IN_A_NAME = re.compile(r"[A-Z]-?(\d+)\b")
 
 Pointers = Sequence[Pointer]
 
@@ -50,6 +56,15 @@ class Verdict(NamedTuple):
     pointers: Pointers
 
 
+class Features(NamedTuple):
+    """Log odds."""
+
+    entailment: float
+    contradiction: float
+    relevance: float
+    bias: float = 1
+
+
 class SupportWeights(NamedTuple):
     """A linear model over `ClaimChecker.features`, fitted by `benchmarks.claims`."""
 
@@ -58,8 +73,9 @@ class SupportWeights(NamedTuple):
     relevance: float = 0.17
     bias: float = 0.78
 
-    def passes(self, features: Sequence[float]) -> bool:
-        return sum(weight * value for weight, value in zip(self, features, strict=True)) > 0
+    def score(self, features: Sequence[float]) -> float:
+        """Above 0, the evidence supports the claim."""
+        return sum(weight * value for weight, value in zip(self, features, strict=True))
 
 
 @dataclass(frozen=True)
@@ -79,30 +95,39 @@ class ClaimChecker:
         """Pointers that hold are never moved. Raises UnavailableError if a model can't be had."""
         if not (reads_as_english(claim) and all(_can_be_read(each, contexts) for each in pointers)):
             return Verdict(None, pointers)
-        supported = bool(pointers) and self._supports(claim, pointers, contexts)
-        if not supported or lacking_numbers(claim, pointers, contexts):
+        weakest = self._weakest(claim, pointers, contexts) if pointers else None
+        supported = None if weakest is None else self.weights.score(weakest) > 0
+        # Where the model's own evidence says the opposite, some other line that seems to agree proves nothing.
+        refuted = weakest and not supported and weakest.contradiction > 0 and weakest.relevance > _ON_THE_SUBJECT
+        if not refuted and (not supported or lacking_numbers(claim, pointers, contexts)):
+            least = _MARGIN + (max(self.weights.score(weakest), 0) if weakest else 0)
             for place in _other_places(claim, pointers, contexts):
-                if self._supports(claim, place, contexts):
+                if self.weights.score(self._weakest(claim, place, contexts)) > least:
                     return Verdict(True, place)
-        return Verdict(supported if pointers else None, pointers)
+        return Verdict(supported, pointers)
 
-    def features(self, claim: str, evidence: str) -> Iterator[tuple[float, ...]]:
-        """For each window of the evidence that is read, the log odds that `SupportWeights` weighs, and 1."""
+    def features(self, claim: str, evidence: str) -> Iterator[Features]:
+        """For each window of the evidence that is read, what `SupportWeights` weighs."""
         claim, words, step = _in_digits(claim), _in_digits(evidence).split(), _WINDOW_WORDS // 2
         windows = [" ".join(words[at : at + _WINDOW_WORDS]) for at in range(0, max(len(words) - step, 1), step)]
         ranked = sorted(zip(self.reranker.score(claim, windows), windows, strict=True), reverse=True)
         for relevance, window in ranked[:_WINDOWS_READ]:
-            yield *self.entailment.infer(window, claim), relevance, 1
+            yield Features(*self.entailment.infer(window, claim), relevance)
 
-    def _supports(self, claim: str, pointers: Pointers, contexts: Sequence[Context]) -> bool:
-        """Sentence by sentence, since a true one would carry an invented one."""
-        evidence = evidence_at(pointers, contexts)
-        return all(any(map(self.weights.passes, self.features(each, evidence))) for each in _sentences(claim))
+    def _weakest(self, claim: str, pointers: Pointers, contexts: Sequence[Context]) -> Features:
+        """Of the claim's sentences, each in its best window, since a true one would carry an invented one."""
+        named = set(terms(claim))  # A claim may say on which day, or in which talk, and no sentence does.
+        headings = dict.fromkeys(contexts[each.moment].heading for each in pointers)
+        evidence = " ".join(
+            [*(f"{each}:" for each in headings if named & set(terms(each))), evidence_at(pointers, contexts)]
+        )
+        score = self.weights.score
+        return min((max(self.features(each, evidence), key=score) for each in _sentences(claim)), key=score)
 
 
 def heading_of(source: Source) -> str:
     day = source.recorded_at
-    return f"{source.title}, {day:%B} {day.day}, {day.year} ({day:%Y-%m-%d})" if day else source.title
+    return f"In {source.title}, on {day:%B} {day.day}, {day.year} ({day:%Y-%m-%d})" if day else source.title
 
 
 def joined(pointers: Pointers) -> list[Pointer]:
@@ -127,12 +152,18 @@ def evidence_at(pointers: Pointers, contexts: Sequence[Context]) -> str:
 
 
 def lacking_numbers(claim: str, pointers: Pointers, contexts: Sequence[Context]) -> list[str]:
-    """Piece by piece and also joined, since a number in words can run from one caption into the next."""
+    """Piece by piece and also joined, since a number in words can run from one caption into the next.
+
+    A number within a name, as in EIP-8037, is said once and then called "it". So any line of the source may have it.
+    """
     pieces = _pieces(pointers, contexts)
     if not pieces or any(map(_is_picture, pieces)):
         return []
-    headings = (contexts[each.moment].heading for each in pointers)
-    return unsupported_numbers(claim, "\n".join([*map(wording, pieces), evidence_at(pointers, contexts), *headings]))
+    headings = {contexts[each.moment].heading for each in pointers}
+    lacking = unsupported_numbers(claim, "\n".join([*map(wording, pieces), evidence_at(pointers, contexts), *headings]))
+    source = (said for each in contexts if each.heading in headings for said in each.terms)
+    names = set(_NUMBER_IN_A_NAME.findall(claim)) & set().union(*source) if lacking else set()
+    return [number for number in lacking if number not in names]
 
 
 def _other_places(claim: str, pointers: Pointers, contexts: Sequence[Context]) -> Sequence[Pointers]:

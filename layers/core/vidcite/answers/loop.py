@@ -72,7 +72,7 @@ class _Run:
         self, loop: Loop, inquiry: Inquiry, archive: ScopedArchive, draft: Draft, room: int, given: Sequence[Moment]
     ) -> None:
         self._loop, self._inquiry, self._archive, self._draft, self._given = loop, inquiry, archive, draft, given
-        self._with_tools = room >= _ROOM_FOR_TOOLS and not given
+        self._with_tools = room >= _ROOM_FOR_TOOLS and not given and loop.model.uses_tools
         self._instructions = instructions(loop.model.how_to_cite, self._with_tools)
         self._question = f"Question: {plain_line(inquiry.question)}"
         self.fixed_bytes = len(f"{self._instructions}{self._question}".encode(errors="replace"))

@@ -27,6 +27,7 @@ class _Number:
     """Several for a version such as "3.11.2", or for words in a row such as "nineteen ninety-eight"."""
     spoken: bool = False
     ordinal: bool = False
+    scale: int = 1
 
     def readings(self) -> Iterator[list[Decimal]]:
         yield self.values
@@ -43,12 +44,16 @@ class _Word(Token):  # type: ignore[misc]
 
 
 def unsupported_numbers(claim: str, evidence: str) -> list[str]:
-    """Each as the claim writes it. Ordinals and a lone "one" are seldom counts, and are let pass."""
+    """Each as the claim writes it. Ordinals and a lone "one" are seldom counts, and are let pass.
+
+    Speakers drop a large scale once it is understood, so "190" in the evidence bears out "190 million".
+    """
     known: set[Decimal] = set()
     for number in _numbers(evidence):
         known.update(*number.readings(), _other_values(evidence[number.start : number.end]))
     claim = _LIST_NUMBER.sub(" ", claim)
     doubted = (n for n in _numbers(claim) if not n.ordinal and not any(map(known.issuperset, n.readings())))
+    doubted = (n for n in doubted if not (n.scale >= _SCALES["million"] and n.values[-1] / n.scale in known))
     return [phrase for phrase in dict.fromkeys(claim[n.start : n.end] for n in doubted) if phrase.lower() != "one"]
 
 
@@ -80,6 +85,7 @@ def _numbers(text: str) -> list[_Number]:
             continue
         if (tail := _TAIL.match(text, number.end)) and tail[0]:
             scale = _SCALES[tail[2].lower()] if tail[2] else 1
+            number.scale = scale
             number.values[-1], number.end = (number.values[-1] + Decimal("0.5") * bool(tail[1])) * scale, tail.end()
         gap = text[last.end : number.start].lower() if last and last.spoken and not last.ordinal else None
         if last and number.spoken and gap in (" ", "-", " oh ") and number.end - last.start < _LONGEST_PHRASE:
