@@ -53,7 +53,15 @@ export class AnswerView {
   #remarks = h("div", { class: "remarks" });
   #nearest = h("div", { class: "nearest" });
   steps = new StepList();
-  element = h("div", { class: "answer" }, this.steps.element, this.#text, this.#citations, this.#remarks, this.#nearest);
+  element = h(
+    "div",
+    { class: "answer" },
+    this.steps.element,
+    this.#text,
+    this.#citations,
+    this.#remarks,
+    this.#nearest,
+  );
 
   /**
    * @param {Surroundings} surroundings

@@ -15,7 +15,12 @@ export function outcomeLine({ model, confidence, latency_ms, usage }) {
   return h(
     "small",
     { class: "outcome" },
-    facts(author, confidence && `${confidence} confidence`, latency_ms !== undefined && latency(latency_ms), tokens > 0 && count(tokens, "token")),
+    facts(
+      author,
+      confidence && `${confidence} confidence`,
+      latency_ms !== undefined && latency(latency_ms),
+      tokens > 0 && count(tokens, "token"),
+    ),
   );
 }
 
