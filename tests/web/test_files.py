@@ -1,5 +1,7 @@
 """A file's name is not its identity: what is dropped never costs a source, and a source's files can be changed."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -19,7 +21,7 @@ def server(tmp_path_factory):
 @pytest.fixture
 def app(visit, server, request):
     """On an empty library of its own, which `server` then also speaks of."""
-    library = request.node.name[5:40]
+    library = re.sub(r"\W", "", request.node.name)[5:45]
     server.base_url = server.base_url.join(f"../{library}/")
     return visit(server, {"library": library})
 

@@ -17,6 +17,8 @@ import { refreshSources } from "./sources.js";
 
 const MAYBE_CAPTIONS = /\.(vtt|srt|sbv|ass|ssa|ttml|dfxp|json3?|srv\d|txt|xml)$/i;
 const SURELY_CAPTIONS = /\.(vtt|srt|sbv|ass|ssa|ttml|dfxp|json3|srv\d)$/i;
+// Some systems know no media type for these.
+const RARE_RECORDING = /\.(mk[va]|flv|m2?ts|mxf|vob|m4b|opus|wm[av]|amr|ac3|caf)$/i;
 // What follows a meeting's name in those of its files: `.en.vtt`, `_Recording_1280x720.mp4`, ` - Transcript.txt`.
 const ENDING = /([ _-]+(meeting )?(recording|transcript)(_[a-z]+)?(_\d+x\d+)?)?(\.[a-z][\w-]*)?\.\w+$/i;
 
@@ -35,7 +37,7 @@ addEventListener("beforeunload", (event) => unfinished && event.preventDefault()
  */
 export function uploadAll(files) {
   const groups = [...Map.groupBy(files, ({ name }) => name.replace(ENDING, "")).values()].flatMap((family) => {
-    const recording = family.find(({ file }) => /^(video|audio)\//.test(file.type));
+    const recording = family.find(({ name, file }) => /^(video|audio)\//.test(file.type) || RARE_RECORDING.test(name));
     const captions = recording ? family.filter(({ name }) => MAYBE_CAPTIONS.test(name)) : [];
     captions.sort((a, b) => Number(SURELY_CAPTIONS.test(b.name)) - Number(SURELY_CAPTIONS.test(a.name)));
     const together = recording ? [recording, ...captions] : [];
