@@ -22,6 +22,12 @@ CALLS = {
         Ines Varga> The brass band has cancelled, so the music will come from a choir.
         Bo Lind> The ferry leaves the pier at nine on the day of the fair.""",
 }
+PARTY = """Ann> I suggest we hold the party on Friday.
+    Ben> Friday is bad for me.
+    Ben> Good, the party is on Saturday then.
+    Ann> Let's make the cake chocolate.
+    Ben> Some of the kids are allergic.
+    Ann> OK, we'll go with lemon for the cake."""
 TOUR = (
     "The summer fair takes place on the twelfth of July on the pier.",
     "The pier was built in nineteen eighty-four.",
@@ -35,6 +41,7 @@ def shelf(tmp_path_factory):
     shelf = Shelf(tmp_path_factory.mktemp("home"))
     for day, said in CALLS.items():
         shelf.add(f"call {day}", spoken(said), recorded_at=datetime(2026, 3, day, 10, tzinfo=UTC))
+    shelf.add("party", spoken(PARTY))
     shelf.add("tour", spoken(*TOUR, pause=40))
     return shelf
 
@@ -99,12 +106,18 @@ def test_what_someone_said_is_their_words_alone(shelf, form, name):
 
 @pytest.mark.parametrize(
     ("question", "words"),
-    [("What did we decide about the posters?", "agreed on yellow"), ("What was decided on the music?", "a choir")],
+    [
+        ("What did we decide about the posters?", "agreed on yellow"),
+        ("What was decided on the music?", "a choir"),
+        ("What did they decide about the party?", "on Saturday"),
+        ("What did we decide about the cake?", "lemon"),
+    ],
 )
 def test_the_last_word_on_a_decision_leads(shelf, question, words):
     response = shelf.ask(question)
     assert words in response.citations[0].quote
     assert "I propose" not in response.answer
+    assert "I suggest" not in response.answer
 
 
 @pytest.mark.parametrize("question", ["When does the summer fair take place?", "What does the lighthouse need?"])

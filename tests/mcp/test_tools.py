@@ -67,7 +67,7 @@ def test_an_assistant_searches_reads_on_and_cites(assistant, server):
 
 def test_mentions_and_sources_are_listed_and_filtered(assistant):
     first = assistant.text("mentions", term="lighthouse", limit=2)
-    assert first.startswith("3 mentions in 3 sources")
+    assert first.startswith("4 mentions in 3 sources")
     assert first.endswith("cursor=2.")
     assert "[00:06] Mara Quill: The LIGHTHOUSE" in assistant.text("mentions", term="lighthouse", cursor=2)
     assert "No sentence" in assistant.text("mentions", term="lighthouse", sources="course", speaker=None)

@@ -153,8 +153,8 @@ class Reranker(Protocol):
     def score(self, question: str, passages: Sequence[str]) -> Sequence[float]:
         """For each passage, the log odds that it bears on the question."""
 
-    def rarity(self, word: str) -> float:
-        """How rare a lower-case word is in English: 0 for the commonest, and 1 for one that the model doesn't know."""
+    def knows(self, word: str) -> bool:
+        """Whether a lower-case word is common enough to be one token of the model's vocabulary."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -154,11 +154,13 @@ def _answering(quote: Moment) -> Piece:
 
 
 def _by_date(passages: Sequence[Moment]) -> list[Moment]:
-    """The most relevant, oldest first."""
-    distinct = {(each.source.id, each.pieces[each.key[0]]): each for each in passages}
-    best = sorted(distinct.values(), key=lambda each: -each.relevance)[:_PLACES]
-    relevant = [each for each in best if each.relevance >= _DISCUSSES * best[0].relevance]
-    return sorted(relevant, key=lambda each: (*in_order_of_time(each.source), getattr(each.pieces[0], "start_time", 0)))
+    """The most relevant, oldest first. Each source that discusses the subject has a place before any has two."""
+    distinct = {(each.source.id, _answering(each)): each for each in passages}.values()
+    least = _DISCUSSES * max(each.relevance for each in distinct)
+    relevant = sorted((each for each in distinct if each.relevance >= least), key=lambda each: -each.relevance)
+    turns = [sum(other.source.id == each.source.id for other in relevant[:at]) for at, each in enumerate(relevant)]
+    best = (relevant[at] for at in sorted(range(len(relevant)), key=turns.__getitem__)[:_PLACES])
+    return sorted(best, key=lambda each: (*in_order_of_time(each.source), getattr(each.pieces[0], "start_time", 0)))
 
 
 def quote_all(moments: Sequence[Moment], draft: Draft, titled: bool) -> None:

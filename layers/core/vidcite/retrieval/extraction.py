@@ -12,7 +12,7 @@ from vidcite.ports import Reader
 from vidcite.retrieval.candidates import Ranking, ScoredTrack
 from vidcite.retrieval.linear import StageWeights, fitted_weights, probability, softmax, weigh
 from vidcite.retrieval.query import Query
-from vidcite.retrieval.quotes import QuoteSpan, choose_quotes, last_word
+from vidcite.retrieval.quotes import QuoteSpan, choose_quotes, states_decision
 from vidcite.retrieval.reading import ReadSentences, read
 from vidcite.retrieval.rerank import ON_TOPIC
 from vidcite.text.stop_words import PLAIN_WORDS
@@ -21,7 +21,7 @@ from vidcite.text.terms import terms
 logger = logging.getLogger(__name__)
 
 CONFIDENT_ENOUGH = 0.33  # Below this, declining is right more often than answering.
-_SAID_THERE = 0.5  # The confidence of a quote that has all the words of a topic, if the models give it no more.
+_SAID_THERE = 0.5  # The confidence of a quote that has a topic or a decision on it, if the models give it no more.
 _UNCALIBRATED = 0.65  # The most confidence with models that the weights were not fitted to.
 _MARGIN_SCALE = 4.0
 # What it weighs that a source lacks a word: a plain one may be said in other words, but "websockets" has to come up.
@@ -54,9 +54,8 @@ class Extractor:
 
     def quotes(self, query: Query, ranking: Ranking) -> list[Moment]:
         """One or two, or none if no answer is likely enough. The likeliest carries the answer's confidence."""
-        if query.wants_decision and (decisions := last_word(query, ranking)):
-            return [each.moment(_SAID_THERE) for each in decisions]
-        if ranking.features["relevance"].max() < ON_TOPIC and query.form != "keywords":
+        said = (each.scored.has_terms(query.terms, each.first, each.stop) for each in ranking.candidates)
+        if ranking.features["relevance"].max() < ON_TOPIC and not (query.form == "keywords" and any(said)):
             return []
         if (found := self.extract(query, ranking)) is None or found.confidence < CONFIDENT_ENOUGH:
             return []
@@ -70,8 +69,10 @@ class Extractor:
         best = max(quotes, key=lambda quote: quote.chance)
         features = self._features(query, ranking, sentences, quotes, best.scored)
         confidence = float(probability(weigh(self.weights.confidence, features)))
-        # A topic asks only where it is spoken of, and the reader, which looks for facts, may see no answer there.
-        if query.form == "keywords" and best.scored.has_terms(query.terms, best.position, best.position + 1):
+        # The reader looks for facts, and may see none where a topic is spoken of or a decision is stated.
+        on_topic = query.form == "keywords" and best.scored.has_terms(query.terms, best.position, best.position + 1)
+        leads = (each for each in sentences.sentences if (each.scored, each.position) == (best.scored, best.position))
+        if on_topic or (query.wants_decision and any(states_decision(query, each) for each in leads)):
             confidence = max(confidence, _SAID_THERE)
         return Extraction(sentences, quotes, features, min(confidence, self._most_confidence))
 

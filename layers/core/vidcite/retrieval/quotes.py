@@ -1,18 +1,19 @@
 """What an extractive answer quotes: the likeliest sentence with what it needs around it, and perhaps a second place."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from math import inf
 
 import numpy as np
 
 from vidcite.domain.evidence import ChunkModality
 from vidcite.domain.moments import LONGEST_QUICK_SPAN, Marked, Moment
 from vidcite.index.boundaries import Floats
-from vidcite.retrieval.candidates import Ranking, ScoredTrack
+from vidcite.retrieval.candidates import ScoredTrack
 from vidcite.retrieval.query import Query
 from vidcite.retrieval.reading import ReadSentence, ReadSentences
-from vidcite.text.english import DECIDING, DECISION, LEANS_BACK, NO_SUBJECT, is_question
+from vidcite.text.english import DECIDING, DECISION, HEDGES, LEANS_BACK, NO_SUBJECT, is_question
+from vidcite.text.terms import words
 
 _ANSWER_WORDS = 85
 _QUOTE_WORDS = {"fact": 25, "yes_or_no": 25, "keywords": 40, "explanation": 45}  # A quote grows until it has these.
@@ -21,7 +22,7 @@ _NEW_TOPIC = 0.5  # In standard deviations of the track's edges.
 _LIKELY = 0.03  # The chance from which a sentence is worth its words.
 _CONTEXT_WORDS = 150  # On each side of a quote: the wider stretch that its citation names.
 _MARKABLE = -6.0  # With a lower margin the reader's words are a guess, and the whole sentence is marked.
-_NEARLY_AS_GOOD = 4.0  # In the reader's margin.
+_NEARLY_AS_GOOD = 2.0  # In the reader's margin.
 _NAMED_BEFORE = 4  # Sentences before a decision, in which its subject may be named.
 
 
@@ -62,43 +63,46 @@ def choose_quotes(query: Query, read: ReadSentences) -> list[QuoteSpan]:
         answered_next = is_question(each.text) and (each.scored, each.position + 1) in was_read
         chances[each.scored][each.position + answered_next] += chance
 
-    def grown(lead: ReadSentence, words: float, seconds: float) -> QuoteSpan:
+    def grown(lead: ReadSentence, room: float, seconds: float) -> QuoteSpan:
         start, end = lead.marked
         marked = lead.marked if lead.margin > _MARKABLE and start < end else Marked(0, len(lead.text))
         quote = QuoteSpan(lead.scored, lead.position, lead.position, lead.position + 1, marked)
-        return _grown(quote, chances[lead.scored], min(_QUOTE_WORDS[query.form], words), words, seconds)
+        return _grown(quote, chances[lead.scored], min(_QUOTE_WORDS[query.form], room), room, seconds)
 
     best, *others = sorted(read.sentences, key=lambda each: -chances[each.scored][each.position])
+    if query.wants_decision:
+        leads = _last_word(query, [best, *others])
+        return [grown(each, _ANSWER_WORDS / len(leads), LONGEST_QUICK_SPAN / len(leads)) for each in leads]
     first = grown(best, _ANSWER_WORDS, LONGEST_QUICK_SPAN)
-    words, seconds = _ANSWER_WORDS - first.words, LONGEST_QUICK_SPAN - first.seconds
+    room, seconds = _ANSWER_WORDS - first.words, LONGEST_QUICK_SPAN - first.seconds
     others = [each for each in others if chances[each.scored][each.position] >= _LIKELY and _answers(query, each, best)]
     if differing := [each for each in others if _differs(each, best)]:
-        latest = grown(max(differing, key=lambda each: _day(each.scored)), words, seconds)
+        latest = grown(max(differing, key=lambda each: _day(each.scored)), room, seconds)
         return sorted([first, latest], key=lambda quote: _day(quote.scored), reverse=True)
-    second = grown(others[0], words, seconds) if others else None
-    return [first, second] if second and second.words <= words else [first]
+    second = grown(others[0], room, seconds) if others else None
+    return [first, second] if second and second.words <= room + _QUOTE_WORDS[query.form] / 2 else [first]
 
 
-def last_word(query: Query, ranking: Ranking) -> list[QuoteSpan]:
-    """For "What did we decide about…?": the last decision that is stated where the subject has just been named.
+def states_decision(query: Query, sentence: ReadSentence) -> bool:
+    return bool(DECISION.search(sentence.text)) and _is_firm_on(query, sentence, _NAMED_BEFORE)
 
-    What a later meeting last said of the subject comes before it, since that may take the decision back.
-    """
-    subject, said = set(query.terms) - NO_SUBJECT - DECIDING, []
-    for window in ranking.candidates:
-        scored, named = window.scored, -inf
-        for at, piece in enumerate(scored.track.pieces(window.first, window.stop), window.first):
-            named = at if scored.has_terms(subject, at, at + 1) else named
-            decides = at - named <= _NAMED_BEFORE and bool(DECISION.search(piece.text))
-            if (decides or named == at) and scored.allowed[at] and not is_question(piece.text):
-                quote = QuoteSpan(scored, at, at, at + 1, Marked(0, len(piece.text)))
-                said.append(((_day(scored), decides, float(scored.track.starts[at])), quote))
-                named = -inf if decides else named  # The next decision is on something else.
-    said.sort(key=lambda each: each[0], reverse=True)
-    decision = [quote for (_, decides, _), quote in said if decides][:1]
-    chosen = dict.fromkeys([*(quote for _, quote in said[:1]), *decision])
-    words, seconds = _ANSWER_WORDS / 2, LONGEST_QUICK_SPAN / 2
-    return [_grown(each, np.zeros(len(each.scored.track)), _FEWEST_WORDS, words, seconds) for each in chosen]
+
+def _is_firm_on(query: Query, sentence: ReadSentence, named_before: int = 0) -> bool:
+    """It is no proposal or question, and it or one of so many sentences before it names the query's subject."""
+    subject, at = set(query.terms) - NO_SUBJECT - DECIDING, sentence.position
+    is_open = sentence.text.endswith("?") or not HEDGES.isdisjoint(words(sentence.text))
+    return not is_open and sentence.scored.has_terms(subject, at - named_before, at + 1)
+
+
+def _last_word(query: Query, ranked: Sequence[ReadSentence]) -> list[ReadSentence]:
+    """For "What did we decide about…?": the likeliest decision, after any later word that may take it back."""
+    firm = [each for each in ranked if _is_firm_on(query, each)]
+    decisions = [each for each in firm if states_decision(query, each)]
+    replies = [each for each in ranked if states_decision(query, each) and not DECISION.search(ranked[0].text)]
+    best = (decisions or firm or replies or ranked)[0]
+    later = [each for each in firm if _day(each.scored) > _day(best.scored)]
+    later += [each for each in decisions or firm if each.scored is best.scored]
+    return list(dict.fromkeys([max([best, *later], key=lambda each: (_day(each.scored), each.position)), best]))
 
 
 def _answers(query: Query, other: ReadSentence, best: ReadSentence) -> bool:
@@ -107,7 +111,7 @@ def _answers(query: Query, other: ReadSentence, best: ReadSentence) -> bool:
     if scored.track.sizes[at] < 2 or is_question(other.text):
         return False
     if query.form == "keywords":
-        return scored.has_terms(query.terms, at, at + 1)
+        return any(scored.has_terms([term], at, at + 1) for term in query.terms)
     return other.margin > min(best.margin - _NEARLY_AS_GOOD, 0)
 
 
@@ -147,6 +151,6 @@ def _grown(quote: QuoteSpan, chances: Floats, size: float, most_words: float, mo
         if chances[at] < _LIKELY and quote.words >= (_FEWEST_WORDS if turns_away else size):
             break
         quote = wider
-    quote = replace(quote, chance=float(chances[quote.first : quote.stop].sum()))
+    quote = replace(quote, chance=float(chances[quote.first : quote.stop].clip(0).sum()))
     chances[quote.first : quote.stop] = -1
     return quote

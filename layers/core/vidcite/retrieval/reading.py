@@ -16,8 +16,8 @@ from vidcite.retrieval.windows import offset_in
 from vidcite.text.english import is_question
 from vidcite.text.numbers import has_number
 
-_READ_FIRST, _READ_AT_MOST = 3, 7  # Candidates.
-_SETTLED = 5.0  # A margin over "no answer" after which more reading seldom changes the answer.
+_READ_FIRST, _READ_AT_MOST = 4, 7  # Candidates.
+_SETTLED = 2.0  # A margin over "no answer" after which more reading seldom changes the answer.
 _FLOOR = -12.0  # Below this a logit only says "no".
 _TOPIC_LASTS, _TOPIC_FORESHADOWED = 600, 200  # Words after and before a candidate in which its pull falls to 1/e.
 _ELSEWHERE = 8.0  # What a candidate's score loses at any distance, or in another source.

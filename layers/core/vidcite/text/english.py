@@ -103,11 +103,12 @@ TIME = re.compile(
 ACTION_ITEMS = re.compile(r"\b(?:action[ -](?:items?|points?)|to-?dos|to-?do list)\b", re.IGNORECASE)
 
 DECISION = re.compile(
-    r"\b(?:decided|agreed|decision is|settled|resolved|approved|(?:go|going|went|stick) with|let['’]s (?:make|do|keep)"
-    r"|we(?: will|['’]ll)|after all|(?:changed|moved|switched) .*to)\b",
+    r"\b(?:decid(?:ed|ing)|agreed|decision is|settled|approved|rejected|(?:go|going|went|stick) with"
+    r"|let['’]s (?:make|do|keep)|we(?: will|['’]ll)|after all|(?:changed|moved|switched) .*to)\b",
     re.IGNORECASE,
 )
-"""States a decision."""
+"""States a decision, unless one of these words leaves it open:"""
+HEDGES = frozenset("could would might should whether if maybe propose suggest think".split())
 
 LEANS_BACK = re.compile(
     r"\W*(?:(?:and|so|but|well),? )?(?:it|its|they|their|he|she|that|this|these|those|which|because)\b", re.IGNORECASE
