@@ -30,7 +30,7 @@ from vidcite.domain.errors import VidciteError
 _GC_THRESHOLD = 50_000  # Allocations. At Python's 700, collecting during imports is a tenth of a command's start.
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-_PANELS: dict[str, list[Typer]] = {  # The headings of --help.
+_PANELS = {  # The headings of --help.
     "Add and manage sources": [sources.commands, trash.commands],
     "Ask and search": [asking.commands, conversations.commands, mentions.commands],
     "Study a source": [content.commands, maps.commands, notes.commands],

@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Option
 
-from vidcite.cli.options import AsJson, SourceName, TheLibrary
+from vidcite.cli.options import AsJson, Commands, SourceName, TheLibrary
 from vidcite.cli.terminal import out, plain, print_json, progress_bar
 
-commands = Typer()
+commands = Commands()
 
 
 @commands.command()

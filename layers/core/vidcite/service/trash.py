@@ -42,10 +42,14 @@ class Trashed(UseCases):
         raise NotFoundError(f"The trash has nothing named {name!r}. `vidcite trash` shows what it holds.")
 
     def or_live(self, name: str, live: Callable[[str], Source]) -> Source | TrashItem:
-        """The source that `live` finds by this name, or else the one in the trash."""
+        """The source that `live` finds by this name, unless it finds none, or one in the trash has it as its title."""
         try:
-            return live(name)
+            source = live(name)
         except NotFoundError:
             with suppress(NotFoundError):
                 return self.named(name)
             raise
+        if name.casefold() in (str(source.id), source.title.casefold()):
+            return source
+        titled = (item for item in self.items() if item.reason == "pruned" and item.title.casefold() == name.casefold())
+        return next(titled, source)
