@@ -1,5 +1,6 @@
 """The evidence ledger: every line that a model has been shown for one answer, under a number that never changes."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -62,10 +63,14 @@ class Ledger:
         day = f", {source.recorded_at:%Y-%m-%d}" if source.recorded_at else ""
         return f"{self._archive.short_ids[source_id]} ({plain_line(preview(source.title, _TITLE_CHARS))}{day})"
 
-    def add(self, excerpts: Sequence[Excerpt], around: int = 0) -> list[NumberedLines]:
-        """The lines that are new, each with `around` more on both sides."""
-        own = (each for each in excerpts if each.source_id in self._sources and each.lines)
-        return [lines for each in own for moment in self._new_in(each, around) for lines in self.add_moment(moment)]
+    def add(self, excerpts: Sequence[Excerpt], around: int = 0, enough_words: float = math.inf) -> list[NumberedLines]:
+        """The lines that are new, each with `around` more on both sides. No excerpt is begun past `enough_words`."""
+        added: list[NumberedLines] = []
+        before = self._words
+        for excerpt in excerpts:
+            if excerpt.source_id in self._sources and excerpt.lines and before - self._words < enough_words:
+                added += [lines for moment in self._new_in(excerpt, around) for lines in self.add_moment(moment)]
+        return added
 
     def add_picture(self, picture: Picture) -> list[NumberedLines]:
         """A line that stands for the picture, so that a claim about it cites that very frame or page."""

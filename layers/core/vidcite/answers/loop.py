@@ -30,7 +30,7 @@ from vidcite.tools.scoped import ScopedArchive
 MOST_CALLS = 5  # Of the model. The last may only answer.
 MOST_WORDS = 14_000  # Shown in all.
 SEARCH_SECONDS = 90  # A call under way and the last one take a minute each at most, within a Lambda's five.
-FIRST_SEARCH_WORDS = 1600
+FIRST_SEARCH_WORDS = 1500  # They hold the answer to 95% of questions, and 4,000 to 97%.
 _MOST_TOOL_CALLS = 8  # In one round.
 _SOURCES_LISTED = 30
 _PROMPT_SHARE = 0.75  # Of the context. The reply, with any thinking, gets the rest.
@@ -130,7 +130,8 @@ class _Run:
         found = self._archive.passages(inquiry.question, Scope(), max(words, FEWEST_WORDS))
         if inquiry.public and not (found.on_the_subject or passages):
             return None
-        return [opening, Material(self._question, passages + ledger.add(found.passages))]
+        nothing = "" if found.passages else "The first search found nothing.\n\n"
+        return [opening, Material(nothing + self._question, passages + ledger.add(found.passages))]
 
     def _read(
         self, dialogue: Dialogue, materials: Sequence[Material], may_call: bool, reply: ReplyReader

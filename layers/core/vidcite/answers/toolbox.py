@@ -22,11 +22,13 @@ from vidcite.tools.base import Arguments, Filters, Result, SourceChoice, SourceF
 from vidcite.tools.reading import READING_TOOLS, GetFrame, ListSources, Mentions, Read, Search
 from vidcite.tools.scoped import ScopedArchive
 
-_WORDS = {Search: 900, Read: 2000}  # For one call. A search is aimed, and so needs fewer than the first.
+_WORDS = 2000  # For one call.
+_NEW_WORDS = 700  # Of a search, which is aimed, and finds again much that was shown.
 _FEW_MENTIONS = 15  # With no more than these, each comes with the sentences beside it.
 _CITATIONS_RECALLED = 3
 _RECALLED_WORDS = 150
 _LEAD_IN_SECONDS = 10
+_NEW_ONLY = "Lines that you have been shown are not repeated."
 _OBJECT = TypeAdapter(dict[str, Any])
 
 
@@ -76,9 +78,9 @@ class Toolbox:
     def run(self, tool: Tool) -> Material:
         if self._ledger.words_left < FEWEST_WORDS:
             return Material("There is no room for more.")
-        if words := _WORDS.get(type(tool)):
-            tool = tool.model_copy(update={"max_words": min(words, self._ledger.words_left)})
-        return self._shown(tool.run(self._archive), isinstance(tool, Mentions))
+        if isinstance(tool, Search | Read):
+            tool = tool.model_copy(update={"max_words": min(_WORDS, self._ledger.words_left)})
+        return self._shown(tool, tool.run(self._archive))
 
     def recall(self, history: Sequence[Turn]) -> list[NumberedLines]:
         """What the last answer cited, and what follows it, since that is where a follow-up is most often answered."""
@@ -92,18 +94,21 @@ class Toolbox:
                 lines += self._ledger.add([self._archive.read(cited.source_id, stretch, _RECALLED_WORDS)])
         return lines
 
-    def _shown(self, result: Result, mentions: bool) -> Material:
+    def _shown(self, tool: Tool, result: Result) -> Material:
         ledger, found = self._ledger, sum(len(each.lines) for each in result.excerpts)
         if result.picture:
             return Material(passages=ledger.add_picture(result.picture), jpeg=result.picture.jpeg)
-        passages = ledger.add(result.excerpts, around=int(mentions and found <= _FEW_MENTIONS))
+        if isinstance(tool, Search) and result.excerpts:
+            new = ledger.add(result.excerpts, enough_words=_NEW_WORDS)
+            return Material(ledger.spend(_NEW_ONLY if new else "This finds only what you have been shown."), new)
+        passages = ledger.add(result.excerpts, around=int(isinstance(tool, Mentions) and found <= _FEW_MENTIONS))
         short_ids = self._archive.short_ids
         counts = (f"{short_ids[each.source_id]}: {each.mentions}" for each in result.excerpts if each.mentions)
         lines = [plain_line(result.summary), ", ".join(counts), *source_lines(result.sources, ledger), result.closing]
         if ledger.words_left <= 0:
             lines.append("There was no room for the rest.")
         elif sum(len(each.lines) for each in passages) < found:
-            lines.append("Lines that you have been shown are not repeated.")
+            lines.append(_NEW_ONLY)
         return Material(ledger.spend("\n".join(filter(None, lines))), passages)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING
 from uuid import UUID
@@ -63,7 +63,10 @@ class Excerpts(UseCases):
             cause = "The library has no source that is ready." if scope.is_everything else None
             return Passages(passages=[], notice=cause or "No source that is ready passes these filters.")
         theirs, speakers, nobody = self._retriever.of_speaker(self._library, within, scope.speaker)
-        found = self._retriever.retrieve(self._library, parse_query(query, speakers), theirs)
+        parsed = parse_query(query, speakers)
+        # Whoever the query names is only one more thing to look for: the reader judges who said what.
+        parsed = replace(parsed, terms=(*parsed.terms, *parsed.attributed), attributed=())
+        found = self._retriever.retrieve(self._library, parsed, theirs)
         passages = list(fit_passages(by_passage(found.passages(budget), speakers), budget, self._analyses))
         doubt = [_OFF_THE_SUBJECT, found.advice] if passages and not found.on_topic else []
         notice = " ".join(filter(None, [nobody, *doubt])) or None
