@@ -8,6 +8,7 @@ import reportlab
 from PIL import Image
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
+from reportlab.platypus import SimpleDocTemplate, Table
 
 from tests.ingest.documents.reading import REF, Stored, notices, read, read_with_notices, texts
 from tests.support.documents import Text, dejavu, make_pdf, paragraph
@@ -127,6 +128,13 @@ def test_a_table_keeps_its_headings_on_the_next_page():
         "Task: Sweep | Owner: Ann | Deadline: Soon",
         "Task: Mow | Owner: Bob | Deadline: Later",
     ]
+
+
+def test_a_cell_that_spans_rows_counts_in_each_and_an_empty_one_stays_empty():
+    rows = [["Item", "Work", "Cost"], ["Doors", "Paint", "7"], ["", "Oil", "2"], ["", "Sweep", "1"]]
+    style = [("GRID", (0, 0), (-1, -1), 0.5, "black"), ("SPAN", (0, 1), (0, 2)), ("VALIGN", (0, 0), (-1, -1), "TOP")]
+    SimpleDocTemplate(file := io.BytesIO(), topMargin=200).build([Table(rows, 90, style=style)])
+    assert texts(file.getvalue())[2:] == ["Item: Doors | Work: Oil | Cost: 2", "Work: Sweep | Cost: 1"]
 
 
 def test_a_numbered_list_is_no_table():

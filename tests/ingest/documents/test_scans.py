@@ -31,11 +31,21 @@ def test_a_scan_is_read_despite_a_long_typed_stamp_which_is_kept(reader):
     assert " ".join(found) == f"{LEFT} {RIGHT} {stamp}".strip()
 
 
+def test_a_scanned_table_keeps_its_rows_and_its_rules_are_not_unread_print(reader):
+    rows = [("Port", "Range"), ("Dover", "6 m"), ("Brest", "7 m")]
+    page = [Text(cell, 100 + 150 * x, 300 + 30 * y, 13) for y, row in enumerate(rows) for x, cell in enumerate(row)]
+    page.append(lambda canvas: canvas.grid([90, 240, 390], [512, 482, 452, 422]))
+    passages, said = read_with_notices(make_pdf([scanned(page)]), reader=reader)
+    found = [passage.text.replace(" ", "") for passage in passages]  # OCR may drop a narrow space.
+    assert (found, said) == (["Port|Range", "Port:Dover|Range:6m", "Port:Brest|Range:7m"], [])
+
+
 def test_a_scan_in_russian_or_greek_gives_a_notice_and_no_scraps(reader):
     picture = Image.new("L", (1224, 1584), 255)
     lines = [
         "The ferry leaves at seven.",
         "Касса открыта с 6 до 20 часов.",
+        "Касса",
         "Το πλοίο αναχωρεί από τη βόρεια προβλήτα.",
     ]
     ImageDraw.Draw(picture).text((150, 400), "\n\n".join(lines), 0, ImageFont.truetype(dejavu(), 28))

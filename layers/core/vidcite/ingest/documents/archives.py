@@ -1,5 +1,6 @@
 """Opening ZIP files, which Word, PowerPoint and EPUB files are too, and parsing their XML, within the limits."""
 
+import io
 import posixpath
 import zipfile
 import zlib
@@ -10,9 +11,9 @@ from functools import lru_cache
 from pathlib import PureWindowsPath
 from typing import BinaryIO
 from urllib.parse import unquote
-from xml.etree.ElementTree import Element, ParseError, TreeBuilder
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from defusedxml.ElementTree import DefusedXMLParser
+from defusedxml.ElementTree import iterparse
 
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.limits import MAX_ARCHIVE_ENTRIES, MAX_MARKUP_BYTES, MAX_MARKUP_TAGS, MAX_UNPACKED_BYTES
@@ -76,9 +77,12 @@ class Archive:
         self.budget.spend(size=self.size(name))
         data = self.read(name)
         self.budget.spend(tags=data.count(b"<"))
-        parser = DefusedXMLParser(target=_LocalNames())
-        parser.feed(data)
-        root: Element = parser.close()
+        next(iterparse(io.BytesIO(data), ["start"]))  # It refuses entities, which are declared before the root.
+        root = fromstring(data)
+        for element in root.iter():
+            element.tag = _local(element.tag)
+            if attributes := element.items():
+                element.attrib = {_local(name, "r:"): value for name, value in attributes}
         return root
 
 
@@ -105,11 +109,6 @@ def _name(entry: zipfile.ZipInfo) -> str:
     ):
         name = text
     return name.replace("\\", "/")
-
-
-class _LocalNames(TreeBuilder):
-    def start(self, tag: str, attributes: dict[str, str]) -> Element:
-        return super().start(_local(tag), {_local(name, "r:"): value for name, value in attributes.items()})
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,7 @@
 """An EPUB, with a page for each file in its spine. It is cited by heading, or else by its table of contents."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import turbohtml
 
@@ -15,7 +16,7 @@ _ENCRYPTION = "META-INF/encryption.xml"
 
 class Epub:
     def __init__(self, archive: Archive) -> None:
-        self._archive = archive
+        self._archive, self._sheet = archive, cache(self._read)  # The chapters share their style sheets.
         name = attribute(archive.xml("META-INF/container.xml"), ".//rootfile", "full-path")
         package = archive.xml(name)
         self._items = {item.get("id"): item for item in package.iterfind("manifest/item")}
@@ -34,7 +35,7 @@ class Epub:
             return Content(unread={Unread.PICTURES})
 
         def sheet(link: str) -> bytes:
-            return self._read(found) if (found := resolve(name, link)) in archive else b""
+            return self._sheet(found) if (found := resolve(name, link)) in archive else b""
 
         content = read_html(self._read(name), archive.budget, sheet)
         # A long chapter is split over several files, of which the contents name the first.

@@ -6,7 +6,7 @@ Coordinates are in points, with y growing downwards.
 import ctypes
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import Any
@@ -83,7 +83,7 @@ def read_glyphs(page: Any, layer: Any, is_blank: Callable[[float, float], bool])
             glyphs.append(glyph)
             last_of[key] = glyph
     if INDIC.search(text):
-        _widen_syllables(page, last_of)
+        _widen_syllables(page, glyphs, last_of)
     return glyphs
 
 
@@ -170,12 +170,19 @@ def _middle(layer: Any, at: int) -> tuple[float, float]:
     return (left.value + right.value) / 2, (top.value + bottom.value) / 2
 
 
-def _widen_syllables(page: Any, last_of: dict[bytes, Glyph]) -> None:
-    """pdfium gives a syllable the box of its first text object alone, and takes the rest of it for a space."""
+def _widen_syllables(page: Any, glyphs: Sequence[Glyph], last_of: dict[bytes, Glyph]) -> None:
+    """pdfium gives a syllable the box of its first text object alone, and takes the rest of it for a space.
+
+    It also drops an object that holds only a space, so that a real space passes for a guessed one.
+    """
+    following = {id(glyph): glyphs[at + 1 : at + 3] for at, glyph in enumerate(glyphs[:-2])}
     last = None
     for drawn in page.get_objects(filter=[pdfium.FPDF_PAGEOBJ_TEXT]):
         left, _, right, _ = on_page(drawn, drawn.get_bounds())
         if bytes(drawn.raw) in last_of:
             last = last_of[bytes(drawn.raw)]
-        elif last and INDIC.match(last.text) and right > left and abs(left - last.right) < 2 * last.style.size:
-            last.right = max(last.right, right)
+        elif last and INDIC.match(last.text) and abs(left - last.right) < 2 * last.style.size:
+            if right > left:
+                last.right = max(last.right, right)
+            elif (pair := following.get(id(last))) and pair[1].left - left > 0.15 * last.style.size:
+                pair[0].guessed = False

@@ -16,7 +16,7 @@ from vidcite.ingest.documents.printed_tables import with_tables
 from vidcite.ingest.documents.reading_order import Line, Page, left_to_right, reading_order, usual_size
 from vidcite.text.segmentation import has_stop, join_lines
 
-_BULLET = re.compile(r"[•◦▪■●○‣·□\ufffd\ue000-\uf8ff] ?|[-–*] (?=[A-Z])")
+_BULLET = re.compile(r"[•◦▪■●○‣·□\ue000-\uf8ff] ?|\ufffd (?=[A-Z])|[-–*] (?=[A-Z])")
 _NUMBERED = re.compile(r"(?:\d{1,3}[.)]|\[\d{1,3}\]|\([a-z0-9]{1,3}\)) (?=[A-Z])")
 _NOTE = re.compile(r"[⁰¹²³⁴-⁹]+ ?[^\W\d][a-z]")  # Not an isotope, such as ¹⁴C, that a line happens to open with.
 _SECTION = re.compile(r"(?:\d{1,2}|[A-Z])((?:\.\d{1,2}){1,4})\.? ")

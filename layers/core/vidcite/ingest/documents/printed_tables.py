@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
-from vidcite.ingest.documents.reading_order import Box, Line, Page, is_prose
+from vidcite.ingest.documents.reading_order import Box, Line, Page, is_prose, rules_between
 from vidcite.ingest.documents.tables import Cell, count_heading_rows, row_texts
 
 _MARKER = re.compile(r"\W{1,2}|o|[\[(]?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z]|[ivx]+)[.)\]]|\[\w+\]|\(\d+(?:\.\d+)?\)")
@@ -59,20 +59,8 @@ def with_tables(pages: Iterable[Page], joined: Callable[[Sequence[str]], str]) -
                 lines += (line for row in table.rows for cell in row for line in cell)
                 carried = []
                 continue
-            grid = [
-                [
-                    Cell(joined([line.text for line in cell]) if cell else "", all(line.bold for line in cell))
-                    for cell in row
-                ]
-                for row in rows
-            ]
-            is_continued = (
-                not lines
-                and headings
-                and len(headings[0]) == len(grid[0])
-                and not all(cell.is_heading for cell in grid[0])
-            )
-            if not is_continued or [cell.text for cell in headings[0]] == [cell.text for cell in grid[0]]:
+            grid = list(_cells(table, rows, page.rules, joined))
+            if lines or not headings or not _continues_table(headings[0], grid[0]):
                 headings = []
             grid = headings + grid
             left, right = table.columns[0][0], table.columns[-1][1]
@@ -81,6 +69,25 @@ def with_tables(pages: Iterable[Page], joined: Callable[[Sequence[str]], str]) -
                 lines += [Line(text, left, _top(row), right, _bottom(row), size, is_row=True)] if text else []
             carried = [[Cell(cell.text, is_heading=True) for cell in grid[0]]] if count_heading_rows(grid) else []
         yield lines
+
+
+def _cells(
+    table: _Table, rows: Sequence[_Row], rules: Sequence[Box], joined: Callable[[Sequence[str]], str]
+) -> Iterator[list[Cell]]:
+    """An empty cell is part of the one above if the rule between their rows stops short of it."""
+    for above, row in pairwise([rows[0], *rows]):
+        between = rules_between(rules, _bottom(above) - 1, _top(row) + 1)
+        cells = []
+        for lines, span in zip(row, table.columns, strict=True):
+            is_open = bool(between) and not any(left < sum(span) / 2 < right for left, _, right, _ in between)
+            text = joined([line.text for line in lines]) if lines else ""
+            cells.append(Cell(text, all(line.bold for line in lines), merged_up=is_open and not lines))
+        yield cells
+
+
+def _continues_table(headings: Sequence[Cell], first: Sequence[Cell]) -> bool:
+    is_repeated = [cell.text for cell in headings] == [cell.text for cell in first]
+    return len(headings) == len(first) and not is_repeated and not all(cell.is_heading for cell in first)
 
 
 def _tables(page: Page) -> Iterator[_Table]:
@@ -220,13 +227,9 @@ def _follows(above: _Row, row: _Row, rules: Sequence[Box]) -> bool:
 
 def _is_ruled(rules: Sequence[Box], top: float, line: Line, bottom: float | None = None) -> bool:
     """Whether a rule runs between `top` and the line. An underline is no wider than its text, and doesn't count."""
-    near = (
-        bisect_left(rules, 2 * y, key=lambda box: box[1] + box[3])
-        for y in (top - 1, bottom or line.top + 0.2 * line.size)
-    )
+    near = rules_between(rules, top - 1, bottom or line.top + 0.2 * line.size)
     return any(
-        left < line.left + 1 and right > line.right - 1 and right - left > line.width + 2
-        for left, _, right, _ in rules[slice(*near)]
+        left < line.left + 1 and right > line.right - 1 and right - left > line.width + 2 for left, _, right, _ in near
     )
 
 

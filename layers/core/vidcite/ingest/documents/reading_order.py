@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -69,6 +70,12 @@ def usual_size(lines: Iterable[Line]) -> float:
     for line in lines:
         sizes[round(line.size, 1)] += len(line.text)
     return max(sizes, key=sizes.__getitem__, default=1)
+
+
+def rules_between(rules: Sequence[Box], top: float, bottom: float) -> Sequence[Box]:
+    """Of a page's level rules."""
+    first, stop = (bisect_left(rules, 2 * y, key=lambda box: box[1] + box[3]) for y in (top, bottom))
+    return rules[first:stop]
 
 
 def rows(lines: Iterable[Line]) -> list[list[Line]]:

@@ -17,6 +17,8 @@ _SURVEY_SIDE = 700  # Pixels at which lines of print are still apart, and turnin
 _MAX_SKEW = 20  # Degrees.
 _MAX_SIDE = 2800  # In grey, even noise of this size stays under Textract's 5 MB.
 _WELL_READ = 0.8  # Of the print. Upright text gives over 0.95, and text upside down about half, as nonsense.
+_RULE_REACH = (12, 0), (0, 5)  # Across and down, in the survey's pixels each way. Letters' strokes are shorter.
+_ASKEW = math.radians(5)  # The boxes of short words lean by this much on a page that is straight.
 _SAME_SIZE = 1.45  # A line's box grows by up to this with its capitals and descenders.
 
 
@@ -38,11 +40,12 @@ def read_scan(page: Page, scan: Image.Image, reader: PictureReader) -> Page:
         flipped = reader.read(jpeg(picture.rotate(180)), page=True)
         if _letters(flipped) > 1.2 * _letters(found):  # A reader that copes either way gives about as many.
             found = flipped
-    if any(not line.text.strip() for line in found):
-        page = replace(page, unread=page.unread | {Unread.PRINT})
-    elif _share_read(picture, found) < _WELL_READ:
-        page = replace(page, unread=page.unread | {Unread.PRINT if is_print(picture) else Unread.PICTURES})
-    found, typed = [line for line in found if line.text.strip()], [*page.lines, *page.asides]
+    misread, found = sum(not line.text.strip() for line in found), [line for line in found if line.text.strip()]
+    if misread or _share_read(picture, found) < _WELL_READ:
+        page = replace(page, unread=page.unread | {Unread.PRINT if misread or is_print(picture) else Unread.PICTURES})
+    if misread >= len(found):  # In another script, a short line may pass for Latin: "Касса" for "Kacca".
+        found = [line for line in found if len(line.text.split()) > 3]
+    typed = [*page.lines, *page.asides]
     typed_words = {word for line in typed for word in line.text.split()}
     words = [word for line in found for word in line.text.split()]
     if 2 * sum(word in typed_words for word in words) >= len(words):  # None, or its text layer lies under the picture.
@@ -86,7 +89,13 @@ def _skew(edges: Image.Image) -> float:
 
 
 def _share_read(picture: Image.Image, found: Sequence[TextLine]) -> float:
+    """Of the page's marks, apart from the long straight ones that rule a table."""
     edges = _edges(picture)
+    for reach in _RULE_REACH:
+        rules = edges.filter(ImageFilter.BoxBlur(reach)).point(lambda value: 255 * (value > 240))
+        edges.paste(
+            0, mask=rules.filter(ImageFilter.BoxBlur((reach[0] + 2, reach[1] + 2))).point(lambda v: 255 * (v > 0))
+        )
     everything = ImageStat.Stat(edges).sum[0]
     for line in (line for line in found if line.text.strip()):
         ImageDraw.Draw(edges).polygon([(x * edges.width, y * edges.height) for x, y in line.corners], fill=0)
@@ -102,6 +111,8 @@ def _laid_out(page: Page, found: Sequence[TextLine], width: int, height: int) ->
     scale = 842 / max(width, height)
     corners = [[(x * width * scale, y * height * scale) for x, y in line.corners] for line in found]
     angle = math.atan2(sum(c[1][1] - c[0][1] for c in corners), sum(c[1][0] - c[0][0] for c in corners))
+    if abs(slant := math.remainder(angle, math.pi / 2)) < _ASKEW:
+        angle -= slant
     boxes = [upright(points, angle) for points in corners]
     usual = max(1, median(bottom - top for _, top, _, bottom in boxes))
     lines = []

@@ -13,7 +13,7 @@ from typing import Any
 from vidcite.domain.errors import LimitExceededError
 from vidcite.ingest.documents.blocks import Unread
 from vidcite.ingest.documents.glyphs import INDIC, Glyph, Style, read_glyphs, read_rules
-from vidcite.ingest.documents.reading_order import RIGHT_TO_LEFT, Box, Line, Page, upright
+from vidcite.ingest.documents.reading_order import RIGHT_TO_LEFT, Box, Line, Page, rules_between, upright
 from vidcite.ingest.documents.right_to_left import as_they_stand, as_written
 from vidcite.ingest.documents.runs import Position, Run, join_runs
 
@@ -24,7 +24,7 @@ _LIGATURES = re.compile(r"[\ufb00-\ufdff\ufe70-\ufefc]+")
 _WIDE_GAP = 0.9  # LaTeX's gutter is 1, and a space about 0.3.
 _SPACE = 0.18
 _SAME_LEVEL = 0.8  # A small fraction's baselines are 0.75 apart, and the next line's at least 1 below.
-_STRIKE = 0.14, 0.48  # Above the baseline.
+_STRIKE = 0.48, 0.14  # Above the baseline.
 
 
 def read_text_layer(page: Any, number: int, label: str | None, is_blank: Callable[[float, float], bool]) -> Page:
@@ -125,10 +125,7 @@ class _Reader:
 
     def _rules_through(self, body: Style, left: float, right: float) -> list[Box]:
         """One that runs on beyond its text belongs to a chart or a table."""
-        limits = (2 * (body.baseline - height * body.size) for height in reversed(_STRIKE))
-        near = self.level_rules[
-            slice(*(bisect_left(self.level_rules, y, key=lambda box: box[1] + box[3]) for y in limits))
-        ]
+        near = rules_between(self.level_rules, *(body.baseline - height * body.size for height in _STRIKE))
         return [box for box in near if box[0] > left - body.size and box[2] < right + body.size and not body.invisible]
 
     def _runs(self, glyphs: Sequence[Glyph], body: Style, rules: Sequence[Box]) -> Iterator[Run]:

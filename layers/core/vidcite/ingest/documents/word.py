@@ -63,7 +63,7 @@ class Word:
         following: list[Block] = []
         if text := join_runs(self._runs(paragraph, style, following)):
             level = int(attribute(paragraph, "pPr/outlineLvl", "val") or style.get("outlineLvl") or 9) + 1
-            yield Block(text, level if level < 10 else None)
+            yield Block(text) if level > 9 else Block(text.removeprefix(OBJECT).strip() or text, level)
         yield from following
 
     def _runs(self, element: Element, format: _Format, following: list[Block]) -> Iterator[Run]:
@@ -162,8 +162,11 @@ class Word:
 
 def _format(properties: Element | None) -> _Format:
     """A property without a value is switched on. A font goes by the one that it gives Latin letters."""
-    found = () if properties is None else properties
-    return {each.tag: each.get("ascii", "") if each.tag == "rFonts" else each.get("val", "1") for each in found}
+    found = {
+        each.tag: each.get("ascii", each.get("hAnsi")) if each.tag == "rFonts" else each.get("val", "1")
+        for each in (() if properties is None else properties)
+    }
+    return {name: value for name, value in found.items() if value is not None}
 
 
 def _position(run: Element, format: _Format) -> Position:
