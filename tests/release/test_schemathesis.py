@@ -26,6 +26,11 @@ def test_no_request_is_a_server_error(home, tmp_path, selection):
             "path.source_id" = "{source.id}"
             "path.conversation_id" = "{chat.headers["x-conversation-id"]}"
             "path.message_id" = "{chat.headers["x-message-id"]}"
+
+            # These would call a model's provider or a hub.
+            [[operations]]
+            include-operation-id = ["plan_model", "use_model", "set_speech"]
+            enabled = false
         """)
         options = ["--seed=1", "--max-examples=20", "--phases=fuzzing", f"--checks={CHECKS}", selection]
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{client.root}openapi.json", *options]

@@ -52,11 +52,11 @@ def settled(client, source_id):
     return source
 
 
-def vidcite(*arguments, cwd=None, **variables):
+def vidcite(*arguments, cwd=None, input=None, **variables):
     """Runs the command in a process of its own."""
     command = [sys.executable, "-m", "vidcite", *map(str, arguments)]
     environment = os.environ | {name: str(value) for name, value in variables.items()}
-    return subprocess.run(command, env=environment, cwd=cwd, capture_output=True, text=True, check=False)
+    return subprocess.run(command, env=environment, cwd=cwd, input=input, capture_output=True, text=True)
 
 
 def vidcite_json(*arguments, **variables):

@@ -6,6 +6,7 @@ The names here are the whole Python API.
 from vidcite import _telemetry  # noqa: F401
 from vidcite.domain.answers import AnswerEvent, CitationEvent, Claim, QueryResponse, Step, TextEvent
 from vidcite.domain.checks import CheckReport
+from vidcite.domain.choices import ModelPlan, ModelStatus, SpeechStatus
 from vidcite.domain.citations import DocumentCitation, SourceCitation, merge_citations
 from vidcite.domain.conversations import ChatResponse, Conversation, Message
 from vidcite.domain.edits import Corrected
@@ -49,6 +50,8 @@ __all__ = [
     "LimitExceededError",
     "Message",
     "MindmapNode",
+    "ModelPlan",
+    "ModelStatus",
     "NotFoundError",
     "Notes",
     "QueryResponse",
@@ -57,6 +60,7 @@ __all__ = [
     "Source",
     "SourceCitation",
     "Speaker",
+    "SpeechStatus",
     "Step",
     "StorageError",
     "TextEvent",

@@ -12,6 +12,7 @@ from uuid import UUID
 
 from vidcite.domain.answers import QueryResponse, Step, StreamEvent
 from vidcite.domain.checks import CheckReport
+from vidcite.domain.choices import ModelPlan, ModelRequest, ModelStatus, SpeechChoice, SpeechStatus
 from vidcite.domain.citations import Citation, SourceCitation
 from vidcite.domain.conversations import ChatResponse, Conversation, Feedback, FlagFilter, Message
 from vidcite.domain.edits import Corrected, Edit, FindAndReplace, NewWording, sentence_at
@@ -77,6 +78,7 @@ class Library:
         # since closing its database in the child would disturb the locks.
         if os.getpid() not in self._services:
             self._services[os.getpid()] = self._open()
+        self._services[os.getpid()].refresh()
         return self._services[os.getpid()]
 
     # Sources
@@ -354,6 +356,36 @@ class Library:
     def analytics(self, days: int = 30) -> Report:
         """How the answers fared. On a server it needs an admin's key."""
         return self.service.admin.analytics(days)
+
+    # Settings, which hold for every library of the home
+
+    def model(self) -> ModelStatus:
+        """Which language model answers, and where text goes."""
+        return self.service.models.status()
+
+    def plan_model(self, choice: str, *, name: str | None = None) -> ModelPlan:
+        """Where `use_model` would send text, and how much it would download."""
+        return self.service.models.plan(validated(ModelRequest, choice=choice, name=name))
+
+    def use_model(
+        self, choice: str, *, name: str | None = None, key: str | None = None, progress: OnProgress | None = None
+    ) -> ModelStatus:
+        """Tries "claude", "bedrock", "local", "quotes" or a server's address, and then stores it. `key` is its own."""
+        request = validated(ModelRequest, choice=choice, name=name, key=key)
+        return self.service.models.use(request, progress=_watch(progress)("The model"))
+
+    def speech_settings(
+        self,
+        *,
+        whisper_model: str | None = None,
+        language: str | None = None,
+        caption_languages: Sequence[str] | None = None,
+    ) -> SpeechStatus:
+        """Stores those that are given, and tells all. "auto" is the default of the first two."""
+        given = {"whisper_model": whisper_model, "language": language, "caption_languages": caption_languages}
+        change = {name: value for name, value in given.items() if value is not None}
+        models = self.service.models
+        return models.set_speech(validated(SpeechChoice, **change)) if change else models.speech()
 
     # Reading one source
 

@@ -31,6 +31,7 @@ class Identity(BaseModel):
     tells_voices_apart: bool = Field(
         default=False, description="Whether this server has a speaker model, for `POST voices`."
     )
+    offers_model: bool = Field(default=False, description="No language model was chosen yet, and this caller may.")
 
 
 class FileTypes(BaseModel):
@@ -43,9 +44,10 @@ async def health() -> dict[str, str]:
 
 
 @general.get("/v1/me")
-async def who_is_calling(holder: KeyHolder, installation: TheInstallation) -> Identity:
+def who_is_calling(holder: KeyHolder, installation: TheInstallation) -> Identity:
     library, role, key_id = (holder.library, holder.role, holder.key_id) if holder else (None, Role.ADMIN, None)
-    return Identity(library=library, role=role, key_id=key_id, tells_voices_apart=installation.tells_voices_apart)
+    voices, offers = installation.tells_voices_apart, role is Role.ADMIN and installation.lacks_a_choice
+    return Identity(library=library, role=role, key_id=key_id, tells_voices_apart=voices, offers_model=offers)
 
 
 @general.get("/v1/file-types")

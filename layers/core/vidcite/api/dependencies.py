@@ -1,6 +1,7 @@
 """What routes ask for: who is calling, and the service for that caller and library."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import cache
 from typing import Annotated
 
@@ -17,6 +18,7 @@ from vidcite.service import Installation, Service
 LIBRARY_PREFIX = "/v1/libraries/{library}"
 KEY_HEADER, VISITOR_HEADER = "X-Api-Key", "X-Visitor"
 _SHORTEST_TOKEN = 32
+_FROM_A_PROXY = "forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"
 
 
 async def _installation(request: Request) -> Installation:
@@ -77,7 +79,8 @@ def service_for(role: Role) -> Callable[..., Awaitable[Service]]:
     ) -> Service:
         caller = holder or Caller(library, Role.ADMIN, LOCAL_USER)
         caller.require(library, role)
-        return installation.for_request(caller, str(request.base_url))
+        remote = not is_from_this_computer(request.scope) or any(each in request.headers for each in _FROM_A_PROXY)
+        return installation.for_request(replace(caller, remote=remote), str(request.base_url))
 
     return service
 

@@ -43,7 +43,9 @@ if TYPE_CHECKING:
     from vidcite.answers.cache import AnswerCache
     from vidcite.answers.claim_check import ClaimChecker
     from vidcite.answers.quoting import Quoter
+    from vidcite.bootstrap.chooser import Chooser
     from vidcite.bootstrap.language_model import LanguageModel
+    from vidcite.bootstrap.stored import SettingsFile
     from vidcite.conversations.analytics import Analytics
     from vidcite.conversations.chat import Chat
     from vidcite.conversations.conversations import Conversations
@@ -81,7 +83,13 @@ class Core(ABC):
     """LocalCore and AwsCore give it its adapters."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+        self.settings = self.given = settings
+        """`given` are the environment's alone, without the stored choices."""
+        self.settings_file: SettingsFile | None = None
+
+    def refresh(self) -> object:
+        """Takes up the choices that were stored since the last call. The result changes when they do."""
+        return ()
 
     @part
     @abstractmethod
@@ -173,11 +181,17 @@ class Core(ABC):
         return Keys(self.catalog, self.settings.rate_limit, self.note_keys_required)
 
     @part
-    def language_model(self) -> LanguageModel:
-        from vidcite.bootstrap.language_model import language_model, mention_unused_key
+    def chooser(self) -> Chooser:
+        from vidcite.bootstrap.chooser import Chooser
 
-        mention_unused_key(self.settings, self.catalog)
-        return language_model(self.settings, self.claude_key, self.metric)
+        return Chooser(self.given, self.settings_file)
+
+    @part
+    def language_model(self) -> LanguageModel:
+        from vidcite.bootstrap.language_model import language_model
+
+        self.chooser.mention_unused_key()
+        return language_model(self.chooser.in_force(), self.settings, self.claude_key, self.metric)
 
     @part
     def youtube(self) -> YouTube:

@@ -15,8 +15,9 @@ from vidcite.adapters.local.presence import Presence, announced, running_server
 from vidcite.adapters.local.runner import ThreadRunner, source_lock
 from vidcite.adapters.local.salvage import keep_reserve, keys_were_required, note_keys_required
 from vidcite.bootstrap.core import Core
-from vidcite.bootstrap.parts import part
+from vidcite.bootstrap.parts import drop_parts, part
 from vidcite.bootstrap.settings import Settings
+from vidcite.bootstrap.stored import SettingsFile
 from vidcite.domain.blob_keys import SOURCES
 from vidcite.domain.errors import StorageError
 from vidcite.domain.sources import IngestJob
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from vidcite.ingest.sources.syncing import Syncing
 
 _LINK_SECRET = "settings", "link-secret"
+_SPEECH_PARTS = "speech", "steps", "importer", "youtube"  # They hold the Whisper model or the languages.
 
 
 class LocalCore(Core):
@@ -35,6 +37,16 @@ class LocalCore(Core):
         super().__init__(settings)
         self.home = settings.home.expanduser().absolute()
         self.keys_note = self.home / "keys-required"
+        self.settings_file: SettingsFile = SettingsFile(self.home)
+        self._stamp: object = ()
+        self.refresh()
+
+    def refresh(self) -> object:
+        if (stamp := self.settings_file.stamp()) != self._stamp:
+            before, self.settings = self.settings, self.settings_file.read().under(self.given)
+            drop_parts(self, "language_model", *(_SPEECH_PARTS if self.settings != before else ()))
+            self._stamp = stamp
+        return stamp
 
     @part
     def blobs(self) -> FolderBlobs:
@@ -130,12 +142,12 @@ class LocalCore(Core):
         return [folder.name for folder in (self.home / "blobs" / SOURCES).glob("*") if any(folder.glob("*/*"))]
 
     def announced(self, url: str, secret: str) -> AbstractContextManager[None]:
-        return announced(self.home, Presence(url=url, secret=secret, fingerprint=self.settings.fingerprint()))
+        return announced(self.home, Presence(url=url, secret=secret, fingerprint=self.given.fingerprint()))
 
     def matching_server(self) -> Presence | None:
         """The server that is running over this folder, if it has this release and these settings."""
         server = running_server(self.home)
-        return server if server and server.fingerprint == self.settings.fingerprint() else None
+        return server if server and server.fingerprint == self.given.fingerprint() else None
 
     def served_at(self) -> str | None:
         """The address of the server that is running over this folder."""

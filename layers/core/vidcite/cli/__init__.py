@@ -19,6 +19,7 @@ from vidcite.cli import (
     excerpts,
     maps,
     mentions,
+    model,
     notes,
     operating,
     sources,
@@ -37,7 +38,7 @@ _PANELS = {  # The headings of --help.
     "Save clips": [clips.commands],
     "Correct transcripts": [corrections.commands],
     "Give evidence to an assistant or a script": [excerpts.commands],
-    "Serve and maintain": [operating.commands, admin.commands],
+    "Serve and maintain": [model.commands, operating.commands, admin.commands],
 }
 for panel, groups in _PANELS.items():
     for group in groups:

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from vidcite.cli.answers import explain_emptiness, print_answer, print_citations
+from vidcite.cli.model import offer_a_model
 from vidcite.cli.options import (
     AsJson,
     Commands,
@@ -45,6 +46,8 @@ def ask(
         explain_emptiness(library, filters)
     if response.used_fallback and not as_json:
         note_outdated(library.service.sources.outdated())
+    if response.citations and not as_json:
+        offer_a_model(library)
 
 
 @commands.command()

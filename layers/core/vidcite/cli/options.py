@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from functools import wraps
+from functools import partial, wraps
 from inspect import Parameter, Signature, isfunction, signature
 from typing import Annotated, Any, TypeVar
 
@@ -32,6 +32,10 @@ _DAY = ["%Y-%m-%d"]
 
 def _library(library_name: LibraryName = "default", url: _Url = None, key: _Key = None) -> Library:
     return Library(library_name, url=url, key=None if url is None else key)
+
+
+def _unopened(library_name: LibraryName = "default", url: _Url = None, key: _Key = None) -> Callable[[], Library]:
+    return partial(_library, library_name, url, key)
 
 
 def _warm_library(library_name: LibraryName = "default", url: _Url = None, key: _Key = None) -> Library:
@@ -75,6 +79,7 @@ def _filters(
 
 TheFilters = Annotated[Filters, _filters]
 TheLibrary = Annotated[Library, _library]
+UnopenedLibrary = Annotated[Callable[[], Library], _unopened]
 WarmLibrary = Annotated[Library, _warm_library]
 OperatedService = Annotated[Service, _operated]
 
@@ -83,13 +88,15 @@ class Commands(Typer):
     """Typer, where a parameter that is annotated with a function takes that function's options, and gets its result."""
 
     def command(self, name: str | None = None, **options: Any) -> Callable[[F], F]:
-        register = super().command(name, **options)
+        return partial(_registered, super().command(name, **options))
 
-        def decorate(function: F) -> F:
-            register(_expanded(function))
-            return function
+    def callback(self, **options: Any) -> Callable[[F], F]:
+        return partial(_registered, super().callback(**options))
 
-        return decorate
+
+def _registered(register: Callable[[Any], object], function: F) -> F:
+    register(_expanded(function))
+    return function
 
 
 def _expanded(function: Callable[..., Any]) -> Callable[..., Any]:

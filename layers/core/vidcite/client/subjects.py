@@ -15,8 +15,14 @@ from vidcite.domain.sources import Scope, Source
 from vidcite.records.sources import pick_by_name
 from vidcite.service.asking import Asking
 from vidcite.service.content import Content
+from vidcite.service.models import Models
 from vidcite.service.paging import all_pages
 from vidcite.service.sources import Sources
+
+
+class RemoteModels(Models):
+    def first_offer(self) -> bool:
+        return False
 
 
 class RemoteSources(Sources):

@@ -8,11 +8,10 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
-from vidcite.bootstrap.language_model import language_model
+from vidcite.bootstrap import LocalCore
 from vidcite.bootstrap.settings import Settings, read_settings
 from vidcite.doctor.findings import Finding
 from vidcite.domain.errors import InvalidInputError, UnavailableError
-from vidcite.ports import ignore
 
 _LOCAL_MODELS = "embedding_model", "reranker_model", "reader_model", "speaker_model"
 _WEIGHTS = ".bin", ".onnx", ".safetensors"
@@ -22,14 +21,15 @@ _TYPO_LIKENESS = 0.85
 
 def check_computer() -> Iterator[Finding]:
     try:
-        settings = read_settings()
+        core = LocalCore(read_settings())
     except InvalidInputError as error:
         yield Finding("Settings", "failed", str(error))
         return
+    settings = core.settings
     yield Finding("Settings", "ok", _changed(settings))
     yield from _typos()
     yield _disk(settings.home)
-    checks_claims = language_model(settings, lambda: None, ignore).chat is not None
+    checks_claims = core.chooser.in_force().provider != "quotes"
     for setting in (*_LOCAL_MODELS, "entailment_model") if checks_claims else _LOCAL_MODELS:
         if (name := getattr(settings, setting)) != "none":
             yield _model(setting, name)

@@ -105,6 +105,8 @@ class Caller:
     widget: WidgetLimits | None = None
     visitor: str | None = None
     """With a widget's key: a hash of the visitor's token."""
+    remote: bool = False
+    """The request may come from another computer."""
 
     def require(self, library: str, role: Role) -> None:
         if self.library != library:

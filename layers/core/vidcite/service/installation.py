@@ -40,6 +40,11 @@ class Installation:
     def tells_voices_apart(self) -> bool:
         return self._core.voices() is not None
 
+    @property
+    def lacks_a_choice(self) -> bool:
+        """Of a language model. Choosing quotes is a choice."""
+        return self._core.chooser.status().chosen_by == "nobody"
+
     def library(self, name: str) -> Service:
         """For whoever has the folder or the AWS credentials, and so needs no key."""
         with suppress(DamagedCatalogError):  # Every use reports that, but a check has to get this far.

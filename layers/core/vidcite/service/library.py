@@ -21,6 +21,7 @@ from vidcite.service.ingest import Ingest
 from vidcite.service.links import Links
 from vidcite.service.maintenance import Maintenance
 from vidcite.service.mentions import Mentions
+from vidcite.service.models import Models
 from vidcite.service.outline import Outline
 from vidcite.service.sources import Sources
 from vidcite.service.trash import Trashed
@@ -36,6 +37,14 @@ class Service:
 
     def __init__(self, core: Core, caller: Caller, request_url: str | None = None) -> None:
         self._core, self._caller, self._request_url = core, caller, request_url
+        self._stamp = core.refresh()
+
+    def refresh(self) -> None:
+        """For a service that is kept: lets go of the parts that a choice stored since then has outdated."""
+        if (stamp := self._core.refresh()) != self._stamp:
+            self._stamp = stamp
+            for name in SUBJECTS:
+                vars(self).pop(name, None)
 
     @cached_property
     def sources(self) -> Sources:
@@ -112,6 +121,10 @@ class Service:
     def admin(self) -> Admin:
         core = self._core
         return Admin(*self._base(), core.conversations, core.analytics, core.keys)
+
+    @cached_property
+    def models(self) -> Models:
+        return Models(self._caller, self._core.chooser, lambda: self._core.sources.libraries())
 
     @cached_property
     def maintenance(self) -> Maintenance:

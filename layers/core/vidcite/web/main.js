@@ -12,7 +12,7 @@ import { startSources } from "./library/sources.js";
 import { fromAddress, toAddress } from "./shell/address.js";
 import { askForKey, showStartFailure, signOut } from "./shell/gate.js";
 import { applyTheme, themeButton } from "./shell/theme.js";
-import { startViews, view } from "./shell/views.js";
+import { show, startViews, view } from "./shell/views.js";
 import { openSource } from "./viewer/opening.js";
 import { startViewer } from "./viewer/viewer.js";
 
@@ -36,6 +36,7 @@ async function start() {
   const identity = await json("/v1/me");
   session.role = identity.role;
   session.tellsVoicesApart = identity.tells_voices_apart;
+  session.offersModel = identity.offers_model;
   session.library = identity.library ?? (wanted.library || session.library);
   if (wanted.library && wanted.library !== session.library) {
     toast(`This link is to the library “${wanted.library}”, and your key opens “${session.library}”.`);
@@ -44,7 +45,8 @@ async function start() {
   await startSources();
 
   byId("library-name").textContent = session.library;
-  fill(byId("account"), themeButton(), session.key && iconButton("Sign out", "leave", signOut));
+  const settings = session.role === "admin" && iconButton("Settings", "settings", () => show("settings"));
+  fill(byId("account"), settings, themeButton(), session.key && iconButton("Sign out", "leave", signOut));
   byId("gate").hidden = true;
   byId("app").hidden = false;
   startViews();
@@ -56,6 +58,7 @@ async function start() {
   whenFirstShown("search", async () => (await import("./search/search.js")).startSearch());
   whenFirstShown("map", async () => (await import("./map/map.js")).startMap());
   whenFirstShown("admin", async () => (await import("./admin/admin.js")).startAdmin());
+  whenFirstShown("settings", async () => (await import("./settings/settings.js")).startSettings());
 }
 
 /**

@@ -4,6 +4,7 @@ interface Identity {
   library: string | null;
   role: "ask" | "write" | "admin";
   tells_voices_apart: boolean;
+  offers_model: boolean;
 }
 
 interface Source {
@@ -253,6 +254,8 @@ interface Surroundings {
   cardActions(citation: Citation, path: string | null): Child;
   /** Under an answer's cards. */
   listActions?(citations: Numbered[], until: AbortSignal): Child;
+  /** Under an answer that a language model would have bettered. */
+  offer?(text: string): Child;
   /** Under a stored answer. */
   footer?(path: string, outcome: Outcome, question: string, retry: () => unknown): Child;
   /** Whether an answer's cards start out collapsed. */

@@ -31,7 +31,11 @@ class Claude:
         timeout: float,
         api_key: Callable[[], str | None],
         metric: Metric = ignore,
+        *,
+        url: str | None = None,
+        region: str | None = None,
     ) -> None:
+        self._url, self._region = url, region
         self.model = model or DEFAULT_MODELS[provider]
         self._provider = provider
         self.timeout = timeout
@@ -47,11 +51,13 @@ class Claude:
                 from anthropic import Anthropic, AnthropicBedrock
 
                 if self._provider == "bedrock":
-                    self._client = AnthropicBedrock(timeout=self.timeout)
+                    self._client = AnthropicBedrock(aws_region=self._region, timeout=self.timeout)
                 elif key := self._api_key():
-                    self._client = Anthropic(api_key=key, timeout=self.timeout)
+                    self._client = Anthropic(api_key=key, base_url=self._url, timeout=self.timeout)
                 else:
-                    raise UnavailableError("Claude has no key. Set ANTHROPIC_API_KEY.")
+                    raise UnavailableError(
+                        "Claude has no key. Set ANTHROPIC_API_KEY, or give one to `vidcite model use claude`."
+                    )
             return self._client
 
     @property

@@ -58,7 +58,7 @@ def describe_failure(error: Exception, model: str, provider: str) -> str:
     if status in (401, 403):
         return "Claude didn't accept the credentials. Check the API key, or the account's access to the model."
     if status == 404:
-        return f"Claude has no model {model!r}. Check VIDCITE_CLAUDE_MODEL."
+        return f"Claude has no model {model!r}. Check its name, or VIDCITE_CLAUDE_MODEL."
     return f"Claude failed with status {status}." if status >= 400 else "Claude failed in the middle of its reply."
 
 

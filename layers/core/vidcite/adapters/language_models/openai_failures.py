@@ -11,7 +11,7 @@ from vidcite.domain.errors import CannotSeeError, PromptTooLongError, Unavailabl
 logger = logging.getLogger(__name__)
 
 TIMED_OUT = "The model timed out. If it is only slow, raise VIDCITE_OPENAI_TIMEOUT."
-TOO_LONG = "The model's context is too small. Start its server with a larger one, or lower VIDCITE_OPENAI_CONTEXT."
+TOO_LONG = "The model's context is too small. Start its server with a larger one."
 CANNOT_SEE = "The model can't see pictures. Choose one that can, or unset VIDCITE_DESCRIBE_FRAMES."
 
 # The protocol has no code for either, so each server has its own words.
@@ -41,14 +41,16 @@ def _describe(error: Exception, model: str) -> str:
     if isinstance(error, APITimeoutError | httpx2.TimeoutException):
         return TIMED_OUT
     if isinstance(error, APIConnectionError | httpx2.TransportError):
-        return "The connection to the model server failed or was cut off. Check that it runs at OPENAI_BASE_URL."
+        return "The connection to the model server failed or was cut off. Check that it runs, and its address."
     if not isinstance(error, APIError):
-        return f"The model server couldn't be used ({type(error).__name__}). Check OPENAI_BASE_URL."
+        return f"The model server couldn't be used ({type(error).__name__}). Check its address."
     status = error.status_code if isinstance(error, APIStatusError) else None
     if status in (401, 403):
-        return "The model server didn't accept the key. Check OPENAI_API_KEY."
+        return "The model server didn't accept the key. Give one with `vidcite model use --api-key`, or OPENAI_API_KEY."
     if status == 404:
-        return f"The server has no model {model!r}. Check VIDCITE_OPENAI_MODEL, and that OPENAI_BASE_URL ends in /v1."
+        return f"The server has no model {model!r}. Check its name, and that the address ends in /v1."
+    if status and 300 <= status < 400:
+        return "The model server redirects elsewhere. Give the address that it has moved to."
     if status == 429:
         return "The model server's rate limit was reached."
     if status == 503:

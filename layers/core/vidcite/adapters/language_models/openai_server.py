@@ -1,12 +1,12 @@
 """The connection to a server that speaks OpenAI's chat protocol. Every failure leaves here as UnavailableError."""
 
 import math
-import re
 import threading
 import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 from vidcite.adapters.language_models.openai_traits import LISTING_SECONDS, Traits, ask_traits
@@ -51,11 +51,6 @@ class OpenAiServer:
         self._lock = threading.Lock()
 
     @property
-    def address(self) -> str:
-        """Without a user, a password or a query."""
-        return re.sub(r"[^/]*@|\?.*", "", self._url)
-
-    @property
     def context(self) -> int:
         """Never more than the server says that it has. Raises UnavailableError if it can't be reached."""
         return min(filter(None, (self._context, self.traits().context)), default=_LARGE_CONTEXT)
@@ -77,6 +72,9 @@ class OpenAiServer:
     def models(self) -> list[str]:
         with self._calling() as client:
             return [each.id for each in client.models.list(timeout=LISTING_SECONDS).data or ()]
+
+    def close(self) -> None:
+        """Lets go of what is kept between calls. It can still be used."""
 
     def write(self, messages: Sequence[Any], patience: float = 1, **options: Any) -> Iterator[str]:
         """The reply's text as it comes."""
@@ -170,15 +168,23 @@ class OpenAiServer:
             raise as_unavailable(error, self.model) from error
 
     def _connect(self) -> "OpenAI":
-        from openai import OpenAI
+        from openai import DefaultHttpxClient, OpenAI
 
         # The SDK would default to OpenAI's own service, and send it what was meant to stay at home.
         if not self._url.lower().startswith(("http://", "https://")):
             raise UnavailableError("Set OPENAI_BASE_URL to the model server's address, from http to /v1.")
         with self._lock:
             if self._client is None:  # The SDK insists on a key. A retry would only double the wait for a slow model.
-                key = self._key or "none"
-                self._client = OpenAI(base_url=self._url, api_key=key, timeout=self.timeout, max_retries=0)
+                # Text goes to the address that was chosen: not where that redirects, nor from loopback by a proxy.
+                is_here = urlsplit(self._url).hostname in ("localhost", "127.0.0.1", "::1")
+                http = DefaultHttpxClient(follow_redirects=False, trust_env=not is_here)
+                self._client = OpenAI(
+                    base_url=self._url,
+                    api_key=self._key or "none",
+                    timeout=self.timeout,
+                    max_retries=0,
+                    http_client=http,
+                )
             return self._client
 
 

@@ -9,7 +9,7 @@ from vidcite.domain.citations import preview
 from vidcite.domain.moments import Moment
 from vidcite.domain.notes import HEADINGS, Section
 from vidcite.domain.sources import SourceRecord
-from vidcite.outline.notes.notebook import LONGEST_QUOTE, NEEDS_A_MODEL, Notebook, Taken
+from vidcite.outline.notes.notebook import KEY_SENTENCES, LONGEST_QUOTE, NEEDS_A_MODEL, Notebook, Taken
 
 MOST_SOURCES = 5  # It bounds the calls that one question can cause.
 _MOST_CHAPTERS = 15  # In one answer.
@@ -27,9 +27,10 @@ def answer_from_notes(
         ]
 
     def notify() -> None:
-        """Having no language model is no failure, so the public is told that as it is."""
+        """Having no language model is no failure, so the public is just told what this is."""
         for cause in filter(None, (notes.notice for _, notes in found)):
-            draft.notify(cause, for_all=cause == NEEDS_A_MODEL)
+            is_no_failure = cause == NEEDS_A_MODEL
+            draft.notify(KEY_SENTENCES if is_no_failure and draft.public else cause, for_all=is_no_failure)
         if len(sources) > MOST_SOURCES:
             rest = f"These are the latest {MOST_SOURCES} of {len(sources)} sources. Choose others to see theirs."
             draft.notify(rest, for_all=True)

@@ -28,9 +28,10 @@ from vidcite.playback.links import Linker
 from vidcite.ports import Embedder, JsonModel
 from vidcite.text.numbers import unsupported_numbers
 
+KEY_SENTENCES = "These are the chapters with their key sentences."
 NEEDS_A_MODEL = (
-    "These are the chapters with their key sentences. A language model would add a summary, key points and, "
-    "for a meeting, its decisions and action items with their owners. Set one up with VIDCITE_ANSWERER."
+    f"{KEY_SENTENCES} A language model would add a summary, key points and, "
+    "for a meeting, its decisions and action items with their owners. Choose one with `vidcite model use`."
 )
 _NO_TEXT = "This source has no speech or text to take notes on."
 LONGEST_QUOTE = 600  # Characters. A dense slide or a table is cut to this; its citation quotes it whole.

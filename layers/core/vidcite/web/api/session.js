@@ -10,6 +10,7 @@ export const session = {
   /** @type {Identity["role"]} */
   role: "ask",
   tellsVoicesApart: false,
+  offersModel: false,
 };
 
 /** True once the server has asked for a key, or refused the one sent. */

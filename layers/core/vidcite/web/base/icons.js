@@ -35,6 +35,7 @@ const PATHS = {
   retry: "M20 12a8 8 0 1 1-2.5-5.8L20 9M20 4v5h-5",
   search: "M10.5 4a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM15.5 15.5L20 20",
   send: "M12 19V5M6 11l6-6 6 6",
+  settings: "M4 7h8M16 7h4M14 4v6M4 17h4M12 17h8M10 14v6",
   sound: "M4 9v6h4l5 4V5L8 9zM17 9a4 4 0 0 1 0 6",
   sources: "M4 9h16v11H4zM7 5h10",
   stop: "M7 7h10v10H7z",

@@ -5,6 +5,7 @@ import { copyExport } from "../api/exports.js";
 import { button, outsideLink } from "../base/controls.js";
 import { findSource } from "../library/sources.js";
 import { reelActions } from "../reel/actions.js";
+import { offerBeside } from "../settings/offer.js";
 import { downloadsOf } from "../viewer/downloads.js";
 import { openCitation } from "../viewer/opening.js";
 import { setCited, spotlight } from "../viewer/state.js";
@@ -17,6 +18,7 @@ export const inApp = {
   request,
   spotlight,
   footer: answerFooter,
+  offer: offerBeside,
   kindOf: (citation) => findSource(citation.source_id)?.kind ?? "video",
 
   open(citation, { number, among }) {

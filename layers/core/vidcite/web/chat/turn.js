@@ -54,6 +54,7 @@ export class Turn {
       this.#foot,
       metadata?.error && failure(metadata.error, this.#retry),
       metadata?.stopped && h("p", { class: "quiet" }, "Stopped."),
+      this.#surroundings.offer?.(answer.content),
       metadata && !metadata.cut_off && this.#surroundings.footer?.(path, metadata, this.#question, this.#retry),
     );
   }

@@ -7,6 +7,7 @@ import { icon } from "../base/icons.js";
 import { pickFiles } from "../library/adding.js";
 import { chosenSources, watchScope } from "../library/scope.js";
 import { chaptersOf, readySources, sources } from "../library/sources.js";
+import { firstOffer } from "../settings/offer.js";
 
 const SUGGESTED_SOURCES = 3;
 const SUGGESTIONS = 4;
@@ -66,6 +67,7 @@ export function welcome(ask) {
     h("p", { class: "welcome-title" }, "Ask your videos. ", h("br"), "Check ", h("em", {}, "every claim"), "."),
     h("p", { class: "quiet" }, "Each number in an answer opens the exact seconds, or the page, that it came from."),
     next,
+    firstOffer(),
   );
 }
 

@@ -1,6 +1,6 @@
 // The address bar: `?library=L&source=ID&t=125` (or `&page=3&at=480`), with the conversation, view and search.
 // `at` is an offset in the page's text.
-// `view` is `search`, `map` or `admin`; on narrow screens also `sources` or `watch`.
+// `view` is `search`, `map`, `admin` or `settings`; on narrow screens also `sources` or `watch`.
 
 /** @typedef {"library" | "source" | "t" | "page" | "at" | "chat" | "view" | "q"} Part */
 

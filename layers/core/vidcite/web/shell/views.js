@@ -7,7 +7,7 @@ import { Signal } from "../base/signal.js";
 import { fromAddress, toAddress } from "./address.js";
 
 /** @import { IconName } from "../base/icons.js" */
-/** @typedef {"sources" | "chat" | "search" | "watch" | "map" | "admin"} View */
+/** @typedef {"sources" | "chat" | "search" | "watch" | "map" | "admin" | "settings"} View */
 
 // The same two widths as in styles/shell.css.
 export const phone = matchMedia("(width < 820px)");
@@ -33,6 +33,7 @@ function offered() {
     chat: false,
     search: false,
     map: false,
+    settings: false,
   };
   return VIEWS.filter(([name]) => !hidden[name]);
 }
@@ -40,8 +41,10 @@ function offered() {
 /**
  * A view that this width shows beside the chat is the chat's.
  * @param {string | null} wanted
+ * @returns {View}
  */
 function nearest(wanted) {
+  if (wanted === "settings" && session.role === "admin") return wanted; // Its button is beside the account's.
   return offered().find(([name]) => name === wanted)?.[0] ?? "chat";
 }
 

@@ -6,6 +6,7 @@ import { h } from "../base/dom.js";
 import { clock, placeOf } from "../base/format.js";
 import { menuButton } from "../base/menu.js";
 import { doubtOf } from "../chat/claims.js";
+import { offerBeside } from "../settings/offer.js";
 import { openCitation } from "./opening.js";
 
 /** @typedef {{ text: string, owner: string | null } & Omit<Claim, keyof TextRange>} NoteLine */
@@ -64,6 +65,7 @@ function notesView(notes) {
     "section",
     { class: "scroll notes", "aria-label": "Notes" },
     notes.notice && h("p", { class: "notice" }, notes.notice),
+    offerBeside(notes.notice),
     SECTIONS.map(([name, heading]) => section(heading, notes[name])),
     written && h("p", { class: "notice" }, `${notes.model} wrote the above. The chapters are in the source's words.`),
     notes.chapters.map(({ title, key_sentences }) => section(title, key_sentences)),
