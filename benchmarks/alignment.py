@@ -66,7 +66,7 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
 
 def sound_of(path: Path) -> MediaSound:
     with path.open("rb") as file:
-        return MediaSound(partial(path.open, "rb"), probe(file).duration)
+        return MediaSound(lambda: path.open("rb"), probe(file).duration)
 
 
 def joined(*parts: Sound) -> Decoded:

@@ -27,11 +27,14 @@ class Site:
     """`files` has bytes, text or a WSGI app for each path."""
 
     def __init__(self):
-        self.files, self.items, self.requested = {}, {}, []
+        self.files, self.items, self.requested, self.statuses = {}, {}, [], []
 
     def __call__(self, environ, start_response):
         self.requested.append(path := Request(environ).path)
-        found = FEED.format("".join(self.items.values())) if path == "/feed" else self.files.get(path)
+        found = self.files.get(path)
+        if path == "/feed" and found is None:
+            (found := Response(FEED.format("".join(self.items.values())))).add_etag()
+            self.statuses.append(found.make_conditional(environ).status_code)
         reply = found if callable(found) else Response(found or b"", 404 if found is None else 200)
         return reply(environ, start_response)
 

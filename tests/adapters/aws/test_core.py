@@ -21,7 +21,7 @@ from vidcite.bootstrap.settings import Settings
 from vidcite.domain.errors import ConflictError, InvalidInputError, NotFoundError, TransientError, UnavailableError
 from vidcite.domain.recipe import FORMAT
 from vidcite.domain.sources import Details, IngestJob
-from vidcite.ingest.sources.link_adding import Queued
+from vidcite.ingest.sources.link_importer import Queued
 
 pytestmark = pytest.mark.xdist_group("aws")
 

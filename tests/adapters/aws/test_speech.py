@@ -3,6 +3,7 @@
 import socket
 import tempfile
 from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 from uuid import uuid4
 
@@ -15,7 +16,8 @@ from tests.support import media
 from tests.support.aws_models import Refusal
 from vidcite.adapters.aws.speech import RESULTS, TranscribeSpeech
 from vidcite.domain.errors import InvalidInputError, LimitExceededError, TransientError, UnavailableError
-from vidcite.domain.evidence import Cue
+from vidcite.domain.evidence import Captions, Cue
+from vidcite.ingest.alignment import check_captions
 from vidcite.ingest.captions import read_captions
 from vidcite.ingest.recognition import recognise
 from vidcite.ports import ignore
@@ -176,3 +178,14 @@ def test_in_a_region_without_transcribe_a_recording_fails_at_once_with_the_remed
         with pytest.raises(UnavailableError, match=r"isn't offered in ap-south-2\. Upload captions") as raised:
             lacking.transcribe(SimpleNamespace(duration=4), new_job(), ignore)
     assert raised.type is not TransientError
+
+
+def test_excerpts_that_check_captions_are_a_job_of_their_own_and_never_pass_for_the_recording(speech, aws, blobs):
+    job, late = new_job().model_copy(update={"file_name": "a.mp4"}), [cue.moved(4) for cue in aws.transcribe.cues[:2]]
+    blobs.put(job.original_key, media.SAMPLE.read_bytes())
+    check = partial(check_captions, Captions(tuple(late)), 8, lambda: speech, blobs, job, ignore)
+
+    assert check() is None
+    assert check().apply(Captions(tuple(late))).cues[0].start_time == pytest.approx(0.6, abs=0.4)
+    heard(speech, TALK, job)
+    assert len(started(aws)) == 2

@@ -62,7 +62,7 @@ if TYPE_CHECKING:
     from vidcite.ingest.sources.bucket import Bucket
     from vidcite.ingest.sources.importer import Importer
     from vidcite.ingest.sources.inbox import Inbox
-    from vidcite.ingest.sources.link_adding import LinkAdding
+    from vidcite.ingest.sources.link_importer import LinkImporter
     from vidcite.ingest.sources.youtube import YouTubeIntake
     from vidcite.ingest.steps import Steps
     from vidcite.ingest.trash import Trash
@@ -217,12 +217,14 @@ class Core(ABC):
         return Subscriptions(self.spares)
 
     @part
-    def link_importer(self) -> LinkAdding:
-        from vidcite.ingest.sources.link_adding import LinkAdding
+    def link_importer(self) -> LinkImporter:
+        from vidcite.ingest.sources.episodes import Episodes
+        from vidcite.ingest.sources.link_importer import LinkImporter
         from vidcite.ingest.sources.links import LinkResolver
 
-        resolver = LinkResolver(lambda: self.fetcher, self.youtube_intake, self.versions)
-        return LinkAdding(resolver, self.sources, self.subscriptions, self.versions)
+        episodes = Episodes(lambda: self.fetcher, self.sources, self.subscriptions, self.versions)
+        resolver = LinkResolver(lambda: self.fetcher, self.youtube_intake, episodes, self.subscriptions, self.versions)
+        return LinkImporter(resolver, self.sources, self.subscriptions, self.versions)
 
     @part
     def indexer(self) -> Indexer:

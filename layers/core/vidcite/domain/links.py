@@ -1,6 +1,7 @@
 """What is fetched for a source that comes from a link, and what a library follows."""
 
-from typing import Literal
+from datetime import datetime
+from typing import Literal, NamedTuple
 from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict
@@ -26,6 +27,8 @@ class Download(BaseModel):
     """The best first."""
     chapters_url: str | None = None
     chapters: tuple[Chapter, ...] = ()
+    needs_transcript: bool = False
+    """It updates an episode, which should rather stay as it is than lose its publisher's transcript."""
 
 
 class Followed(BaseModel):
@@ -33,6 +36,19 @@ class Followed(BaseModel):
 
     kind: FollowedKind
     title: str
+
+
+class EpisodeHints(NamedTuple):
+    """Short hashes of what a feed says of an episode, each empty if it says nothing."""
+
+    guid: str
+    path: str
+    title: str
+    date: str
+
+
+OWED = ""
+"""In place of the stamp of an entry that is wanted and has no source yet."""
 
 
 class Subscription(BaseModel):
@@ -48,5 +64,14 @@ class Subscription(BaseModel):
     """The files or entries that need no adding, each with a stamp that changes when it does."""
     sources: dict[str, UUID] = {}
     """The source that each entry of a feed or playlist became."""
+    hints: dict[str, EpisodeHints] = {}
+    moved_to: str | None = None
+    """Where a feed is read now. `location` still names it."""
+    since: datetime | None = None
+    """The date of the oldest episode that was wanted."""
+    conditions: dict[str, str] = {}
+    """For a conditional GET. Empty while any entry is still to be added."""
+    has_unlisted: bool = False
+    """Some of its sources were missing from its last reading, and have not been pruned."""
     mounts: set[str] = set()
     """The folders in a folder that were seen to be mount points."""

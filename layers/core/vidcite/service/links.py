@@ -20,7 +20,7 @@ from vidcite.service.base import UseCases
 from vidcite.service.routes import route
 
 if TYPE_CHECKING:
-    from vidcite.ingest.sources.link_adding import LinkAdding, Queued
+    from vidcite.ingest.sources.link_importer import LinkImporter, Queued
     from vidcite.ingest.sources.youtube import YouTubeIntake
 
 _Url = Annotated[
@@ -34,7 +34,7 @@ _Episodes = Annotated[
 
 @dataclass(frozen=True)
 class Links(UseCases):
-    _importer: LinkAdding
+    _importer: LinkImporter
     _youtube: YouTubeIntake
     _subscriptions: Subscriptions
     _runner: Runner
@@ -75,7 +75,11 @@ class Links(UseCases):
     def unfollow(self, name: str) -> list[Followed]:
         """`name` is a title or link, or on this computer a path. Its sources stay."""
         names = {name} if self._request_url else {name, str(Path(name).expanduser().resolve())}
-        found = [each for each in self._subscriptions.all(self._library) if names & {each.title, each.location}]
+        found = [
+            each
+            for each in self._subscriptions.all(self._library)
+            if names & {each.title, each.location, each.moved_to}
+        ]
         if not found:
             raise NotFoundError(f"The library doesn't follow {name[:200]!r}. See `vidcite following` for the titles.")
         for each in found:
@@ -83,6 +87,6 @@ class Links(UseCases):
         return self.followed()
 
     def _queued(self) -> Queued:
-        from vidcite.ingest.sources.link_adding import Queued
+        from vidcite.ingest.sources.link_importer import Queued
 
         return Queued(self._runner, public_only=self._public_only)

@@ -6,17 +6,22 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vidcite.domain.errors import InvalidInputError, StorageError, UnavailableError
+from vidcite.domain.errors import InvalidInputError, StorageError, TransientError, UnavailableError
 from vidcite.domain.evidence import Chapter
 from vidcite.domain.limits import MAX_CAPTION_BYTES, MAX_DOWNLOAD_BYTES, MAX_FEED_SECONDS
 from vidcite.domain.links import Download
-from vidcite.domain.sources import IngestJob
+from vidcite.domain.sources import IngestJob, SourceRecord
 from vidcite.ingest.sources.feeds import is_web_page, read_chapters
 from vidcite.ingest.sources.identify import Identity, identify
 from vidcite.ports import Blobs, Fetcher, Progress
 
 STAGE = "Downloading"
 WEB_PAGE = "The link leads to a web page. Give the link of the file itself, of a podcast's feed, or of a YouTube video."
+_TRANSCRIPT_LATER = "The publisher's transcript could not be had, so the speech was transcribed. `sync` tries again."
+
+
+def awaits_transcript(source: SourceRecord) -> bool:
+    return not source.captions_name and any(notice.startswith(_TRANSCRIPT_LATER) for notice in source.notices)
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ class Downloader:
     seconds: float
 
     def fetch(self, job: IngestJob, download: Download, progress: Progress) -> Identity:
-        """A transcript or chapters that can't be had cost a notice, and not the episode."""
+        """A transcript or chapters that can't be had cost a new episode a notice, and make an update wait."""
         if not self.blobs.info(job.original_key):
             self._store_original(job, download, progress)
         with self.blobs.open(job.original_key) as file:
@@ -37,6 +42,8 @@ class Downloader:
         try:
             chapters = read_chapters(self._get(download.chapters_url, download)) if download.chapters_url else chapters
         except (InvalidInputError, UnavailableError) as error:
+            if download.needs_transcript and isinstance(error, TransientError):
+                raise
             notices.append(f"The publisher's chapters were not used. {error}")
         chapters = _ended(chapters, identity.media.duration) or identity.media.chapters
         return identity.model_copy(update={"media": replace(identity.media, chapters=chapters, notices=tuple(notices))})
@@ -64,7 +71,7 @@ class Downloader:
     def _store_transcript(self, job: IngestJob, download: Download) -> Iterator[str]:
         from vidcite.ingest.captions import read_captions
 
-        if self.blobs.info(job.ref.captions_key):
+        if job.captions_name or self.blobs.info(job.ref.captions_key):
             return
         failures = []
         for url in download.transcript_urls:
@@ -75,7 +82,15 @@ class Downloader:
             else:
                 self.blobs.put(job.ref.captions_key, data)
                 return
-        if failures:
+        if not failures:
+            return
+        passing = next((each for each in failures if isinstance(each, TransientError)), None)
+        if download.needs_transcript:
+            failure = passing or failures[0]
+            raise type(failure)(f"The publisher's transcript can't be had, so the episode stays as it is. {failure}")
+        if passing:
+            yield f"{_TRANSCRIPT_LATER} {passing}"
+        else:
             yield f"The publisher's transcript was not used, so the speech was transcribed instead. {failures[0]}"
 
     def _get(self, url: str, download: Download) -> bytes:

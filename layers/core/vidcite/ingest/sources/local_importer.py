@@ -17,7 +17,7 @@ from vidcite.ingest.sources.files import check_pair, local_file, path_of, printa
 from vidcite.ingest.sources.importer import Importer, Taken
 from vidcite.ingest.sources.inbox import Inbox
 from vidcite.ingest.sources.known import KnownSources
-from vidcite.ingest.sources.link_adding import Attended, LinkAdding
+from vidcite.ingest.sources.link_importer import Attended, LinkImporter
 from vidcite.ingest.sources.matching import Arrival
 from vidcite.ingest.sources.outcomes import action_of, attempt, attempts
 from vidcite.ingest.sources.requests import AddRequest, Outcome, Watch
@@ -37,7 +37,7 @@ class LocalImporter:
     steps: Steps
     rebuilder: Rebuilder
     youtube: YouTubeIntake
-    links: LinkAdding
+    links: LinkImporter
     refer: Callable[[str, Path], None]
 
     def add(self, library: str, request: AddRequest, watch: Watch = lambda name: ignore) -> Iterator[Outcome]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vidcite.domain.links import FEED_POLL_SECONDS
 from vidcite.ingest.sources.folders import Folders
-from vidcite.ingest.sources.link_adding import Attended, LinkAdding
+from vidcite.ingest.sources.link_importer import Attended, LinkImporter
 from vidcite.ingest.sources.requests import Outcome, Watch
 
 # Network drives send no events, and nor does a drive that is plugged in again.
@@ -19,7 +19,7 @@ _QUIET_MILLISECONDS, _LONGEST_WAIT_MILLISECONDS = 2000, 600_000
 @dataclass(frozen=True)
 class Syncing:
     folders: Folders
-    links: LinkAdding
+    links: LinkImporter
 
     def sync(self, library: str, watch: Watch, *, prune: bool) -> Iterator[Outcome]:
         yield from self.folders.sync(library, watch, prune=prune, failed=set())

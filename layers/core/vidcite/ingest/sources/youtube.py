@@ -33,10 +33,10 @@ class YouTubeIntake:
         job = IngestJob(library=library, source_id=source_id_for(library, f"youtube:{video_id}"), version=version)
         return Fetched(video_id, captions, job)
 
-    def begin(self, fetched: Fetched, *, attended: bool = False) -> SourceRecord:
+    def begin(self, fetched: Fetched, *, attended: bool = False, tags: tuple[str, ...] = ()) -> SourceRecord:
         job = fetched.job.model_copy(update={"attended": attended})
         source = self.versions.begin(
-            job, f"youtube:{fetched.video_id}", title=fetched.captions.title or fetched.video_id
+            job, f"youtube:{fetched.video_id}", title=fetched.captions.title or fetched.video_id, tags=tags
         )
         if source.pending:
             self.blobs.put(job.ref.captions_key, CUES.dump_json(fetched.captions))
