@@ -155,7 +155,7 @@ def test_a_failure_in_mid_stream_is_raised_as_itself(there, server, monkeypatch)
         yield TextEvent("Half")
         raise errors.StorageError("The disk is gone.")
 
-    monkeypatch.setattr(server.core.asker, "stream", broken)
+    monkeypatch.setattr(type(server.core.asker), "stream", broken)
     events = there.asking.stream(QUESTION, Scope())
     assert next(events).text == "Half"
     with pytest.raises(errors.StorageError, match="The disk is gone"):
