@@ -79,7 +79,9 @@ def test_the_old_subject_does_not_make_an_unanswered_question_answerable(shelf, 
     assert (response.used_fallback, response.confidence, response.citations) == (True, 0, [])
 
 
-@pytest.mark.parametrize("question", ["give an example", "Anything else?", "Can you explain that?", "go on"])
+@pytest.mark.parametrize(
+    "question", ["give an example", "Anything else?", "Any other examples?", "Can you explain that?", "go on"]
+)
 def test_asking_for_more_stays_with_the_subject(shelf, question):
     assert titles(shelf.ask(WEIGHT, question)) == {"physics"}
 

@@ -144,7 +144,7 @@ def test_a_question_that_needs_more_than_quotes_gets_the_places_by_date(shelf):
     assert ask(shelf, "When does the ferry leave?").nearest == []
 
 
-@pytest.mark.parametrize("said", ["thanks", "Thanks a lot!", "bye", "OK", "Hello"])
+@pytest.mark.parametrize("said", ["thanks", "Thanks a lot!", "Great, that helps", "bye", "OK", "Hello"])
 def test_small_talk_gets_a_plain_reply(shelf, said):
     for response in shelf.ask(said), shelf.ask("When does the ferry leave?", said):
         assert (response.used_fallback, response.citations) == (False, [])

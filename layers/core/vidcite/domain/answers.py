@@ -116,7 +116,7 @@ class QueryResponse(BaseModel):
     claims: list[Claim] = Field(default_factory=list)
     highlights: list[Highlight] = Field(default_factory=list)
     nearest: list[Citation] = Field(
-        default_factory=list, description="With `used_fallback`: the nearest moments. They support nothing."
+        default_factory=list, description="Near a refusal, or where more than the quotes is said. They support nothing."
     )
     model: str = Field(default=EXTRACTIVE, description="What wrote the answer.")
     notice: str | None = Field(

@@ -101,7 +101,7 @@ class Message(BaseModel):
     citations: list[Citation] = Field(default_factory=list)
     claims: list[Claim] = Field(default_factory=list)
     highlights: list[Highlight] = Field(default_factory=list)
-    nearest: list[Citation] = Field(default_factory=list, description="A refusal's nearest moments.")
+    nearest: list[Citation] = Field(default_factory=list, description="Moments that are no citations.")
     steps: list[Step] = Field(default_factory=list)
     metadata: MessageMetadata | None = None
     scope: Scope | None = Field(default=None, description="The sources that a question was put to.")

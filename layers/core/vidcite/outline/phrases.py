@@ -8,8 +8,7 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 
 from vidcite.domain.mindmap import MAX_LABEL_WORDS
-from vidcite.text.terms import fold, terms
-from vidcite.text.word_classes import (
+from vidcite.outline.word_classes import (
     BEFORE_ADJECTIVES,
     BEFORE_NOUNS,
     BEFORE_VERBS,
@@ -21,6 +20,7 @@ from vidcite.text.word_classes import (
     VAGUE_NOUNS,
     VERB_FORMS,
 )
+from vidcite.text.terms import fold, terms
 
 Key = tuple[str, ...]
 """A phrase's terms, which its plural and its capitalised form share."""

@@ -10,11 +10,11 @@ import numpy as np
 
 from vidcite.domain.mindmap import MAX_LABEL_WORDS
 from vidcite.outline.phrases import Key, Phrases
+from vidcite.outline.word_classes import BREAKS
 from vidcite.ports import Embedder, Vectors
 from vidcite.text.signposts import signpost_strength
 from vidcite.text.stop_words import STOP_WORDS
 from vidcite.text.terms import terms
-from vidcite.text.word_classes import BREAKS
 
 _LONGEST_TITLE = 60  # Characters.
 _ARTICLES = ("a", "an", "the")

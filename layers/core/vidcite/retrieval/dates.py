@@ -59,7 +59,7 @@ class AskedDate:
 
     @property
     def is_relative(self) -> bool:
-        return bool(re.fullmatch(_RELATIVE, self.period))
+        return self.period.startswith(("today", "yesterday", "last", "this"))
 
     def choose(self, sources: Sequence[SourceRecord], today: date) -> list[SourceRecord]:
         """Oldest first. The day that a source was added stands for its date only in "the last", and if none has one."""
@@ -111,7 +111,7 @@ def find_dates(question: str) -> tuple[list[AskedDate], str]:
         if noun and not part["lead"]:  # As in "Who chaired the last meeting?", which needs an object.
             question = f"{before}this {noun}{after}"
         else:
-            question = re.sub(r"(?: and| or| versus| compared (?:to|with))?[, ]*$", "", before) + after
+            question = before.rstrip(", ").removesuffix(" and").removesuffix(" or") + after
     return dates[:_MOST_DATES], question.lstrip(", ")
 
 

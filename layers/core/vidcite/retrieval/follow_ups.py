@@ -43,7 +43,7 @@ def kind_of_turn(query: Query) -> TurnKind:
         return "more"
     if not said and query.form != "keywords":
         return "empty"
-    if not said and (query.terms or len(asked) <= _SHORT):
+    if not said and (query.terms or 0 < len(asked) <= _SHORT):
         return "small_talk"
     return "pronoun" if len(own) <= _SHORT and english.PRONOUNS.intersection(words(query.for_models)) else "new"
 

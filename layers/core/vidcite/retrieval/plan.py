@@ -1,6 +1,6 @@
 """The plan: a question, read once into what it asks for, of which sources and speakers. Only quoting needs it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -22,6 +22,7 @@ from vidcite.text.phrases import Phrase
 from vidcite.text.terms import terms, words
 
 _MOST_PARTS = 3  # Of a question. Each costs a search.
+_SUMMARY = "summar", "recap", "tl", "takeaway", "points"  # How the words start that ask for notes.
 _NEVER_SAID = "No sentence or slide has those very words."
 _WHICH_RECORDING = "Several recordings have that time. Choose one, or name it."
 
@@ -115,7 +116,7 @@ class Planner:
             return Plan(mentions)
         if dates and (any(each.names_a_source for each in dates) or _looks_back(query)):
             return self._by_date(query, dates, parse_query(rest, speakers), sources)
-        plan = self._of(query, {"": sources})
+        plan = self._by_wording(query, {"": sources})
         return replace(plan, advice=_NEVER_SAID) if mentions else plan
 
     def _by_date(
@@ -125,16 +126,16 @@ class Planner:
         chosen = {each.name: each.choose(ready, self.today) for each in dates}
         groups = {name: group for name, group in chosen.items() if group}
         if not groups and not named and all(each.period.isdigit() or not each.period for each in dates):
-            return self._of(query, {"": sources})  # As in "What was built in 1984?".
+            return self._by_wording(query, {"": sources})  # As in "What was built in 1984?".
         if not groups and not any(source.recorded_at for source in ready):
             remark = "No source has a date, so all were searched." if named else None
-            return replace(self._of(rest if named else query, {"": sources}), remark=remark)
+            return replace(self._by_wording(rest if named else query, {"": sources}), remark=remark)
         if not groups:
             plan = Plan(Decline())
-        elif (mentions := self._mentions(rest, [s for group in groups.values() for s in group])) and mentions.found:
+        elif (mentions := self._mentions(rest, _together(groups))) and mentions.found:
             plan = Plan(mentions)
         else:
-            plan = replace(self, history=())._of(rest, dict(groups))
+            plan = replace(self, history=())._by_wording(rest, groups)
         plan = replace(plan, remark=" ".join(_chosen_for(name, group) for name, group in chosen.items()))
         if named or len(groups) > 1 or dates[0].is_relative or not english.subject_terms(rest.text) - english.DECIDING:
             return plan
@@ -142,14 +143,11 @@ class Planner:
         said = frozenset(term for term in terms(dates[0].name) if term.isalpha()) or frozenset(words(dates[0].name))
         return Plan(FindQuotes([SubQuestion(query, sources)], must_say=said), query.speakers, fallback=plan)
 
-    def _of(self, query: Query, groups: dict[str, Sequence[SourceRecord] | None]) -> Plan:
+    def _by_wording(self, query: Query, groups: Mapping[str, Sequence[SourceRecord] | None]) -> Plan:
         """`groups` has the sources that each date chose."""
-        kind, speakers, first = kind_of_turn(query), query.speakers, next(iter(groups.values()))
+        kind, speakers, sources = kind_of_turn(query), query.speakers, _together(groups)
         if kind == "small_talk":
             return Plan(SmallTalk())
-        sources = (
-            first if len(groups) == 1 else list({s.id: s for each in groups.values() for s in each or ()}.values())
-        )
         turns = on_the_present_subject(self.history)
         place = self._discussed(turns, sources)
         if kind not in ("more", "why") and (plan := self._lookup(query, sources, place, kind == "pronoun")):
@@ -176,7 +174,6 @@ class Planner:
     ) -> Plan | None:
         """A time, notes or an overview. If the rest of the question names no source, it is an ordinary one."""
         text, asked, speakers = query.text, set(terms(query.text)), query.speakers
-        wants_all = english.ASKING_WORDS.intersection(query.words) <= {"what", "which"}
 
         def called(rest: str, but: frozenset[str] = frozenset()) -> list[SourceRecord]:
             return sources_called(rest, but, self._ready(sources), place.loaded.source if place else None)
@@ -188,16 +185,15 @@ class Planner:
             named = called(text.replace(time[0], " "), english.SEEING)
             if len(recordings := [each for each in named if each.kind is not SourceKind.DOCUMENT]) > 1:
                 return Plan(Decline(), advice=_WHICH_RECORDING)
-            return (
-                Plan(LookUpTime(recordings[0], seconds, bool(asked & english.SEEING)), speakers) if recordings else None
-            )
-        if not wants_all:
+            seen = bool(asked & english.SEEING)
+            return Plan(LookUpTime(recordings[0], seconds, seen), speakers) if recordings else None
+        if not english.ASKING_WORDS.intersection(query.words) <= {"what", "which"}:
             return None
 
         said = english.ATTRIBUTION.match(text)
         if said and asked & english.TELLING and not english.subject_terms(text[said.end() :]) - english.SOURCE_NOUNS:
             theirs, names = self._speakers(said["who"], sources, speakers)
-            if names != speakers and names:
+            if names:
                 return Plan(Summarise(self._ready(theirs)), names)
         # As a follow-up, "What did they decide?" asks about the subject in hand, not for every decision.
         sections: list[Section] = ["decisions"] if asked & english.DECIDING and not (follows_up and place) else []
@@ -205,9 +201,7 @@ class Planner:
         sections += ["action_items"] if items else []
         if not sections and not (asked & (english.GIST | english.TELLING) or {"about", "in"} & set(query.words)):
             return None
-        if not sections and any(
-            word.startswith(("summar", "recap", "tl", "takeaway", "points")) for word in query.words
-        ):
+        if not sections and any(word.startswith(_SUMMARY) for word in query.words):
             sections = list(HEADINGS)
         named = called(rest, english.DECIDING if sections else frozenset())
         return Plan(Summarise(named, sections if speakers is None else ()), speakers) if named else None
@@ -246,7 +240,7 @@ class Planner:
         return self.retriever.corpus.ready(self.library, sources)
 
 
-def _parts(query: Query, groups: dict[str, Sequence[SourceRecord] | None]) -> list[SubQuestion]:
+def _parts(query: Query, groups: Mapping[str, Sequence[SourceRecord] | None]) -> list[SubQuestion]:
     """One for each question that is asked, or else for each date. As many dates as questions go one with each."""
     texts = english.NEXT_QUESTION.split(query.text, _MOST_PARTS - 1)
     queries = [parse_query(text, query.speakers) for text in texts]
@@ -254,11 +248,17 @@ def _parts(query: Query, groups: dict[str, Sequence[SourceRecord] | None]) -> li
         return [SubQuestion(query, sources, label=name) for name, sources in groups.items()]
     chosen = list(groups.values())
     if len(chosen) != len(texts):
-        chosen = [chosen[0] and [source for group in chosen for source in group or ()]] * len(texts)
+        chosen = [_together(groups)] * len(texts)
     return [
         SubQuestion(each, sources, texts[0] if at and kind_of_turn(each) != "new" else None, each.text)
         for at, (each, sources) in enumerate(zip(queries, chosen, strict=True))
     ]
+
+
+def _together(groups: Mapping[str, Sequence[SourceRecord] | None]) -> Sequence[SourceRecord] | None:
+    if None in groups.values():
+        return None
+    return list({source.id: source for group in groups.values() for source in group or ()}.values())
 
 
 def _looks_back(query: Query) -> bool:

@@ -34,8 +34,10 @@ NO_SUBJECT = (GIST | TELLING).union(
 )
 """They say how a question wants to be answered, and not what it is about."""
 
-MORE = frozenset("more else another next continue elaborate expand further detail details example examples".split())
-CHATTER = _terms("thanks thank lot hello hi hey bye goodbye cheers great good cool nice perfect OK sure true right")
+MORE = frozenset(
+    "more else other another next continue elaborate expand further detail details example examples".split()
+)
+CHATTER = _terms("thank lot help hello hi hey bye goodbye cheers great good cool nice perfect OK sure true right")
 
 ASKING_WORDS = frozenset("how what why where which when who whom whose".split())
 AUXILIARIES = frozenset("am is are was were do does did can could should would will has have".split())
