@@ -214,7 +214,10 @@ class Voices(Protocol):
 
 class PictureReader(Protocol):
     def read(self, picture: bytes, *, page: bool = False) -> Sequence["TextLine"]:
-        """The lines of text in a JPEG or PNG, in any order. A `page` is dense print, and is read at full size."""
+        """The lines of text in a JPEG or PNG, in any order.
+
+        A `page` is dense print, and is read at full size. A line of it that can't be read may come with no text.
+        """
 
 
 @dataclass(frozen=True, slots=True)
