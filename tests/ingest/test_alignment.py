@@ -121,6 +121,13 @@ def test_unrelated_captions_beside_a_recording_are_not_its_words(tmp_path):
     assert "talk.vtt doesn't fit" in told(source)
 
 
+def test_unrelated_captions_that_the_user_gave_are_used_with_a_notice(tmp_path):
+    source = add(tmp_path, BAKING[:2], speech(0, 8), captions=tmp_path / "talk.vtt")
+
+    assert (starts(source), source.captions_name) == ([1, 6], "talk.vtt")
+    assert "don't seem to fit" in told(source)
+
+
 def test_music_keeps_its_captions(tmp_path):
     notes = [part for hertz in [262, 330, 392, 523] * 6 for part in (tone(0.6, hertz), silence(0.25))]
     source = add(tmp_path, BAKING, np.concatenate(notes))

@@ -1,6 +1,6 @@
 """How loud a recording is from moment to moment, and when somebody is probably speaking.
 
-This needs no model, so it is the same in both homes: the function that transcribes has no room for ONNX Runtime.
+This needs no model, so it is the same in both homes. Silero's voice detector placed real captions no better.
 """
 
 from collections.abc import Iterable
