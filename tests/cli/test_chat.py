@@ -7,7 +7,8 @@ from typer.testing import CliRunner
 
 from tests.support.media import SAMPLE_SCRIPT
 from tests.support.server import serving
-from vidcite import Library
+from vidcite import Library, UnavailableError
+from vidcite.answers.asker import Asker
 from vidcite.cli import app
 
 
@@ -35,6 +36,18 @@ def test_chat_reads_a_question_from_each_line_and_goes_on_past_a_bad_one(run):
     assert run("conversations", "export", conversation).stdout.count("## ") == 3
     run("conversations", "delete", conversation)
     assert conversation not in run("conversations", "list").stdout
+
+
+def test_chat_goes_on_in_a_conversation_whose_first_answer_failed(run, monkeypatch):
+    def fail(*_):
+        raise UnavailableError("The model is away.")
+        yield
+
+    monkeypatch.setattr(Asker, "stream", fail)
+    done = run("chat", input="What causes the tides?\nWhen do spring tides happen?\n")
+    conversation = done.stderr.partition("vidcite chat --conversation ")[2].strip()
+    assert (done.exit_code, run("conversations", "export", conversation).stdout.count("## ")) == (1, 2)
+    run("conversations", "delete", conversation)
 
 
 def test_an_answer_marked_wrong_reaches_the_admin_until_it_is_handled(run):

@@ -290,12 +290,14 @@ class Library:
         *,
         conversation_id: UUID | str | None = None,
         retry_of: UUID | str | None = None,
+        on_start: Callable[[UUID], object] | None = None,
         on_text: Callable[[str], object] | None = None,
         on_step: Callable[[Step], object] | None = None,
         **filters: Unpack[Filters],
     ) -> ChatResponse:
         """Starts a conversation, or continues the one with this id. `on_text` gets the answer as it is written.
 
+        `on_start` gets the conversation's id first, so that it is known even if the answer fails.
         `on_step` gets each thing that a language model looks up. An interrupt stops the answer, on a server too.
         A conversation keeps its choice of sources until another is given; `sources=[]` is the whole library.
         `retry_of` is the id of an earlier answer, to follow on from where that did.
@@ -307,6 +309,8 @@ class Library:
         retried = _uuid(retry_of) if retry_of else None
         reply = self.service.asking.chat(question, scope, conversation, retried)
         try:
+            if on_start:
+                on_start(reply.conversation_id)
             return reply.read(on_text, on_step)
         except KeyboardInterrupt:
             self.service.conversations.stop(reply.conversation_id, reply.message_id)

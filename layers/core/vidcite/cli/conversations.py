@@ -41,13 +41,16 @@ def chat(
 ) -> None:
     """Ask questions that follow on from each other. Ctrl+D ends it."""
     failed = False
+
+    def go_on_in(started: UUID) -> None:
+        nonlocal conversation
+        conversation = started
+
     try:
         for line in [" ".join(question)] if question else _questions():
             try:
-                ask = partial(library.chat, line, conversation_id=conversation, **filters)
-                response = _print_reply(library, ask, as_json)
-                conversation = response.conversation_id
-                if not response.retrieved_docs_count:
+                ask = partial(library.chat, line, conversation_id=conversation, on_start=go_on_in, **filters)
+                if not _print_reply(library, ask, as_json).retrieved_docs_count:
                     explain_emptiness(library, filters)
             except (InvalidInputError, UnavailableError) as error:  # The next question may fare better.
                 print_error(str(error))
