@@ -15,7 +15,6 @@ from vidcite.domain.errors import ConflictError, UnavailableError
 from vidcite.domain.evidence import Chapter, Evidence, Keyframe
 from vidcite.domain.recipe import RECIPE
 from vidcite.index.analysis import read_analysis
-from vidcite.records.chunks import ChunkRecords
 
 
 @pytest.fixture
@@ -39,7 +38,7 @@ def test_an_analysis_gives_back_the_evidence_that_went_in(shelf):
 def test_each_piece_of_a_moment_names_the_stored_chunk_that_holds_it_however_often_it_is_added(shelf):
     shelf.add("bicycle", spoken(*BICYCLE))
     source = shelf.add("bicycle", spoken(*BICYCLE))
-    chunks = ChunkRecords(shelf.core.catalog).of(source.ref)
+    chunks = list(shelf.core.analyses.load(source.ref).chunks())
     assert " ".join(chunk.text for chunk in chunks) == " ".join(each.text for each in spoken(*BICYCLE))
     texts, moment = {chunk.id: chunk.text for chunk in chunks}, shelf.best("brakes")
     assert all(piece.text in texts[chunk_id] for piece, chunk_id in zip(moment.pieces, moment.chunk_ids, strict=True))
@@ -48,8 +47,10 @@ def test_each_piece_of_a_moment_names_the_stored_chunk_that_holds_it_however_oft
 def test_discarding_spares_the_versions_to_keep(shelf):
     old = shelf.add("talk", spoken(*BICYCLE))
     new = shelf.add("talk", spoken(*PHYSICS), version="1-2")
+    shelf.core.catalog.put(of_format_2 := f"{LIBRARY}/chunks/{old.id}", {f"{old.version}/0000000": "{}"})
     shelf.core.indexer.discard(LIBRARY, new.id, keep={new.version: (RECIPE, [""])})
-    assert ChunkRecords(shelf.core.catalog).of(old.ref) == []
+    assert shelf.core.index.versions(LIBRARY) == {(new.id, new.version)}
+    assert list(shelf.core.catalog.scan(of_format_2)) == []
     assert "15 kilograms" in quoted(shelf.best("How heavy is the pendulum?"))
 
 

@@ -132,9 +132,7 @@ def require_model(stored: str, embedder: Embedder) -> None:
 class Analyses:
     """The analyses used most recently. `recover` makes one again that is missing or damaged."""
 
-    def __init__(
-        self, blobs: Blobs, embedder: Embedder, recover: Callable[[VersionRef], Analysis] | None = None
-    ) -> None:
+    def __init__(self, blobs: Blobs, embedder: Embedder, recover: Callable[[VersionRef], Analysis]) -> None:
         self._blobs = blobs
         self._embedder = embedder
         self._recover = recover
@@ -156,8 +154,6 @@ class Analyses:
         try:
             analysis = read_analysis(self._blobs, ref)
         except NotFoundError:
-            if self._recover is None:
-                raise
             return self._recover(ref)
         if analysis.model != self._embedder.name:
             with suppress(NotFoundError):

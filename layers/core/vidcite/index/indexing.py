@@ -15,7 +15,6 @@ from vidcite.index.analysis import Analysis, analyse, read_analysis, require_mod
 from vidcite.index.live import LiveIndex, entry_name
 from vidcite.index.reuse import ReusingEmbedder
 from vidcite.ports import Blobs, Catalog, Embedder, Index, Progress, ignore
-from vidcite.records.chunks import ChunkRecords
 from vidcite.records.sources import SourceRecords
 from vidcite.text.languages import is_english
 from vidcite.text.numbers import spelled_out
@@ -29,7 +28,7 @@ MULTILINGUAL_REMEDY = (
 class Indexer:
     def __init__(self, blobs: Blobs, catalog: Catalog, index: LiveIndex, embedder: Embedder) -> None:
         self._blobs = blobs
-        self._chunks = ChunkRecords(catalog)
+        self._catalog = catalog
         self._sources = SourceRecords(catalog)
         self._index = index
         self._embedder = embedder
@@ -57,7 +56,6 @@ class Indexer:
             embedder = ReusingEmbedder(embedder, read_analysis(self._blobs, ref))
         analysis = analyse(ref, evidence, embedder, progress)
         write_analysis(self._blobs, analysis)
-        self._chunks.put(ref, analysis.chunks())
         progress("Embedding", 1)
 
     def index(self, ref: VersionRef) -> None:
@@ -79,7 +77,8 @@ class Indexer:
             for recipe in range(oldest, max(oldest, RECIPE) + 1)
             for edits in stamps
         ]
-        self._chunks.delete(library, source_id, keep)
+        copies = f"{library}/chunks/{source_id}"  # Formats 1 and 2 also kept each chunk's text in the catalog.
+        self._catalog.delete(copies, [record.key for record in self._catalog.scan(copies)])
         self._index.remove(library, source_id, names)
 
     def rebuild(self, library: str, progress: Progress = ignore) -> None:
