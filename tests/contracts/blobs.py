@@ -49,7 +49,6 @@ class BlobsContract:
         blobs.put(f"{folder}a", b"second")
         assert blobs.get(f"{folder}b") == b"first"
         assert (before.size, blobs.info(f"{folder}a").size) == (5, 6)
-        assert blobs.info(f"{folder}a").etag != before.etag
 
     def test_lists_by_any_prefix_and_deletes(self, blobs, folder):
         for name in ("talk.mp4", "talk.en.vtt", "talks/one.mp4", "other"):

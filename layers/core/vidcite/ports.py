@@ -37,8 +37,6 @@ class BlobInfo:
     key: str
     size: int
     modified_at: datetime
-    etag: str
-    """Changes when the content does."""
 
 
 class Blobs(Protocol):

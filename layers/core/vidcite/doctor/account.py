@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from botocore.exceptions import ClientError
-
 from vidcite.adapters.aws.account import Account
-from vidcite.adapters.aws.errors import aws_errors, code_of
+from vidcite.adapters.aws.errors import aws_errors, suppress_codes
 from vidcite.adapters.aws.regions import regions_with
 from vidcite.adapters.language_models.claude import DEFAULT_MODELS
 from vidcite.bootstrap.aws import Resources
@@ -102,10 +100,6 @@ def _claude(account: Account, region: str) -> str:
 
 def _from_bedrock(account: Account, operation: str, **request: str) -> Any:
     """None for what Bedrock doesn't have."""
-    with aws_errors("Bedrock"):
-        try:
-            return getattr(account.client("bedrock"), operation)(**request)
-        except ClientError as error:
-            if code_of(error) not in ("ResourceNotFoundException", "ValidationException"):
-                raise
-            return None
+    with aws_errors("Bedrock"), suppress_codes("ResourceNotFoundException", "ValidationException"):
+        return getattr(account.client("bedrock"), operation)(**request)
+    return None

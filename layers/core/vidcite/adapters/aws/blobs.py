@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, BinaryIO, cast
 from urllib.parse import quote, urlsplit
 
 from boto3.s3.transfer import TransferConfig
-from botocore.exceptions import ClientError, IncompleteReadError, ReadTimeoutError, ResponseStreamingError
+from botocore.exceptions import IncompleteReadError, ReadTimeoutError, ResponseStreamingError
 from s3transfer.manager import TransferManager
 from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
-from vidcite.adapters.aws.errors import aws_errors, code_of, failure
+from vidcite.adapters.aws.errors import aws_errors, failure, suppress_codes
 from vidcite.adapters.aws.ranged_reader import RangedReader
 from vidcite.domain.errors import InvalidInputError, NotFoundError
 from vidcite.ports import BlobInfo
@@ -63,13 +63,13 @@ class S3Blobs:
                 head = self._s3.head_object(Bucket=self.bucket, Key=key)
         except NotFoundError:
             return None
-        return BlobInfo(key, head["ContentLength"], head["LastModified"], head["ETag"].strip('"'))
+        return BlobInfo(key, head["ContentLength"], head["LastModified"])
 
     def list(self, prefix: str) -> Iterator[BlobInfo]:
         with aws_errors("S3"):
             for page in self._s3.get_paginator("list_objects_v2").paginate(Bucket=self.bucket, Prefix=prefix):
                 for found in page.get("Contents", ()):
-                    yield BlobInfo(found["Key"], found["Size"], found["LastModified"], found["ETag"].strip('"'))
+                    yield BlobInfo(found["Key"], found["Size"], found["LastModified"])
 
     def delete(self, keys: Iterable[str]) -> None:
         remaining = iter(keys)
@@ -105,15 +105,9 @@ class S3Blobs:
         ]
 
     def finish_upload(self, key: str, upload_id: str, part_sizes: Sequence[int]) -> None:
-        with aws_errors("S3"):
-            try:
-                self._join(key, upload_id, part_sizes)
-            except ClientError as error:
-                if code_of(error) in {"NoSuchUpload", "InvalidArgument"}:  # The second is for an id of another form.
-                    raise NotFoundError(
-                        "There is no such upload: it is finished or has expired. Start it again."
-                    ) from error
-                raise
+        with aws_errors("S3"), suppress_codes("NoSuchUpload", "InvalidArgument"):  # Or an id of another form.
+            return self._join(key, upload_id, part_sizes)
+        raise NotFoundError("There is no such upload: it is finished or has expired. Start it again.")
 
     def _join(self, key: str, upload_id: str, part_sizes: Sequence[int]) -> None:
         pages = self._s3.get_paginator("list_parts").paginate(Bucket=self.bucket, Key=key, UploadId=upload_id)

@@ -67,6 +67,16 @@ def regional_errors(service: str, client: "BaseClient", remedy: str) -> Iterator
             raise UnavailableError(f"{service} isn't offered in {region}. {remedy}") from error
 
 
+@contextmanager
+def suppress_codes(*codes: str) -> Iterator[None]:
+    """As `contextlib.suppress`, for the refusals that are an answer, such as "it exists already"."""
+    try:
+        yield
+    except exceptions.ClientError as error:
+        if code_of(error) not in codes:
+            raise
+
+
 def code_of(error: exceptions.ClientError) -> str:
     return error.response.get("Error", {}).get("Code", "")
 

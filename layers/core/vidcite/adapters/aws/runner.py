@@ -4,10 +4,8 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from botocore.exceptions import ClientError
-
 from vidcite.adapters.aws.account import Account
-from vidcite.adapters.aws.errors import aws_errors, code_of
+from vidcite.adapters.aws.errors import aws_errors, suppress_codes
 from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.sources import IngestJob
 
@@ -21,28 +19,20 @@ class StepFunctionsRunner:
     map_function: Callable[[], str]
 
     def ingest(self, job: IngestJob) -> None:
-        with aws_errors("Step Functions"):
-            try:
-                self.account.client("stepfunctions").start_execution(
-                    stateMachineArn=self.state_machine(),
-                    name=str(job.attempt),
-                    input=json.dumps({"job": job.model_dump(mode="json")}),
-                )
-            except ClientError as error:
-                if code_of(error) != "ExecutionAlreadyExists":
-                    raise
+        with aws_errors("Step Functions"), suppress_codes("ExecutionAlreadyExists"):
+            self.account.client("stepfunctions").start_execution(
+                stateMachineArn=self.state_machine(),
+                name=str(job.attempt),
+                input=json.dumps({"job": job.model_dump(mode="json")}),
+            )
 
     def is_running(self, job: IngestJob) -> bool:
         """False if the job's execution has ended, or never began."""
         arn = f"{self.state_machine().replace(':stateMachine:', ':execution:')}:{job.attempt}"
-        with aws_errors("Step Functions"):
-            try:
-                status = self.account.client("stepfunctions").describe_execution(executionArn=arn)["status"]
-            except ClientError as error:
-                if code_of(error) != "ExecutionDoesNotExist":
-                    raise
-                return False
-        return bool(status == "RUNNING")
+        with aws_errors("Step Functions"), suppress_codes("ExecutionDoesNotExist"):
+            execution = self.account.client("stepfunctions").describe_execution(executionArn=arn)
+            return bool(execution["status"] == "RUNNING")
+        return False
 
     def draw_map(self, ref: VersionRef, depth: int, max_branches: int) -> None:
         version = {"library": ref.library, "source_id": str(ref.source_id), "version": ref.version}

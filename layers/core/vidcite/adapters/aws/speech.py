@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 from botocore.exceptions import ClientError
 
 from vidcite.adapters.aws.blobs import S3Blobs
-from vidcite.adapters.aws.errors import aws_errors, code_of, message_of, regional_errors
+from vidcite.adapters.aws.errors import aws_errors, code_of, message_of, regional_errors, suppress_codes
 from vidcite.adapters.aws.vocabularies import Vocabularies
 from vidcite.adapters.speech.notices import LanguageSpan, language_notices, main_language
 from vidcite.domain.errors import InvalidInputError, LimitExceededError, UnavailableError
@@ -124,21 +124,17 @@ class TranscribeSpeech:
         return found["TranscriptionJobStatus"], " ".join(found.get("FailureReason", "").split())
 
     def _start(self, name: str, job: IngestJob, languages: Any, settings: Any) -> None:
-        with aws_errors("Amazon Transcribe"):
-            try:
-                self.client.start_transcription_job(
-                    TranscriptionJobName=name,
-                    Media={"MediaFileUri": f"s3://{self.blobs.bucket}/{_sound_key(job)}"},
-                    OutputBucketName=self.blobs.bucket,
-                    OutputKey=_output_key(job),
-                    Settings={"ShowSpeakerLabels": True, "MaxSpeakerLabels": _MAX_SPEAKERS} | settings,
-                    # Past the quota of jobs at once, it then queues instead of refusing.
-                    JobExecutionSettings={"AllowDeferredExecution": True, "DataAccessRoleArn": self.role},
-                    **languages,
-                )
-            except ClientError as error:
-                if code_of(error) != "ConflictException":  # Else it was started already.
-                    raise
+        with aws_errors("Amazon Transcribe"), suppress_codes("ConflictException"):  # It was started already.
+            self.client.start_transcription_job(
+                TranscriptionJobName=name,
+                Media={"MediaFileUri": f"s3://{self.blobs.bucket}/{_sound_key(job)}"},
+                OutputBucketName=self.blobs.bucket,
+                OutputKey=_output_key(job),
+                Settings={"ShowSpeakerLabels": True, "MaxSpeakerLabels": _MAX_SPEAKERS} | settings,
+                # Past the quota of jobs at once, it then queues instead of refusing.
+                JobExecutionSettings={"AllowDeferredExecution": True, "DataAccessRoleArn": self.role},
+                **languages,
+            )
 
     def _language_code(self, language: str) -> str:
         """Transcribe's code, such as `de-DE`, for that or for `de`."""

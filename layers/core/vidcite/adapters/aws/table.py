@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from botocore.exceptions import ClientError
 from tenacity import RetryError, Retrying, retry_if_result, stop_after_attempt, wait_random_exponential
 
-from vidcite.adapters.aws.errors import aws_errors, busy, code_of
+from vidcite.adapters.aws.errors import aws_errors, busy, suppress_codes
 
 if TYPE_CHECKING:
     from mypy_boto3_dynamodb import DynamoDBClient
@@ -38,13 +37,9 @@ class Table:
 
     def write(self, operation: str, **request: Any) -> Item | None:
         """The attributes that the request asks for, or None if its condition doesn't hold."""
-        with aws_errors("DynamoDB"):
-            try:
-                return dict(getattr(self._dynamo, operation)(TableName=self._name, **request).get("Attributes", {}))
-            except ClientError as error:
-                if code_of(error) == "ConditionalCheckFailedException":
-                    return None
-                raise
+        with aws_errors("DynamoDB"), suppress_codes("ConditionalCheckFailedException"):
+            return dict(getattr(self._dynamo, operation)(TableName=self._name, **request).get("Attributes", {}))
+        return None
 
     def put_all(self, items: Iterable[Item]) -> None:
         self._write_all({"PutRequest": {"Item": item}} for item in items)

@@ -5,10 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from botocore.exceptions import ClientError
-
 from vidcite.adapters.aws.account import Account
-from vidcite.adapters.aws.errors import LostIndexError, aws_errors, code_of
+from vidcite.adapters.aws.errors import LostIndexError, aws_errors, suppress_codes
 
 Json = dict[str, Any]
 
@@ -25,19 +23,15 @@ class VectorBucket:
     def create(self, index: str, dimensions: int, text_key: str) -> None:
         """An index by cosine, with BM25 over the metadata under `text_key`. Does nothing if it exists."""
         metadata = {"nonFilterableMetadataKeys": [text_key], "textSearchConfigurations": [{"metadataKey": text_key}]}
-        with aws_errors("S3 Vectors"):
-            try:
-                self.account.client("s3vectors").create_index(
-                    vectorBucketArn=self.arn,
-                    indexName=index,
-                    dataType="float32",
-                    dimension=dimensions,
-                    distanceMetric="cosine",
-                    metadataConfiguration=metadata,
-                )
-            except ClientError as error:
-                if code_of(error) != "ConflictException":
-                    raise
+        with aws_errors("S3 Vectors"), suppress_codes("ConflictException"):
+            self.account.client("s3vectors").create_index(
+                vectorBucketArn=self.arn,
+                indexName=index,
+                dataType="float32",
+                dimension=dimensions,
+                distanceMetric="cosine",
+                metadataConfiguration=metadata,
+            )
 
     def drop(self, index: str) -> None:
         with suppress(LostIndexError):
@@ -65,11 +59,7 @@ class VectorBucket:
             request["nextToken"] = page["nextToken"]
 
     def _call(self, operation: str, index: str, **request: Any) -> Json:
-        with aws_errors("S3 Vectors"):
-            try:
-                call = getattr(self.account.client("s3vectors"), operation)
-                return dict(call(indexArn=f"{self.arn}/index/{index}", **request))
-            except ClientError as error:
-                if code_of(error) == "NotFoundException":
-                    raise LostIndexError from error
-                raise
+        with aws_errors("S3 Vectors"), suppress_codes("NotFoundException"):
+            call = getattr(self.account.client("s3vectors"), operation)
+            return dict(call(indexArn=f"{self.arn}/index/{index}", **request))
+        raise LostIndexError

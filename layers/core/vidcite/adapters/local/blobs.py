@@ -163,6 +163,4 @@ def _info(key: str, stat: Callable[[], os.stat_result]) -> BlobInfo | None:
         found = stat()
     except (FileNotFoundError, NotADirectoryError):
         return None
-    return BlobInfo(
-        key, found.st_size, datetime.fromtimestamp(found.st_mtime, UTC), f"{found.st_size}-{found.st_mtime_ns}"
-    )
+    return BlobInfo(key, found.st_size, datetime.fromtimestamp(found.st_mtime, UTC))
