@@ -32,7 +32,7 @@ from vidcite.bootstrap import LocalCore, open_core
 from vidcite.bootstrap.settings import read_settings
 from vidcite.domain.access import Role, WidgetLimits
 from vidcite.domain.blob_keys import original_of, upload_key
-from vidcite.domain.edits import Attribution, Turn
+from vidcite.domain.edits import Attribution, SpeakerTurn
 from vidcite.domain.sources import Details
 from vidcite.ingest.pipeline import run_unattended
 from vidcite.ports import ignore
@@ -115,7 +115,7 @@ def _add_folder(core, scratch):
 def _edit(core, client):
     """An edit of each kind."""
     bees = core.sources.named(LIBRARY, "bees")
-    turns = Turn(start_time=0, speaker="Speaker 1"), Turn(start_time=2, speaker="Speaker 2")
+    turns = SpeakerTurn(start_time=0, speaker="Speaker 1"), SpeakerTurn(start_time=2, speaker="Speaker 2")
     core.editing.make(
         LIBRARY, Attribution(source_ids=(bees.id,), recording=original_of(bees.version), turns=turns), [bees]
     )

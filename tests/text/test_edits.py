@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from vidcite.domain.edits import Attribution, FindAndReplace, Renaming, Replacement, Rewording, Turn, vocabulary
+from vidcite.domain.edits import Attribution, FindAndReplace, Renaming, Replacement, Rewording, SpeakerTurn, vocabulary
 from vidcite.domain.evidence import Sentence, Word
 from vidcite.text.edits import anchored, apply_edits
 from vidcite.text.merging import merge
@@ -149,7 +149,7 @@ def test_names_follow_the_words_into_a_trimmed_recording_whose_labels_are_swappe
 
 def test_voices_and_their_names_follow_the_words_but_not_into_what_was_added():
     bare = CALL.replace("A: ", "").replace("B: ", "")
-    turns = [Turn(start_time=each.start_time, speaker=each.speaker) for each in spoken(CALL)]
+    turns = [SpeakerTurn(start_time=each.start_time, speaker=each.speaker) for each in spoken(CALL)]
     heard = Attribution(recording="first", turns=turns)
     edits = [anchored(heard, spoken(bare), []), anchored(Renaming(speakers={"B": "Bo"}), spoken(bare), [heard])]
     edited = apply_edits(spoken(f"This hour is brought to you by soap.\n{bare}"), edits)

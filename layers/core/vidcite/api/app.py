@@ -9,7 +9,7 @@ from vidcite.api import web_app
 from vidcite.api.cors import WidgetCors
 from vidcite.api.dependencies import LIBRARY_PREFIX, KeyHolder, TheInstallation
 from vidcite.api.guards import Guard
-from vidcite.api.problems import PROBLEM_JSON, Problem, handle_errors
+from vidcite.api.problems import PROBLEM_JSON, ProblemDetails, handle_errors
 from vidcite.api.routes import asking, assistants
 from vidcite.api.routes.files import files_router
 from vidcite.api.routes.plain import plain_router
@@ -17,14 +17,14 @@ from vidcite.domain.access import Role
 from vidcite.service import SOURCE_EXTENSIONS, Core, Installation
 
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
-    statuses: {"description": meaning, "content": {PROBLEM_JSON: {"schema": Problem.model_json_schema()}}}
+    statuses: {"description": meaning, "content": {PROBLEM_JSON: {"schema": ProblemDetails.model_json_schema()}}}
     for statuses, meaning in {"4XX": "The request was refused.", "5XX": "The server could not do it."}.items()
 }
 
 general = APIRouter(tags=["service"])
 
 
-class Identity(BaseModel):
+class KeyInfo(BaseModel):
     library: str | None = Field(description="The key's library. Null on a laptop without keys, which opens any.")
     role: Role
     key_id: str | None
@@ -44,10 +44,10 @@ async def health() -> dict[str, str]:
 
 
 @general.get("/v1/me")
-def who_is_calling(holder: KeyHolder, installation: TheInstallation) -> Identity:
+def who_is_calling(holder: KeyHolder, installation: TheInstallation) -> KeyInfo:
     library, role, key_id = (holder.library, holder.role, holder.key_id) if holder else (None, Role.ADMIN, None)
     voices, offers = installation.tells_voices_apart, role is Role.ADMIN and installation.lacks_a_choice
-    return Identity(library=library, role=role, key_id=key_id, tells_voices_apart=voices, offers_model=offers)
+    return KeyInfo(library=library, role=role, key_id=key_id, tells_voices_apart=voices, offers_model=offers)
 
 
 @general.get("/v1/file-types")

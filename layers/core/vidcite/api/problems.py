@@ -32,7 +32,7 @@ _STATUSES: dict[type, int] = {
 }
 
 
-class Problem(BaseModel):
+class ProblemDetails(BaseModel):
     type: str = "about:blank"
     title: str
     status: int
@@ -48,7 +48,7 @@ def problem(
     status: int, detail: str, headers: Mapping[str, str] | None = None, fields: dict[str, str] | None = None
 ) -> Response:
     by_name = fields and {_encodable(name): _encodable(text) for name, text in fields.items()}
-    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=_encodable(detail), errors=by_name)
+    body = ProblemDetails(title=HTTPStatus(status).phrase, status=status, detail=_encodable(detail), errors=by_name)
     return Response(body.model_dump_json(exclude_none=True), status, headers, PROBLEM_JSON)
 
 

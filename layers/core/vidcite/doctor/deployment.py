@@ -42,7 +42,7 @@ endstream endobj
 trailer <</Root 1 0 R>>
 %%EOF
 """.encode()
-_PATIENCE_SECONDS = 900  # Transcribe alone can queue for minutes.
+_TIMEOUT_SECONDS = 900  # Transcribe alone can queue for minutes.
 _POLL_SECONDS = 2
 
 
@@ -112,7 +112,7 @@ class _Trial:
     def _follow(self, name: str) -> str:
         """Waits for the state machine, by the stages that its steps report."""
         started, stage, remedy = time.monotonic(), "Waiting for S3's event", "See the dead-letter queue"
-        while (seconds := time.monotonic() - started) < _PATIENCE_SECONDS:
+        while (seconds := time.monotonic() - started) < _TIMEOUT_SECONDS:
             for source in (each for each in self._app.sources.all(Scope()) if each.file_name == name):
                 if source.error:
                     raise UnavailableError(f"{name} failed: {source.error}")
@@ -122,7 +122,7 @@ class _Trial:
                 stage, remedy = source.stage, f"See the executions of {self._core.resources.state_machine}"
             self._progress(stage, 0)
             time.sleep(_POLL_SECONDS)
-        raise UnavailableError(f"After {_PATIENCE_SECONDS // 60} minutes, {name} is still at {stage!r}. {remedy}.")
+        raise UnavailableError(f"After {_TIMEOUT_SECONDS // 60} minutes, {name} is still at {stage!r}. {remedy}.")
 
     def _ask(self) -> str:
         *events, last = self._app.asking.stream(_QUESTION, Scope())

@@ -103,7 +103,7 @@ class Renaming(_Edit):
     speakers: dict[str, str]
 
 
-class Turn(BaseModel):
+class SpeakerTurn(BaseModel):
     """It lasts until the next."""
 
     start_time: float
@@ -118,7 +118,7 @@ class Attribution(_Edit):
 
     kind: Literal["attribution"] = "attribution"
     recording: str
-    turns: tuple[Turn, ...]
+    turns: tuple[SpeakerTurn, ...]
 
 
 Edit = Annotated[Replacement | Rewording | Renaming | Attribution, Field(discriminator="kind")]

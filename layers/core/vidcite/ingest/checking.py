@@ -25,7 +25,7 @@ from vidcite.records.transcripts import load_edits
 _ROUNDS = 3  # A restored source may need the index rebuilt, and after that its own results.
 
 Sample = Callable[[UUID], bool]
-_Finding = tuple[Problem, Callable[[], object] | None]
+_ProblemAndRepair = tuple[Problem, Callable[[], object] | None]
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Checker:
             outdated=len(self.rebuilder.outdated(library)),
         )
 
-    def _findings(self, library: str, sample: Sample) -> Iterator[_Finding]:
+    def _findings(self, library: str, sample: Sample) -> Iterator[_ProblemAndRepair]:
         for partition, bodies in self.spares.lost(
             library
         ).items():  # First, as the sources' corrections are among them.
@@ -105,7 +105,7 @@ class Checker:
             if findings and self.sources.find(library, source.id) == source:  # Else it changed while it was read.
                 yield from findings
 
-    def _of_source(self, source: SourceRecord, entries: set[str] | None, read: bool) -> Iterator[_Finding]:
+    def _of_source(self, source: SourceRecord, entries: set[str] | None, read: bool) -> Iterator[_ProblemAndRepair]:
         results, name = Results(self.blobs, source.ref), _name(source)
         rebuild = partial(self.rebuilder.rebuild, source)
         damaged = results.damaged() if read else []
@@ -153,7 +153,7 @@ class Checker:
             return File(key, partial(self.blobs.open, key)).digest
         return None
 
-    def _orphan(self, library: str, source_id: UUID) -> _Finding:
+    def _orphan(self, library: str, source_id: UUID) -> _ProblemAndRepair:
         if source := recorded_in_blobs(self.blobs, library, source_id):
             message = f"{_name(source)} is stored, but is missing from the catalog."
             return _problem("unlisted", source_id, message), partial(self._restore, source)

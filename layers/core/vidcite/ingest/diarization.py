@@ -10,7 +10,7 @@ from statistics import fmean
 
 import numpy as np
 
-from vidcite.domain.edits import Turn
+from vidcite.domain.edits import SpeakerTurn
 from vidcite.domain.evidence import Sentence
 from vidcite.ports import Progress, Samples, Sound, Voices
 
@@ -34,7 +34,7 @@ class _Voice:
     positions: list[int] = field(default_factory=list)
 
 
-def diarize(sound: Sound, sentences: Sequence[Sentence], model: Voices, progress: Progress) -> tuple[Turn, ...]:
+def diarize(sound: Sound, sentences: Sequence[Sentence], model: Voices, progress: Progress) -> tuple[SpeakerTurn, ...]:
     """Who speaks when. A recording with one voice has no turns."""
     voices = _merged(_clustered(_clips(sound, sentences, progress), model), model)
     if len(voices) < 2:
@@ -42,7 +42,7 @@ def diarize(sound: Sound, sentences: Sequence[Sentence], model: Voices, progress
     voices.sort(key=lambda voice: min(voice.positions))
     names = {at: f"Speaker {number}" for number, voice in enumerate(voices, 1) for at in voice.positions}
     turns = (next(run) for _, run in groupby(sorted(names), names.__getitem__))
-    return tuple(Turn(start_time=sentences[at].start_time, speaker=names[at]) for at in turns)
+    return tuple(SpeakerTurn(start_time=sentences[at].start_time, speaker=names[at]) for at in turns)
 
 
 def _clips(sound: Sound, sentences: Sequence[Sentence], progress: Progress) -> Iterator[Samples]:

@@ -26,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 C = TypeVar("C", bound=Citation)
 
-_PATIENCE_SECONDS = 3.0
+_TIMEOUT_SECONDS = 3.0
 _JPEG = "image/jpeg"
 _PDF = "application/pdf"
 _WEB_PAGES = ("text/html", "multipart/related")
@@ -70,7 +70,7 @@ class Linker:
 
         changes: list[dict[str, Any]] = [{"source_urls": {}, "source_state": "current"} for _ in citations]
         linking = [_pool(os.getpid()).submit(link, *pair) for pair in zip(citations, changes, strict=True)]
-        if late := wait(linking, _PATIENCE_SECONDS).not_done:
+        if late := wait(linking, _TIMEOUT_SECONDS).not_done:
             logger.warning("The links of %d citations were not made in time", len(late))
             for task in late:
                 task.cancel()

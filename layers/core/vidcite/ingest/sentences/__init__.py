@@ -6,7 +6,7 @@ from statistics import fmean, median, pstdev
 
 from vidcite.domain.evidence import Cue, Sentence, Word
 from vidcite.ingest.sentences.breaks import MAX_SECONDS, MAX_WORDS, best_cuts, find_hidden_pauses
-from vidcite.ingest.sentences.parallel_cues import Turn, separate_voices
+from vidcite.ingest.sentences.parallel_cues import CueRun, separate_voices
 from vidcite.ingest.sentences.timing import Spoken, speaking_time, time_words
 from vidcite.ingest.sentences.wording import wording_odds
 from vidcite.text.segmentation import UNSPACED, WORD, has_stop, sentence_ends
@@ -40,7 +40,7 @@ def _within_limits(cue: Cue) -> bool:
     return cue.end_time - cue.start_time < MAX_SECONDS + 1 and len(WORD.findall(cue.text)) <= MAX_WORDS
 
 
-def _of_voice(speaker: str | None, turns: Sequence[Turn], limit: float) -> Iterator[Sentence]:
+def _of_voice(speaker: str | None, turns: Sequence[CueRun], limit: float) -> Iterator[Sentence]:
     cues = [cue for turn in turns for cue in turn]
     timed = [_time_turn(turn) for turn in turns]
     every_cue = [words for turn in timed for words in turn]
@@ -71,7 +71,7 @@ def _of_voice(speaker: str | None, turns: Sequence[Turn], limit: float) -> Itera
                 yield _sentence(run[start:end], speaker, limit)
 
 
-def _time_turn(turn: Turn) -> list[list[Spoken]]:
+def _time_turn(turn: CueRun) -> list[list[Spoken]]:
     timed = []
     for cue, following in zip(turn, [*turn[1:], None], strict=True):
         end = cue.end_time

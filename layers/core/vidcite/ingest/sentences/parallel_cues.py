@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from vidcite.domain.evidence import Cue
 
-Turn = list[Cue]
+CueRun = list[Cue]
 """Cues of one voice, during which nobody else takes the floor."""
 
 _NON_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
@@ -20,9 +20,9 @@ def is_latin(text: str) -> bool:
     return not _NON_LATIN.search(text)
 
 
-def separate_voices(cues: Sequence[Cue]) -> Iterator[tuple[str | None, list[Turn]]]:
+def separate_voices(cues: Sequence[Cue]) -> Iterator[tuple[str | None, list[CueRun]]]:
     """Each voice's speaker and turns, from cues in order of start."""
-    voices: dict[tuple[str | None, int], list[Turn]] = defaultdict(list)
+    voices: dict[tuple[str | None, int], list[CueRun]] = defaultdict(list)
     floor: dict[int, Cue] = {}
     for cue, track in zip(cues, _tracks(cues), strict=True):
         turns = voices[cue.speaker, track]
