@@ -336,6 +336,15 @@ def test_captions_that_a_user_gave_an_episode_stay(tmp_path):
     assert (library.source(episode).captions_name, first_words(library)) == ("mine.vtt", {"Q&A 1": BEES[0]})
 
 
+def test_a_link_that_leads_to_other_content_gives_another_source(library):
+    with hosted() as site:
+        for text in (BEES, CORRECTED, BREAD, BREAD):
+            site.files["/talk.vtt"] = vtt(*text)
+            library.add(f"{site.url}/talk.vtt")
+    wait_until(lambda: [each.stage for each in library.sources()] == [None, None])
+    assert [library.transcript(each)[1].text for each in library.sources()] == [CORRECTED[1], BREAD[1]]
+
+
 def test_a_broken_recording_fails_alone(client, sound):
     transcript = drop(client, "standup.vtt", vtt(*BEES))
     broken = drop(client, "standup.mp4", b"no recording")

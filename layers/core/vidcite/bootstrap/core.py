@@ -257,6 +257,7 @@ class Core(ABC):
             voices=self.voices,
             reader=lambda: self.ocr,
             describer=lambda: self.language_model.describer,
+            divert=lambda job: self.inbox.divert(job),
             unpair=lambda job: self.inbox.unpair(job),
             downloader=Downloader(lambda: self.fetcher, self.blobs, self.settings.download_timeout),
             languages=self.settings.caption_languages,

@@ -50,6 +50,8 @@ class Steps:
     voices: Callable[[], Voices | None]
     reader: Callable[[], PictureReader]
     describer: Callable[[], PictureDescriber | None]
+    divert: Callable[[IngestJob], None]
+    """Ends the job with SupersededError if its download is unlike the source's file, and makes a source of that."""
     unpair: Callable[[IngestJob], None]
     """Makes a source of its own of the file that doesn't fit. It may end the job with SupersededError."""
     downloader: Downloader
@@ -69,6 +71,7 @@ class Steps:
             known = Identity(kind=SourceKind.YOUTUBE)
         elif job.download:
             known = self.downloader.fetch(job, job.download, progress)
+            self.divert(job)
             known.digest = File(job.file_name, partial(self.blobs.open, job.original_key)).digest
         elif known is None:
             with self.blobs.open(job.original_key) as file:

@@ -53,7 +53,7 @@ class File:
 
     @property
     def kind(self) -> SourceKind | None:
-        return self.identity and self.identity.kind
+        return self.identity.kind if self.identity else None
 
     @cached_property
     def text(self) -> str:

@@ -20,7 +20,7 @@ from vidcite.ingest.sources.outcomes import action_of, attempt
 from vidcite.ingest.sources.requests import Outcome, Watch
 from vidcite.ingest.steps import Steps
 from vidcite.ingest.versions import Versions
-from vidcite.ports import Runner
+from vidcite.ports import Progress, Runner
 from vidcite.records.sources import SourceRecords
 from vidcite.records.subscriptions import Subscriptions
 
@@ -43,6 +43,8 @@ class Attended:
     steps: Steps
     lock: Callable[[UUID], AbstractContextManager[object]]
     watch: Watch
+    diverted: Callable[[str, Progress], SourceRecord | None]
+    """Makes a source of the download that a job has put back in the library's inbox."""
     public_only: bool = False
 
     def process(self, entry: Entry) -> tuple[Action, SourceRecord]:
@@ -54,6 +56,8 @@ class Attended:
                 return action_of(source), run_steps(self.steps, source.pending, self.watch(entry.name))
             except Exception:
                 self.steps.versions.abandon(source.pending)
+                if other := self.diverted(source.library, self.watch(entry.name)):
+                    return "added", other
                 raise
 
 
@@ -167,7 +171,7 @@ class LinkImporter:
             if outcome.source:
                 followed.seen[entry.key] = entry.stamp
                 if outcome.action == "added":  # A video that was there before is not this playlist's to prune.
-                    followed.sources[entry.key] = entry.source_id
+                    followed.sources[entry.key] = outcome.source.id
                 self.subscriptions.put(library, followed)
             yield outcome
             outages = outages + 1 if isinstance(outcome.error, TransientError) else 0

@@ -47,8 +47,7 @@ class LocalImporter:
             if is_video_link(link):
                 yield attempt(link, partial(self._add_link, library, link, request, watch(link)))
             else:
-                attended = Attended(self.steps, self.importer.lock, watch)
-                yield from self.links.add(library, link, request.details, request.episodes, attended)
+                yield from self.links.add(library, link, request.details, request.episodes, self.attended(watch))
         yield from (outcome for _, outcome in self.add_files(library, files, request, watch))
 
     def add_files(
@@ -73,6 +72,15 @@ class LocalImporter:
             name = arrival.file.name
             work = partial(self._add_file, arrival, known, watch(name), link=request.link)
             yield from ((candidate, outcome) for outcome in attempts(name, work, skippable=candidate.skippable))
+
+    def attended(self, watch: Watch) -> Attended:
+        """How the entries of a link are processed here."""
+
+        def diverted(library: str, progress: Progress) -> SourceRecord | None:
+            sources = [self._run(each.source, progress)[1] for each in self._put_back(library) if each.source]
+            return sources[-1] if sources else None
+
+        return Attended(self.steps, self.importer.lock, watch, diverted)
 
     def attach(self, source: SourceRecord, role: FileRole, path: Path, progress: Progress) -> SourceRecord:
         file = local_file(path, self.steps.blobs.put_file, progress)
@@ -119,8 +127,8 @@ class LocalImporter:
             library, url, local_file(request.captions).captions() if request.captions else None
         )
         progress("Fetching captions", 1)
-        begun = self.youtube.begin(fetched, attended=True)
-        return action_of(begun), self.steps.versions.add_details(self._run(begun, progress), request.details)
+        action, source = self._run(self.youtube.begin(fetched, attended=True), progress)
+        return action, self.steps.versions.add_details(source, request.details)
 
     def _add_file(self, arrival: Arrival, known: KnownSources, progress: Progress, *, link: bool) -> Iterator[Outcome]:
         """One outcome for each source that it bears on."""
@@ -133,7 +141,11 @@ class LocalImporter:
                 outcomes.setdefault(None, Outcome(taken.name, "skipped", error=why))
                 continue
             try:
-                source = self._run(taken.source, progress) if taken.source.pending else self._mended(taken.source)
+                action, source = (
+                    self._run(taken.source, progress)
+                    if taken.source.pending
+                    else ("unchanged", self._mended(taken.source))
+                )
             except SupersededError:
                 if not any(self.inbox.records.waiting(arrival.library)):
                     raise
@@ -143,7 +155,7 @@ class LocalImporter:
             if link and source.version and source.has_audio:
                 known.latest(source).keep_fingerprint()
             first = outcomes.get(source.id)
-            action = first.action if first and first.action != "unchanged" else taken.action
+            action = first.action if first and first.action != "unchanged" else action
             outcomes[source.id] = Outcome(first.name if first else taken.name, action, source)
         yield from outcomes.values()
 
@@ -151,17 +163,20 @@ class LocalImporter:
         """After each file's job, whatever that has put back because a pair didn't fit."""
         for taken in files:
             yield taken
-            while upload := next((u for u in self.inbox.records.waiting(library) if u.delivery.misfits), None):
-                yield from self.inbox.take(upload, attended=True)
+            yield from self._put_back(library)
 
-    def _run(self, source: SourceRecord, progress: Progress) -> SourceRecord:
+    def _put_back(self, library: str) -> Iterator[Taken]:
+        while upload := next((each for each in self.inbox.records.waiting(library) if each.delivery.misfits), None):
+            yield from self.inbox.take(upload, attended=True)
+
+    def _run(self, source: SourceRecord, progress: Progress) -> tuple[Action, SourceRecord]:
         """An interrupt is no failure: what is done so far is kept for the next run."""
         with self.importer.lock(source.id):
             source = self.importer.sources.find(source.library, source.id) or source  # Another `add` may have run it.
             if not (source.pending and source.pending.attended):
-                return source
+                return "unchanged", source
             try:
-                return run_steps(self.steps, source.pending, progress)
+                return action_of(source), run_steps(self.steps, source.pending, progress)
             except Exception:
                 self.steps.versions.abandon(source.pending)
                 raise

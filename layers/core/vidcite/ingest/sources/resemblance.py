@@ -19,6 +19,7 @@ from vidcite.text.terms import runs, words
 SAME_WORDS = 0.5
 COPIED_WORDS = 0.9  # Another format of the same text. The rest allows for speakers' labels.
 _MOST_GROWTH = 5  # Past this many times its length, the old text is merely quoted in the new one.
+_PADDING_SECONDS = 0.5  # Encoding a recording again adds a few frames.
 _COMPARED_SECONDS = 1800  # Bounds the decoding, which on AWS has to fit one call of a function.
 
 
@@ -54,7 +55,7 @@ class StoredVersion:
 
     @property
     def kind(self) -> SourceKind | None:
-        return self.identity and self.identity.kind
+        return self.identity.kind if self.identity else None
 
     def shared_words(self, file: File) -> float:
         """With a transcript or a document. With a recording, those of its captions."""
@@ -65,12 +66,15 @@ class StoredVersion:
         return 0
 
     def resembles(self, file: File, captions: File | None) -> bool:
+        """For a download. A silent one that brings no captions is told by its length."""
         with suppress(NotFoundError):
             if self.file.size == file.size and self.file.digest == file.digest:
                 return True
-        if self.identity and self.identity.media:
-            return self.has_sound_of(file, captions)
-        return self.shared_words(file) > SAME_WORDS
+        old, new = self.identity and self.identity.media, file.identity and file.identity.media
+        if not (old and new):
+            return not old and self.shared_words(file) > SAME_WORDS
+        is_as_long = abs(old.duration - new.duration) < _PADDING_SECONDS
+        return self.has_sound_of(file, captions or (self.captions if is_as_long else None))
 
     def has_sound_of(self, file: File, captions: File | None) -> bool:
         """An excerpt doesn't stand for the whole. Where both are silent, their captions decide."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vidcite.domain.links import FEED_POLL_SECONDS
 from vidcite.ingest.sources.folders import Folders
-from vidcite.ingest.sources.link_importer import Attended, LinkImporter
+from vidcite.ingest.sources.link_importer import LinkImporter
 from vidcite.ingest.sources.requests import Outcome, Watch
 
 # Network drives send no events, and nor does a drive that is plugged in again.
@@ -36,8 +36,7 @@ class Syncing:
                 polled = time.monotonic()
 
     def _sync_links(self, library: str, watch: Watch, prune: bool) -> Iterator[Outcome]:
-        local = self.folders.local
-        return self.links.sync(library, Attended(local.steps, local.importer.lock, watch), prune=prune)
+        return self.links.sync(library, self.folders.local.attended(watch), prune=prune)
 
     def _changes(self, library: str) -> Iterator[None]:
         """Yields at once, then whenever a folder changes, and every minute regardless."""
