@@ -145,10 +145,10 @@ def cites_the_weight(request):
 def test_a_small_context_gets_what_fits_and_the_latest_turns(model_server):
     model_server.script(cites_the_weight)
     history = [Turn(f"Question {number}?", "A long answer [1]. " * 50) for number in range(10)]
-    response = answer(model_server.connection(context=2048), moments=LONG, history=history)
+    response = answer(model_server.connection(context=4096), moments=LONG, history=history)
     (request,) = model_server.requests
     assert response.citations[0].quote == PENDULUM[2]
-    assert sum(len(each["content"]) for each in request["messages"]) <= 2048 * 3 * 0.77
+    assert sum(len(each["content"]) for each in request["messages"]) <= 4096 * 3 * 0.77
     assert len(numbered(request)) > 30
     assert ("Question 9?" in prompt(request), "Question 0?" in prompt(request)) == (True, False)
 

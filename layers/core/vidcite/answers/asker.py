@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from vidcite.answers.cache import AnswerCache
 from vidcite.answers.draft import Answering, Draft
 from vidcite.answers.quoting import Quoter, quote_all
+from vidcite.answers.restating import Restater
 from vidcite.domain.answers import (
     EXTRACTIVE,
     AnswerEvent,
@@ -46,6 +47,7 @@ class Asker:
     cache: AnswerCache
     linker: Linker
     metric: Metric
+    restater: Restater | None = None
 
     @property
     def model(self) -> str:
@@ -104,7 +106,11 @@ class Asker:
         failed = False
         if self.loop and (given is None or given) and (sources := self._reachable(inquiry)):
             try:
-                if response := (yield from self.loop.answer(inquiry, archive, sources, draft, given or ())):
+                if self.loop.model.is_weak:
+                    if given is None:
+                        yield draft.step(Step(tool="search", text="Searching the sources"))
+                        return self.quoter.answer(inquiry, draft, self.restater)
+                elif response := (yield from self.loop.answer(inquiry, archive, sources, draft, given or ())):
                     return response
             except UnavailableError as error:
                 logger.info("Gave quotes instead: %s", error)

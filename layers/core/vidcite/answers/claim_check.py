@@ -106,6 +106,13 @@ class ClaimChecker:
                     return Verdict(True, place)
         return Verdict(supported, pointers)
 
+    def entails(self, claim: str, pointers: Pointers, contexts: Sequence[Context]) -> bool:
+        """A stricter test, which doesn't pass a claim for being on the subject."""
+        if not (claim and reads_as_english(claim)) or lacking_numbers(claim, pointers, contexts):
+            return False
+        weakest = self._weakest(claim, pointers, contexts)
+        return weakest.entailment > 0 and self.weights.score(weakest) > _MARGIN
+
     def features(self, claim: str, evidence: str) -> Iterator[Features]:
         """For each window of the evidence that is read, what `SupportWeights` weighs."""
         claim, words, step = _in_digits(claim), _in_digits(evidence).split(), _WINDOW_WORDS // 2
@@ -122,7 +129,7 @@ class ClaimChecker:
             [*(f"{each}:" for each in headings if named & set(terms(each))), evidence_at(pointers, contexts)]
         )
         score = self.weights.score
-        return min((max(self.features(each, evidence), key=score) for each in _sentences(claim)), key=score)
+        return min((max(self.features(each, evidence), key=score) for each in sentences_of(claim)), key=score)
 
 
 def heading_of(source: Source) -> str:
@@ -215,7 +222,7 @@ def _can_be_read(pointer: Pointer, contexts: Sequence[Context]) -> bool:
     return not any(map(_is_picture, around)) and reads_as_english(" ".join(piece.text for piece in around))
 
 
-def _sentences(claim: str) -> list[str]:
+def sentences_of(claim: str) -> list[str]:
     words = claim.split()
     sentences = (" ".join(words[start:stop]) for start, stop in pairwise([0, *sentence_ends(words), len(words)]))
     return [each for each in sentences if len(terms(each)) >= _FEWEST_TERMS] or [claim]

@@ -7,6 +7,7 @@ from vidcite.answers.citing import cite
 from vidcite.answers.draft import Draft
 from vidcite.answers.extractive import quoted
 from vidcite.answers.listing import list_mentions
+from vidcite.answers.restating import Restater
 from vidcite.answers.sanitize import Sanitizer
 from vidcite.domain.answers import Inquiry, QueryResponse, Support, Verbatim
 from vidcite.domain.evidence import Piece
@@ -59,7 +60,7 @@ class Quoter:
     extractor: Extractor
     from_notes: FromNotes
 
-    def answer(self, inquiry: Inquiry, draft: Draft) -> QueryResponse:
+    def answer(self, inquiry: Inquiry, draft: Draft, restater: Restater | None = None) -> QueryResponse:
         """The draft may hold a notice already, and what a model wrote before it failed."""
         planner = Planner(self.retriever, inquiry.library, inquiry.history, inquiry.today)
         plan = planner.plan(inquiry.question, inquiry.within, inquiry.scope.speaker)
@@ -76,7 +77,7 @@ class Quoter:
             case Summarise(sources, sections) if sections:
                 response = self.from_notes(sources, sections, draft)
             case _:
-                response = self._written(inquiry, plan, found, draft)
+                response = self._written(inquiry, plan, found, draft, restater)
         if plan.remark:  # It follows the answer, so that a refusal still opens with its fixed words.
             draft.remark(Sanitizer().quote(plan.remark))
         return response.model_copy(update={"answer": draft.text})
@@ -122,21 +123,26 @@ class Quoter:
                 found = self.retriever.by_similarity(found.query, sources, error)
         return [each for each in found.moments[:1] if each.relevance >= ANSWERABLE], found
 
-    def _written(self, inquiry: Inquiry, plan: Plan, found: PlanResult, draft: Draft) -> QueryResponse:
-        model_failed = bool(draft.text)
+    def _written(
+        self, inquiry: Inquiry, plan: Plan, found: PlanResult, draft: Draft, restater: Restater | None
+    ) -> QueryResponse:
+        has_model = bool(draft.text or restater)
         for failure in filter(None, (each.failure for each in found.retrievals)):
             draft.notify(failure)
         passages = [passage for each in found.retrievals for passage in each.passages(_PLACE_WORDS)] or found.quotes
         on_topic = any(each.on_topic for each in found.retrievals)
         if found.quotes:
-            quote_all(found.quotes, draft, titled=not found.retrievals)
+            left = (
+                restater.write(inquiry.question, found.quotes, draft) if restater and found.retrievals else found.quotes
+            )
+            quote_all(left, draft, titled=not found.retrievals)
             for label in found.unanswered:
                 draft.remark(Sanitizer().quote(f"Nothing was found for “{label}”."))
         else:
             draft.decline(plan.advice or self._advice(inquiry, found))
         if not (on_topic and isinstance(plan.task, FindQuotes) and plan.task.needs_synthesis):
             return draft.response(passages, passages if on_topic and not found.quotes else ())
-        draft.remark(_NEEDS_MORE if inquiry.public or model_failed else f"{_NEEDS_MORE} {_A_MODEL}")
+        draft.remark(_NEEDS_MORE if inquiry.public or has_model else f"{_NEEDS_MORE} {_A_MODEL}")
         places = [cite(each, each.key) for each in _by_date(passages)]
         return draft.response(passages).model_copy(update={"nearest": places})
 
@@ -164,7 +170,7 @@ def _by_date(passages: Sequence[Moment]) -> list[Moment]:
 
 
 def quote_all(moments: Sequence[Moment], draft: Draft, titled: bool) -> None:
-    if draft.text:
+    if draft.text and moments:
         draft.remark("")
     for part in quoted(moments, titled):
         if isinstance(part, Support):

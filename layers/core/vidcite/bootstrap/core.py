@@ -417,12 +417,14 @@ class Core(ABC):
     def asker(self) -> Asker:
         from vidcite.answers.asker import Asker
 
-        loop = None
-        if model := self.language_model.chat:
+        loop = restater = None
+        if (model := self.language_model.chat) and self.language_model.json:
             from vidcite.answers.loop import Loop
+            from vidcite.answers.restating import Restater
 
             loop = Loop(model, self.analyses, self.claim_checker, self.quoter)
-        return Asker(self.quoter, loop, self.sources, self.cache, self.linker, self.metric)
+            restater = Restater(self.language_model.json, self.claim_checker)
+        return Asker(self.quoter, loop, self.sources, self.cache, self.linker, self.metric, restater)
 
     @part
     def analytics(self) -> Analytics:

@@ -17,7 +17,7 @@ _CHOICES = """
   vidcite model use bedrock  Claude, in your AWS account. Text goes to Amazon Bedrock.
   vidcite model use URL      Ollama, LM Studio or any OpenAI-compatible server. Text goes to it.
   vidcite model use quotes   No model."""
-_WEAK = "In its trial it didn't search or cite correctly, so vidcite does both for it."
+_WEAK = "In its trial it didn't search or cite correctly, so it only restates quotes."
 _OVERRIDDEN = "VIDCITE_ANSWERER is set, and wins over a stored choice. Unset it to use that."
 
 commands = Commands()

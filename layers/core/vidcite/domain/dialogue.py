@@ -80,6 +80,10 @@ class ChatModel(Protocol):
         """For all messages and a reply together."""
 
     @property
+    def is_weak(self) -> bool:
+        """It failed its trial, or has no room for a search's passages, and so only restates quotes."""
+
+    @property
     def uses_tools(self) -> bool:
         """It calls a tool when it must, points at the right line, and has the room. Judged by deeds, never by name."""
 

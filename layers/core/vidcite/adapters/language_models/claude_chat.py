@@ -18,6 +18,7 @@ Block = dict[str, Any]
 
 class ClaudeChat:
     context_bytes = 600_000  # 200,000 tokens, the least that any model has.
+    is_weak = False
     uses_tools = True
     how_to_cite = "Cite search results for each."
 

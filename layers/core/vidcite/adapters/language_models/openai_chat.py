@@ -12,6 +12,7 @@ from vidcite.domain.answers import Usage
 from vidcite.domain.dialogue import EndOfClaim, Material, PointsAt, ReplyPart, ToolCall, ToolSpec
 from vidcite.domain.errors import CannotSeeError, UnavailableError
 
+_CONTEXT_FOR_A_SEARCH = 4000  # Tokens: the instructions, a thousand words and a reply.
 _CONTEXT_FOR_TOOLS = 8000  # Tokens: the instructions, the tools, two searches and a reply.
 _MOST_REPEATS = 2  # A small model can fall into a loop, and stay there until its context is full.
 # Some servers drop a picture silently, and the model would then make one up.
@@ -40,6 +41,10 @@ class OpenAiChat:
     @property
     def context_bytes(self) -> int:
         return self.server.context_bytes
+
+    @property
+    def is_weak(self) -> bool:
+        return not self._capable or self.context_bytes < _CONTEXT_FOR_A_SEARCH * BYTES_PER_TOKEN
 
     @property
     def uses_tools(self) -> bool:

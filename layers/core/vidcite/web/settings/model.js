@@ -38,7 +38,7 @@ export function modelBoard(status) {
       inUse,
       h("strong", {}, provider === "quotes" ? "No language model is in use." : `${name} writes the answers.`),
       ` ${destination}`,
-      !capable && " In its trial it didn't search or cite correctly, so vidcite does both for it.",
+      !capable && " In its trial it didn't search or cite correctly, so it only restates quotes.",
     );
   tell(status);
   const fixed = FIXED[status.chosen_by];
