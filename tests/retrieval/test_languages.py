@@ -150,3 +150,9 @@ def test_any_text_gives_terms_without_spaces(text):
 
 def test_a_word_split_at_the_end_of_a_line_is_searched_whole():
     assert terms(searchable_text(Passage("photo-\nsynthesis", 1, "1", 0, 16))) == terms("photosynthesis")
+
+
+def test_a_question_in_simplified_chinese_is_answered_from_traditional(home):
+    shelf = Shelf(home)
+    shelf.add("class", spoken("博物館的閉館時間是五點。", "這個禮拜沒有考試。", pause=40))
+    assert "五點" in shelf.ask("博物馆的闭馆时间是几点？").answer
