@@ -61,7 +61,7 @@ def test_a_repair_keeps_the_corrections_and_they_can_still_be_undone(core, home,
 
 def test_new_captions_get_the_corrections_too(core, tmp_path):
     core.corrections.correct(LIBRARY, FIX)
-    Library().add(write_vtt(tmp_path / "call.vtt", "Bako closes the call."))
+    Library().attach("call", write_vtt(tmp_path / "call.vtt", "Bako closes the call."))
     assert searched(core)[0].text == "Beiko closes the call."
     assert core.checker.check(LIBRARY).problems == []
 
