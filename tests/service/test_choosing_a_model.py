@@ -11,6 +11,7 @@ from tests.support.model_server import MODEL, Fails, Says, calls, number_of, ser
 from tests.support.server import serving, vidcite
 from vidcite import InvalidInputError, Library, UnavailableError
 from vidcite.bootstrap import open_core
+from vidcite.domain.access import Role, WidgetLimits
 
 QUESTION = "How many eggs does a queen lay?"
 SEARCHES = calls(("search", {"query": "ramp"}))
@@ -90,6 +91,9 @@ def test_a_choice_that_fails_leaves_the_last_one(server):
     server.script(Fails(401))
     with pytest.raises(UnavailableError, match="didn't accept the key"):
         library.use_model(server.url, name="second")
+    server.script(Says("Ready."), Fails(429))
+    with pytest.raises(UnavailableError, match="rate limit"):
+        library.use_model(server.url, name="busy")
     with pytest.raises(UnavailableError, match="has no key"):
         library.use_model("claude")
     server.routes["/v1/models"]["data"].append({"id": "large"})
@@ -150,6 +154,22 @@ def test_a_damaged_file_means_quotes_until_the_next_choice(server, home, caplog)
     (path := home / "settings.json").write_text(path.read_text()[:-9])
     assert (Library().model().provider, "can't be read" in caplog.text) == ("quotes", True)
     assert (Library().use_model(server.url).name, "private" in caplog.text) == (MODEL, False)
+
+
+def test_a_widgets_visitor_is_offered_nothing(home, tmp_path):
+    Library().add(write_vtt(tmp_path / "bees.vtt", *BEES))
+    assert "vidcite model use" in Library().ask("Summarise it").answer
+    with serving(home) as client:
+        limits = WidgetLimits(origins=["https://site.example"])
+        key = client.core.keys.create("default", Role.WIDGET, None, limits)[1]
+        visitor = {"X-Api-Key": key, "Origin": "https://site.example", "X-Visitor": "v" * 32}
+        stream = client.post("chat", json={"question": "Summarise it"}, headers=visitor).raise_for_status().text
+        assert ("key sentences" in stream, "language model" in stream, "vidcite model" in stream) == (
+            True,
+            False,
+            False,
+        )
+        assert client.get("model", headers=visitor).status_code == 403
 
 
 def test_who_may_choose_what(server, home, tmp_path, monkeypatch):

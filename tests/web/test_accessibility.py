@@ -57,6 +57,9 @@ def test_axe_finds_nothing_serious_and_nothing_sticks_out(visit, server, check, 
     app.admin.get_by_role("listitem").first.click()
     expect(app.admin.locator("blockquote").first).to_be_attached()
     check(app)
+    app.button("Settings").click()
+    expect(app.button("Try it and save")).to_be_visible()
+    check(app)
     for view in ("Sources", "Player") if options is PHONE else ():
         app.go_to(view)
         check(app)

@@ -80,9 +80,9 @@ class Chooser:
         try:
             if download:
                 download(downloaded)
+            file.update(model=self._tried(choice))
         finally:
             self._progress = None
-        file.update(model=self._tried(choice))
 
     def speech(self) -> SpeechStatus:
         names = set(SpeechChoice.model_fields)

@@ -65,7 +65,7 @@ class ModelPlan(BaseModel):
 class ModelStatus(ModelPlan):
     chosen_by: Literal["nobody", "settings", "environment", "deployment"]
     capable: bool = Field(description="False if, in its trial, it called no tool or pointed at a wrong line.")
-    progress: float | None = Field(default=None, description="Of a model's download that is under way, from 0 to 1.")
+    progress: float | None = Field(default=None, description="Of a download, from 0 to 1, until its model is tried.")
 
 
 class SpeechChoice(BaseModel):

@@ -12,7 +12,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from vidcite.adapters.local.private_file import write_privately
 
@@ -53,6 +53,13 @@ def _serve(model: str, folder: Path) -> None:
     params.verbosity = 1  # Errors.
     server = xllamacpp.Server(params)
     write_privately(folder / ADDRESS, json.dumps([f"{server.listening_address}/v1", key]))
+    try:
+        _wait_until_unused(folder, alive)
+    finally:
+        os._exit(0)  # llama.cpp's threads would hold up Python's shutdown.
+
+
+def _wait_until_unused(folder: Path, alive: BaseFileLock) -> None:
     while folder.exists():
         time.sleep(_POLL_SECONDS)
         with suppress(Timeout), FileLock(folder / TURNSTILE, blocking=False):  # No lease is taken meanwhile.
@@ -60,8 +67,7 @@ def _serve(model: str, folder: Path) -> None:
                 for path in (folder / ADDRESS, *leases):
                     path.unlink(missing_ok=True)
                 alive.release()
-                break
-    os._exit(0)  # llama.cpp's threads would hold up Python's shutdown.
+                return
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import re
 import httpx2
 from openai import APIConnectionError, APIError, APIStatusError, APITimeoutError
 
-from vidcite.domain.errors import CannotSeeError, PromptTooLongError, UnavailableError
+from vidcite.domain.errors import CannotSeeError, PromptTooLongError, TransientError, UnavailableError
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +34,8 @@ def as_unavailable(error: Exception, model: str) -> UnavailableError:
         return PromptTooLongError(TOO_LONG)
     logger.warning("The model server failed: %r", error)
     cause = _describe(error, model)
+    if getattr(error, "status_code", None) in (429, 503):
+        return TransientError(cause)
     return CannotSeeError(cause) if cause == CANNOT_SEE else UnavailableError(cause)
 
 

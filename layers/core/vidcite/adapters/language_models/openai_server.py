@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 BYTES_PER_TOKEN = 3  # English takes about 4, less among numbers and names. An ideograph is 3 bytes and about a token.
 _TEMPERATURE = 0.2  # Servers default to about 0.8, at which a small model strays. At 0, it repeats itself.
-_LARGE_CONTEXT = 128_000  # Of a server that doesn't say. If it rejects a prompt, it is asked again with half.
 _TRAITS_SECONDS = 60
 _REFUSED = "The model refused to reply."
 _UNFINISHED = {
@@ -53,14 +52,14 @@ class OpenAiServer:
     @property
     def context(self) -> int:
         """Never more than the server says that it has. Raises UnavailableError if it can't be reached."""
-        return min(filter(None, (self._context, self.traits().context)), default=_LARGE_CONTEXT)
+        return self.traits().within(self._context)
 
     @property
     def context_bytes(self) -> int:
         try:
             return self.context * BYTES_PER_TOKEN
         except UnavailableError:  # The request that follows reports it.
-            return (self._context or _LARGE_CONTEXT) * BYTES_PER_TOKEN
+            return self._traits.within(self._context) * BYTES_PER_TOKEN
 
     def traits(self) -> Traits:
         if self.model and time.monotonic() >= self._traits_due:

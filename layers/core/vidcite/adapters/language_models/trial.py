@@ -1,7 +1,7 @@
 """A short trial of a model, on made-up text: does it call a tool when it must, and then point at the right line?"""
 
 from vidcite.domain.dialogue import ChatModel, Material, NumberedLines, PointsAt, ToolCall, ToolSpec
-from vidcite.domain.errors import UnavailableError
+from vidcite.domain.errors import TransientError, UnavailableError
 
 _TASK = (
     "Answer in one sentence, only from numbered lines of the user's recordings. "
@@ -32,6 +32,8 @@ def passes_trial(model: ChatModel) -> bool:
         if not calls or any(call.name != _SEARCH.name for call in calls):
             return False
         parts = list(dialogue.reply([Material(passages=[_FOUND])] * len(calls), may_call=False))
+    except TransientError:  # A busy server says nothing of its model.
+        raise
     except UnavailableError:
         return False
     return {each for each in parts if isinstance(each, PointsAt)} == {_RIGHT}

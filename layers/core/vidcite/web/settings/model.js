@@ -137,7 +137,7 @@ function modelForm(status, onchosen) {
 }
 
 /**
- * Shows a download's progress until `signal` is aborted, or without one until the download ends.
+ * Shows a download's progress until `signal` is aborted, or without one until the model has been tried.
  * @param {Element} place
  * @param {AbortSignal} [signal]
  * @returns {Promise<ModelStatus>}
@@ -149,7 +149,8 @@ async function followDownload(place, signal) {
     const { progress } = status;
     if (progress === null && !signal) return status;
     const bar = h("progress", { value: progress, "aria-label": "Download" });
-    fill(place, progress === null ? waiting("Trying the model…") : [`Downloaded ${Math.floor(progress * 100)}%`, bar]);
+    const percent = Math.floor((progress ?? 1) * 100);
+    fill(place, percent === 100 ? waiting("Trying the model…") : [`Downloaded ${percent}%`, bar]);
     await sleep(POLL_SECONDS, signal);
   }
 }
