@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+import weakref
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -184,6 +185,7 @@ class OpenAiServer:
                     max_retries=0,
                     http_client=http,
                 )
+                weakref.finalize(self._client, http.close)  # The SDK closes only a client of its own.
             return self._client
 
 
