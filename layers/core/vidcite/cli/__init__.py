@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import Annotated
 
 from typer import Exit, Option, Typer
+from typer.models import CommandInfo
 
 from vidcite.cli import (
     admin,
@@ -64,11 +65,24 @@ def _root(
     """Ask a question of your videos. Every claim in the answer opens the seconds that support it."""
 
 
+def _keep_only(name: str) -> None:
+    """Drops the groups that lack this command, as Typer builds every command's parser before it reads one."""
+    for panel in _PANELS.values():
+        for commands in panel:
+            if name in map(_name_of, commands.registered_commands):
+                app.registered_groups = [each for each in app.registered_groups if each.typer_instance is commands]
+
+
+def _name_of(command: CommandInfo) -> str | None:
+    return command.name or getattr(command.callback, "__name__", None)
+
+
 def main() -> None:
     gc.set_threshold(_GC_THRESHOLD)
     atexit.register(gc.freeze)  # Python's last collections would only walk the modules of a process that is ending.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    _keep_only("".join(sys.argv[1:2]))
     try:
         with notes_from(DOWNLOAD_LOGGER), notes_from(CLIENT_LOGGER):
             app(prog_name="vidcite")

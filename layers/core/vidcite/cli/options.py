@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from functools import partial, wraps
+from functools import cache, partial, wraps
 from inspect import Parameter, Signature, isfunction, signature
 from typing import Annotated, Any, TypeVar
 
@@ -99,6 +99,7 @@ def _registered(register: Callable[[Any], object], function: F) -> F:
     return function
 
 
+@cache
 def _expanded(function: Callable[..., Any]) -> Callable[..., Any]:
     own, makers = [], {}
     for each in signature(function).parameters.values():

@@ -11,7 +11,6 @@ from vidcite.domain.edits import Edit, stamp_of
 from vidcite.domain.errors import DamagedError, NotFoundError
 from vidcite.domain.evidence import Transcript
 from vidcite.ports import Blobs
-from vidcite.text.edits import apply_edits
 
 _TRANSCRIPT = TypeAdapter(Transcript)
 _EDITS = TypeAdapter(list[Edit])
@@ -32,6 +31,8 @@ def load_transcript(blobs: Blobs, ref: VersionRef) -> Transcript:
     original = load_original(blobs, ref)
     if not (original.sentences and (edits := load_edits(blobs, ref))):
         return original
+    from vidcite.text.edits import apply_edits  # Its patterns take 20 ms to compile, which every command would pay.
+
     return replace(original, sentences=apply_edits(original.sentences, edits).sentences, edits=stamp_of(edits))
 
 
