@@ -294,11 +294,14 @@ class Fetcher(Protocol):
         """Follows redirects. Past either limit it raises LimitExceededError."""
 
 
+DrawMap = Callable[[VersionRef, int, int], None]
+
+
 class Runner(Protocol):
     """Does work that outlasts a request."""
 
     def ingest(self, job: IngestJob) -> None:
         """Runs the ingest steps. Starting the same attempt twice runs it once."""
 
-    def draw_map(self, ref: VersionRef, depth: int, max_branches: int) -> None:
-        """Has `Maps.draw` called with these arguments."""
+    def draw_map(self, draw: DrawMap, ref: VersionRef, depth: int, max_branches: int) -> None:
+        """Calls `draw` with these arguments in the background, or has another process call its own."""

@@ -99,7 +99,7 @@ def test_too_many_executions_is_a_passing_failure(core_with, aws, state_machine)
 def test_a_map_is_drawn_by_a_function_that_is_not_waited_for(core_with, aws):
     aws.intercept = lambda call, forward: Response(status=202)
     ref = new_job().ref
-    core_with(map_function="maps").runner.draw_map(ref, 2, 8)
+    core_with(map_function="maps").runner.draw_map(pytest.fail, ref, 2, 8)
     (call,) = aws.calls
     assert (call.path, call.headers["X-Amz-Invocation-Type"]) == ("/2015-03-31/functions/maps/invocations", "Event")
     version = {"library": ref.library, "source_id": str(ref.source_id), "version": ref.version}

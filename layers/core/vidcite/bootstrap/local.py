@@ -100,7 +100,7 @@ class LocalCore(Core):
 
     @part
     def runner(self) -> Runner:
-        return ThreadRunner(self._ingest, lambda ref, depth, branches: self.maps.draw(ref, depth, branches))
+        return ThreadRunner(self._ingest)
 
     @part
     def local_importer(self) -> LocalImporter:

@@ -1,8 +1,7 @@
-"""A mind map, and what a model may propose for one."""
+"""A mind map, and finding a node in one."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -78,14 +77,3 @@ def check_shape(depth: int, max_branches: int) -> None:
         raise InvalidInputError(f"A map can't have depth {depth}. Choose from 1 to {MAX_DEPTH}.")
     if not 1 <= max_branches <= MAX_BRANCHES:
         raise InvalidInputError(f"A node can't have up to {max_branches} branches. Choose from 1 to {MAX_BRANCHES}.")
-
-
-@dataclass(frozen=True, slots=True)
-class Proposal:
-    """A node as a model wrote it. Nothing in it is trusted: `quote` is looked up, and `mark` only picks a repeat."""
-
-    label: str
-    content: str
-    quote: str
-    mark: str
-    children: tuple["Proposal", ...] = ()

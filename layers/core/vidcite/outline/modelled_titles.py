@@ -24,7 +24,7 @@ from vidcite.ports import JsonModel
 
 _MATERIAL_BYTES = 60_000  # An hour of speech. A longer source is sent as each chapter's most typical sentences.
 _LONGEST_TITLE = 70  # Characters.
-_PATIENCE = 0.5  # Someone is waiting for the chapters, and the reply is short.
+_TIMEOUT_FACTOR = 0.5  # Someone is waiting for the chapters, and the reply is short.
 
 _INSTRUCTIONS = f"""\
 You title the chapters of a recording or a document, for readers who choose from the list where to start.
@@ -54,7 +54,7 @@ def retitled(found: Sequence[Chapter], topics: Topics, model: JsonModel, title: 
         digests = {number: topics.digest(*span, most_bytes // len(spans)) for number, span in spans.items()}
         text = "\n\n".join(f"Chapter {n}\n{' '.join(topics.texts[at] for at in each)}" for n, each in digests.items())
         schema = object_of({"titles": array_of(_TITLE, len(spans))})
-        return model.write_json(_INSTRUCTIONS, as_material(title, text), "Title each chapter.", schema, _PATIENCE)
+        return model.write_json(_INSTRUCTIONS, as_material(title, text), "Title each chapter.", schema, _TIMEOUT_FACTOR)
 
     written = shrinking(write, min(_MATERIAL_BYTES, model.capacity.material_bytes), topics.text_bytes)
     titles = {

@@ -8,6 +8,7 @@ from vidcite.adapters.aws.account import Account
 from vidcite.adapters.aws.errors import aws_errors, suppress_codes
 from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.sources import IngestJob
+from vidcite.ports import DrawMap
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class StepFunctionsRunner:
             return bool(execution["status"] == "RUNNING")
         return False
 
-    def draw_map(self, ref: VersionRef, depth: int, max_branches: int) -> None:
+    def draw_map(self, draw: DrawMap, ref: VersionRef, depth: int, max_branches: int) -> None:
         version = {"library": ref.library, "source_id": str(ref.source_id), "version": ref.version}
         with aws_errors("Lambda"):
             self.account.client("lambda").invoke(

@@ -14,6 +14,7 @@ from filelock import FileLock
 from vidcite.adapters.local.database import storage_errors
 from vidcite.domain.blob_keys import VersionRef
 from vidcite.domain.sources import IngestJob
+from vidcite.ports import DrawMap
 
 logger = logging.getLogger(__name__)
 
@@ -47,14 +48,12 @@ class Worker:
 
 
 class ThreadRunner:
-    def __init__(
-        self, ingest: Callable[[IngestJob], object], draw_map: Callable[[VersionRef, int, int], object]
-    ) -> None:
-        self._ingest, self._draw_map = ingest, draw_map
+    def __init__(self, ingest: Callable[[IngestJob], object]) -> None:
+        self._ingest = ingest
         self._ingesting, self._drawing = Worker(), Worker()
 
     def ingest(self, job: IngestJob) -> None:
         self._ingesting.submit(partial(self._ingest, job))
 
-    def draw_map(self, ref: VersionRef, depth: int, max_branches: int) -> None:
-        self._drawing.submit(partial(self._draw_map, ref, depth, max_branches))
+    def draw_map(self, draw: DrawMap, ref: VersionRef, depth: int, max_branches: int) -> None:
+        self._drawing.submit(partial(draw, ref, depth, max_branches))

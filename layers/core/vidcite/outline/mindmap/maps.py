@@ -124,7 +124,7 @@ class Maps:
         if self.catalog.get(partition, lease) or self.catalog.increment(partition, lease, self._lease_end()) > 1:
             return
         try:
-            self.runner.draw_map(ref.version, ref.depth, ref.max_branches)
+            self.runner.draw_map(self.draw, ref.version, ref.depth, ref.max_branches)
         except Exception:
             self.catalog.delete(partition, [lease])
             raise

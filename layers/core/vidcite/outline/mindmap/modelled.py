@@ -5,12 +5,12 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 from vidcite.domain.errors import UnavailableError
-from vidcite.domain.mindmap import Proposal
 from vidcite.outline.mindmap.branches import Branch, as_content, even_groups
 from vidcite.outline.mindmap.intervals import Part, interval_parts, read_mark
-from vidcite.outline.mindmap.outliner import Outliner
+from vidcite.outline.mindmap.outliner import Outliner, Proposal
 from vidcite.outline.mindmap.quotes import Quote, QuoteFinder
 from vidcite.outline.prompting import MOST_PARTS, shrinking
 from vidcite.outline.titles import as_title
@@ -26,10 +26,7 @@ def modelled_map(
 
     `alive` is called before each call to the model. Raises UnavailableError if a part gets no branch.
     """
-
-    def attempt(most_bytes: int) -> Branch:
-        return _map_in_parts(topics, root, outliner, title, shape, alive, most_bytes)
-
+    attempt = partial(_map_in_parts, topics, root, outliner, title, shape, alive)
     return shrinking(attempt, outliner.capacity.material_bytes, topics.text_bytes)
 
 
@@ -78,7 +75,7 @@ def _all(proposal: Proposal) -> Iterator[Proposal]:
 
 def _quotes(root: Proposal, finder: QuoteFinder, outliner: Outliner, title: str, part: Part) -> dict[Proposal, Quote]:
     """The stored quote of each node that has one, after asking once more for those that are missing."""
-    quotes = {node: finder.find(node.quote, read_mark(node.mark)) for node in _all(root)}
+    quotes = {node: finder.find(node.source_quote, read_mark(node.source_location)) for node in _all(root)}
     if missing := [node for node, quote in quotes.items() if quote is None]:
         try:
             retried = outliner.requote(title, part.text, missing)

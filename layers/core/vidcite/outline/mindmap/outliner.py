@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from vidcite.domain.mindmap import MAX_LABEL_WORDS, MAX_QUOTE_CHARS, Proposal
+from vidcite.domain.mindmap import MAX_LABEL_WORDS, MAX_QUOTE_CHARS
 from vidcite.outline.prompting import (
     INTEGER,
     ONLY_MATERIAL,
@@ -21,7 +21,7 @@ from vidcite.ports import JsonModel
 _MOST_NODES = 80  # At about 100 tokens each, two minutes of writing.
 _MATERIAL_BYTES_A_NODE = 600  # The reply then takes half as many tokens as the most material that fits.
 _LEAST_NODES = 3
-_PATIENCE = 4  # Times the wait for an answer. Nobody's request is open meanwhile.
+_TIMEOUT_FACTOR = 4  # Times the wait for an answer. Nobody's request is open meanwhile.
 
 _SYSTEM = f"""\
 You make mind maps of recordings and documents, for readers who want to see the whole at a glance and enter anywhere.
@@ -38,16 +38,14 @@ exactly, slips and all, without the mark. A program looks them up, and drops a n
 _QUOTE_FIELDS = {"source_quote": STRING, "source_location": STRING}
 
 
-class _Node(BaseModel):
+class Proposal(BaseModel, frozen=True):
+    """A node as a model wrote it. Nothing in it is trusted: the quote is looked up, and its location picks a repeat."""
+
     label: str
     content: str
     source_quote: str
     source_location: str
-    children: list["_Node"] = []
-
-    def proposal(self) -> Proposal:
-        children = tuple(child.proposal() for child in self.children)
-        return Proposal(self.label, self.content, self.source_quote, self.source_location, children)
+    children: tuple["Proposal", ...] = ()
 
 
 class _Requote(BaseModel):
@@ -78,12 +76,12 @@ class Outliner:
             f"Map this source. The root is level 0 and names the whole. Use {limits}; and at most {nodes} nodes. "
             "Cover it from start to end, in its own order. Use fewer nodes where it has less to say."
         )
-        return read_reply(self._ask(title, text, task, _node_schema(shape)), _Node, "map").proposal()
+        return read_reply(self._ask(title, text, task, _node_schema(shape)), Proposal, "map")
 
     def requote(self, title: str, text: str, nodes: Sequence[Proposal]) -> dict[int, tuple[str, str]]:
         """Another quote and mark for nodes whose quote was not in the text, by their position in `nodes`."""
         listing = [
-            {"number": number, "label": node.label, "content": node.content, "not_found": node.quote}
+            {"number": number, "label": node.label, "content": node.content, "not_found": node.source_quote}
             for number, node in enumerate(nodes, 1)
         ]
         task = (
@@ -95,7 +93,7 @@ class Outliner:
         return {each.number - 1: (each.source_quote, each.source_location) for each in quotes}
 
     def _ask(self, title: str, text: str, task: str, schema: Schema) -> str:
-        return self._model.write_json(_SYSTEM, as_material(title, text), task, schema, _PATIENCE)
+        return self._model.write_json(_SYSTEM, as_material(title, text), task, schema, _TIMEOUT_FACTOR)
 
 
 def _node_schema(shape: Sequence[int]) -> Schema:

@@ -31,7 +31,7 @@ from vidcite.text.terms import words
 logger = logging.getLogger(__name__)
 
 _MOST_BYTES = 1_440_000  # The longest recording fits. A longer document is sent as its most typical sentences.
-_PATIENCE = 3  # Times the wait for an answer, which keeps a request within a deployment's five minutes.
+_TIMEOUT_FACTOR = 3  # Times the wait for an answer, which keeps a request within a deployment's five minutes.
 _MOST_LINES: dict[Section, int] = {"summary": 4, "key_points": 10, "decisions": 30, "action_items": 30}
 _MOST_POINTERS = 6
 _LONGEST_LINE = 500  # Characters.
@@ -90,7 +90,7 @@ def _notes_in_parts(
         which = f"part {number + 1} of {len(parts)} of this source" if len(parts) > 1 else "this source"
         task = f"Take notes on {which}. The most lines: {', '.join(f'{name} {n}' for name, n in most.items())}."
         schema = object_of({each: array_of(_LINES[each], min(most[each], len(parts[number]))) for each in HEADINGS})
-        written = model.write_json(_INSTRUCTIONS, as_material(title, text), task, schema, _PATIENCE)
+        written = model.write_json(_INSTRUCTIONS, as_material(title, text), task, schema, _TIMEOUT_FACTOR)
         reply, sent = read_reply(written, _Reply, "notes"), set(parts[number])
         taken = {each: _checked(getattr(reply, each), sent, topics.pieces)[: most[each]] for each in HEADINGS}
         if not any(taken.values()):
