@@ -17,14 +17,14 @@ def format_clock(seconds: float) -> str:
     return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute:02}:{second:02}"
 
 
+def format_cue_time(seconds: float, point: str = ".") -> str:
+    """`00:02:05.000`, as in WebVTT. SRT has a comma for the point."""
+    minutes, milliseconds = divmod(to_milliseconds(seconds), 60_000)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds // 1000:02}{point}{milliseconds % 1000:03}"
+
+
 def format_cue_timing(start: float, end: float, point: str = ".") -> str:
-    """`00:02:05.000 --> 00:02:07.500`, as in WebVTT. SRT has a comma for the point."""
-
-    def stamp(seconds: float) -> str:
-        minutes, milliseconds = divmod(to_milliseconds(seconds), 60_000)
-        return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds // 1000:02}{point}{milliseconds % 1000:03}"
-
-    return f"{stamp(start)} --> {stamp(end)}"
+    return f"{format_cue_time(start, point)} --> {format_cue_time(end, point)}"
 
 
 def parse_clock(text: str) -> float:

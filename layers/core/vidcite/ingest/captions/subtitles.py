@@ -6,6 +6,7 @@ from itertools import groupby, islice
 
 from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.evidence import Captions, Cue
+from vidcite.domain.time import format_cue_time
 from vidcite.ingest.captions.markup import decode_entities, strip_overrides, strip_tags, voice_of
 from vidcite.ingest.captions.tidying import tidy
 from vidcite.ingest.captions.timestamps import checked, seconds_of
@@ -114,5 +115,4 @@ def _respell(time: str) -> str:
     if time.count(":") == 3 and len(time.rpartition(":")[2]) != 2:  # Two digits there count frames.
         time = ".".join(time.rsplit(":", 1))
     seconds = checked(-seconds_of(time[1:]) if time.startswith("-") else seconds_of(time))
-    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
-    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds // 1000:02},{milliseconds % 1000:03}"
+    return format_cue_time(seconds, ",")
