@@ -16,7 +16,7 @@ _REASON = "Processing was never started, or was interrupted. Retry it."
 @observed
 def handler(event: Json, context: LambdaContext) -> Json:
     upgrades = int(os.environ["UPGRADES_AN_HOUR"])
-    counts = {"stranded": _fail_stranded(), **core.upkeep.purge(), **core.mending.run(upgrades)}
+    counts = {"stranded": _fail_stranded(), **core.upkeep.purge(), **core.upkeep.mend(upgrades)}
     logger.info("Upkeep is done", extra=counts)
     return counts
 

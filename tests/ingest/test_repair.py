@@ -193,7 +193,7 @@ def released(tmp_path):
     return Library(LIBRARY)
 
 
-@pytest.mark.parametrize("upgrade", [lambda: Library(LIBRARY).reindex(), lambda: open_core().mending.run()])
+@pytest.mark.parametrize("upgrade", [lambda: Library(LIBRARY).reindex(), lambda: open_core().upkeep.mend()])
 def test_a_library_of_the_first_release_is_sound_and_gains_from_newer_sentences(released, monkeypatch, upgrade):
     from vidcite.ingest import sentences
 

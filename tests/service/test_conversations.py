@@ -158,7 +158,7 @@ def test_the_history_is_in_order_of_last_use(server, library):
     library.chat(BREAD, conversation_id=older)
     server.core.catalog.put("default/conversations-by-key", {f"{server.caller.key_id}/{older}": "{}"})  # As 0.1.0.
     assert [each.id for each in library.conversations()[:2]] == [older, newer]
-    page = server.get("conversations", params={"order": "last_used", "limit": 1, "cursor": str(older)}).json()
+    page = server.get("conversations", params={"limit": 1, "cursor": str(older)}).json()
     assert [each["id"] for each in page["conversations"]] == [str(newer)]
 
 

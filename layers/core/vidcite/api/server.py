@@ -75,6 +75,5 @@ class LocalServer:
     def _keep_up(self) -> None:
         self._installation.resume_unfinished()
         while not self._stopped.is_set():
-            self._installation.purge()
-            self._installation.mend()
+            self._installation.keep_up()
             self._stopped.wait(_UPKEEP_SECONDS)

@@ -49,7 +49,6 @@ if TYPE_CHECKING:
     from vidcite.conversations.analytics import Analytics
     from vidcite.conversations.chat import Chat
     from vidcite.conversations.conversations import Conversations
-    from vidcite.conversations.exports import Exports
     from vidcite.domain.sources import IngestJob
     from vidcite.index.analysis import Analyses
     from vidcite.index.indexing import Indexer
@@ -57,7 +56,6 @@ if TYPE_CHECKING:
     from vidcite.ingest.checking import Checker
     from vidcite.ingest.corrections import Corrections
     from vidcite.ingest.editing import Editing
-    from vidcite.ingest.mending import Mending
     from vidcite.ingest.rebuilding import Rebuilder
     from vidcite.ingest.sources.bucket import Bucket
     from vidcite.ingest.sources.importer import Importer
@@ -236,12 +234,8 @@ class Core(ABC):
     def versions(self) -> Versions:
         from vidcite.ingest.versions import Versions
 
-        def forget(library: str, source_id: UUID, keep_quotes: bool = False) -> None:
-            self.cache.clear(library)
-            self.conversations.forget_source(library, source_id, keep_quotes)
-            self.edits.forget_source(library, source_id)
-
-        return Versions(self.sources, self.blobs, self.indexer, Removals(self.spares), forget, self.make_room)
+        stores = self.sources, self.blobs, self.indexer, Removals(self.spares), self.edits
+        return Versions(*stores, self.conversations.forget_source, self.make_room)
 
     @part
     def steps(self) -> Steps:
@@ -326,16 +320,10 @@ class Core(ABC):
         return Checker(self.sources, self.blobs, self.index, self.versions, self.rebuilder, self.spares)
 
     @part
-    def mending(self) -> Mending:
-        from vidcite.ingest.mending import Mending
-
-        return Mending(self.checker)
-
-    @part
     def upkeep(self) -> Upkeep:
         from vidcite.ingest.upkeep import Upkeep
 
-        return Upkeep(self.catalog, self.blobs, self.sources, self.trash, self.settings.clip_days)
+        return Upkeep(self.catalog, self.blobs, self.sources, self.trash, self.checker, self.settings.clip_days)
 
     @part
     def analyses(self) -> Analyses:
@@ -436,19 +424,13 @@ class Core(ABC):
     def conversations(self) -> Conversations:
         from vidcite.conversations.conversations import Conversations
 
-        return Conversations(self.catalog, self.analytics)
+        return Conversations(self.catalog, self.analytics, self.cache)
 
     @part
     def chat(self) -> Chat:
         from vidcite.conversations.chat import Chat
 
         return Chat(self.asker, self.conversations, self.analytics, self.keys)
-
-    @part
-    def exports(self) -> Exports:
-        from vidcite.conversations.exports import Exports
-
-        return Exports(self.sources)
 
     @part
     def outline_store(self) -> OutlineStore:

@@ -138,21 +138,9 @@ class Chat:
         except Exception as failure:
             error = f"The answer was not saved. {_described(failure)}"
         assert message.metadata is not None
-        yield MetaEvent(
-            conversation_id=conversation.id,
-            message_id=message.id,
-            retrieved_docs_count=response.retrieved_docs_count,
-            citations=response.citations,
-            claims=response.claims,
-            highlights=response.highlights,
-            nearest=response.nearest,
-            steps=response.steps,
-            confidence_score=response.confidence,
-            model_failed=response.model_failed,
-            citation_errors=response.citation_errors,
-            cached=response.cached,
-            **{**dict(message.metadata), "error": error},
-        )
+        ids = {"conversation_id": conversation.id, "message_id": message.id}
+        outcome = {"confidence_score": response.confidence, "error": error}
+        yield MetaEvent.model_validate(dict(response) | dict(message.metadata) | ids | outcome)
 
 
 def _if_likely(answer: Iterator[StreamEvent]) -> Iterator[StreamEvent]:

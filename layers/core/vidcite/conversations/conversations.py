@@ -6,6 +6,7 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
+from vidcite.answers.cache import AnswerCache
 from vidcite.conversations.analytics import Analytics
 from vidcite.conversations.erasure import QuoteEraser
 from vidcite.conversations.messages import Messages
@@ -36,9 +37,10 @@ class _Entry(BaseModel):
 
 
 class Conversations:
-    def __init__(self, catalog: Catalog, analytics: Analytics) -> None:
+    def __init__(self, catalog: Catalog, analytics: Analytics, cache: AnswerCache) -> None:
         self._catalog = catalog
         self._analytics = analytics
+        self._cache = cache
         self._eraser = QuoteEraser(catalog, analytics)
 
     def start(self, caller: Caller, question: str, scope: Scope) -> Conversation:
@@ -71,15 +73,7 @@ class Conversations:
         return Messages(self._catalog, library, conversation.id)
 
     def own(self, caller: Caller, after: UUID | None = None) -> Iterator[Conversation]:
-        """The last started first."""
-        prefix = f"{caller.key_id}/"
-        start = f"{prefix}{after}" if after else None
-        for entry in self._catalog.scan(_owned(caller.library), prefix, after=start, backwards=True):
-            if found := self._find(caller.library, UUID(entry.key.removeprefix(prefix))):
-                yield found
-
-    def own_by_last_use(self, caller: Caller, after: UUID | None = None) -> Iterator[Conversation]:
-        """Sorts the index's entries, and reads only the conversations that are reached."""
+        """The last used first. Sorts the index's entries, and reads only the conversations that are reached."""
         prefix, used = f"{caller.key_id}/", {}
         for entry in self._catalog.scan(_owned(caller.library), prefix):
             each = UUID(entry.key.removeprefix(prefix))
@@ -129,6 +123,7 @@ class Conversations:
             self._delete_messages(library, conversation)
 
     def forget_source(self, library: str, source_id: UUID, keep_quotes: bool) -> None:
+        self._cache.clear(library)
         self._analytics.forget_source(library, source_id)
         if not keep_quotes:
             self._eraser.erase(library, source_id)
@@ -148,6 +143,7 @@ class Conversations:
         if self.messages(caller, conversation_id).change(message_id, marked) and wrong:
             self.update(caller, conversation_id, **_FLAGGED)
             self._analytics.record_complaint(caller.library, message_id)
+            self._cache.clear(caller.library)  # All of it: the same answer may be cached under other wordings.
 
     def _find(self, library: str, conversation_id: UUID) -> Conversation | None:
         record = self._catalog.get(_conversations(library), str(conversation_id))

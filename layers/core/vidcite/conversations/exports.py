@@ -13,7 +13,7 @@ from vidcite.domain.citations import Citation, SourceCitation, app_link
 from vidcite.domain.controls import one_line
 from vidcite.domain.conversations import Conversation, Message
 from vidcite.domain.formats import ExportFormat, ReferenceStyle
-from vidcite.records.sources import SourceRecords
+from vidcite.domain.sources import Source
 
 # Markdown syntax to escape: inline (autolinks included), and block syntax at the start of a line.
 _INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#?\w+;)|:(?=//)|(?<=www)\.|(?<=\w)@")
@@ -23,32 +23,29 @@ _KEPT_IN_URLS = ":/?#[]@!$&'*+,;=%"
 _STATES = {"current": "", "replaced": " (since replaced)", "removed": " (since removed)"}
 
 
-class Exports:
-    def __init__(self, sources: SourceRecords) -> None:
-        self._sources = sources
+def conversation_file(
+    library: str, conversation: Conversation, messages: Sequence[Message], format: ExportFormat, base_url: str
+) -> str:
+    """The messages come with fresh links, of which only YouTube's lasts."""
+    if format == "json":
+        exported = {
+            **conversation.model_dump(mode="json", include={"id", "title", "created_at"}),
+            "messages": [_json(library, message, base_url) for message in messages],
+        }
+        return json.dumps(exported, ensure_ascii=False, indent=2) + "\n"
+    return markdown(library, messages, base_url)
 
-    def conversation(
-        self, library: str, conversation: Conversation, messages: Sequence[Message], format: ExportFormat, base_url: str
-    ) -> str:
-        """The messages come with fresh links, of which only YouTube's lasts."""
-        if format == "json":
-            exported = {
-                **conversation.model_dump(mode="json", include={"id", "title", "created_at"}),
-                "messages": [_json(library, message, base_url) for message in messages],
-            }
-            return json.dumps(exported, ensure_ascii=False, indent=2) + "\n"
-        return markdown(library, messages, base_url)
 
-    def reference(self, library: str, citation: Citation, style: ReferenceStyle, base_url: str) -> str:
-        source = self._sources.find(library, citation.source_id)
-        if source:
-            citation = citation.model_copy(update={"title": source.title})
-        link = (source and source.page_url) or app_link(base_url, library, citation)
-        if source and source.youtube_url and isinstance(citation, SourceCitation):
-            link = citation.youtube_url_with_timestamp(source.youtube_url)
-        recorded = source.recorded_at.date() if source and source.recorded_at else None
-        kind = source.kind if source else None
-        return Reference(citation, link, kind, recorded, datetime.now(UTC).date()).written(style)
+def reference(library: str, citation: Citation, source: Source | None, style: ReferenceStyle, base_url: str) -> str:
+    """`source` is None once it has been removed."""
+    if source:
+        citation = citation.model_copy(update={"title": source.title})
+    link = (source and source.page_url) or app_link(base_url, library, citation)
+    if source and source.youtube_url and isinstance(citation, SourceCitation):
+        link = citation.youtube_url_with_timestamp(source.youtube_url)
+    recorded = source.recorded_at.date() if source and source.recorded_at else None
+    kind = source.kind if source else None
+    return Reference(citation, link, kind, recorded, datetime.now(UTC).date()).written(style)
 
 
 def markdown(library: str, messages: Sequence[Message], base_url: str) -> str:

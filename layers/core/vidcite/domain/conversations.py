@@ -25,7 +25,6 @@ from vidcite.domain.citations import Citation
 from vidcite.domain.errors import UnavailableError
 from vidcite.domain.sources import Scope
 
-ConversationOrder = Literal["last_started", "last_used"]
 Flag = Literal["marked_wrong", "asked_for_person", "unanswered"]
 FlagFilter = Literal["any", Flag]
 _MAX_REASON_CHARS = 1000

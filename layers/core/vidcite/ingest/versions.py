@@ -35,6 +35,7 @@ from vidcite.ingest import transitions
 from vidcite.ingest.restoring import read_manifest
 from vidcite.ingest.sources import labels
 from vidcite.ports import Blobs
+from vidcite.records.edits import EditLog
 from vidcite.records.removals import Removal, Removals
 from vidcite.records.sources import SourceRecords
 
@@ -51,8 +52,9 @@ class Versions:
     _blobs: Blobs
     _indexer: Indexer
     _removals: Removals
-    _forget: Callable[[str, UUID, bool], None]
-    """Drops what else is kept of a removed source, such as cached answers; its quotes stay if told to."""
+    _edits: EditLog
+    _erase_from_answers: Callable[[str, UUID, bool], None]
+    """Erases a removed source from the cache and the conversations. Its quotes stay if told to."""
     _make_room: Callable[[], None]
     """Frees enough of a full disk for the catalog to be written."""
 
@@ -342,7 +344,8 @@ class Versions:
         self._blobs.delete([key for key, time in self._written_at(uploads).items() if time == uploads[key]])
         with suppress(DamagedIndexError):  # Its rebuild leaves this source out.
             self.sweep(library, source_id)
-        self._forget(library, source_id, removal.keep_quotes)
+        self._erase_from_answers(library, source_id, removal.keep_quotes)
+        self._edits.forget_source(library, source_id)
         self._removals.keep_out(removal)
         self._sources.touch(library)
         self._removals.delete(removal)

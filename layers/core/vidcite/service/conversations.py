@@ -11,9 +11,10 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
+from vidcite.conversations import exports
 from vidcite.domain.access import Role
 from vidcite.domain.citations import Citation
-from vidcite.domain.conversations import Conversation, ConversationOrder, Feedback, Message
+from vidcite.domain.conversations import Conversation, Feedback, Message
 from vidcite.domain.errors import NotFoundError
 from vidcite.domain.formats import ExportFormat, ReferenceStyle
 from vidcite.domain.sources import Scope
@@ -23,10 +24,8 @@ from vidcite.service.routes import route
 from vidcite.service.visitors import VisitorView
 
 if TYPE_CHECKING:
-    from vidcite.answers.cache import AnswerCache
     from vidcite.conversations import conversations
     from vidcite.conversations.analytics import Analytics
-    from vidcite.conversations.exports import Exports
 
 _CONVERSATION = "conversations/{conversation_id}"
 _MESSAGE = _CONVERSATION + "/messages/{message_id}"
@@ -51,17 +50,12 @@ class ConversationChanges(BaseModel):
 class Conversations(UseCases):
     _stored: conversations.Conversations
     _analytics: Analytics
-    _exports: Exports
-    _cache: AnswerCache
     _visitor: VisitorView | None
 
     @route("GET", "conversations", Role.ASK, name="list_conversations")
-    def page(
-        self, cursor: UUID | None = None, limit: Limit = 50, order: ConversationOrder = "last_used"
-    ) -> ConversationPage:
-        """Those that this key made."""
-        own = self._stored.own_by_last_use if order == "last_used" else self._stored.own
-        page, last = page_of(own(self._caller, cursor), limit)
+    def page(self, cursor: UUID | None = None, limit: Limit = 50) -> ConversationPage:
+        """Those that this key made, the last used first."""
+        page, last = page_of(self._stored.own(self._caller, cursor), limit)
         return ConversationPage(conversations=page, next_cursor=last)
 
     def all(self) -> list[Conversation]:
@@ -109,10 +103,7 @@ class Conversations(UseCases):
     def give_feedback(self, conversation_id: UUID, message_id: UUID, feedback: Feedback) -> Message:
         """Marks an answer as wrong, which sets `needs_human` and empties the cache of answers."""
         self._stored.mark(self._caller, conversation_id, message_id, feedback.wrong, feedback.reason)
-        message = self.message(conversation_id, message_id)
-        if feedback.wrong:  # All of it: the same answer may be cached under other wordings and scopes.
-            self._cache.clear(self._library)
-        return message
+        return self.message(conversation_id, message_id)
 
     @route("POST", f"{_CITATION}/opened", Role.WIDGET, key="opens")
     def record_opening(self, conversation_id: UUID, message_id: UUID, number: int) -> int:
@@ -139,11 +130,12 @@ class Conversations(UseCases):
     ) -> str:
         """As an entry in a bibliography."""
         citation = self._citation(conversation_id, message_id, number)
-        return self._exports.reference(self._library, citation, format, self._base_url) + "\n"
+        source = self._records.find(self._library, citation.source_id)
+        return exports.reference(self._library, citation, source, format, self._base_url) + "\n"
 
     def _export(self, conversation_id: UUID, stored: Iterable[Message], format: ExportFormat) -> str:
         conversation, messages = self.get(conversation_id), self._linked(stored)
-        return self._exports.conversation(self._library, conversation, messages, format, self._base_url)
+        return exports.conversation_file(self._library, conversation, messages, format, self._base_url)
 
     def _citation(self, conversation_id: UUID, message_id: UUID, number: int) -> Citation:
         citations = self._stored.messages(self._caller, conversation_id).get(message_id).citations

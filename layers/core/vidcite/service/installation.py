@@ -110,17 +110,11 @@ class Installation:
         for library in self._core.sources.libraries():
             self._core.inbox.receive_waiting(library)
 
-    def mend(self) -> None:
-        """Checks and repairs every library, and rebuilds what an earlier release analysed."""
-        try:
-            self._core.mending.run()
-        except VidciteError as error:
-            logger.warning("%s", error)
-
-    def purge(self) -> None:
-        """Deletes expired records, old clips and abandoned uploads. A failure waits for the next round."""
-        try:
-            self._core.upkeep.purge()
-            self._core.upkeep.purge_parts()
-        except VidciteError as error:
-            logger.warning("%s", error)
+    def keep_up(self) -> None:
+        """Deletes what has expired, and checks and repairs every library. A failure waits for the next round."""
+        upkeep = self._core.upkeep
+        for task in (upkeep.purge, upkeep.purge_parts, upkeep.mend):
+            try:
+                task()
+            except VidciteError as error:
+                logger.warning("%s", error)

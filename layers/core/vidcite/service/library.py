@@ -114,8 +114,7 @@ class Service:
     @cached_property
     def conversations(self) -> Conversations:
         core = self._core
-        parts = core.conversations, core.analytics, core.exports, core.cache
-        return Conversations(*self._base(), *parts, self._visitor())
+        return Conversations(*self._base(), core.conversations, core.analytics, self._visitor())
 
     @cached_property
     def admin(self) -> Admin:

@@ -75,6 +75,6 @@ export function openHistory(currentId, onopen, ondelete) {
   }
 
   const none = nothingYet("chat", "No conversations yet", "Each one is kept here, with its citations.");
-  const draw = () => load(body, "Loading…", () => conversationList("conversations", { order: "last_used" }, row, none));
+  const draw = () => load(body, "Loading…", () => conversationList("conversations", {}, row, none));
   draw();
 }
