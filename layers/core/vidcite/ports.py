@@ -250,10 +250,12 @@ class JsonModel(Protocol):
     @property
     def capacity(self) -> Capacity: ...
 
-    def write_json(self, instructions: str, material: str, task: str, schema: dict[str, Any], patience: float) -> str:
+    def write_json(
+        self, instructions: str, material: str, task: str, schema: dict[str, Any], timeout_factor: float
+    ) -> str:
         """One reply that should fit the JSON schema, unchecked. Raises UnavailableError or PromptTooLongError.
 
-        The same `material` may come again with another task. The call may take `patience` times the usual time-out.
+        The same `material` may come again with another task. `timeout_factor` multiplies the usual time-out.
         """
 
 

@@ -69,12 +69,12 @@ class Claude:
         return {"effort": "low"} if self.model.endswith(DEFAULT_MODELS["anthropic"]) else {}
 
     @contextmanager
-    def calling(self, patience: float = 1) -> "Iterator[Anthropic | AnthropicBedrock]":
-        """A client for one request, which with its retries and its stream may take `patience` times the time-out."""
+    def calling(self, timeout_factor: float = 1) -> "Iterator[Anthropic | AnthropicBedrock]":
+        """A client for one request, which with its retries and its stream may take so many times the time-out."""
         from vidcite.adapters.language_models.claude_failures import RetryLimits, describe_failure
 
         try:
-            yield self.client.with_options(middleware=[RetryLimits(self.timeout * patience)])
+            yield self.client.with_options(middleware=[RetryLimits(self.timeout * timeout_factor)])
         except Exception as error:  # Beside its own errors, the SDK lets through those of botocore and of json.
             self._metric("ClaudeFailures", 1)
             if isinstance(error, VidciteError):

@@ -20,10 +20,12 @@ class ClaudeJson:
         self.model = claude.model
         self.capacity = Capacity(_MATERIAL_BYTES, _CALLS_AT_ONCE, claude.timeout)
 
-    def write_json(self, instructions: str, material: str, task: str, schema: dict[str, Any], patience: float) -> str:
+    def write_json(
+        self, instructions: str, material: str, task: str, schema: dict[str, Any], timeout_factor: float
+    ) -> str:
         from anthropic import BadRequestError, transform_schema
 
-        with self._claude.calling(patience) as client:
+        with self._claude.calling(timeout_factor) as client:
 
             def write(task: str, output: "OutputConfigParam") -> str:
                 with client.messages.stream(

@@ -23,9 +23,11 @@ class OpenAiJson:
         # A local server works on one request at a time, or shares one context among them.
         return Capacity(material_bytes=room, calls_at_once=1, timeout=self._server.timeout)
 
-    def write_json(self, instructions: str, material: str, task: str, schema: dict[str, Any], patience: float) -> str:
+    def write_json(
+        self, instructions: str, material: str, task: str, schema: dict[str, Any], timeout_factor: float
+    ) -> str:
         """The schema is in the prompt too: a server holds the model to it, but doesn't show it to the model."""
         asking = as_text(f"{material}\n\n{with_schema(task, schema)}")
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": asking}]
         wanted = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": schema}}
-        return whole_reply(self._server.write(messages, patience, response_format=wanted))
+        return whole_reply(self._server.write(messages, timeout_factor, response_format=wanted))

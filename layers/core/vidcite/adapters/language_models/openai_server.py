@@ -76,12 +76,12 @@ class OpenAiServer:
     def close(self) -> None:
         """Lets go of what is kept between calls. It can still be used."""
 
-    def write(self, messages: Sequence[Any], patience: float = 1, **options: Any) -> Iterator[str]:
+    def write(self, messages: Sequence[Any], timeout_factor: float = 1, **options: Any) -> Iterator[str]:
         """The reply's text as it comes."""
-        return (part for part in self.stream(messages, patience, **options) if isinstance(part, str))
+        return (part for part in self.stream(messages, timeout_factor, **options) if isinstance(part, str))
 
     def stream(
-        self, messages: Sequence[Any], patience: float = 1, **options: Any
+        self, messages: Sequence[Any], timeout_factor: float = 1, **options: Any
     ) -> Generator[str | dict[str, Any] | Usage, None, None]:
         """The reply's text as it comes, and then its usage and each tool call. Thinking that is set apart is left out.
 
@@ -99,10 +99,10 @@ class OpenAiServer:
             if kind == "ollama":  # It would think first, for minutes on a processor, and fill its context.
                 options["reasoning_effort"] = "none"
         thoughts: list[str] | None = [] if "response_format" in options else None
-        deadline, usage = Deadline(self.timeout * patience, TIMED_OUT), None
+        deadline, usage = Deadline(self.timeout * timeout_factor, TIMED_OUT), None
         ending: str | None = None
         calls: list[dict[str, Any]] = []
-        with self._calling() as client, self._open(client, messages, self.timeout * patience, options) as chunks:
+        with self._calling() as client, self._open(client, messages, self.timeout * timeout_factor, options) as chunks:
             deadline.watch(chunks.response)
             for chunk in chunks:
                 usage = chunk.usage or usage
