@@ -45,6 +45,7 @@ class Draft:
         self.steps: list[Step] = []
         self.usage = Usage()
         self.dropped_pointers = 0
+        self.least_relevance = 0.0
         self.unchecked: str | None = None
         self._live = live
         self._sent_text = self._sent_citations = 0
@@ -194,7 +195,7 @@ class Draft:
             bool(each.citations) and not doubt_of(each.unsupported_numbers, each.supported) for each in self.claims
         )
         best = max((citation.relevance_score for citation in self.citations), default=0.0)
-        return round(best * sound / len(self.claims), 4) if sound else 0.0
+        return round(max(best, self.least_relevance) * sound / len(self.claims), 4) if sound else 0.0
 
     def _number(self, citation: Citation) -> int:
         """A citation that was streamed can't grow, so a later one is either inside it or gets its own number."""

@@ -31,6 +31,7 @@ MOST_CALLS = 5  # Of the model. The last may only answer.
 MOST_WORDS = 14_000  # Shown in all.
 SEARCH_SECONDS = 90  # A call under way and the last one take a minute each at most, within a Lambda's five.
 FIRST_SEARCH_WORDS = 1500  # They hold the answer to 95% of questions, and 4,000 to 97%.
+_CHOSEN = 0.7  # Medium confidence. What a capable model cites is nearly always right, however the reranker scored it.
 _MOST_TOOL_CALLS = 8  # In one round.
 _SOURCES_LISTED = 30
 _PROMPT_SHARE = 0.75  # Of the context. The reply, with any thinking, gets the rest.
@@ -207,6 +208,7 @@ class _Run:
         if reply.asides:
             draft.aside(reply.asides)
         draft.finish()
+        draft.least_relevance = _CHOSEN
         if draft.unchecked:
             draft.notify(draft.unchecked)
         return draft.response(moments)

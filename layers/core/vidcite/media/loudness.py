@@ -39,7 +39,7 @@ def loudness(blocks: Iterable[Samples]) -> bytes:
 
 def levels_of(track: bytes) -> Samples:
     """In decibels."""
-    return np.frombuffer(track, np.uint8).astype(np.float32) / -2
+    return np.frombuffer(track, np.uint8).astype(np.float32) / np.float32(-2)
 
 
 def voice_activity(track: bytes) -> Samples:

@@ -58,7 +58,7 @@ class CaptionWords:
         texts, votes = [token.text for token in heard], Counter[int]()
         for at, pair in enumerate(pairwise(texts)):
             places = self._pairs.get(pair, ())
-            votes.update({(place - at) // _SLACK: 1 / len(places) for place in places})  # type: ignore[misc]
+            votes.update({(place - at) // _SLACK: 1 / len(places) for place in places})
         likely = sorted(votes, key=lambda at: (-votes[at], abs(self._tokens[max(0, at * _SLACK)].time - heard[0].time)))
         found = {match[len(match) // 2][0]: match for at in likely[:_TRIED] if (match := self._match(heard, at))}
         best = max(map(len, found.values()), default=0)

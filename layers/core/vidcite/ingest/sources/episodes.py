@@ -64,7 +64,7 @@ class Episodes:
         known = dict(followed.hints)
         for key in sorted(followed.seen.keys() - known.keys()):
             source = self.sources.find(library, followed.sources[key]) if key in followed.sources else None
-            known[key] = hints(key, None, source and source.title, source and source.recorded_at)
+            known[key] = hints(key, None, source.title, source.recorded_at) if source else hints(key, None, None, None)
         return known
 
     def _keys(self, library: str, followed: Subscription, feed: Feed, listed: Sequence[EpisodeHints]) -> list[str]:
