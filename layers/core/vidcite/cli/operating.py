@@ -52,7 +52,7 @@ def reindex(service: OperatedService, as_json: AsJson = False) -> None:
     if as_json:
         print_json(done)
     else:
-        out.print(plain(f"Indexed {done.sources} source{'s' * (done.sources != 1)} with {done.model}"))
+        out.print(plain(f"Indexed {count_of(done.sources, 'source')} with {done.model}"))
 
 
 @commands.command()
@@ -95,7 +95,7 @@ def check(
         for problem in report.problems:
             out.print(plain("Repaired: " * problem.repaired + problem.message))
         if report.ok:
-            out.print(f"{report.sources} source{'s' * (report.sources != 1)} checked. All is well.")
+            out.print(f"{count_of(report.sources, 'source')} checked. All is well.")
         elif not repair and any(problem.kind not in ("original", "catalog") for problem in report.problems):
             print_note("Run `vidcite check --repair` to mend this.")
         note_outdated(report.outdated)

@@ -38,7 +38,7 @@ class Admin(UseCases):
         self, cursor: UUID | None = None, limit: Limit = 50, flag: FlagFilter | None = None, handled: bool | None = None
     ) -> ConversationPage:
         """Those of every key, newest first. `flag` keeps those that need a person, for that reason or `any`."""
-        key_names = self._key_names()
+        key_names = self._keys.names(self._library)
         reviewed = (
             self._for_review(each, key_names)
             for each in self._conversations.all(self._library, cursor)
@@ -56,7 +56,7 @@ class Admin(UseCases):
         """It stays handled until it needs a person again."""
         handled_at = datetime.now(UTC) if handled else None
         changed = self._conversations.update(self._caller, conversation_id, handled_at=handled_at)
-        return self._for_review(changed, self._key_names())
+        return self._for_review(changed, self._keys.names(self._library))
 
     @route("GET", "admin/analytics", Role.ADMIN)
     def analytics(self, days: Annotated[int, Field(ge=1, le=KEPT_DAYS)] = 30) -> Report:
@@ -69,9 +69,6 @@ class Admin(UseCases):
             if source := find(cited.source_id):
                 cited.title = source.title
         return report
-
-    def _key_names(self) -> dict[str, str | None]:
-        return self._keys.names(self._library)
 
     def _for_review(self, conversation: Conversation, key_names: Mapping[str, str | None]) -> Conversation:
         if conversation.needs_human:

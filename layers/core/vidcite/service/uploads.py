@@ -89,9 +89,7 @@ class Uploads(UseCases):
     @route("POST", "sources/{source_id}/retry", Role.WRITE, name="retry_source", status=202)
     def restart(self, source_id: UUID) -> Source:
         source = self._record(source_id)
-        if (
-            source.error and source.version and source.pending is None
-        ):  # It failed because what is stored of it is damaged.
+        if source.error and source.version and source.pending is None:  # What is stored of it is damaged.
             self._runner.ingest(self._rebuilder.job(source))
             return self._view(source)
         return self._view(self._inbox.retry(source))
