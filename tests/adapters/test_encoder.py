@@ -25,16 +25,16 @@ def test_a_default_model_is_downloaded_at_one_commit(role, tmp_path, monkeypatch
     asked = set()
     files = ["model.onnx", "tokenizer.json"]
 
-    def offer(name, revision):
+    def offer(name, recursive, revision):
         asked.add(revision)
-        return files
+        return [huggingface_hub.RepoFile(path=file, size=1, oid="0") for file in files]
 
     def download(name, file, revision, **options):
         asked.add(revision)
         return tmp_path / file
 
     monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *names, revision: None)
-    monkeypatch.setattr(huggingface_hub, "list_repo_files", offer)
+    monkeypatch.setattr(huggingface_hub, "list_repo_tree", offer)
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
     model_folder(getattr(Settings(), f"{role}_model"), files, "its setting")
     (revision,) = asked

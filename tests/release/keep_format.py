@@ -105,10 +105,13 @@ def _add_uploads_and_links(core, client, scratch):
 
 
 def _add_folder(core, scratch):
-    """Only the laptop follows a folder, and remembers the files that were attached."""
+    """Only the laptop follows a folder, and remembers the files that were attached. One file is in the trash."""
     service, folder = Installation(core).library(LIBRARY), scratch / "talks"
     write_vtt(folder / "knots.vtt", "A bowline makes a fixed loop.")
     (added,) = service.ingest.add(AddRequest([folder]), lambda name: ignore)
+    write_vtt(folder / "sails.vtt", "A jib is set before the mast.")
+    service.ingest.add(AddRequest([folder]), lambda name: ignore)
+    core.versions.prune(LIBRARY, core.sources.named(LIBRARY, "sails").id)
     service.ingest.attach(added.source.id, "file", write_recording(scratch / "knots.m4a", sound=tone(2)), ignore)
 
 
@@ -142,8 +145,9 @@ def _chat(client):
     return conversation
 
 
-def _chat_as_visitor(core):
+def _chat_as_visitor(core, client):
     """Through a widget's key, with a claim that the check supports and one that it doesn't."""
+    client.patch(f"sources/{core.sources.named(LIBRARY, 'bees').id}", json={"tags": ["hive"]}).raise_for_status()
     limits = WidgetLimits(origins=["https://course.example"], tags=["hive"], daily_cap=50)
     key = core.keys.create(LIBRARY, Role.WIDGET, "Course", limits)[1]
     headers = {"X-Api-Key": key, "Origin": limits.origins[0], "X-Visitor": "v" * 32}
@@ -178,7 +182,7 @@ def _fill(core, scratch):
     if isinstance(core, LocalCore):
         _add_folder(core, scratch)
     _edit(core, client)
-    own, (visitors, headers), notes = _chat(client), _chat_as_visitor(core), _take_notes(core, key)
+    own, (visitors, headers), notes = _chat(client), _chat_as_visitor(core, client), _take_notes(core, key)
 
     paths = ["sources", "following", "corrections", "conversations", "admin/conversations"]
     paths += [f"conversations/{each}/messages" for each in (own, visitors)]

@@ -4,10 +4,9 @@ import json
 
 import pytest
 
-from tests.support import writing
-from tests.support.lessons import PENDULUM, SECONDS_EACH, moment
+from tests.support.lessons import PENDULUM, add_lessons
 from tests.support.llama import llama_server
-from vidcite.adapters.language_models.openai_chat import OpenAiChat
+from vidcite import Library
 from vidcite.adapters.language_models.openai_describer import OpenAiDescriber
 from vidcite.adapters.language_models.openai_json import OpenAiJson
 from vidcite.adapters.language_models.openai_server import OpenAiServer
@@ -31,15 +30,16 @@ def server(url):
     return OpenAiServer(url, None, "small", None, 300)
 
 
-def test_a_prompt_is_shrunk_to_the_context_and_every_citation_is_the_sources_own(server):
-    said = [*PENDULUM, *(f"Swing {number} looks just like the swing before it." for number in range(200))]
-    moments = [moment(said, key=(2,))]
-    response = writing.answer(OpenAiChat(server), moments, question="How heavy is the pendulum?", live=False)
+def test_a_model_with_a_small_context_cites_what_quoting_cites(url, home, monkeypatch):
+    add_lessons(home)
+    quoted = Library().ask("How heavy is the pendulum?")
+    for name, value in {"VIDCITE_ANSWERER": "openai", "OPENAI_BASE_URL": url, "VIDCITE_OPENAI_MODEL": "small"}.items():
+        monkeypatch.setenv(name, value)
+    response = Library().ask("How heavy is the pendulum?")
     print(response.answer)
-    assert response.model == "small" or "cited none of the sources" in response.notice
-    assert response.citations or not response.claims
-    for citation in response.citations:
-        assert " ".join(said[int(citation.timestamp_range.start_time) // SECONDS_EACH :]).startswith(citation.quote)
+    assert (response.usage.calls, response.notice) == (1, None)
+    assert [each.quote for each in response.citations] == [each.quote for each in quoted.citations]
+    assert all(each.citations and each.supported is not False for each in response.claims)
 
 
 def test_the_server_holds_a_reply_to_its_schema_and_says_when_material_is_too_long(server):
