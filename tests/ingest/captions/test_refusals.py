@@ -54,6 +54,13 @@ DOCUMENTS = {
     "diary": "9:12 am Left the harbour.\n11:47 am Saw a seal.\n",
     "verses": f"3:16 {PROSE}\n3:17 {PROSE}\n3:18 {PROSE}\n",
     "an article on SRT": "An SRT cue:\n\n```\n1\n00:00:01,000 --> 00:00:02,000\nHello\n```\n\n" + PROSE,
+    "doses": "What we give.\nDrug\tDose\tLimit\nAlpha\t5 mg\t20 mg\nBeta\t10 mg\t40 mg\nAsk the nurse first.",
+    "doses in two units": "Alpha 5 mg 2 ml\nAlpha 10 mg 4 ml\nBeta 20 mg 8 ml\nAsk the nurse first.",
+    "durations": "Setup 1 hour 5 min\nCarry the chairs in.\nTalk 2 hours 30 min\nLeave time for questions.",
+    "a table of figures in prose": f"{PROSE}\nLeast\tMost\tDrug\n5\t20\tAlpha\n10\t40\tBeta\n{PROSE}",
+    "a sentence over a mark": "Staff must not wear boots in the hall or on the ward.\nAnn Lee 0:40\nAsk first.",
+    "a report that quotes a meeting": f"{PROSE}\n"
+    + "".join(f"{name} {at}:07\n{PROSE[:92]}\n" for at, name in enumerate(["Ann Lee", "Bo Ray"] * 2)),
     "opens with a link": "[Tides](tides.md) are regular.\n",
     "opens with a tag": "<p align='center'>Tides</p>\n\nThey are regular.\n",
     "opens with a template": "{{ title }}\n\nThey are regular.\n",

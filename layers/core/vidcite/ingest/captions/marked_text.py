@@ -21,7 +21,6 @@ _ANY_CLOCK = re.compile(rf"(?<![\d:]){CLOCK}|\b[0-9]+\.[0-9]+s\b")
 
 # The text between marks could be speech if saying it takes between these shares of the time that they allow.
 _SPARSEST, _DENSEST = 0.25, 3.0
-_TITLE_SECONDS = 12.0  # To say thirty words: a title, a link and a date.
 _HEADER_LINES = 6
 _MANY_TIMES = 5
 
@@ -46,12 +45,14 @@ def read_marked_text(text: str) -> Captions | None:
     if not any(entry.lines for entry in entries) or not _is_transcript(opening, entries, speakers):
         return None
 
-    header = " ".join(opening.lines[:_HEADER_LINES])
+    header, dropped = " ".join(opening.lines[:_HEADER_LINES]), opening.lines
     if not (speakers or entries[0].speaker) and _is_speech(opening, entries[0].start):
-        header = ""
+        header, dropped = "", []
         entries.insert(0, opening)
     elif not _is_title(opening):
         notices.append(f"The {len(opening.lines)} lines before the first time were not taken as speech.")
+    if turns.loses_much(dropped + footer, (line for entry in entries for line in entry.lines)):
+        return None
     if footer:
         notices.append(f"Its end, from {footer[0].strip('#* ')[:60]!r} on, was not taken as speech.")
     if speakers:
@@ -74,10 +75,10 @@ def _is_transcript(opening: Entry, entries: Sequence[Entry], speakers: set[str])
     if sum(b.start < a.start for a, b in pairwise(entries)) > max(len(entries) / 5, entries[0].is_clear):
         return False
     allowed = max(entry.start for entry in entries) - entries[0].start
-    # People who take turns under times are a transcript, whatever summary or list of guests stands above them.
+    # People who take turns under times are a transcript, also under a summary or a list of guests.
     is_meeting = bool(speakers) or are_speakers([entry.speaker for entry in entries if entry.speaker])
     is_meeting = is_meeting and entries[0].is_clear and sum(lengths[:-1]) <= 2 * _DENSEST * allowed
-    if is_meeting and not _is_timetable(entries) and opening.saying_time < 2 * sum(lengths):
+    if is_meeting and not _is_timetable(entries):
         return True
     if not (_is_title(opening) or (_is_speech(opening, entries[0].start) and 3 * opening.saying_time < sum(lengths))):
         return False
@@ -98,7 +99,7 @@ def _is_transcript(opening: Entry, entries: Sequence[Entry], speakers: set[str])
 
 
 def _is_title(opening: Entry) -> bool:
-    return len(opening.lines) <= _HEADER_LINES and opening.saying_time <= _TITLE_SECONDS
+    return len(opening.lines) <= _HEADER_LINES and opening.saying_time <= turns.TITLE_SECONDS
 
 
 def _is_timetable(entries: Sequence[Entry]) -> bool:
@@ -108,7 +109,7 @@ def _is_timetable(entries: Sequence[Entry]) -> bool:
 
 def _is_speech(opening: Entry, first_mark: float) -> bool:
     """Whether the text before the first mark was said before it, rather than being a title."""
-    is_long = opening.saying_time > _TITLE_SECONDS / 2 and not any(map(_MARKDOWN.match, opening.lines))
+    is_long = opening.saying_time > turns.TITLE_SECONDS / 2 and not any(map(_MARKDOWN.match, opening.lines))
     return is_long and 2 * _SPARSEST * first_mark <= opening.saying_time <= _DENSEST / 2 * first_mark
 
 

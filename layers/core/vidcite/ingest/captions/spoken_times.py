@@ -7,10 +7,11 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from os.path import commonprefix
 
 from vidcite.domain.time import format_clock
-from vidcite.ingest.captions.speakers import is_name
+from vidcite.ingest.captions.speakers import are_speakers, is_name
 
 _CLOCK = r"[0-9]{1,2}(?::[0-5][0-9]){1,2}"
 _LEADING_CLOCK = re.compile(_CLOCK)
@@ -66,13 +67,20 @@ def _from_teams(lines: list[str]) -> list[str]:
 
 
 def _units_by_order(lines: list[str]) -> tuple[dict[str, int], set[str]]:
-    """Where no clock was copied, the fullest time in words tells the units: seconds come last. Also gives the names."""
-    labels = [label for line in lines if (label := _NAME_THEN_WORDS.fullmatch(line)) and is_name(label["name"])]
+    """Where no clock was copied, the fullest time in words tells the units: seconds come last. Also gives the names.
+
+    Doses and sizes look the same, so the lines must be those of a meeting: speakers come back, and speech follows each.
+    """
+    found = [
+        label if (label := _NAME_THEN_WORDS.fullmatch(line)) and is_name(label["name"]) else None for line in lines
+    ]
+    labels = [label for label, below in pairwise([*found, None]) if label and not below]
     stems = [[word[:_STEM] for _, word in _AMOUNT.findall(label["words"])] for label in labels]
-    fullest = max(stems, key=len, default=[])
-    if len(fullest) < 2 or len(labels) < 2:
+    fullest = max((each for each in stems if len(set(each)) == len(each)), key=len, default=[])
+    is_table = 4 * len(labels) < 3 * sum(map(bool, found))
+    if len(fullest) < 2 or is_table or not are_speakers([label["name"] for label in labels]):
         return {}, set()
-    return {stem: 60**place for place, stem in enumerate(reversed(fullest))}, {label["name"] for label in labels}
+    return {stem: 60**place for place, stem in enumerate(reversed(fullest))}, {each["name"] for each in found if each}
 
 
 def _from_youtube(lines: list[str]) -> list[str]:

@@ -10,6 +10,7 @@ from vidcite.domain.errors import InvalidInputError
 from vidcite.domain.evidence import Captions
 from vidcite.ingest.captions.layouts import CLOCK
 from vidcite.ingest.captions.records import field_named, read_records
+from vidcite.ingest.captions.turns import loses_much
 
 _DELIMITERS = "\t,;|"
 _TITLE_LINES = 10
@@ -31,7 +32,10 @@ def read_table(text: str) -> Captions | None:
             rows = _rows(text.split("\n", at)[at], delimiter)[by_name:]
             rows = [row for row in rows if any(map(str.strip, row)) and row != header]
             if by_name or (len(rows) > 1 and all(_header_by_content(row) for row in rows[:20] if len(row) > 2)):
-                return read_records([_record(header, row, delimiter) for row in rows]) if _fits(rows, header) else None
+                around = [line for line in lines[:at] if line.strip()] + [row[0] for row in rows if len(row) == 1]
+                if not _fits(rows, header) or loses_much(around, (" ".join(row) for row in rows if len(row) > 1)):
+                    return None
+                return read_records([_record(header, row, delimiter) for row in rows])
     return None
 
 

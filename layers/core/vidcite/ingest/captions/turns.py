@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import median
 
 from vidcite.ingest.captions.layouts import Entry
@@ -15,6 +15,13 @@ _LONG_CLOCK = re.compile(r"\b[0-9]{2}:[0-5][0-9]:[0-5][0-9]\b")
 _CHAPTER = re.compile(r"[^\W\d]{1,12} ?[0-9]{1,3} ?[:：].{1,100}")  # "Chapter 2: Bread", in any language.
 _SEPARATOR = re.compile(r"[-–—|] ")
 _FOOTER_WORDS = 8
+TITLE_SECONDS = 12.0  # To say thirty words: a title, a link and a date.
+
+
+def loses_much(dropped: Sequence[str], speech: Iterable[str]) -> bool:
+    """Whether over a third of the text would not be speech, and is more than a title. Such a text is a document."""
+    lost = sum(map(speaking_time, dropped))
+    return (lost > TITLE_SECONDS or any(map(has_stop, dropped))) and 2 * lost > sum(map(speaking_time, speech))
 
 
 def attach_to_following_marks(opening: Entry, entries: Sequence[Entry]) -> bool:
