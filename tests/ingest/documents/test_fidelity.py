@@ -61,10 +61,10 @@ def written(document, as_run, as_paragraph, as_table):
             yield as_table([headings, *([line(cell) for cell in row] for row in rows)])
 
 
-def expected(document, *, with_headings=True):
+def expected(document):
     def as_table(rows):
         named = [[f"{name}: {cell}" for name, cell in zip(rows[0], row, strict=True)] for row in rows[1:]]
-        return " ".join(cell for row in [rows[0], *(named if with_headings else rows[1:])] for cell in row)
+        return " ".join(cell for row in [rows[0], *named] for cell in row)
 
     return " ".join(written(document, shown, str, as_table)).split()
 
@@ -156,7 +156,10 @@ def as_markdown(document):
     def as_table(rows):
         return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
 
-    return "\n\n".join(written(document, shown, str, as_table)).encode()
+    def as_run(kind, text):
+        return {"struck": f"~~{text}~~", "hidden": f"<!--{text}-->"}.get(kind) or shown(kind, text)
+
+    return "\n\n".join(written(document, as_run, str, as_table)).encode()
 
 
 WRITERS = {
@@ -176,4 +179,4 @@ WRITERS = {
 @given(document=DOCUMENTS)
 def test_every_word_and_number_comes_back_in_order_and_none_is_added(name, document):
     found = " ".join(texts(WRITERS[name](document), name)).replace("|", " ").replace("µ", "μ")
-    assert found.split() == expected(document, with_headings=name != "a.md")
+    assert found.split() == expected(document)

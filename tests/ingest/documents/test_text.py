@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.ingest.documents.reading import read
+from tests.ingest.documents.reading import read, read_with_notices
+from vidcite import Library
 from vidcite.domain.errors import InvalidInputError, LimitExceededError
 from vidcite.domain.limits import MAX_TEXT_BYTES
 from vidcite.ingest.documents import probe_document
@@ -53,8 +54,8 @@ def test_markdown_gives_headings_sentences_items_and_rows():
         ("Wait", None),
         ("The sea is patient.", None),
         ("# not a heading", None),
-        ("| Port | Range |", None),
-        ("| Dover | 6 m |", None),
+        ("Port | Range", None),
+        ("Port: Dover | Range: 6 m", None),
     ]
 
 
@@ -68,9 +69,29 @@ def test_markdown_is_cited_by_heading():
     assert [passage.page_label for passage in found] == ["1", "§ Tides", "§ Tides", "§ Ports", "§ Ports"]
 
 
-def test_struck_out_markdown_is_never_quoted_without_its_tildes():
-    found = read(b"Dogs are ~~not~~ allowed. ~~Cats too. Birds too. Fish too.~~", "a.md")
-    assert [passage.text for passage in found] == ["Dogs are ~~not~~ allowed.", "~~Cats too.", "Fish too.~~"]
+@pytest.mark.parametrize("marks", ["~~{}~~", "<del>{}</del>", "<S>{}</S>", "<!-- {} -->"])
+def test_struck_out_and_hidden_markdown_is_left_out_with_a_notice(marks):
+    gone, more = marks.format("not"), marks.format("Cats too.\nAbout ~5 birds. Fish too.")
+    text = f"# {gone} Rules\n\nDogs are {gone} allowed.{more} Wipe\n{gone}\nfeet.\n\nA | B\n-|-\n{gone} 1 | 2 \\| 3\n"
+    found, notices = read_with_notices(text.encode(), "a.md")
+    assert [each.text.split() for each in found] == [
+        each.split() for each in ("Rules", "Dogs are allowed.", "Wipe feet.", "A | B", "A: 1 | B: 2 | 3")
+    ]
+    assert (found[1].text, found[1].page_label) == ("Dogs are allowed.", "§ Rules")
+    assert text[found[1].start_index : found[1].end_index] == f"Dogs are {gone} allowed."
+    assert notices == [f"{'Hidden' if '!' in marks else 'Struck-out'} text was left out."]
+
+
+def test_marks_in_code_strike_nothing_out():
+    found = read(b"Type `~~a~~` or \\~~b~~ here.\n\n```\n<!-- c --> ~~d~~\n```", "a.md")
+    assert [each.text for each in found] == ["Type `~~a~~` or \\~~b~~ here.", "<!-- c --> ~~d~~"]
+
+
+def test_a_quote_ends_before_the_next_heading(tmp_path):
+    (tmp_path / "a.md").write_text("# Rules\n\nDogs are allowed in the hall.\n\n## Ports\n\nDover is deep.\n")
+    Library().add(tmp_path / "a.md")
+    [citation] = Library().ask("Are dogs allowed in the hall?").citations
+    assert (citation.quote, citation.page_label) == ("Dogs are allowed in the hall.", "§ Rules")
 
 
 def test_short_lines_of_plain_text_stand_alone():

@@ -65,7 +65,7 @@ def _continues(claim: Sequence[_Pick], pick: _Pick) -> bool:
             and piece.end_time - first.start_time <= LONGEST_QUICK_SPAN
         )
     if isinstance(last, Passage) and isinstance(piece, Passage):
-        return _adjacent(claim[-1], pick) and last.page == piece.page
+        return _adjacent(claim[-1], pick) and (last.page, last.page_label) == (piece.page, piece.page_label)
     return False
 
 

@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from vidcite.domain.evidence import ChunkModality
+from vidcite.domain.evidence import ChunkModality, Passage
 from vidcite.domain.moments import LONGEST_QUICK_SPAN, Marked, Moment
 from vidcite.index.boundaries import Floats
 from vidcite.retrieval.candidates import ScoredTrack
@@ -128,8 +128,12 @@ def _differs(one: ReadSentence, other: ReadSentence) -> bool:
     return min(one.margin, other.margin) > 0 and len(said) == len(days - {date.min}) == 2
 
 
+def _is_heading(piece: object) -> bool:
+    return isinstance(piece, Passage) and bool(piece.heading_level)
+
+
 def _grown(quote: QuoteSpan, chances: Floats, size: float, most_words: float, most_seconds: float) -> QuoteSpan:
-    """Takes in neighbours up to `size` words, and beyond that while they are likely. It uses their chances up."""
+    """Takes in neighbours up to `size` words, and more while likely, but no next heading. It uses their chances up."""
     track = quote.scored.track
 
     def fits(wider: QuoteSpan) -> bool:
@@ -143,10 +147,14 @@ def _grown(quote: QuoteSpan, chances: Floats, size: float, most_words: float, mo
             and wider.seconds <= most_seconds
         )
 
-    if LEANS_BACK.match(track.pieces(quote.first, quote.stop)[0].text):
+    lead = track.pieces(quote.first, quote.stop)[0]
+    if LEANS_BACK.match(lead.text) and not _is_heading(lead):
         quote = next(filter(fits, [replace(quote, first=quote.first - 1)]), quote)
     while fits(wider := replace(quote, stop=quote.stop + 1)):
         at = quote.stop
+        last, following = track.pieces(at - 1, at + 1)
+        if _is_heading(following) and not _is_heading(last):
+            break
         turns_away = track.speakers[at] != track.speakers[at - 1] or track.edges[at] > _NEW_TOPIC
         if chances[at] < _LIKELY and quote.words >= (_FEWEST_WORDS if turns_away else size):
             break

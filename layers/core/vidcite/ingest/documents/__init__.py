@@ -187,9 +187,9 @@ def _pages(
     keep_thumbnail: Callable[[int, bytes], None] | None,
 ) -> Iterator[_Page]:
     if format == formats.TEXT:
-        from vidcite.ingest.documents.text import text_passages
+        from vidcite.ingest.documents.text import read_markdown
 
-        yield 1, list(text_passages(formats.read_text(file))), set()
+        yield 1, *read_markdown(formats.read_text(file))
     elif format == formats.PDF:
         from vidcite.ingest.documents.pdf_pages import read_pages
 
