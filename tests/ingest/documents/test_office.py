@@ -165,8 +165,13 @@ def test_a_hidden_slide_is_left_out_and_keeps_its_number():
 @pytest.mark.parametrize(
     ("rows", "last"),
     [
-        ([("Port", "Range"), ("Dover", "6 m. At springs.")], "Port: Dover | Range: 6 m. At springs."),
-        ([("Task", "Owner", "Due"), ("Paint", "", "June")], "Task: Paint | Due: June"),
+        ([("Port", "Range"), ("Dover", "6 m. At springs.")], "Dover | 6 m. At springs."),
+        ([("Task", "Owner", "Due"), ("Paint", "", "June")], "Paint |  | June"),
+        ([("Port", "Range"), ("Dover", "6 m"), ("Brest", "7.5 m")], "Port: Brest | Range: 7.5 m"),
+        ([("Drug", "Dose", "Limit"), ("A", "5 mg", "20 mg"), ("B", "", "40 mg")], "Drug: B | Limit: 40 mg"),
+        ([("Ann Lee", "Chair", "London"), ("Bob Ray", "Clerk", "Leeds")], "Bob Ray | Clerk | Leeds"),
+        ([("Ann Lee", "Chair", "2019"), ("Bob Ray", "Clerk", "2021")], "Bob Ray | Clerk | 2021"),
+        ([("Name", "Ines"), ("Age", "34"), ("Room", "12")], "Room | 12"),
         ([("", "2024", "2025"), ("Rent", "40", "55")], "Rent | 2024: 40 | 2025: 55"),
         ([("Name", "Ines"), ("Town", "Hull")], "Town | Hull"),
         ([("Dover", "6", "7"), ("Brest", "8", "9")], "Brest | 8 | 9"),
@@ -174,6 +179,12 @@ def test_a_hidden_slide_is_left_out_and_keeps_its_number():
 )
 def test_a_row_is_one_passage_with_its_headings_if_it_has_any(rows, last):
     assert texts(word_file(rows), "a.docx")[-1] == last
+
+
+def test_a_first_row_that_the_tables_style_sets_apart_gives_headings():
+    document = docx.Document(io.BytesIO(word_file([("Task", "Owner", "Due"), ("Paint", "", "June")])))
+    document.tables[0].style = "Light Shading"
+    assert texts(saved(document), "a.docx")[-1] == "Task: Paint | Due: June"
 
 
 def test_a_merged_cell_counts_in_each_of_its_rows():

@@ -9,6 +9,7 @@ from vidcite.domain.limits import MAX_TEXT_BYTES
 
 MAX_COLUMNS = 200  # Word allows 63.
 _MAX_HEADING_CHARS = 80
+_FIGURE = re.compile(r"[-−+]?\b\d[\d.,]*")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -49,7 +50,7 @@ def row_texts(rows: Sequence[Row]) -> Iterator[str]:
 
 
 def count_heading_rows(rows: Sequence[Row]) -> int:
-    """Unmarked, a first row counts if it is short words over three columns or more, or over a column of figures."""
+    """Unmarked, a first row counts only if it is unlike those below. False headings misquote, and none never do."""
     if len(rows) < 2 or len(rows[0]) < 2 or any(len(cell.text) > _MAX_HEADING_CHARS for cell in rows[0]):
         return 0
     top = rows[0]
@@ -59,8 +60,21 @@ def count_heading_rows(rows: Sequence[Row]) -> int:
     is_corner = not top[0].text or (_is_name(top[0].text) and not top[0].is_heading)  # Else it heads its row.
     if not (is_named and is_corner) or len({cell.text for cell in top}) < len(top):
         return 0
-    figures = all(re.search(r"\b\d", row[-1].text) for row in rows[1:] if len(row) > 1 and row[-1].text)
-    return int(len(top) > 2 or (figures and _is_name(top[1].text)))
+    body = [row for row in rows[1:] if len(row) == len(top)]
+    columns = [(cell.text, [row[at].text for row in body if row[at].text]) for at, cell in enumerate(top)]
+    # Two columns may be a form, with "Name | Ines" over "Age | 34", so there the figures need a unit.
+    figures = sum(len(below) for name, below in columns if _is_name(name) and _are_figures(below, len(top) == 2))
+    phrases = all(
+        below and all(len(each.split()) >= 2 * len(name.split()) + 2 for each in below) for name, below in columns
+    )
+    is_by_year = not top[0].text and all(_YEAR.fullmatch(cell.text) for cell in top[1:])
+    return int(figures > 1 or (len(top) > 2 and (phrases or is_by_year)))
+
+
+def _are_figures(texts: Sequence[str], needs_unit: bool) -> bool:
+    """All with the same unit, or all with none. "£12" is a figure, and "Room 2" a name."""
+    units = {_FIGURE.sub("", text).strip() for text in texts}
+    return len(units) == 1 and all(_FIGURE.search(text[:3]) for text in texts) and (any(units) or not needs_unit)
 
 
 def _is_marked(row: Row) -> bool:
