@@ -159,3 +159,86 @@ def test_weights_name_their_models_and_others_never_give_high_confidence(shelf, 
     monkeypatch.setenv("VIDCITE_CACHE_SECONDS", "0")
     assert 0 < Shelf(core.home).ask(question).confidence < 0.7
     assert "reranker_model" in caplog.text
+
+
+FESTIVAL = {
+    3: """Tom Reyes> The tents cost five hundred pounds.
+        Will Chen> I will book the brass band because the choir is away.
+        May Chen> The festival takes place in Mill Park.""",
+    7: """Tom Reyes> The tents now cost six hundred pounds.
+        Tom Reyes> The price rose because the supplier changed.
+        Will Chen> The band wants two hundred pounds for the evening.
+        May Chen> Maria will run the cake stall.""",
+}
+JULY = "How much did the tents cost in July?"
+
+
+@pytest.fixture(scope="module")
+def festival(tmp_path_factory):
+    shelf = Shelf(tmp_path_factory.mktemp("home"))
+    for month, said in FESTIVAL.items():
+        shelf.add(f"call {month}", spoken(said), recorded_at=datetime(2026, month, 2, 10, tzinfo=UTC))
+    return shelf
+
+
+@pytest.mark.parametrize(
+    ("question", "speakers"),
+    [
+        ("What did Will say about the tents?", set()),
+        ("what did will say about the band", {"Will Chen"}),
+        ("Thanks, and what did Will say about the tents?", set()),
+        ("What did May Chen say about the band?", set()),
+        ("What did May say?", {"May Chen"}),
+        ("What did Don say about the tents?", set()),
+        ("What did Don say?", set()),
+        ("What did they say about the supplier?", {"Tom Reyes"}),
+    ],
+)
+def test_a_name_may_be_a_stop_word(festival, question, speakers):
+    response = festival.ask(question)
+    assert {name for name in ("Tom Reyes", "Will Chen", "May Chen") if name in response.answer} >= speakers
+    assert response.used_fallback == (not speakers)
+    if "they" not in question:
+        assert {each.speaker for each in response.citations} == speakers
+
+
+@pytest.mark.parametrize(
+    ("questions", "title", "price"),
+    [
+        ((JULY, "Why?", "And in March?"), "call 3", "five"),
+        ((JULY, "And in March?", "thanks!", "What about the last call?"), "call 7", "six"),
+        (("How much do the tents cost?", "Thanks, and in March?"), "call 3", "five"),
+    ],
+)
+def test_a_date_alone_asks_the_last_question_again(festival, questions, title, price):
+    response = festival.ask(*questions)
+    assert set(titles(response.citations)) == {title}
+    assert f"{price} hundred" in response.answer
+
+
+@pytest.mark.parametrize("questions", [("And in March?",), ("thanks!", "And in March?"), (JULY, "And in April?")])
+def test_a_date_alone_is_declined_with_no_subject_or_no_source(festival, questions):
+    assert festival.ask(*questions).used_fallback
+
+
+def test_what_about_names_a_topic(festival):
+    assert set(titles(festival.ask(JULY, "thanks!", "What about the band?").citations)) == {"call 3", "call 7"}
+
+
+@pytest.mark.parametrize(
+    ("polite", "plain"),
+    [
+        (["Thanks, and who runs the cake stall?"], ["who runs the cake stall?"]),
+        (["Hello", "Is it in Mill Park?"], ["Is it in Mill Park?"]),
+    ],
+)
+def test_small_talk_changes_no_answer(festival, polite, plain):
+    one, other = festival.ask(*polite), festival.ask(*plain)
+    assert (one.answer, one.confidence) == (other.answer, other.confidence)
+
+
+def test_a_nearest_moment_quotes_one_speaker(festival):
+    nearest = festival.ask("How did the cost of the tents change?").nearest
+    assert nearest
+    for each in nearest:
+        assert all(f"{each.speaker}> {said}" in "".join(FESTIVAL.values()) for said in each.quote.split(". "))

@@ -13,6 +13,7 @@ from vidcite.domain.moments import Moment
 from vidcite.index.tracks import Track
 from vidcite.retrieval.candidates import CandidateWindow, Ranking
 from vidcite.retrieval.corpus import LoadedSource
+from vidcite.retrieval.dates import find_dates
 from vidcite.retrieval.query import Query, parse_query
 from vidcite.retrieval.relevance import OVERVIEW
 from vidcite.retrieval.windows import windows_of
@@ -56,12 +57,26 @@ def may_stand_alone(query: Query) -> bool:
 
 
 def on_the_present_subject(history: Sequence[Turn]) -> Sequence[Turn]:
-    """The last turn that stood on its own, and its follow-ups."""
+    """The last turn that stood on its own, and its follow-ups. Small talk is neither."""
+    history = [turn for turn in history if kind_of_turn(parse_query(turn.question)) != "small_talk"]
     for at in reversed(range(len(history))):
         query = parse_query(history[at].question)
         if kind_of_turn(query) == "new" or (may_stand_alone(query) and history[at].citations):
             return history[at:]
     return history
+
+
+def is_only_a_date(question: str) -> bool:
+    """As "And in March?" is, which asks the question before it again."""
+    dates, rest = find_dates(question)
+    own = set(words(rest)) - english.ELLIPSIS - {each.noun for each in dates}
+    return bool(dates) and all(english.CHATTER.intersection(terms(word)) for word in own)
+
+
+def undated_subject(history: Sequence[Turn]) -> str:
+    """The last question that stood on its own, without its dates. Empty if there is none."""
+    turns = on_the_present_subject([turn for turn in history if not is_only_a_date(turn.question)])
+    return find_dates(parse_query(turns[0].question).text)[1] if turns else ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from vidcite.index.tracks import Positions, Track
 from vidcite.retrieval.query import Query
 from vidcite.retrieval.speakers import spoken_by
 from vidcite.text.stop_words import STOP_WORDS
-from vidcite.text.terms import runs, terms, words
+from vidcite.text.terms import name_terms, runs, terms, words
 
 # In standard deviations of the track's cosines. Tuned with benchmarks/moments.py.
 _ALL_TERMS = 2.0
@@ -66,8 +66,8 @@ def match(track: Track, query: Query, cosines: Floats, mode: MatchMode = MatchMo
     scores = centred / max(np.sqrt(weights @ centred**2 / weights.sum()), _LEAST_SPREAD)
     scores *= 1 if understood else _FOREIGN_MEANING
 
-    named, name_terms = _named_speakers(track, query)
-    uses = {term: track.uses(term) for term in query.terms if term not in name_terms}
+    named, of_names = _named_speakers(track, query)
+    uses = {term: track.uses(term) for term in query.terms if term not in of_names}
     if not len(named):  # Then "What did Newton say" is about someone who is spoken of.
         uses |= {term: pieces for term in query.attributed if len(pieces := track.uses(term))}
     found = list(filter(len, uses.values()))
@@ -105,8 +105,11 @@ def _named_speakers(track: Track, query: Query) -> tuple[Positions, set[str]]:
     named = [(at, name) for at, name in mentioned if name <= asked and name - STOP_WORDS] or [
         (at, name)
         for at, name in mentioned
-        for term in terms(" ".join(name & asked))
-        if term in query.attributed or (not term.isdigit() and len(track.uses(term)) <= 2 + len(track) / 500)
+        if not set(name_terms(" ".join(name & asked))).isdisjoint(query.attributed)
+        or any(
+            not term.isdigit() and len(track.uses(term)) <= 2 + len(track) / 500
+            for term in terms(" ".join(name & asked))
+        )
     ]
     if not named:
         return np.empty(0, np.int32), set()

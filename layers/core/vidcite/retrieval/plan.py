@@ -13,7 +13,14 @@ from vidcite.domain.sources import SourceKind, SourceRecord
 from vidcite.domain.time import parse_clock
 from vidcite.retrieval.concordance import Occurrences
 from vidcite.retrieval.dates import AskedDate, find_dates
-from vidcite.retrieval.follow_ups import Place, kind_of_turn, may_stand_alone, on_the_present_subject
+from vidcite.retrieval.follow_ups import (
+    Place,
+    is_only_a_date,
+    kind_of_turn,
+    may_stand_alone,
+    on_the_present_subject,
+    undated_subject,
+)
 from vidcite.retrieval.lookups import sources_called
 from vidcite.retrieval.query import Query, parse_query
 from vidcite.retrieval.retriever import FEWER_CANDIDATES, Retriever
@@ -111,6 +118,9 @@ class Planner:
             return Plan(Decline(), remark=nobody)
         query = parse_query(question, speakers)
         dates, rest = find_dates(query.text)
+        if is_only_a_date(query.text) and (subject := undated_subject(self.history)):
+            again = f"{subject.rstrip('?. ')} in {' and '.join(each.name for each in dates)}?"
+            return self._by_date(parse_query(again, speakers), dates, parse_query(subject, speakers), sources)
         # Mentions come before dates, so that "Where is the storm in March mentioned?" finds those very words.
         if (mentions := self._mentions(query, sources)) and mentions.found:
             return Plan(mentions)
@@ -130,7 +140,7 @@ class Planner:
         if not groups and not any(source.recorded_at for source in ready):
             remark = "No source has a date, so all were searched." if named else None
             return replace(self._by_wording(rest if named else query, {"": sources}), remark=remark)
-        if not groups:
+        if not groups or kind_of_turn(rest) == "small_talk":
             plan = Plan(Decline())
         elif (mentions := self._mentions(rest, _together(groups))) and mentions.found:
             plan = Plan(mentions)
@@ -195,6 +205,8 @@ class Planner:
             theirs, names = self._speakers(said["who"], sources, speakers)
             if names:
                 return Plan(Summarise(self._ready(theirs)), names)
+            if names is not None and not terms(said["who"] or ""):  # No title can be matched to "Will" either.
+                return Plan(Decline())
         # As a follow-up, "What did they decide?" asks about the subject in hand, not for every decision.
         sections: list[Section] = ["decisions"] if asked & english.DECIDING and not (follows_up and place) else []
         rest, items = english.ACTION_ITEMS.subn(" ", text)
@@ -218,8 +230,7 @@ class Planner:
         self, who: str | None, sources: Sequence[SourceRecord] | None, chosen: frozenset[str] | None
     ) -> tuple[Sequence[SourceRecord] | None, frozenset[str] | None]:
         """Narrowed to a speaker whom the question names. "They" and "the guest" name nobody."""
-        name = " ".join(word for word in words(who or "") if set(terms(word)) - english.NOBODY)
-        sources, named, _ = self.retriever.of_speaker(self.library, sources, name)
+        sources, named, _ = self.retriever.of_speaker(self.library, sources, english.name_in(who or ""))
         return sources, chosen if named is None else named if chosen is None else named & chosen
 
     def _discussed(self, turns: Sequence[Turn], sources: Sequence[SourceRecord] | None) -> Place | None:

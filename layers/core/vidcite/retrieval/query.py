@@ -7,7 +7,7 @@ from typing import Literal
 from vidcite.text import english
 from vidcite.text.numbers import spelled_out
 from vidcite.text.stop_words import FOREIGN_STOP_WORDS, STOP_WORDS
-from vidcite.text.terms import runs, terms, words
+from vidcite.text.terms import name_terms, runs, terms, words
 
 _HEADING_WORDS = 8  # A query this short that asks nothing is a topic's name.
 _LAST_LATIN = "\u024f"
@@ -42,7 +42,7 @@ class Query:
 
 
 def parse_query(text: str, speakers: frozenset[str] | None = None) -> Query:
-    text = english.LACKS_APOSTROPHE.sub(r"\g<0>'", " ".join(text.split()))
+    text = english.LACKS_APOSTROPHE.sub(r"\g<0>'", english.without_small_talk(" ".join(text.split())))
     attribution = english.ATTRIBUTION.match(text)
     subject = " ".join(english.FRAMING.sub(" ", text[attribution.end() :] if attribution else text).split())
     if not terms(subject):
@@ -51,7 +51,8 @@ def parse_query(text: str, speakers: frozenset[str] | None = None) -> Query:
     for said, digits in sorted(spelled_out(subject).items(), key=lambda each: -len(each[0])):
         in_digits = in_digits.replace(said, digits)
     its_terms, its_words, who = terms(in_digits), words(text), (attribution and attribution["who"]) or ""
-    attributed = tuple(term for term in terms(who) if term not in english.NOBODY)
+    name = english.name_in(who)
+    attributed = tuple(term for term in name_terms(name) if term not in english.NOBODY)
     # "What does it say about yeast?" asks for no fact, only for a topic.
     topic = attribution is not None and attribution[0].lower().endswith(" about")
     asked = subject if topic and not attributed else text
@@ -66,7 +67,7 @@ def parse_query(text: str, speakers: frozenset[str] | None = None) -> Query:
         pairs=tuple(dict.fromkeys(runs(its_terms, 2))),
         words=tuple(its_words),
         attributed=attributed,
-        names_a_speaker=bool(who) and STOP_WORDS.isdisjoint(words(who)),
+        names_a_speaker=bool(who) and STOP_WORDS.intersection(words(who)) <= set(words(name)),
         form=form,
         broad=any(word.startswith(("summar", "overview")) for word in its_words)
         or (form == "keywords" and not topic and len(its_words) <= _HEADING_WORDS),

@@ -10,7 +10,7 @@ import numpy as np
 from vidcite.domain.evidence import ChunkModality, Keyframe, Piece, Sentence
 from vidcite.index.boundaries import Floats
 from vidcite.index.tracks import Positions, Track, searchable_text
-from vidcite.text.terms import terms, words
+from vidcite.text.terms import name_terms, words
 
 _WINDOW_WORDS = 90  # Longer windows found the answer no more often for the same cost.
 _CHARS_PER_WORD = 5.5  # Lengths are counted in characters, since some scripts have no spaces.
@@ -24,7 +24,7 @@ class Windows:
         self._texts = " ".join(texts := [searchable_text(piece) for piece in track.pieces()])
         self.word_edges: Floats = np.cumsum([0, *map(len, texts)]) / _CHARS_PER_WORD
         """The number of words before each piece, and in all."""
-        self.speaker_terms = [frozenset(terms(name)) for name in track.speaker_names.tolist()]
+        self.speaker_terms = [frozenset(name_terms(name)) for name in track.speaker_names.tolist()]
         if track.modality is ChunkModality.FRAME:
             self.firsts: Positions = np.flatnonzero(track.sizes)
             self.stops: Positions = self.firsts + 1

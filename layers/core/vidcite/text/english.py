@@ -43,6 +43,9 @@ ASKING_WORDS = frozenset("how what why where which when who whom whose".split())
 AUXILIARIES = frozenset("am is are was were do does did can could should would will has have".split())
 DEMONSTRATIVES = frozenset("this that these those".split())
 PRONOUNS = DEMONSTRATIVES.union("it its they them their he him his she her ones".split())
+_DETERMINERS = frozenset("the a an all any both each either some my our your anything something".split())
+ELLIPSIS = frozenset("and but so then what how about this ok okay".split())
+"""All that stands beside the date in "And what about in March?"."""
 
 # "whats" and "doesnt" would pass for terms that no source has.
 LACKS_APOSTROPHE = re.compile(
@@ -51,12 +54,13 @@ LACKS_APOSTROPHE = re.compile(
 )
 
 ATTRIBUTION = re.compile(
-    r"^\W*(?:what|why|how|where|when) (?:(?:did|does|do|has) (?P<who>(?:(?!(?:i|you|we)\b)\S+ ){1,7}?)|(?:is|was) )"
+    r"^\W*(?:(?:and|but|so),? )?(?:(?:what|how) about\b|(?:what|why|how|where|when) "
+    r"(?:(?:did|does|do|has) (?P<who>(?:(?!(?:i|you|we)\b)\S+ ){1,7}?)|(?:is|was) )"
     r"(?(who)(?:say|said|think|talk|discuss|mention|explain|recommend|suggest|propose|decide|conclude|agree|disagree"
-    r"|tell us)\b(?: (?:about|of|on|with|that)\b)?|(?:said|mentioned|discussed) about\b)",
+    r"|tell us)\b(?: (?:about|of|on|with|that)\b)?|(?:said|mentioned|discussed) about\b))",
     re.IGNORECASE,
 )
-"""As in "What did Ada say about": the name may be a speaker's, and is no part of the subject."""
+"""As in "What did Ada say about" or "What about". The name may be a speaker's, and is no part of the subject."""
 
 FRAMING = re.compile(
     r"^\W*\d+[.)] |\b(?:summari[sz]e|(?:can|could) you (?:please )?(?:tell me|explain|show me)|tell me|^explain|"
@@ -85,6 +89,9 @@ NEXT_QUESTION = re.compile(
     rf"(?:\?|,? and)(?: and| also)? (?=(?:{'|'.join(sorted(ASKING_WORDS))})\b)"
     rf"|(?:\?|, and)(?: and)? (?=(?:{'|'.join(sorted(AUXILIARIES))}) )",
     re.IGNORECASE,
+)
+_OPENING = re.compile(
+    rf"(?<![,.!])[,.!]+ (?:(?:and|but|so) )?(?=(?:{'|'.join(sorted(ASKING_WORDS | AUXILIARIES))})\b)", re.IGNORECASE
 )
 SYNTHESIS = re.compile(
     r"\b(?:compar(?:e|ed|ison)|versus|vs|differ(?:s|ences?)?|different from|over time|and \w+ each"
@@ -121,6 +128,25 @@ LEANS_BACK = re.compile(
 def is_question(sentence: str) -> bool:
     """It asks something. "It weighs fifteen kilos, right?" doesn't."""
     return sentence.endswith("?") and not (ASKING_WORDS | AUXILIARIES).isdisjoint(words(sentence)[:3])
+
+
+def without_small_talk(text: str) -> str:
+    """The question in "Thanks, and who chaired?"."""
+    opening, *question = _OPENING.split(text, 1)
+    return question[0] if question and frozenset() < frozenset(terms(opening)) <= CHATTER else text
+
+
+def name_in(who: str) -> str:
+    """The words that may name a person. A stop word (Will, May) does if it has a capital or comes first."""
+
+    def is_name(at: int, word: str) -> bool:
+        if terms(word):
+            return not NOBODY.issuperset(terms(word))
+        if word.lower() in {*PRONOUNS, "the"}:
+            return False
+        return word.istitle() or (at == 0 and word.lower() not in _DETERMINERS)
+
+    return " ".join(word for at, word in enumerate(who.split()) if is_name(at, word))
 
 
 def subject_terms(text: str) -> frozenset[str]:

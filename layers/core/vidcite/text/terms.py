@@ -71,6 +71,12 @@ def terms(text: str) -> list[str]:
     return found
 
 
+def name_terms(name: str) -> list[str]:
+    """Its terms, and its stop words (Will, May) with a capital, which keeps them apart from the stem of "willing"."""
+    found = terms(name)
+    return [*found, *(word.title() for word in words(name) if word in STOP_WORDS and word not in found)]
+
+
 def words(text: str) -> list[str]:
     """Every word, folded but not stemmed; single characters where a script has no spaces."""
     return [each for run, word in _tokens(text) for each in (run or [word])]
