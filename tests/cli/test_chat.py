@@ -68,3 +68,8 @@ def test_a_source_is_edited_outlined_and_reindexed(run):
     assert run("chapters", "tides", "--format", "vtt").stdout.startswith("WEBVTT")
     assert run("mindmap", "tides", "--format", "mermaid").stdout.startswith("mindmap")
     assert run("reindex").stdout.startswith("Indexed 1 source ")
+
+
+def test_only_an_answer_is_called_extractive(run):
+    assert "Extractive" not in run("ask", "thanks").stdout + run("ask", "Who won the World Cup?").stdout
+    assert "Extractive answer, " in run("ask", "When do spring tides happen?").stdout

@@ -9,6 +9,7 @@ from vidcite.domain.citations import OMISSION, Citation, DocumentCitation, Sourc
 from vidcite.domain.evidence import Keyframe, Passage, Sentence
 from vidcite.domain.moments import LONGEST_QUICK_SPAN, Moment
 from vidcite.domain.time import TimestampRange
+from vidcite.text.english import is_question
 
 
 def cite(moment: Moment, positions: Sequence[int]) -> Citation:
@@ -20,6 +21,14 @@ def cite(moment: Moment, positions: Sequence[int]) -> Citation:
 def cite_moment(moment: Moment) -> Citation:
     """A search result: it spans the whole moment, and quotes its key pieces."""
     return _citation(moment, moment.key or (0,), range(len(moment.pieces)), whole=True)
+
+
+def cite_nearest(moment: Moment) -> Citation:
+    """No answer's text says who speaks in it, so it quotes one voice: the first, or the reply to its question."""
+    pieces = [moment.pieces[position] for position in moment.key]
+    voices = [getattr(piece, "speaker", None) for piece in pieces]
+    voice = voices[-1 if is_question(pieces[0].text) else 0]
+    return cite(moment, [position for position, each in zip(moment.key, voices, strict=True) if each == voice])
 
 
 def quote(moment: Moment, positions: Sequence[int]) -> str:

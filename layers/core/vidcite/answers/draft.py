@@ -4,7 +4,7 @@ import re
 from collections.abc import Generator, Iterator, Sequence
 from typing import TypeAlias, TypeVar
 
-from vidcite.answers.citing import cite
+from vidcite.answers.citing import cite, cite_nearest
 from vidcite.answers.claim_check import ClaimChecker, Context, joined, lacking_numbers
 from vidcite.answers.sanitize import Sanitizer
 from vidcite.domain.answers import (
@@ -173,7 +173,7 @@ class Draft:
             citations=self.citations,
             claims=self.claims,
             highlights=self._highlights,
-            nearest=[cite(each, each.key) for each in _best(nearest)],
+            nearest=[cite_nearest(each) for each in _best(nearest)],
             confidence=self._confidence(),
             processing_time_ms=0,
             used_fallback=self._declined and not self.citations,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from vidcite.answers.citing import cite
+from vidcite.answers.citing import cite_nearest
 from vidcite.answers.draft import Draft
 from vidcite.answers.extractive import quoted
 from vidcite.answers.listing import list_mentions
@@ -143,7 +143,7 @@ class Quoter:
         if not (on_topic and isinstance(plan.task, FindQuotes) and plan.task.needs_synthesis):
             return draft.response(passages, passages if on_topic and not found.quotes else ())
         draft.remark(_NEEDS_MORE if inquiry.public or has_model else f"{_NEEDS_MORE} {_A_MODEL}")
-        places = [cite(each, each.key) for each in _by_date(passages)]
+        places = [cite_nearest(each) for each in _by_date(passages)]
         return draft.response(passages).model_copy(update={"nearest": places})
 
     def _advice(self, inquiry: Inquiry, found: PlanResult) -> str | None:

@@ -62,9 +62,10 @@ def _print_support(library: Library, response: QueryResponse) -> None:
     for warning in warnings_of(response.answer, response.claims):
         out.print(plain(warning, "yellow"))
     author = "Extractive answer" if response.model == EXTRACTIVE else f"Written by {response.model}"
-    out.print(
-        plain(f"{author}, {band(response.confidence)} confidence." if response.citations else f"{author}.", "dim")
-    )
+    if response.citations:
+        out.print(plain(f"{author}, {band(response.confidence)} confidence.", "dim"))
+    elif response.model != EXTRACTIVE:
+        out.print(plain(f"{author}.", "dim"))
 
 
 def print_citations(
@@ -81,7 +82,9 @@ def print_citations(
             )
         )
         if quotes and citation.quote:
-            out.print(plain(f"    “{one_line(citation.quote)}”"))
+            speaker = getattr(citation, "speaker", None)
+            who = f"{one_line(speaker)}: " if speaker and not numbered else ""
+            out.print(plain(f"    {who}“{one_line(citation.quote)}”"))
         elif quotes and citation.description:
             out.print(plain(f"    A model's description: {one_line(citation.description)}", "italic"))
         for link in filter(None, (library.service.sources.link_to_open(citation), citation.source_urls.get("page"))):
