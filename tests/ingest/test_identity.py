@@ -133,10 +133,11 @@ def test_another_file_at_the_same_path_is_another_source_without_the_firsts_name
     assert first_words(library) == {"rec": BEES[0], "rec (2)": BREAD[0]}
 
 
-def test_namesakes_in_other_folders_are_kept_apart_even_if_they_are_alike(library, tmp_path):
+def test_namesakes_in_other_folders_are_kept_apart_even_if_they_are_alike(library, tmp_path, request):
     library.add(write_vtt(tmp_path / "a/2025/week1/lecture.vtt", *BEES))
     library.add(write_vtt(tmp_path / "a/2026/week1/lecture.vtt", *BREAD))
-    assert sorted(first_words(library).values()) == [BEES[0], BREAD[0]]
+    ending = 2026 if request.node.callspec.id == "here" else 2  # A server is not told a single file's folders.
+    assert first_words(library) == {"lecture": BEES[0], f"lecture ({ending})": BREAD[0]}
     library.add(*(write_vtt(tmp_path / f"b/{year}/week1/notes.vtt", HEARD, f"In {year}.") for year in (2025, 2026)))
     assert len({source.title for source in library.sources()}) == 4
 

@@ -237,7 +237,7 @@ def _own_title(source: SourceRecord, known: KnownSources) -> str:
     if not others:
         return source.title
     beside = [each for each in others if path_in(each.origin).parent == path_in(source.origin).parent]
-    titles = labels.other_titles(source.title, "" if beside else source.origin)
+    titles = labels.other_titles(source.title, "" if beside else source.origin, others[0].origin)
     if beside and all(each.file_name != source.file_name for each in beside):
         titles = chain([f"{source.title} ({names.extension(source.file_name or '')[1:] or 2})"], titles)
     return next(title for title in titles if not known.titled(title))

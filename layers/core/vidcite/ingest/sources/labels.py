@@ -35,9 +35,12 @@ def title_of(file_name: str, origin: str) -> str:
     return _MEETING_ID.sub("", folder) + (" (chat)" if "chat" in stem.lower() else "")
 
 
-def other_titles(title: str, origin: str) -> Iterator[str]:
-    """For a source whose title another has: with the name of its folder, then of more folders, then with a number."""
-    folders = [name for name in _folders(origin) if name not in title]
+def other_titles(title: str, origin: str, namesake: str) -> Iterator[str]:
+    """For a source whose title is taken: with the nearest folder that differs, then with two, then with a number."""
+    own, other = list(_folders(origin)), list(_folders(namesake))
+    while own and own[-1:] == other[-1:]:
+        del own[-1], other[-1]
+    folders = [name for name in own if name not in title]
     yield from (f"{title} ({'/'.join(folders[-depth:])})" for depth in range(1, min(len(folders), 2) + 1))
     yield from (f"{title} ({number})" for number in count(2))
 
