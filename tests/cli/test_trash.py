@@ -26,3 +26,10 @@ def test_a_pruned_source_is_listed_restored_and_removed_beside_its_live_namesake
     run("sync", "--prune")
     assert run("remove", "talk") == "Removed talk\n"
     assert [each["title"] for each in json.loads(run("list", "--json"))["sources"]] == ["talk (2)"]
+
+
+def test_an_update_says_where_the_earlier_version_is(tmp_path):
+    assert "trash" not in run("add", write_vtt(tmp_path / "talk.vtt", *BEES))
+    said = run("add", write_vtt(tmp_path / "talk.vtt", *BEES, "That is all."))
+    assert "The earlier version of talk is in the trash." in " ".join(said.split())
+    assert "talk (talk.vtt, replaced" in run("trash")

@@ -145,6 +145,7 @@ def test_the_command_exits_with_1_until_all_is_well(library, home):
     halve(next(home.rglob("0.json")))
     found, repaired = vidcite("check"), vidcite("check", "--repair")
     assert (found.returncode, "part 1 of 'tides'" in found.stdout, repaired.returncode) == (1, True, 0)
+    assert "can't be read. This is now repaired." in " ".join(repaired.stdout.split())
 
 
 def test_what_is_added_beside_a_reindex_is_found(library, tmp_path):

@@ -93,7 +93,7 @@ def check(
         print_json(report)
     else:
         for problem in report.problems:
-            out.print(plain("Repaired: " * problem.repaired + problem.message))
+            out.print(plain(problem.message + " This is now repaired." * problem.repaired))
         if report.ok:
             out.print(f"{count_of(report.sources, 'source')} checked. All is well.")
         elif not repair and any(problem.kind not in ("original", "catalog") for problem in report.problems):

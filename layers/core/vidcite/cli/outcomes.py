@@ -1,6 +1,7 @@
 """Printing what became of each file or link."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
 
 from typer import Exit
 
@@ -8,6 +9,7 @@ from vidcite.cli.terminal import err, out, plain, print_error, print_json, print
 from vidcite.domain.errors import NotFoundError
 from vidcite.domain.sources import Source
 from vidcite.domain.time import format_clock
+from vidcite.library import Library
 from vidcite.service import Outcome, Watch
 
 
@@ -17,8 +19,10 @@ def length_of(source: Source) -> str:
     return format_clock(source.duration) if source.duration else ""
 
 
-def report(work: Callable[[Watch], Iterator[Outcome]], as_json: bool, *, removes: bool = False) -> None:
-    outcomes = []
+def report(
+    library: Library, work: Callable[[Watch], Iterator[Outcome]], as_json: bool, *, removes: bool = False
+) -> None:
+    outcomes, started = [], datetime.now(UTC)
     try:
         with progress_bars() as watch:
             for outcome in work(watch):
@@ -34,8 +38,20 @@ def report(work: Callable[[Watch], Iterator[Outcome]], as_json: bool, *, removes
         print_json({"sources": sources, "failed": failed, **removed})
     elif not outcomes:
         out.print("Nothing to do.")
+    else:
+        _print_replaced(library, outcomes, started)
     if failed:
         raise Exit(1)
+
+
+def _print_replaced(library: Library, outcomes: Sequence[Outcome], since: datetime) -> None:
+    """The trash is asked, as an update that only adds captions or a recording puts nothing there."""
+    updated = {each.source.id: each.source.title for each in outcomes if each.source and each.action == "updated"}
+    for item in library.trash() if updated else ():
+        if item.trashed_at >= since and (title := updated.pop(item.id, None)):
+            out.print(
+                plain(f"The earlier version of {title} is in the trash. `vidcite restore` brings it back.", "dim")
+            )
 
 
 def print_outcome(outcome: Outcome, *, quietly: bool = False) -> None:

@@ -43,7 +43,8 @@ def add(
 ) -> None:
     """Add recordings, transcripts, documents, podcast feeds, and YouTube videos and playlists."""
     details = validated(Details, title=title, tags=tags, recorded_at=recorded_at, youtube_url=youtube_url)
-    report(partial(library.service.ingest.add, AddRequest(inputs, details, captions, link, episodes)), as_json)
+    request = AddRequest(inputs, details, captions, link, episodes)
+    report(library, partial(library.service.ingest.add, request), as_json)
 
 
 @commands.command()
@@ -53,7 +54,7 @@ def retry(
     as_json: AsJson = False,
 ) -> None:
     """Process again the sources that failed or were interrupted."""
-    report(partial(library.service.ingest.retry, names or ()), as_json)
+    report(library, partial(library.service.ingest.retry, names or ()), as_json)
 
 
 @commands.command()
@@ -69,7 +70,7 @@ def sync(
 ) -> None:
     """Bring the folders, feeds and playlists that were added up to date."""
     if not forever:
-        return report(partial(library.service.ingest.sync, prune=prune), as_json, removes=True)
+        return report(library, partial(library.service.ingest.sync, prune=prune), as_json, removes=True)
     print_note("Watching for changes. Press Ctrl-C to stop.")
     with suppress(KeyboardInterrupt), progress_bars() as watch:
         for outcome in library.service.ingest.sync(watch, prune=prune, forever=True):

@@ -78,7 +78,7 @@ class Checker:
     def _findings(self, library: str, sample: Sample) -> Iterator[_ProblemAndRepair]:
         # First, as the sources' corrections are among them.
         for partition, bodies in self.spares.lost(library).items():
-            message = f"The catalog has lost {len(bodies)} of the library's {KINDS[partition.partition('/')[2]]}."
+            message = f"The catalog is missing {len(bodies)} of the library's {KINDS[partition.partition('/')[2]]}."
             yield Problem(kind="unlisted", message=message), partial(self.spares.put, partition, bodies)
         # Records are written before blobs and deleted before them, so reading them last sees no false orphan.
         ready = {source.id: source for source in self.sources.all(library) if source.version}
