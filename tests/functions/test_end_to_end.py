@@ -262,7 +262,7 @@ def test_a_widgets_visitor_chats_from_another_site_with_claims_checked_until_the
     deployment.put(f"uploads/{library}/notes.md", NOTES)
     deployment.settle()
     site, stack = "https://course.example", ("--stack", deployment.template.name, "--library", library)
-    limits = "--role", "widget", "--origin", site, "--daily-cap", "1"
+    limits = "--role", "widget", "--origin", site, "--daily-cap", "1", "--all-sources"
     key = vidcite_json("keys", "create", *limits, *stack, AWS_ACCESS_KEY_ID=OPERATOR)["key"]
     claims = "The boat to Heron Point departs each morning. ", "The ferry never goes to Heron Point."
     deployment.claude.script(lambda request: Reply([Block(each, [pointer_at(request, "at nine")]) for each in claims]))
