@@ -41,7 +41,7 @@ def test_a_service_that_says_slow_down_is_tried_again_by_the_state_machine(deplo
     probes = []
 
     def throttle_the_first_probe(call, forward):
-        if len(probes) == 1 and "X-Amz-Copy-Source" in call.headers:
+        if len(probes) == 1 and call.service == "s3" and call.method == "PUT":
             raise Refusal(400, "OperationAborted")
         return forward()
 
@@ -59,7 +59,7 @@ def test_without_textract_a_video_with_captions_is_published_with_a_notice(deplo
     deployment.aws.textract.read = refuse
     deployment.put(f"uploads/{library}/tides.vtt", SAMPLE_SCRIPT.read_bytes())
     deployment.put(f"uploads/{library}/tides.mp4", SAMPLE.read_bytes())
-    assert deployment.settle() == ["SUCCEEDED"]
+    assert set(deployment.settle()) == {"SUCCEEDED"}
     (source,) = sources(client)
     assert (source["status"], "plan doesn't include Textract" in source["notices"][0]) == ("ready", True)
     assert sum(call.service == "textract" for call in deployment.aws.calls) == 1

@@ -118,7 +118,7 @@ def test_a_notes_chapter_citation_and_exported_link_each_open_their_own_place(vi
     app.go_to("Mind map")
     app.page.get_by_label("Depth").select_option("1 level")
     first, *_, last = papers.get(f"sources/{papers.kitchen['id']}/mindmap?depth=1").json()["children"]
-    chosen = app.map.get_by_role("button", name=re.compile(f"^{first['label']} p"))
+    chosen = app.map.get_by_role("button", name=re.compile(f"^{first['label']} §"))
     chosen.click()
     expect(app.map.locator("[aria-current]")).to_have_text(chosen.text_content())
 

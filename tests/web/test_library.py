@@ -14,14 +14,14 @@ from tests.web.app import WHY_TIDES
 def test_an_uploaded_video_answers_and_its_citation_plays(visit, server, tmp_path):
     video = write_recording(tmp_path / "talk.mp4", slideshow((54, slide("Pendulum")), rate=1), tone(54), rate=1)
     captions = write_captions(tmp_path / "talk.vtt", PENDULUM)
-    app, names = visit(server, {"library": "uploads"}), []
-    app.page.on("request", lambda sent: sent.url.endswith("/complete") and names.append(sent.post_data_json["name"]))
+    app, completed = visit(server, {"library": "uploads"}), []
+    app.page.on("request", lambda sent: sent.url.endswith("/complete") and completed.append(sent.post_data_json))
     expect(app.button("Choose your first source")).to_be_visible()
 
     app.page.get_by_label("Add files").set_input_files([video, captions])
     expect(app.source("talk").locator("img")).to_have_js_property("naturalWidth", 320)
     expect(app.source("talk")).to_contain_text(re.compile(r"00:54 · .*20\d\d"))
-    assert names == ["talk.vtt", "talk.mp4"]
+    assert [(each["name"], bool(each["captions_upload_id"])) for each in completed] == [("talk.mp4", True)]
 
     app.ask("How heavy is the pendulum?")
     app.marker().click()
