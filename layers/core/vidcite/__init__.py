@@ -6,7 +6,7 @@ The names here are the whole Python API.
 from vidcite import _telemetry  # noqa: F401
 from vidcite.domain.answers import AnswerEvent, CitationEvent, Claim, QueryResponse, Step, TextEvent
 from vidcite.domain.checks import CheckReport
-from vidcite.domain.choices import ModelPlan, ModelStatus, SpeechStatus
+from vidcite.domain.choices import ModelPlan, ModelScore, ModelStatus, SpeechStatus
 from vidcite.domain.citations import DocumentCitation, SourceCitation, merge_citations
 from vidcite.domain.conversations import ChatResponse, Conversation, Message
 from vidcite.domain.edits import Corrected
@@ -51,6 +51,7 @@ __all__ = [
     "Message",
     "MindmapNode",
     "ModelPlan",
+    "ModelScore",
     "ModelStatus",
     "NotFoundError",
     "Notes",

@@ -12,7 +12,7 @@ from uuid import UUID
 
 from vidcite.domain.answers import QueryResponse, Step, StreamEvent
 from vidcite.domain.checks import CheckReport
-from vidcite.domain.choices import ModelPlan, ModelRequest, ModelStatus, SpeechChoice, SpeechStatus
+from vidcite.domain.choices import ModelPlan, ModelRequest, ModelScore, ModelStatus, SpeechChoice, SpeechStatus
 from vidcite.domain.citations import Citation, SourceCitation
 from vidcite.domain.conversations import ChatResponse, Conversation, Feedback, FlagFilter, Message
 from vidcite.domain.edits import Corrected, Edit, FindAndReplace, NewWording, sentence_at
@@ -377,6 +377,10 @@ class Library:
         """Tries "claude", "bedrock", "local", "quotes" or a server's address, and then stores it. `key` is its own."""
         request = validated(ModelRequest, choice=choice, name=name, key=key)
         return self.service.models.use(request, progress=_watch(progress)("The model"))
+
+    def test_model(self, *, progress: OnProgress | None = None) -> list[ModelScore]:
+        """Scores the chosen model, if there is one, and then quoting, on a built-in library. Not over a `url`."""
+        return self.service.models.test(_watch(progress)("The test"))
 
     def speech_settings(
         self,

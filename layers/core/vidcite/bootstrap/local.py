@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 from contextlib import AbstractContextManager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import UUID
 
@@ -47,6 +48,14 @@ class LocalCore(Core):
             drop_parts(self, "language_model", *(_SPEECH_PARTS if self.settings != before else ()))
             self._stamp = stamp
         return stamp
+
+    def scratch(self, home: Path, with_model: bool) -> LocalCore:
+        """A core over another folder. It borrows the language model, so no key is copied and none is loaded twice."""
+        from vidcite.bootstrap.language_model import LanguageModel
+
+        core = LocalCore(self.given.model_copy(update={"home": home, "cache_seconds": 0}))
+        core.language_model = self.language_model if with_model else LanguageModel()
+        return core
 
     @part
     def blobs(self) -> FolderBlobs:

@@ -8,10 +8,13 @@ from uuid import UUID
 
 from vidcite.client.connection import Connection
 from vidcite.domain.answers import AnswerEvent, QueryResponse, StreamEvent, local_day
+from vidcite.domain.choices import ModelScore
 from vidcite.domain.citations import Citation, app_link
 from vidcite.domain.conversations import MetaEvent, Reply
+from vidcite.domain.errors import ConflictError
 from vidcite.domain.questions import check_question
 from vidcite.domain.sources import Scope, Source
+from vidcite.ports import Progress
 from vidcite.records.sources import pick_by_name
 from vidcite.service.asking import Asking
 from vidcite.service.content import Content
@@ -23,6 +26,9 @@ from vidcite.service.sources import Sources
 class RemoteModels(Models):
     def first_offer(self) -> bool:
         return False
+
+    def test(self, progress: Progress) -> list[ModelScore]:
+        raise ConflictError("A model is tested on the computer that holds the library. Run `vidcite model test` there.")
 
 
 class RemoteSources(Sources):

@@ -68,6 +68,24 @@ class ModelStatus(ModelPlan):
     progress: float | None = Field(default=None, description="Of a download, from 0 to 1, until its model is tried.")
 
 
+class ScoredAnswer(BaseModel):
+    question: str
+    answer: str
+    model: str = Field(description="What wrote it: `extractive` where it was quoted.")
+    model_failed: bool
+    notice: str | None
+    right: bool
+
+
+class ModelScore(BaseModel):
+    """How a language model, or quoting (`extractive`), did on the built-in questions."""
+
+    model: str
+    right: int
+    seconds: float = Field(description="For one answer, on average.")
+    answers: list[ScoredAnswer]
+
+
 class SpeechChoice(BaseModel):
     """Null and `auto` are the default."""
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, get_type_hints
 
 from vidcite.bootstrap import Core, LocalCore
 from vidcite.bootstrap.recovery import check_library
 from vidcite.domain.access import Caller
+from vidcite.domain.choices import ModelScore
 from vidcite.domain.errors import ConflictError
+from vidcite.ports import Progress
 from vidcite.records.sources import SourceRecords
 from vidcite.service.admin import Admin
 from vidcite.service.archive import ServiceArchive
@@ -123,7 +126,7 @@ class Service:
 
     @cached_property
     def models(self) -> Models:
-        return Models(self._caller, self._core.chooser, lambda: self._core.sources.libraries())
+        return Models(self._caller, self._core.chooser, lambda: self._core.sources.libraries(), self._score)
 
     @cached_property
     def maintenance(self) -> Maintenance:
@@ -135,6 +138,16 @@ class Service:
     def _base(self) -> tuple[Caller, str | None, Callable[[], str | None], SourceRecords, "Linker"]:
         """The fields of `UseCases`."""
         return self._caller, self._request_url, lambda: self._local().served_at(), self._core.sources, self._core.linker
+
+    def _score(self, progress: Progress) -> list[ModelScore]:
+        from vidcite.service.scoring import score
+
+        def scratch(home: Path, with_model: bool) -> tuple[Ingest, Asking]:
+            service = Service(self._local().scratch(home, with_model), self._caller)
+            return service.ingest, service.asking
+
+        chat = self._core.language_model.chat
+        return score(chat.model if chat else None, scratch, progress)
 
     def _visitor(self) -> VisitorView | None:
         return VisitorView(*self._base(), limits) if (limits := self._caller.widget) else None

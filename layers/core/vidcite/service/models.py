@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from vidcite.domain.access import LOCAL_USER, Caller, Role
-from vidcite.domain.choices import ModelPlan, ModelRequest, ModelStatus, SpeechChoice, SpeechStatus
+from vidcite.domain.choices import ModelPlan, ModelRequest, ModelScore, ModelStatus, SpeechChoice, SpeechStatus
 from vidcite.domain.errors import AccessDeniedError
 from vidcite.ports import Progress, ignore
 from vidcite.service.routes import route
@@ -30,6 +30,7 @@ class Models:
     _caller: Caller
     _chooser: Chooser
     _libraries: Callable[[], Iterable[str]]
+    _score: Callable[[Progress], list[ModelScore]]
 
     @route("GET", "model", Role.ADMIN, name="model")
     def status(self) -> ModelStatus:
@@ -52,6 +53,10 @@ class Models:
         self._require_every_library()
         self._chooser.use(request, self._caller.remote, progress)
         return self.status()
+
+    def test(self, progress: Progress) -> list[ModelScore]:
+        """The chosen model's score and quoting's. It has no route, since it can take longer than any request may."""
+        return self._score(progress)
 
     @route("GET", "speech", Role.ADMIN)
     def speech(self) -> SpeechStatus:
