@@ -39,7 +39,7 @@ def main() -> None:
         core = labelled.core
         found = {"laptop": _overlaps(labelled, core.index)}
         store = OpenSearchIndex(Cluster(Account("us-east-1"), lambda: proxy.url), core.catalog)
-        Indexer(core.blobs, core.catalog, index := LiveIndex(store, core.catalog), core.embedder).rebuild(LIBRARY)
+        Indexer(core.blobs, core.catalog, index := LiveIndex(store, core.catalog), core.embedders).rebuild(LIBRARY)
         found["OpenSearch"] = _overlaps(labelled, index)
 
     print(f"{labelled.name}: {len(labelled.sources)} recordings, {len(labelled.questions)} questions\n")

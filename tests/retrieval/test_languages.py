@@ -88,18 +88,18 @@ def test_a_multilingual_model_answers_across_languages_after_a_reindex(home):
     assert max(moment.relevance for moment in found.values()) >= ANSWERABLE
     assert shelf.best("Как отрегулировать тормоза?").source.title == "bicycle"
     assert shelf.best("Qui a gagné la Coupe du monde ?").relevance < ANSWERABLE
-    assert shelf.core.indexer.language_notice(Evidence(tuple(spoken(TALKS["de"][0])))) is None
+    assert shelf.core.indexer.language_notice("default", Evidence(tuple(spoken(TALKS["de"][0])))) is None
 
 
 @pytest.mark.parametrize("language", TALKS)
 def test_a_source_that_does_not_suit_the_model_gets_a_notice_with_the_remedy(library, language):
-    notice = library.core.indexer.language_notice(Evidence(tuple(spoken(TALKS[language][0]))))
+    notice = library.core.indexer.language_notice("default", Evidence(tuple(spoken(TALKS[language][0]))))
     assert "VIDCITE_EMBEDDING_MODEL" in notice
 
 
 @pytest.mark.parametrize("text", ["Die Energie\nWie wird sie gespeichert?", "LE CYCLE DE L'EAU ET LES MARÉES"])
 def test_slides_in_another_language_get_the_notice(library, text):
-    assert library.core.indexer.language_notice(Evidence(keyframes=(Keyframe(0, 5, text),)))
+    assert library.core.indexer.language_notice("default", Evidence(keyframes=(Keyframe(0, 5, text),)))
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_slides_in_another_language_get_the_notice(library, text):
     ],
 )
 def test_english_gets_no_notice(library, evidence):
-    assert library.core.indexer.language_notice(evidence) is None
+    assert library.core.indexer.language_notice("default", evidence) is None
 
 
 @pytest.mark.parametrize(

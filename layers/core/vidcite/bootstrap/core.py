@@ -51,6 +51,7 @@ if TYPE_CHECKING:
     from vidcite.conversations.conversations import Conversations
     from vidcite.domain.sources import IngestJob
     from vidcite.index.analysis import Analyses
+    from vidcite.index.embedders import Embedders
     from vidcite.index.indexing import Indexer
     from vidcite.index.live import LiveIndex
     from vidcite.ingest.checking import Checker
@@ -142,6 +143,10 @@ class Core(ABC):
         """None where the recogniser tells voices apart itself."""
         return None
 
+    def multilingual_embedder(self) -> Embedder | None:
+        """The one that a library may take by itself. None where the settings decide, as a deployment's do."""
+        return None
+
     def claude_key(self) -> str | None:
         return revealed(self.settings.anthropic_api_key)
 
@@ -225,10 +230,16 @@ class Core(ABC):
         return LinkImporter(resolver, self.sources, self.subscriptions, self.versions)
 
     @part
+    def embedders(self) -> Embedders:
+        from vidcite.index.embedders import Embedders
+
+        return Embedders(self.embedder, self.multilingual_embedder(), lambda name: self.index.rebuilt_with(name))
+
+    @part
     def indexer(self) -> Indexer:
         from vidcite.index.indexing import Indexer
 
-        return Indexer(self.blobs, self.catalog, self.index, self.embedder)
+        return Indexer(self.blobs, self.catalog, self.index, self.embedders)
 
     @part
     def versions(self) -> Versions:
@@ -329,7 +340,7 @@ class Core(ABC):
     def analyses(self) -> Analyses:
         from vidcite.index.analysis import Analyses
 
-        return Analyses(self.blobs, self.embedder, lambda ref: self.rebuilder.analysis(ref))
+        return Analyses(self.blobs, self.embedders, lambda ref: self.rebuilder.analysis(ref))
 
     @part
     def concordance(self) -> Concordance:
@@ -354,8 +365,8 @@ class Core(ABC):
         from vidcite.retrieval.corpus import Corpus
         from vidcite.retrieval.retriever import Retriever
 
-        corpus = Corpus(self.analyses, self.sources, self.index, self.embedder)
-        return Retriever(corpus, self.concordance, self.embedder, self.reranker)
+        corpus = Corpus(self.analyses, self.sources, self.index)
+        return Retriever(corpus, self.concordance, self.reranker)
 
     @part
     def extractor(self) -> Extractor:
@@ -442,13 +453,13 @@ class Core(ABC):
     def chapters(self) -> ChapterBook:
         from vidcite.outline.chapter_book import ChapterBook
 
-        return ChapterBook(self.analyses, self.outline_store, self.catalog, self.embedder, self.language_model.json)
+        return ChapterBook(self.analyses, self.outline_store, self.catalog, self.language_model.json)
 
     @part
     def notebook(self) -> Notebook:
         from vidcite.outline.notes.notebook import Notebook
 
-        parts = self.analyses, self.outline_store, self.chapters, self.embedder, self.linker
+        parts = self.analyses, self.outline_store, self.chapters, self.linker
         return Notebook(*parts, self.language_model.json, self.claim_checker)
 
     @part
@@ -456,4 +467,4 @@ class Core(ABC):
         from vidcite.outline.mindmap.maps import Maps
 
         stores = self.analyses, self.outline_store, self.catalog
-        return Maps(*stores, self.embedder, self.linker, self.language_model.json, self.runner)
+        return Maps(*stores, self.linker, self.language_model.json, self.runner)

@@ -88,6 +88,11 @@ class LocalCore(Core):
     def embedder(self) -> Embedder:
         return OnnxEmbedder(self.settings.embedding_model)
 
+    def multilingual_embedder(self) -> Embedder | None:
+        from vidcite.index.embedders import MULTILINGUAL
+
+        return None if "embedding_model" in self.given.model_fields_set else OnnxEmbedder(MULTILINGUAL)
+
     @part
     def speech(self) -> Speech:
         from vidcite.adapters.speech.whisper import WhisperSpeech

@@ -62,8 +62,9 @@ class Settings(BaseSettings):
     def fingerprint(self) -> str:
         """The same in two processes that would answer alike: one release, and one value for each setting."""
         values = self.model_dump(exclude={"home", "clip_days", "rate_limit", "public_url"}).values()
+        chosen = "embedding_model" in self.model_fields_set  # If not, each library has its own.
         plain = [revealed(value) if isinstance(value, SecretStr) else value for value in values]
-        return hashlib.sha256(repr([version("vidcite"), *plain]).encode()).hexdigest()
+        return hashlib.sha256(repr([version("vidcite"), chosen, *plain]).encode()).hexdigest()
 
 
 def read_settings(**overrides: Any) -> Settings:

@@ -19,6 +19,7 @@ from vidcite.domain.errors import ConflictError, DamagedError, NotFoundError
 from vidcite.domain.evidence import ChunkModality, Evidence
 from vidcite.domain.moments import Chunk
 from vidcite.domain.recipe import FIRST_RECIPE, RECIPE
+from vidcite.index.embedders import Embedders
 from vidcite.index.tracks import Track, build_track, searchable_text
 from vidcite.ports import Blobs, Embedder, Progress, ignore
 from vidcite.text.languages import is_english
@@ -132,9 +133,9 @@ def require_model(stored: str, embedder: Embedder) -> None:
 class Analyses:
     """The analyses used most recently. `recover` makes one again that is missing or damaged."""
 
-    def __init__(self, blobs: Blobs, embedder: Embedder, recover: Callable[[VersionRef], Analysis]) -> None:
+    def __init__(self, blobs: Blobs, embedders: Embedders, recover: Callable[[VersionRef], Analysis]) -> None:
         self._blobs = blobs
-        self._embedder = embedder
+        self.embedders = embedders
         self._recover = recover
         self._cache: LRUCache[VersionRef, Analysis] = LRUCache(_CACHE_BYTES, _bytes_held)
         self._lock = threading.Lock()
@@ -143,19 +144,20 @@ class Analyses:
         """NotFoundError if the version is gone or damaged past recovery, ConflictError if another model embedded it."""
         with self._lock:
             analysis = self._cache.get(ref)
-        if analysis is None or analysis.ref.revision != ref.revision:
-            analysis = self._read(ref)
-            require_model(analysis.model, self._embedder)
+        embedder = self.embedders.of(ref.library)
+        if analysis is None or (analysis.ref.revision, analysis.model) != (ref.revision, embedder.name):
+            analysis = self._read(ref, embedder.name)
+            require_model(analysis.model, self.embedders.named(analysis.model))
             with self._lock:
                 self._cache[ref] = analysis
         return analysis
 
-    def _read(self, ref: VersionRef) -> Analysis:
+    def _read(self, ref: VersionRef, model: str) -> Analysis:
         try:
             analysis = read_analysis(self._blobs, ref)
         except NotFoundError:
             return self._recover(ref)
-        if analysis.model != self._embedder.name:
+        if analysis.model != model:
             with suppress(NotFoundError):
                 return read_analysis(self._blobs, ref, ref.next_analysis_key)
         return analysis

@@ -20,6 +20,8 @@ class _State(BaseModel):
     live: str
     building: str | None = None
     """The embedding model of the rebuild that is under way, or was interrupted."""
+    model: str | None = None
+    """That of the last rebuild. Unlike the store's own note of it, this outlives a lost index."""
 
     @property
     def spare(self) -> str:
@@ -45,6 +47,9 @@ class LiveIndex:
 
     def model(self, library: str) -> str | None:
         return self.store.model(self._state(library).live)
+
+    def rebuilt_with(self, library: str) -> str | None:
+        return self._state(library).model
 
     def reset(self, library: str, model: str, dimensions: int) -> None:
         self.store.reset(self._state(library).live, model, dimensions)
@@ -87,9 +92,8 @@ class LiveIndex:
                     self.store.versions(state.spare)
                     return state.spare
             self.store.reset(state.spare, model, dimensions)
-            if self._catalog.swap(
-                _PARTITION, library, _State(live=state.live, building=model).model_dump_json(), revision
-            ):
+            begun = state.model_copy(update={"building": model})
+            if self._catalog.swap(_PARTITION, library, begun.model_dump_json(), revision):
                 return state.spare
 
     def switch(self, library: str, name: str, model: str, dimensions: int) -> None:
@@ -100,7 +104,7 @@ class LiveIndex:
                 return
             if state.building != model:
                 raise ConflictError("A reindex with another embedding model has taken over. Wait for it to finish.")
-            if self._catalog.swap(_PARTITION, library, _State(live=name).model_dump_json(), revision):
+            if self._catalog.swap(_PARTITION, library, _State(live=name, model=model).model_dump_json(), revision):
                 self.store.reset(state.live, model, dimensions)
                 return
 

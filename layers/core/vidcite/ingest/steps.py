@@ -165,7 +165,9 @@ class Steps:
             stale = [*self.blobs.list(f"{job.ref.folder}maps/"), *self.blobs.list(job.ref.clips_folder)]
             self.blobs.delete(blob.key for blob in stale if blob.key.endswith(".json"))
         self.indexer.prepare(job.ref, evidence, progress)
-        facts = self._facts(source, job, evidence, [notice, self.indexer.language_notice(evidence), *about_edits])
+        self.indexer.follow_language(job.library, evidence, progress)
+        about_language = self.indexer.language_notice(job.library, evidence)
+        facts = self._facts(source, job, evidence, [notice, about_language, *about_edits])
         if not (source.recorded_at or facts.recorded_at) and (why := date_notice(job.file_name or "", source.origin)):
             facts.notices += (why,)
         media = required(results.identity(), "description").media

@@ -15,7 +15,7 @@ from vidcite.outline.chapters import chapters
 from vidcite.outline.modelled_titles import retitled
 from vidcite.outline.store import OutlineStore, outline_key
 from vidcite.outline.topics import Topics
-from vidcite.ports import Catalog, Embedder, JsonModel
+from vidcite.ports import Catalog, JsonModel
 
 logger = logging.getLogger(__name__)
 
@@ -29,15 +29,15 @@ class ChapterBook:
     analyses: Analyses
     store: OutlineStore
     catalog: Catalog
-    embedder: Embedder
     model: JsonModel | None
 
     def extractive(self, source: SourceRecord) -> list[Chapter]:
         analysis = self.analyses.load(source.ref)
+        embedder = self.analyses.embedders.named(analysis.model)
         if main_track(analysis) is None:
-            return chapters(analysis, self.embedder, source.title)
-        key = outline_key(source.ref, CHAPTERS_RECIPE, self.embedder.name)
-        return self.store.kept(source.ref, key, _CHAPTERS, lambda: chapters(analysis, self.embedder, source.title))
+            return chapters(analysis, embedder, source.title)
+        key = outline_key(source.ref, CHAPTERS_RECIPE, analysis.model)
+        return self.store.kept(source.ref, key, _CHAPTERS, lambda: chapters(analysis, embedder, source.title))
 
     def get(self, source: SourceRecord) -> list[Chapter]:
         """The same chapters with or without a model. Only titles that are not the source's own differ."""
@@ -50,12 +50,13 @@ class ChapterBook:
             if failure := self.catalog.get(partition, failed):
                 raise UnavailableError(json.loads(failure.body))
             try:
-                return retitled(found, Topics(analysis, track, self.embedder), model, source.title)
+                topics = Topics(analysis, track, self.analyses.embedders.named(analysis.model))
+                return retitled(found, topics, model, source.title)
             except UnavailableError as error:
                 self.catalog.put(partition, {failed: json.dumps(str(error))}, time.time() + FAILURE_SECONDS)
                 raise
 
-        key = outline_key(source.ref, f"{CHAPTERS_RECIPE}-titled", f"{self.embedder.name} {model.model}")
+        key = outline_key(source.ref, f"{CHAPTERS_RECIPE}-titled", f"{analysis.model} {model.model}")
         try:
             return self.store.kept(source.ref, key, _CHAPTERS, titled)
         except UnavailableError as error:

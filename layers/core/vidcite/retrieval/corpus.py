@@ -15,7 +15,7 @@ from vidcite.domain.moments import Hit, Marked, Moment
 from vidcite.domain.sources import SourceRecord
 from vidcite.index.analysis import Analyses, Analysis, require_model
 from vidcite.index.tracks import Track
-from vidcite.ports import Embedder, Index
+from vidcite.ports import Index
 from vidcite.records.sources import SourceRecords
 from vidcite.retrieval.query import Query
 
@@ -53,7 +53,6 @@ class Corpus:
     analyses: Analyses
     records: SourceRecords
     index: Index
-    embedder: Embedder
 
     def best_sources(
         self, library: str, query: Query, sources: Sequence[SourceRecord] | None, count: int
@@ -96,9 +95,9 @@ class Corpus:
             if self.ready(library, None):
                 raise ConflictError("The library's index is missing. Run `vidcite reindex`.")
             return {}
-        require_model(model, self.embedder)
+        require_model(model, embedder := self.analyses.embedders.named(model))
         chosen = {source.id for source in sources or ()}
-        vector = self.embedder.embed([query.subject], query=True)[0]
+        vector = embedder.embed([query.subject], query=True)[0]
         terms = [*query.terms, *query.attributed]
         by_keyword, by_vector = self.index.search(library, terms, vector, chosen or None, hits)
         scores = _fused(by_keyword, by_vector)

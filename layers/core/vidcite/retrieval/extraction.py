@@ -74,6 +74,9 @@ class Extractor:
         leads = (each for each in sentences.sentences if (each.scored, each.position) == (best.scored, best.position))
         if on_topic or (query.wants_decision and any(states_decision(query, each) for each in leads)):
             confidence = max(confidence, _SAID_THERE)
+        model = best.scored.loaded.analysis.model
+        if self.models.get("embedding_model", model) != model:  # The library took the multilingual one by itself.
+            confidence = min(confidence, _UNCALIBRATED)
         return Extraction(sentences, quotes, features, min(confidence, self._most_confidence))
 
     def _features(

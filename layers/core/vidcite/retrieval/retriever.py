@@ -61,7 +61,6 @@ class Retrieval:
 class Retriever:
     corpus: Corpus
     concordance: Concordance
-    embedder: Embedder
     reranker: Reranker
     weights: StageWeights = field(default_factory=fitted_weights)
 
@@ -78,7 +77,7 @@ class Retriever:
                 query = respelled(query, english, self.reranker.knows)
                 candidates = self.candidates(query, english, FEWER_CANDIDATES)
                 ranking = candidates and rerank(query, candidates, self.reranker, self.weights)
-        return find_moments(query, loaded, self.embedder, limit, ranking)
+        return find_moments(query, loaded, self._embedder(loaded), limit, ranking)
 
     def retrieve(
         self,
@@ -116,16 +115,19 @@ class Retriever:
                 ranking = near.favoured(ranking) if near else ranking
         except MODEL_ERRORS as error:
             return self.by_similarity(query, loaded, error)
-        advice = _OTHER_LANGUAGES if others and not self.embedder.multilingual else None
-        return Retrieval(query, ranking, find_moments(query, others, self.embedder, _MOMENTS), advice=advice)
+        advice = _OTHER_LANGUAGES if others and not self._embedder(others).multilingual else None
+        return Retrieval(query, ranking, find_moments(query, others, self._embedder(others), _MOMENTS), advice=advice)
 
     def by_similarity(self, query: Query, loaded: Sequence[LoadedSource], error: Exception) -> Retrieval:
         failure = f"{error} Until then, sentences are chosen by likeness alone, which is often wrong."
-        return Retrieval(query, None, find_moments(query, loaded, self.embedder, _MOMENTS), failure)
+        return Retrieval(query, None, find_moments(query, loaded, self._embedder(loaded), _MOMENTS), failure)
 
     def candidates(self, query: Query, loaded: Sequence[LoadedSource], count: int) -> Ranking | None:
-        vector = self.embedder.embed([query.for_models], query=True)[0]
+        vector = self._embedder(loaded).embed([query.for_models], query=True)[0]
         return find_candidates(query, vector, loaded, self.weights.candidates, count)
+
+    def _embedder(self, loaded: Sequence[LoadedSource]) -> Embedder:
+        return self.corpus.analyses.embedders.named(loaded[0].analysis.model if loaded else None)
 
     def of_speaker(
         self, library: str, sources: Sequence[SourceRecord] | None, name: str | None

@@ -132,7 +132,7 @@ class Service:
     def maintenance(self) -> Maintenance:
         core = self._core  # No part that opens the catalog is built yet, since a check may find it damaged.
         can_reindex = isinstance(core, LocalCore) or not self._request_url
-        parts = partial(check_library, core), lambda: core.rebuilder, core.embedder
+        parts = partial(check_library, core), lambda: core.rebuilder, lambda name: core.embedders.of(name)
         return Maintenance(self._caller.library, *parts, can_reindex)
 
     def _base(self) -> tuple[Caller, str | None, Callable[[], str | None], SourceRecords, "Linker"]:

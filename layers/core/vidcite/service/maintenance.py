@@ -22,15 +22,16 @@ class Maintenance:
     _library: str
     _check: Callable[[str, bool], CheckReport]
     _rebuilder: Callable[[], Rebuilder]
-    _embedder: Embedder
+    _embedder: Callable[[str], Embedder]
     _can_reindex: bool
 
     @route("POST", "reindex", Role.ADMIN, slow=True)
     def reindex(self, *, progress: Progress = ignore) -> Reindexed:
-        """Rebuilds the index with the current embedding model. A deployment refuses: use `vidcite reindex --stack`."""
+        """Rebuilds the index with its embedding model. A deployment refuses: use `vidcite reindex --stack`."""
         if not self._can_reindex:
             raise ConflictError("A deployment can't rebuild its index within a request. Run `vidcite reindex --stack`.")
-        return Reindexed(sources=self._rebuilder().reindex(self._library, progress), model=self._embedder.name)
+        count = self._rebuilder().reindex(self._library, progress)
+        return Reindexed(sources=count, model=self._embedder(self._library).name)
 
     @route("GET", "check", Role.ADMIN, slow=True)
     def check(self) -> CheckReport:

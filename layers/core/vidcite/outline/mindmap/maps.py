@@ -12,7 +12,8 @@ from vidcite.domain.errors import UnavailableError
 from vidcite.domain.mindmap import MindmapNode, check_shape
 from vidcite.domain.moments import Moment
 from vidcite.domain.sources import SourceRecord
-from vidcite.index.analysis import Analyses, main_track
+from vidcite.index.analysis import Analyses, Analysis, main_track
+from vidcite.index.tracks import Track
 from vidcite.outline.chapter_book import FAILURE_SECONDS
 from vidcite.outline.mindmap.branches import Branch
 from vidcite.outline.mindmap.explaining import explaining_moments, explaining_question
@@ -30,7 +31,7 @@ from vidcite.outline.mindmap.outliner import Outliner
 from vidcite.outline.store import OutlineStore, outline_key
 from vidcite.outline.topics import Topics
 from vidcite.playback.links import Linker
-from vidcite.ports import Catalog, Embedder, JsonModel, Runner
+from vidcite.ports import Catalog, JsonModel, Runner
 
 _EXTRACTIVE_RECIPE = "3"  # Change it when the maps made without a model would come out differently.
 _BRANCH = TypeAdapter(Branch)
@@ -42,7 +43,6 @@ class Maps:
     analyses: Analyses
     store: OutlineStore
     catalog: Catalog
-    embedder: Embedder
     linker: Linker
     model: JsonModel | None
     runner: Runner
@@ -67,7 +67,7 @@ class Maps:
                 source.ref,
                 self._map_key(ref),
                 _BRANCH,
-                lambda: extractive_map(Topics(analysis, track, self.embedder), source.title, ref.shape),
+                lambda: extractive_map(self._topics(analysis, track), source.title, ref.shape),
             )
         citations = branch_citations(source, analysis, track, root)
         linked = self.linker.attach(source.library, list(citations.values()), base_url)
@@ -102,7 +102,7 @@ class Maps:
         root = self._stored(ref)
         if root is None or ref.tag(root) != tag or (branch := dict(root.walk()).get(path)) is None:
             raise no_such_node()
-        moments = explaining_moments(source, analysis, Topics(analysis, track, self.embedder), branch)
+        moments = explaining_moments(source, analysis, self._topics(analysis, track), branch)
         return explaining_question(root, branch, source.title), moments
 
     def _modelled(self, source: SourceRecord, ref: MapRef) -> Branch:
@@ -111,12 +111,15 @@ class Maps:
         analysis = self.analyses.load(source.ref)
         if self.model is None or (track := main_track(analysis)) is None:
             raise UnavailableError("No model is set up to draw maps.")
-        topics = Topics(analysis, track, self.embedder)
+        topics = self._topics(analysis, track)
 
         def renew_lease() -> None:
             self.catalog.put(_partition(ref), {_record(ref, "drawing"): "1"}, self._lease_end())
 
         return modelled_map(topics, extractive_root(topics), Outliner(self.model), source.title, ref.shape, renew_lease)
+
+    def _topics(self, analysis: Analysis, track: Track) -> Topics:
+        return Topics(analysis, track, self.analyses.embedders.named(analysis.model))
 
     def _start_drawing(self, ref: MapRef) -> None:
         """Only the first of many requests starts it. Later ones only read, so that polling never extends the lease."""
@@ -137,7 +140,8 @@ class Maps:
         return str(json.loads(record.body)) if record else None
 
     def _map_key(self, ref: MapRef) -> str:
-        maker = self.model.model if ref.modelled and self.model else f"{self.embedder.name} {_EXTRACTIVE_RECIPE}"
+        embedder = self.analyses.embedders.of(ref.version.library)
+        maker = self.model.model if ref.modelled and self.model else f"{embedder.name} {_EXTRACTIVE_RECIPE}"
         return outline_key(ref.version, ref.name, maker)
 
     def _stored(self, ref: MapRef) -> Branch | None:

@@ -25,7 +25,7 @@ from vidcite.outline.notes.modelled import modelled_notes
 from vidcite.outline.store import OutlineStore, outline_key
 from vidcite.outline.topics import Topics
 from vidcite.playback.links import Linker
-from vidcite.ports import Embedder, JsonModel
+from vidcite.ports import JsonModel
 from vidcite.text.numbers import unsupported_numbers
 
 KEY_SENTENCES = "These are the chapters with their key sentences."
@@ -55,7 +55,6 @@ class Notebook:
     analyses: Analyses
     store: OutlineStore
     chapters: ChapterBook
-    embedder: Embedder
     linker: Linker
     model: JsonModel | None
     checker: ClaimChecker
@@ -65,10 +64,10 @@ class Notebook:
         analysis, model = self.analyses.load(source.ref), self.model
         if (track := main_track(analysis)) is None:
             return None
-        topics = cache(lambda: Topics(analysis, track, self.embedder))
+        topics = cache(lambda: Topics(analysis, track, self.analyses.embedders.named(analysis.model)))
 
         def keys() -> list[list[int]]:
-            key = outline_key(source.ref, f"{CHAPTERS_RECIPE}-keys", self.embedder.name)
+            key = outline_key(source.ref, f"{CHAPTERS_RECIPE}-keys", analysis.model)
             return self.store.kept(
                 source.ref, key, _KEYS, lambda: key_sentences(self.chapters.extractive(source), topics())
             )
