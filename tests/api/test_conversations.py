@@ -91,7 +91,7 @@ def test_a_follow_up_continues_the_conversation_and_its_subject(client):
 
 def test_a_citation_says_when_its_source_was_replaced_or_removed(own_library, home):
     reply = chat(own_library, WEIGHT)
-    Library().add(write_captions(home.with_name("home-files") / "pendulum.vtt", PENDULUM[:2]))
+    Library().add(write_captions(home.with_name("home-files") / "pendulum.vtt", PENDULUM[:-1]))
     assert messages(own_library, reply)[1]["citations"][0]["source_state"] == "replaced"
     Library().remove("pendulum")
     citation = messages(own_library, reply)[1]["citations"][0]

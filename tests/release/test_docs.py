@@ -111,7 +111,7 @@ def test_commands_and_links_on_a_page_exist(page):
         command = get_command(app)
         for word in words[1:]:
             command = getattr(command, "commands", {}).get(word, command)
-        assert not hasattr(command, "commands"), words
+        assert not hasattr(command, "commands") or (command.invoke_without_command and words[-1] == command.name), words
         assert {word for word in words if word.startswith("--")} <= {f for each in command.params for f in each.opts}
     prose = re.sub(r"`[^`]*`", "", page.read_text(encoding="utf-8"))
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):

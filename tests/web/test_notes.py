@@ -26,8 +26,8 @@ def test_a_line_of_notes_plays_its_sentence_and_the_notes_stay_in_view(visit, se
 
 def test_mentions_play_in_a_row_across_sources_and_download_as_one(visit, home, tmp_path):
     library, said = Library(home=home), ["The otter swims.", "It is late.", "We go home.", "So does the otter."]
-    for name in ("first", "second"):
-        recording = write_recording(tmp_path / f"{name}.m4a", sound=tone(4))
+    for name, hertz in (("first", 440), ("second", 550)):
+        recording = write_recording(tmp_path / f"{name}.m4a", sound=tone(4, hertz))
         library.add(recording, captions=write_vtt(tmp_path / f"{name}.vtt", *said, seconds=1))
     with serving(home) as server:
         app = visit(server, {"view": "search", "q": "otter"})

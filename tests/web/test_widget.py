@@ -99,7 +99,7 @@ def test_an_answer_plays_its_cited_seconds_and_is_followed_up_after_a_reload(emb
     ask(app, "How heavy is the pendulum?")
     expect(app.turn).to_contain_text("fifteen kilograms")
     expect(app.cards.first).to_be_hidden()
-    app.turn.locator("summary").click()
+    app.turn.locator(".citations summary").click()
     app.cards.filter(has_text="fifteen kilograms").get_by_role("button").first.click()
     start, end = cited_seconds(app)
     assert start <= 12 < 17 <= end
@@ -179,7 +179,7 @@ def test_on_a_phone_the_player_and_the_answer_fit_and_axe_finds_nothing_serious(
     app = embed(**PHONE)
     app.page.evaluate("document.styleSheets[0].disabled = true")
     ask(app, WHY_TIDES)
-    app.turn.locator("summary").tap()
+    app.turn.locator(".citations summary").tap()
     app.marker().tap()
     for part in app.media, app.marker(), app.question:
         expect(part).to_be_in_viewport(ratio=0.99)
@@ -233,6 +233,6 @@ def test_an_admin_sees_a_visitors_conversation_with_its_citations(embed, visit, 
     sign_in(app, keyed.core.keys.create("default", Role.ADMIN)[1])
     row = app.admin.get_by_role("listitem").filter(has_text="When is honey harvested?")
     expect(row).to_contain_text("Week 1")
-    row.locator("summary").first.click()
+    row.locator(".citations summary").first.click()
     app.button("Citation [1]", row).click()
     expect(app.viewer.get_by_role("heading", name="bees")).to_be_visible()

@@ -34,7 +34,7 @@ def switched(
     if gains_recording or (keeps_file and source.original_key and not former[0].job.captions_name):
         former = ()
     earlier = next((each.same_words_as for each in source.trash if each.job.version == job.version), ())
-    is_moved = any(isinstance(each, Alignment) and each.shifts for each in (source.alignment, facts["alignment"]))
+    is_moved = any(isinstance(each, Alignment) and each.shifts for each in (source.alignment, facts.get("alignment")))
     if job.same_words and source.version and not is_moved:
         earlier = (*earlier, *source.same_words_as, source.version)
     misfit = job.captions_digest if not captions else None
