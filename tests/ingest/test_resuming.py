@@ -71,11 +71,12 @@ def test_checkpoints_are_no_problem_beside_a_live_version_and_go_if_captions_are
     monkeypatch.setenv("VIDCITE_MAX_KEYFRAMES", "0")
     library = Library()
     write_recording(path := tmp_path / "talk.mp4", (), silence(1))
-    library.add(path)
+    (source,) = library.add(path)
     write_recording(path, (), speech(0, 4))
-    monkeypatch.setattr(whisper, "missed_notices", interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        library.add(path)
+    with monkeypatch.context() as patched:
+        patched.setattr(whisper, "missed_notices", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            library.attach(source, path)
     assert (len(list(home.rglob("checkpoints/*/*.json"))), library.check().problems) == (1, [])
     library.add(path, captions=SAMPLE_SCRIPT)
     assert list(home.rglob("checkpoints")) == []
