@@ -110,7 +110,7 @@ def _add_folder(core, scratch):
     write_vtt(folder / "knots.vtt", "A bowline makes a fixed loop.")
     (added,) = service.ingest.add(AddRequest([folder]), lambda name: ignore)
     write_vtt(folder / "sails.vtt", "A jib is set before the mast.")
-    service.ingest.add(AddRequest([folder]), lambda name: ignore)
+    list(service.ingest.add(AddRequest([folder]), lambda name: ignore))
     core.versions.prune(LIBRARY, core.sources.named(LIBRARY, "sails").id)
     service.ingest.attach(added.source.id, "file", write_recording(scratch / "knots.m4a", sound=tone(2)), ignore)
 
