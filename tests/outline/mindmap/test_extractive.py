@@ -91,7 +91,7 @@ def test_explaining_quotes_key_sentences_from_within_the_node(client):
 def test_a_changed_source_gets_a_new_map_and_leaves_no_old_one(client, home, tmp_path):
     old = client.get("mindmap").json()
     assert client.get("mindmap").json()["id"] == old["id"]
-    Library().add(write_vtt(tmp_path / "course.vtt", *SENTENCES[24:], seconds=SECONDS_EACH))
+    Library().attach("course", write_vtt(tmp_path / "course.vtt", *SENTENCES[24:], seconds=SECONDS_EACH))
     assert client.get("mindmap").json()["source_quote"] == SENTENCES[24]
     assert client.post(f"mindmap/{old['id']}/explain").status_code == 404
     assert not any(b"volcano" in path.read_bytes() for path in home.rglob("maps/*"))
