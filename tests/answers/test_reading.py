@@ -7,7 +7,7 @@ import pytest
 from tests.support.shelf import Shelf, bare, marked, spoken, written
 from tests.support.talks import BICYCLE, MEETING, PHYSICS
 from vidcite.domain.answers import NOT_IN_SOURCES
-from vidcite.domain.evidence import Keyframe
+from vidcite.domain.evidence import Keyframe, Sentence
 from vidcite.retrieval.query import parse_query
 
 STANDUP = """Ana> Are the numbers final?
@@ -154,3 +154,14 @@ def test_without_a_model_it_still_answers_and_says_so(home, monkeypatch, setting
     assert "15 kilograms" in response.answer
     assert setting in response.notice
     assert not response.model_failed
+
+
+def test_a_quote_is_not_filled_up_with_what_comes_after_a_pause_or_only_has_the_right_form(home):
+    said = [
+        "Maria will run the cake stall.",
+        "The band wants two hundred pounds.",
+        "The lamp needs glass before winter.",
+    ]
+    shelf = Shelf(home)
+    shelf.add("club", [Sentence(text, at * 25, at * 25 + 5) for at, text in enumerate(said)])
+    assert shelf.ask("Who runs the cake stall?").answer == f"{said[0]} [1]"

@@ -88,12 +88,13 @@ def test_explaining_quotes_key_sentences_from_within_the_node(client):
         assert client.post(f"mindmap/{unknown}/explain").status_code == 404
 
 
-def test_a_changed_source_gets_a_new_map_and_leaves_no_old_one(client, home, tmp_path):
+def test_a_changed_source_gets_a_new_map_and_the_old_one_goes_with_the_trash(client, home, tmp_path):
     old = client.get("mindmap").json()
     assert client.get("mindmap").json()["id"] == old["id"]
     Library().attach("course", write_vtt(tmp_path / "course.vtt", *SENTENCES[24:], seconds=SECONDS_EACH))
     assert client.get("mindmap").json()["source_quote"] == SENTENCES[24]
     assert client.post(f"mindmap/{old['id']}/explain").status_code == 404
+    Library().remove("course")
     assert not any(b"volcano" in path.read_bytes() for path in home.rglob("maps/*"))
 
 

@@ -6,6 +6,7 @@ from datetime import date
 
 import numpy as np
 
+from vidcite.domain.citations import MERGE_GAP_SECONDS
 from vidcite.domain.evidence import ChunkModality, Passage
 from vidcite.domain.moments import LONGEST_QUICK_SPAN, Marked, Moment
 from vidcite.index.boundaries import Floats
@@ -20,6 +21,7 @@ _QUOTE_WORDS = {"fact": 25, "yes_or_no": 25, "keywords": 40, "explanation": 45} 
 _FEWEST_WORDS = 12  # With fewer, it grows even past a turn.
 _NEW_TOPIC = 0.5  # In standard deviations of the track's edges.
 _LIKELY = 0.03  # The chance from which a sentence is worth its words.
+_FAR_LESS = 0.25  # Of the first quote's chance.
 _CONTEXT_WORDS = 150  # On each side of a quote: the wider stretch that its citation names.
 _MARKABLE = -6.0  # With a lower margin the reader's words are a guess, and the whole sentence is marked.
 _NEARLY_AS_GOOD = 2.0  # In the reader's margin.
@@ -80,6 +82,10 @@ def choose_quotes(query: Query, read: ReadSentences) -> list[QuoteSpan]:
         latest = grown(max(differing, key=lambda each: _day(each.scored)), room, seconds)
         return sorted([first, latest], key=lambda quote: _day(quote.scored), reverse=True)
     second = grown(others[0], room, seconds) if others else None
+    # The reader takes any date for the answer to "when", so a far less likely place must also name what is asked.
+    if second and second.chance < first.chance * _FAR_LESS:
+        named = (second.scored.has_terms([term], second.first, second.stop) for term in query.terms)
+        second = second if any(named) else None
     return [first, second] if second and second.words <= room + _QUOTE_WORDS[query.form] / 2 else [first]
 
 
@@ -156,7 +162,8 @@ def _grown(quote: QuoteSpan, chances: Floats, size: float, most_words: float, mo
         if _is_heading(following) and not _is_heading(last):
             break
         turns_away = track.speakers[at] != track.speakers[at - 1] or track.edges[at] > _NEW_TOPIC
-        if chances[at] < _LIKELY and quote.words >= (_FEWEST_WORDS if turns_away else size):
+        paused = track.starts[at] - track.ends[at - 1] > MERGE_GAP_SECONDS  # It would be a citation of its own.
+        if chances[at] < _LIKELY and (paused or quote.words >= (_FEWEST_WORDS if turns_away else size)):
             break
         quote = wider
     quote = replace(quote, chance=float(chances[quote.first : quote.stop].clip(0).sum()))
