@@ -233,6 +233,6 @@ def test_an_admin_sees_a_visitors_conversation_with_its_citations(embed, visit, 
     sign_in(app, keyed.core.keys.create("default", Role.ADMIN)[1])
     row = app.admin.get_by_role("listitem").filter(has_text="When is honey harvested?")
     expect(row).to_contain_text("Week 1")
-    row.locator(".citations summary").first.click()
+    row.locator("summary").first.click()
     app.button("Citation [1]", row).click()
     expect(app.viewer.get_by_role("heading", name="bees")).to_be_visible()
