@@ -118,7 +118,8 @@ def as_read_before(core, source_id, text):
     source = core.sources.get("default", source_id)
     passages = [asdict(each) for each in Content(list(map(Block, text.split("\n\n")))).passages(1)]
     part = {"passages": passages, "recipe": RECIPE}
-    core.blobs.put(source.ref.part_key(0), json.dumps(part).encode())
+    with core.rebuilder.lock(source_id):  # The job that added it may still be sweeping its folder.
+        core.blobs.put(source.ref.part_key(0), json.dumps(part).encode())
     core.rebuilder.rebuild(source)
     core.blobs.put(source.ref.part_key(0), json.dumps({"passages": passages}).encode())
     core.sources.change("default", source_id, lambda each: each.model_copy(update={"recipe": 2}))
