@@ -41,7 +41,7 @@ def shelf(tmp_path_factory):
     shelf = Shelf(tmp_path_factory.mktemp("home"))
     for day, said in CALLS.items():
         shelf.add(f"call {day}", spoken(said), recorded_at=datetime(2026, 3, day, 10, tzinfo=UTC))
-    shelf.add("chat", spoken(PARTY))
+    shelf.add("party", spoken(PARTY))
     shelf.add("tour", spoken(*TOUR, pause=40))
     return shelf
 

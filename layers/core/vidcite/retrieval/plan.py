@@ -207,8 +207,9 @@ class Planner:
                 return Plan(Summarise(self._ready(theirs)), names)
             if names is not None and not terms(said["who"] or ""):  # No title can be matched to "Will" either.
                 return Plan(Decline())
-        # As a follow-up, "What did they decide?" asks about the subject in hand, not for every decision.
-        sections: list[Section] = ["decisions"] if asked & english.DECIDING and not (follows_up and place) else []
+        # A question with a subject, its own or the one in hand, isn't after every decision of a source so titled.
+        has_subject = "about" in query.words or (follows_up and place)
+        sections: list[Section] = ["decisions"] if asked & english.DECIDING and not has_subject else []
         rest, items = english.ACTION_ITEMS.subn(" ", text)
         sections += ["action_items"] if items else []
         if not sections and not (asked & (english.GIST | english.TELLING) or {"about", "in"} & set(query.words)):
