@@ -151,6 +151,10 @@ class Delivery(BaseModel):
     """The sources that it was paired with in vain."""
     upload_id: UUID | None = None
 
+    @property
+    def folder_tags(self) -> tuple[str, ...]:
+        return self.folders if self.details.tags is None else ()
+
 
 class IngestJob(BaseModel):
     """The making of one version. It is all that the ingest steps hand each other."""
@@ -199,6 +203,10 @@ class IngestJob(BaseModel):
     @property
     def original_key(self) -> str:
         return self.ref.original_key(self.file_name or "")
+
+    def key_of(self, digest: str | None) -> str | None:
+        """Where its file or its captions are stored, whichever has this digest."""
+        return {self.file_digest: self.original_key, self.captions_digest: self.ref.captions_key}.get(digest)
 
 
 TRASH_DAYS = 30

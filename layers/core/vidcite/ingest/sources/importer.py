@@ -129,9 +129,9 @@ class Importer:
             if source is None or found.relation is not Relation.COPY:
                 if found.relation is not Relation.SAME:
                     known.mark = self.sources.mark_intake(library)
-                tags = delivery.folders if delivery.details.tags is None else ()
                 # S3 may deliver an event twice, which is no request to retry what failed.
-                source = self.versions.begin(job, file.place, tags=tags, again=not file.place.startswith(BUCKET))
+                again = not file.place.startswith(BUCKET)
+                source = self.versions.begin(job, file.place, tags=delivery.folder_tags, again=again)
             is_begun = source.pending is not None and source.pending.attempt == job.attempt
             try:
                 self._store(arrival, source, source.pending or job)
@@ -194,9 +194,8 @@ class Importer:
 
     def _store(self, arrival: Arrival, source: SourceRecord, job: IngestJob) -> None:
         """Also where the version has lost its file, or a file given alone shows that its copy is damaged."""
-        keys = {job.file_digest: job.original_key, job.captions_digest: job.ref.captions_key}
         for file in filter(None, (arrival.file, arrival.captions)):
-            if key := keys.get(file.digest):
+            if key := job.key_of(file.digest):
                 blob = self.blobs.info(key)
                 is_whole = blob is not None and blob.size == file.size
                 if is_whole and arrival.delivery.alone and job.version == source.version:

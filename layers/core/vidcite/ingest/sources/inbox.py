@@ -256,10 +256,10 @@ class Inbox:
 
     def _queue(self, upload: UploadRecord) -> None:
         delivery, upload.state, upload.waiting_since = upload.delivery, "waiting", datetime.now(UTC)
-        tags = delivery.folders if delivery.details.tags is None else ()
+        source_id = upload.source_id or upload.id
         with self._lock(upload.library):
             self.records.put(upload)
-            source = self.versions.expect_file(upload.library, upload.source_id or upload.id, upload.place, tags)
+            source = self.versions.expect_file(upload.library, source_id, upload.place, delivery.folder_tags)
             if not upload.source_id:
                 self.versions.add_details(source, delivery.details)
             self.blobs.put(upload.ready_key, b"")

@@ -113,9 +113,8 @@ class LocalImporter:
             return "updated", run_steps(self.steps, self.rebuilder.job(source), progress)
         if job is None:
             return "unchanged", source
-        keys = {job.file_digest: job.original_key, job.captions_digest: job.ref.captions_key}
         for place, digest in job.places.items():  # It may have been stopped before its files were copied.
-            path, key = path_of(place), keys.get(digest)
+            path, key = path_of(place), job.key_of(digest)
             if path and key and not blobs.info(key) and local_file(path).digest == digest:
                 blobs.put_file(key, path)
         self.steps.versions.restart(source)
